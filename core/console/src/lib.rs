@@ -1,0 +1,29 @@
+//! The NES behind the Contra core. This is the only code that knows tetanes-core.
+#![forbid(unsafe_code)]
+
+mod board;
+mod cartridge;
+mod cheat;
+mod console;
+mod difference;
+mod header;
+mod machine;
+mod mixer;
+mod painter;
+mod snapshot;
+mod sprites;
+mod state;
+mod waveform;
+
+pub use board::Region;
+pub use cartridge::{Cartridge, RomError};
+pub use cheat::{Cheat, CheatError, MAX_CHEATS};
+pub use console::{Aim, Console, Controls, Fault, Output, Played};
+pub use mixer::{Mixer, SAMPLE_RATE};
+pub use painter::{HEIGHT, Painter, Palette, WIDTH};
+pub use snapshot::Snapshot;
+pub use state::{State, StateError, first_difference};
+pub use waveform::Volumes;
+
+/// Goes up whenever the same input could give a different game. Only equal revisions play together.
+pub const EMULATION_REVISION: u16 = 1;

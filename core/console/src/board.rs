@@ -1,0 +1,125 @@
+//! What a cartridge is built from, apart from its ROM, and how the engine is set up for it.
+
+use std::io::Read;
+
+use serde::{Deserialize, Serialize};
+use tetanes_core::{
+    bus::Bus,
+    cart::{Cart, GameInfo},
+    common::{NesRegion, ResetKind},
+    mapper::Mapper,
+    memory::{RamState, Src},
+};
+
+use crate::cartridge::{Cartridge, RomError};
+
+pub(crate) const PRG_BANK: usize = 0x4000;
+pub(crate) const CHR_BANK: usize = 0x2000;
+/// RAM sizes are `64 << shift` bytes. No supported board addresses more than 256 KiB.
+pub(crate) const MAX_RAM_SHIFT: u8 = 12;
+const TRAINER_OFFSET: usize = 0x1000;
+
+/// The television standard that a console is timed for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Region {
+    /// America and Japan.
+    Ntsc,
+    /// Europe and Australia.
+    Pal,
+    /// Famiclones: 50 Hz with NTSC's ratio of CPU to picture.
+    Dendy,
+}
+
+impl Region {
+    /// Frames a second.
+    pub fn frame_rate(self) -> f64 {
+        match self {
+            Self::Ntsc => 60.098_814,
+            Self::Pal | Self::Dendy => 50.006_979,
+        }
+    }
+
+    fn engine(self) -> NesRegion {
+        match self {
+            Self::Ntsc => NesRegion::Ntsc,
+            Self::Pal => NesRegion::Pal,
+            Self::Dendy => NesRegion::Dendy,
+        }
+    }
+}
+
+/// Two copies of a game may disagree on all of this but the mapper, so it travels in every state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Board {
+    pub(crate) mapper: u16,
+    pub(crate) submapper: u8,
+    pub(crate) vertical_mirroring: bool,
+    pub(crate) four_screen: bool,
+    pub(crate) battery: bool,
+    pub(crate) prg_ram_shift: u8,
+    pub(crate) chr_ram_shift: u8,
+    pub(crate) region: Region,
+}
+
+impl Board {
+    pub(crate) fn is_buildable(&self) -> bool {
+        self.submapper < 16 && self.prg_ram_shift <= MAX_RAM_SHIFT && self.chr_ram_shift <= MAX_RAM_SHIFT
+    }
+
+    /// A console that has just been switched on with `cartridge` on this board.
+    pub(crate) fn power_on(&self, cartridge: &Cartridge) -> Result<Bus, RomError> {
+        let (prg, chr) = (cartridge.prg(), cartridge.chr());
+        // The engine sizes its memory by its game database, which it can't consult about a blank ROM.
+        let header = self.header(prg.len(), chr.len());
+        let mut cart = load(&mut header.chain(std::io::repeat(0))).ok_or(RomError::Mapper(self.mapper))?;
+        cart.game_info = None;
+        cart.region = self.region.engine();
+        cart.memory.region_mut(Src::PrgRom).copy_from_slice(prg);
+        cart.memory.region_mut(Src::Chr)[..chr.len()].copy_from_slice(chr);
+        cart.memory.region_mut(Src::PrgRam)[TRAINER_OFFSET..][..cartridge.trainer().len()]
+            .copy_from_slice(cartridge.trainer());
+        cart.mapper = Mapper::from_cart(&mut cart).map_err(|_| RomError::Mapper(self.mapper))?;
+        // Otherwise power-on would wipe the trainer.
+        cart.memory.set_battery_backed(true);
+
+        let mut bus = Bus::new(self.region.engine(), RamState::AllZeros);
+        bus.load_cart(cart);
+        bus.set_region(self.region.engine());
+        // Sound is made by `waveform`, so that no sound setting can reach the emulated state.
+        bus.apu.skip_mixing = true;
+        bus.apu.mapper_enabled = false;
+        bus.reset(ResetKind::Hard);
+        bus.clock_sync();
+        bus.sram();
+        Ok(bus)
+    }
+
+    /// What the engine's game database says about this ROM.
+    pub(crate) fn look_up(&self, prg: &[u8], chr: &[u8]) -> Option<GameInfo> {
+        load(&mut self.header(prg.len(), chr.len()).chain(prg).chain(chr))?.game_info
+    }
+
+    /// A clean NES 2.0 header.
+    fn header(&self, prg_len: usize, chr_len: usize) -> [u8; 16] {
+        let [prg_low, prg_high] = ((prg_len / PRG_BANK) as u16).to_le_bytes();
+        let [chr_low, chr_high] = ((chr_len / CHR_BANK) as u16).to_le_bytes();
+        let [mapper_low, mapper_high] = self.mapper.to_le_bytes();
+        let flags = u8::from(self.vertical_mirroring) | u8::from(self.battery) << 1 | u8::from(self.four_screen) << 3;
+        let mut header = *b"NES\x1a\0\0\0\0\0\0\0\0\0\0\0\0";
+        header[4..12].copy_from_slice(&[
+            prg_low,
+            chr_low,
+            mapper_low << 4 | flags,
+            mapper_low & 0xF0 | 0x08,
+            self.submapper << 4 | mapper_high,
+            chr_high << 4 | prg_high,
+            self.prg_ram_shift,
+            self.chr_ram_shift,
+        ]);
+        header
+    }
+}
+
+fn load(file: &mut impl Read) -> Option<Cart> {
+    Cart::from_rom_unmapped("", file, RamState::AllZeros).ok()
+}

@@ -1,0 +1,222 @@
+//! The state file, which users keep and peers send. `docs/formats.md` gives its layout.
+
+use std::{
+    borrow::Cow,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{
+    EMULATION_REVISION,
+    board::Board,
+    cheat::{Cheat, MAX_CHEATS},
+    console::{Console, Controls, Output},
+    difference,
+    machine::Machine,
+    snapshot::{ENCODING, Snapshot},
+};
+
+const MAGIC: &[u8; 8] = b"CONTRA\x1aS";
+const FORMAT_VERSION: u16 = 1;
+/// Magic, format version, the body's length and its checksum.
+const HEADER_LEN: usize = 8 + 2 + 4 + 8;
+const SETTINGS: [u8; 4] = *b"SETT";
+const CHEATS: [u8; 4] = *b"CHTS";
+const ENGINE: [u8; 4] = *b"TNES";
+const DEFLATED_ENGINE: [u8; 4] = *b"TNEZ";
+const MAX_ENGINE_LEN: usize = 1 << 20;
+/// Room for every cheat, and for the engine's few fields that come and go.
+const SLACK: usize = MAX_CHEATS * 5 + 256;
+
+/// Why a state can't be used. Each text is for the player.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum StateError {
+    #[error("it is not a Contra state. Load it in the core that saved it")]
+    Foreign,
+    #[error("it was saved by a newer Contra. Update the core")]
+    Newer,
+    #[error("it is truncated")]
+    Truncated,
+    #[error("it is damaged ({0})")]
+    Damaged(&'static str),
+    #[error("it belongs to a different game, or to another revision of this one")]
+    OtherGame,
+    #[error("it doesn't fit the space that the frontend gave it")]
+    NoRoom,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Settings {
+    emulation_revision: u16,
+    game: [u8; 16],
+    borrowed: bool,
+    board: Board,
+}
+
+/// A state that has been read and checked.
+pub struct State {
+    /// The console as it was saved.
+    pub snapshot: Snapshot,
+    /// Its battery RAM is another player's, so it must never reach this player's save.
+    pub borrowed: bool,
+}
+
+impl Console {
+    /// A length that any state of this game can be written in.
+    pub fn state_len(&self) -> usize {
+        let mut bare = self.snapshot();
+        bare.cheats = [].into();
+        self.encode(&bare, false, ENGINE).len() + SLACK
+    }
+
+    /// Writes a snapshot of this game, padded to fill `file`.
+    pub fn write_state(&self, snapshot: &Snapshot, borrowed: bool, file: &mut [u8]) -> Result<(), StateError> {
+        let mut bytes = self.encode(snapshot, borrowed, ENGINE);
+        if bytes.len() > file.len() {
+            // A host's copy of the game declares more RAM than this one.
+            bytes = self.encode(snapshot, borrowed, DEFLATED_ENGINE);
+        }
+        let (used, padding) = file.split_at_mut_checked(bytes.len()).ok_or(StateError::NoRoom)?;
+        used.copy_from_slice(&bytes);
+        padding.fill(0);
+        Ok(())
+    }
+
+    /// A snapshot of this game as a state that is small enough to send.
+    pub fn pack_state(&self, snapshot: &Snapshot) -> Vec<u8> {
+        self.encode(snapshot, false, DEFLATED_ENGINE)
+    }
+
+    fn encode(&self, snapshot: &Snapshot, borrowed: bool, engine_tag: [u8; 4]) -> Vec<u8> {
+        let machine = &snapshot.machine;
+        let (game, board) = (self.cartridge.id(), snapshot.board);
+        let settings = Settings { emulation_revision: EMULATION_REVISION, game, borrowed, board };
+        let mut engine = [&machine.ram[..], &encode(&machine.registers), &machine.cartridge_ram].concat();
+        if engine_tag == DEFLATED_ENGINE {
+            engine = miniz_oxide::deflate::compress_to_vec(&engine, 3);
+        }
+        let mut body = Vec::with_capacity(engine.len() + SLACK);
+        for (tag, section) in [(SETTINGS, encode(&settings)), (CHEATS, encode(&*snapshot.cheats)), (engine_tag, engine)] {
+            body.extend_from_slice(&tag);
+            body.extend_from_slice(&(section.len() as u32).to_le_bytes());
+            body.extend_from_slice(&section);
+        }
+        let (len, checksum) = ((body.len() as u32).to_le_bytes(), xxh3_64(&body).to_le_bytes());
+        [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &len, &checksum, &body].concat()
+    }
+
+    /// Reads a state of this game and checks its layout and ranges. This console is left as it was.
+    pub fn read_state(&self, file: &[u8]) -> Result<State, StateError> {
+        let (settings, cheats, machine) = decode_file(file)?;
+        let board = settings.board;
+        if settings.game != self.cartridge.id() {
+            return Err(StateError::OtherGame);
+        }
+        if board.mapper != self.board.mapper || !board.is_buildable() {
+            return Err(StateError::Damaged("board"));
+        }
+        let rebuilt = (board != self.board).then(|| Self::on_board(&self.cartridge, board));
+        let rebuilt = rebuilt.transpose().map_err(|_| StateError::Damaged("board"))?;
+        let on_board = rebuilt.as_ref().unwrap_or(self);
+        if let Some(part) = machine.impossible_part(&on_board.bus) {
+            return Err(StateError::Damaged(part));
+        }
+        let snapshot = Snapshot { board, battery: on_board.battery_range(), cheats: cheats.into(), machine };
+        Ok(State { snapshot, borrowed: settings.borrowed })
+    }
+
+    /// Runs a frame from `snapshot`, to find faults that no range check can. This console is left as it was,
+    /// apart from its last picture.
+    pub fn try_out(&mut self, snapshot: &Snapshot) -> Result<(), StateError> {
+        let before = self.snapshot();
+        let ran = catch_unwind(AssertUnwindSafe(|| {
+            self.restore(snapshot);
+            self.run_frame(Controls::default(), Output { picture: true, ..Output::default() }).is_ok()
+        }));
+        self.restore(&before);
+        ran.is_ok_and(|ran| ran).then_some(()).ok_or(StateError::Damaged("the console can't run it"))
+    }
+}
+
+/// Names the first part in which two state files differ, with both values. It needs no ROM.
+pub fn first_difference(ours: &[u8], theirs: &[u8]) -> Result<Option<String>, StateError> {
+    let describe = |file| {
+        let (settings, cheats, machine) = decode_file(file)?;
+        Ok([
+            ("game", serde_json::json!(settings.game)),
+            ("board", serde_json::json!(settings.board)),
+            ("cheats", serde_json::json!(cheats)),
+            ("ram", serde_json::json!(machine.ram[..])),
+            ("cartridge_ram", serde_json::json!(machine.cartridge_ram)),
+            ("registers", serde_json::json!(machine.registers)),
+        ])
+    };
+    let (ours, theirs) = (describe(ours)?, describe(theirs)?);
+    Ok(ours.iter().zip(&theirs).find_map(|((part, ours), (_, theirs))| difference::first(part, ours, theirs)))
+}
+
+fn encode(value: &(impl Serialize + ?Sized)) -> Vec<u8> {
+    bincode::serde::encode_to_vec(value, ENCODING).expect("writing to memory can't fail")
+}
+
+fn decode<'a, T: DeserializeOwned>(bytes: &'a [u8], part: &'static str) -> Result<(T, &'a [u8]), StateError> {
+    let (value, used) = bincode::serde::decode_from_slice(bytes, ENCODING).map_err(|_| StateError::Damaged(part))?;
+    Ok((value, &bytes[used..]))
+}
+
+fn decode_file(file: &[u8]) -> Result<(Settings, Vec<Cheat>, Machine), StateError> {
+    let body = checked_body(file)?;
+    let missing = || StateError::Damaged("a section is missing");
+    let (settings, _): (Settings, _) = decode(section(body, SETTINGS).ok_or_else(missing)?, "settings")?;
+    if settings.emulation_revision > EMULATION_REVISION {
+        return Err(StateError::Newer);
+    }
+    let (cheats, _): (Vec<Cheat>, _) = decode(section(body, CHEATS).ok_or_else(missing)?, "cheats")?;
+    if cheats.len() > MAX_CHEATS {
+        return Err(StateError::Damaged("cheats"));
+    }
+    let engine: Cow<[u8]> = match section(body, ENGINE) {
+        Some(plain) => plain.into(),
+        None => {
+            let deflated = section(body, DEFLATED_ENGINE).ok_or_else(missing)?;
+            let inflated = miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, MAX_ENGINE_LEN);
+            inflated.map_err(|_| StateError::Damaged("compression"))?.into()
+        }
+    };
+    let (ram, rest) = engine.split_first_chunk().ok_or(StateError::Damaged("RAM"))?;
+    let (registers, cartridge_ram) = decode(rest, "registers")?;
+    Ok((settings, cheats, Machine { registers, ram: *ram, cartridge_ram: cartridge_ram.to_vec() }))
+}
+
+fn checked_body(file: &[u8]) -> Result<&[u8], StateError> {
+    if !file.starts_with(MAGIC) && !MAGIC.starts_with(file) {
+        return Err(StateError::Foreign);
+    }
+    let (header, rest) = file.split_at_checked(HEADER_LEN).ok_or(StateError::Truncated)?;
+    let ((version, len, checksum), _): ((u16, u32, u64), _) = decode(&header[MAGIC.len()..], "header")?;
+    if version != FORMAT_VERSION {
+        return Err(if version > FORMAT_VERSION { StateError::Newer } else { StateError::Damaged("header") });
+    }
+    let (body, padding) = rest.split_at_checked(len as usize).ok_or(StateError::Truncated)?;
+    if xxh3_64(body) != checksum || padding.iter().any(|&byte| byte != 0) {
+        return Err(StateError::Damaged("wrong checksum"));
+    }
+    Ok(body)
+}
+
+/// Unknown sections are passed over, so that a later release can add its own.
+fn section(mut body: &[u8], wanted: [u8; 4]) -> Option<&[u8]> {
+    loop {
+        let (tag, rest) = body.split_first_chunk()?;
+        let (len, rest) = rest.split_first_chunk()?;
+        let (content, rest) = rest.split_at_checked(u32::from_le_bytes(*len) as usize)?;
+        if *tag == wanted {
+            return Some(content);
+        }
+        body = rest;
+    }
+}
