@@ -1,0 +1,17 @@
+//! Rollback netplay over iroh, for any deterministic game.
+//!
+//! [`session`] decides what each frame plays and has no I/O, clock or thread. [`transport`] finds the other player
+//! and keeps a link to them. [`wire`] is every message between the two.
+#![forbid(unsafe_code)]
+
+mod ids;
+mod name;
+mod room_code;
+pub mod session;
+#[cfg(feature = "transport")]
+pub mod transport;
+pub mod wire;
+
+pub use ids::{Epoch, Frame, Pad, SEATS, Seat};
+pub use name::Name;
+pub use room_code::{CodeError, RoomCode};

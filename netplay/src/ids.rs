@@ -1,0 +1,69 @@
+//! Small numbers that must not be mixed up.
+
+use std::ops::{Add, Sub};
+
+use serde::{Deserialize, Serialize};
+
+/// The most pads in a match.
+pub const SEATS: usize = 4;
+
+/// A frame of a match. The state *at* a frame is the one from before its input is played.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Frame(pub u32);
+
+impl Frame {
+    /// This frame and those after it, short of `end`.
+    pub fn until(self, end: Self) -> impl Iterator<Item = Self> + Clone {
+        (self.0..end.0).map(Self)
+    }
+
+    /// Its place in a ring of `len` entries.
+    pub fn slot(self, len: usize) -> usize {
+        self.0 as usize % len
+    }
+}
+
+impl Add<u32> for Frame {
+    type Output = Self;
+
+    fn add(self, frames: u32) -> Self {
+        Self(self.0.saturating_add(frames))
+    }
+}
+
+impl Sub for Frame {
+    type Output = u32;
+
+    /// How many frames later this is; 0 if it is earlier.
+    fn sub(self, earlier: Self) -> u32 {
+        self.0.saturating_sub(earlier.0)
+    }
+}
+
+/// The buttons held on one pad. Only the game knows what each bit means; none is set at rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pad(pub u16);
+
+/// A pad's place in the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seat(u8);
+
+impl Seat {
+    /// Pad 1.
+    pub const HOST: Self = Self(0);
+    /// Pad 2.
+    pub const GUEST: Self = Self(1);
+
+    pub(crate) fn from_low_bits(bits: u8) -> Self {
+        Self(bits % SEATS as u8)
+    }
+
+    /// From 0 to [`SEATS`] - 1.
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// Counts the links to a peer. It changes only when a new link wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Epoch(pub u32);

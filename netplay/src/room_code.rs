@@ -1,0 +1,71 @@
+//! The code that a host reads to a friend.
+
+use std::{fmt, str::FromStr};
+
+const LEN: usize = 8;
+const SYMBOLS: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+
+/// Eight symbols of Crockford's base 32, shown as `K7QM-2XWD`. It is the room's only secret.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct RoomCode(pub(crate) [u8; LEN]);
+
+/// Text that is not a whole code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CodeError {
+    /// No symbol at all.
+    #[error("the code is blank")]
+    Blank,
+    /// This many symbols, which is not eight.
+    #[error("the code has {0} of its 8 symbols")]
+    Incomplete(usize),
+    /// A character that no code has.
+    #[error("a code never has {0:?} in it")]
+    Symbol(char),
+}
+
+impl RoomCode {
+    /// A code that no one can guess.
+    #[cfg(feature = "transport")]
+    pub fn random() -> Self {
+        Self(rand::random::<[u8; LEN]>().map(|byte| SYMBOLS[usize::from(byte) % SYMBOLS.len()]))
+    }
+}
+
+impl FromStr for RoomCode {
+    type Err = CodeError;
+
+    fn from_str(text: &str) -> Result<Self, CodeError> {
+        let symbol = |c: char| match c.to_ascii_uppercase() {
+            'O' => Ok(b'0'),
+            'I' | 'L' => Ok(b'1'),
+            upper => SYMBOLS.iter().copied().find(|&symbol| char::from(symbol) == upper).ok_or(CodeError::Symbol(c)),
+        };
+        let symbols: Vec<u8> = text.chars().filter(|c| !"- ".contains(*c)).map(symbol).collect::<Result<_, _>>()?;
+        match symbols.len() {
+            0 => Err(CodeError::Blank),
+            len => symbols.try_into().map(Self).map_err(|_| CodeError::Incomplete(len)),
+        }
+    }
+}
+
+impl fmt::Display for RoomCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (first, second) = self.0.split_at(LEN / 2);
+        write!(f, "{}-{}", first.escape_ascii(), second.escape_ascii())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_code_is_understood_however_it_was_heard() {
+        let read = |text: &str| text.parse::<RoomCode>().map(|code| code.to_string());
+        assert_eq!(read("k7qm 2oil").as_deref(), Ok("K7QM-2011"));
+        assert_eq!(read("--------"), Err(CodeError::Blank));
+        assert_eq!(read("K7Q--2--"), Err(CodeError::Incomplete(4)));
+        assert_eq!(read("K7QM2XWU"), Err(CodeError::Symbol('U')));
+    }
+}

@@ -1,0 +1,57 @@
+//! Recent hashes, and how often they have differed.
+
+use std::time::{Duration, Instant};
+
+use crate::Frame;
+
+/// Hashes are compared on every frame whose number is a multiple of this.
+pub const HASH_EVERY: u32 = 50;
+pub(super) const KEPT_HASHES: usize = 16;
+/// A third desync within this time ends the match.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(super) struct Audit {
+    hashes: [Option<(Frame, u64)>; KEPT_HASHES],
+    /// The last frame at which both games were known to be equal.
+    pub(super) agreed: Frame,
+    /// The hash frame that will prove the last reconnection.
+    pub(super) barrier: Option<Frame>,
+    last_desyncs: [Option<Instant>; 2],
+}
+
+impl Audit {
+    /// Both games have just been given the same state.
+    pub(super) fn restart_at(&mut self, frame: Frame) {
+        *self = Self { agreed: frame, barrier: self.barrier, last_desyncs: self.last_desyncs, ..Self::default() };
+    }
+
+    pub(super) fn record(&mut self, frame: Frame, hash: u64) {
+        self.hashes[Self::slot(frame)] = Some((frame, hash));
+    }
+
+    pub(super) fn hash(&self, frame: Frame) -> Option<u64> {
+        self.hashes[Self::slot(frame)].filter(|&(at, _)| at == frame).map(|(_, hash)| hash)
+    }
+
+    fn slot(frame: Frame) -> usize {
+        Frame(frame.0 / HASH_EVERY).slot(KEPT_HASHES)
+    }
+
+    /// Returns whether this agreement passes the barrier.
+    pub(super) fn agree(&mut self, frame: Frame) -> bool {
+        self.agreed = frame;
+        self.barrier.take_if(|barrier| *barrier <= frame).is_some()
+    }
+
+    /// Returns whether this desync is one too many.
+    pub(super) fn differ(&mut self, now: Instant) -> bool {
+        let [older, newer] = self.last_desyncs;
+        self.last_desyncs = [newer, Some(now)];
+        older.is_some_and(|older| now.saturating_duration_since(older) <= PATIENCE)
+    }
+}
+
+pub(super) fn first_hash_frame_past(frame: Frame) -> Frame {
+    Frame(frame.0 / HASH_EVERY * HASH_EVERY) + HASH_EVERY
+}

@@ -1,0 +1,82 @@
+//! Which input delay suits a link, and when a change to it takes effect.
+
+use super::{Config, quality::Summary, timeline::Timeline};
+use crate::{Frame, wire::Sync};
+
+/// The longest input delay, in frames.
+pub const MAX_DELAY: u8 = 12;
+const MIN_LOCKSTEP_DELAY: u8 = 2;
+/// A rollback of up to this many frames goes unnoticed.
+const UNNOTICED_ROLLBACK: f32 = 3.0;
+/// Puts round figures such as 80 and 200 ms in the middle of a step, where noise can't tip them.
+const MARGIN: f32 = 0.25;
+/// The share of a frame's period that emulation may take. The frontend needs the rest.
+pub const FRAME_BUDGET: f32 = 0.6;
+/// How long the game must stay out of play for a lower delay to start.
+const TRIAL_FRAMES: u32 = 30;
+
+/// The least delay that `pings` and the slower machine allow.
+pub(super) fn suited_to(pings: Summary, config: &Config) -> u8 {
+    let frames = |time: std::time::Duration| time.div_duration_f32(config.frame_period);
+    let delay = match config.sync {
+        Sync::Lockstep => frames(pings.p99 / 2 + pings.jitter).ceil() + 1.0,
+        Sync::Rollback => {
+            let affordable = (FRAME_BUDGET / frames(config.frame_cost)).floor() - 1.0;
+            (frames(pings.median / 2) + MARGIN).ceil() - affordable.clamp(0.0, UNNOTICED_ROLLBACK)
+        }
+    };
+    allowed(delay as u8, config.sync)
+}
+
+pub(super) fn allowed(delay: u8, sync: Sync) -> u8 {
+    delay.clamp(if sync == Sync::Lockstep { MIN_LOCKSTEP_DELAY } else { 0 }, MAX_DELAY)
+}
+
+/// The delay that the host has announced, and the changes to it that are on their way.
+#[derive(Default)]
+pub(super) struct AgreedDelay {
+    pub(super) now: u8,
+    next: Option<(Frame, u8)>,
+    trial: Option<(Frame, u8)>,
+}
+
+impl AgreedDelay {
+    pub(super) fn new(delay: u8) -> Self {
+        Self { now: delay, ..Self::default() }
+    }
+
+    /// The delay once every sure change has taken effect.
+    pub(super) fn announced(&self) -> u8 {
+        self.next.map_or(self.now, |(_, delay)| delay)
+    }
+
+    pub(super) fn is_changing(&self) -> bool {
+        self.next.is_some() || self.trial.is_some()
+    }
+
+    pub(super) fn set_at(&mut self, frame: Frame, delay: u8) {
+        (self.next, self.trial) = (Some((frame, delay)), None);
+    }
+
+    pub(super) fn try_at(&mut self, frame: Frame, delay: u8) {
+        (self.now, self.next, self.trial) = (self.announced(), None, Some((frame, delay)));
+    }
+
+    pub(super) fn reach(&mut self, frame: Frame) {
+        if let Some((_, delay)) = self.next.take_if(|(at, _)| *at <= frame) {
+            self.now = delay;
+        }
+    }
+
+    /// Both sides judge a trial on the same confirmed frame, so they agree. Returns whether it was cancelled.
+    pub(super) fn judge_trial(&mut self, timeline: &Timeline) -> bool {
+        let Some((from, delay)) = self.trial.take_if(|(from, _)| *from + TRIAL_FRAMES <= timeline.confirmed) else {
+            return false;
+        };
+        let out_of_play = timeline.blank || timeline.at_rest_since <= from;
+        if out_of_play {
+            self.now = delay;
+        }
+        !out_of_play
+    }
+}

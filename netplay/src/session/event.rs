@@ -1,0 +1,183 @@
+//! What goes into a session and what comes out.
+
+use std::time::Duration;
+
+use super::Input;
+use crate::{
+    Epoch, Frame,
+    wire::{Control, Farewell, Packet, Sync},
+};
+
+/// How this side wants to play.
+#[derive(Clone, Copy, Debug)]
+pub struct Config {
+    /// The host's choice counts.
+    pub sync: Sync,
+    /// A delay that never moves, or `None` to follow the link.
+    pub delay: Option<u8>,
+    /// How long a frame lasts.
+    pub frame_period: Duration,
+    /// What a frame costs the slower of the two machines.
+    pub frame_cost: Duration,
+    /// Whether a host goes on from the state of a guest who played on without it.
+    pub adopts_states: bool,
+}
+
+/// What the transport hands over.
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
+#[non_exhaustive]
+pub enum Arrival {
+    /// A new link has won.
+    Linked,
+    /// The link has closed, with no farewell.
+    Closed,
+    /// An input datagram.
+    Datagram(Packet),
+    /// A message from the reliable stream.
+    Control(Control),
+    /// The peer's ping.
+    Ping {
+        /// Its frontend is running no frames.
+        paused: bool,
+    },
+    /// The answer to our ping.
+    Pong {
+        /// How long it took.
+        round_trip: Duration,
+        /// How many pings before it went unanswered.
+        missed: u16,
+    },
+}
+
+/// What the transport should send, on the link with this epoch only.
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
+pub enum Transmit {
+    /// Unreliably. The epoch is in its first byte.
+    Datagram(Packet),
+    /// On the reliable stream.
+    Control(Epoch, Control),
+}
+
+/// What became of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// The game advanced.
+    Advanced {
+        /// How many frames it was asked to replay first.
+        replayed: u8,
+    },
+    /// The game stands still.
+    Held(HoldReason),
+    /// This guest has no seat yet.
+    Outside,
+}
+
+/// Why a game stands still.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HoldReason {
+    /// It may predict no further.
+    Input,
+    /// It is ahead of the other player's.
+    ClockSync,
+    /// Its replays have fallen too far behind.
+    Replay,
+    /// The other player has been paused for this long.
+    Paused(Duration),
+    /// The other player has been missing for this long.
+    Lost(Duration),
+}
+
+/// Something that a player may need to be told.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The guest has taken its seat, or taken it again, from the host's state.
+    Seated,
+    /// The host has gone on from the state that its guest reached alone.
+    Adopted,
+    /// The link is lost.
+    Lost,
+    /// Packets flow again.
+    Reconnected,
+    /// The other player's frontend has stopped or started running frames.
+    Paused(bool),
+    /// Both games had the same hash at this frame.
+    Agreed {
+        /// The frame.
+        frame: Frame,
+        /// This proves a reconnection.
+        barrier: bool,
+    },
+    /// The games differed, and the guest's is being repaired.
+    Desync(Box<Desync>),
+    /// The guest's state at the last desync, which reaches the host a little later.
+    Evidence(Vec<u8>),
+    /// This player's delay is now this many frames.
+    Delay(u8),
+    /// The game came back into play before a lower delay could start.
+    DecreaseCancelled,
+    /// The game has been holding often.
+    Slowed(Culprit),
+    /// The match is over. The transport should pass this on.
+    Ended {
+        /// For the peer.
+        farewell: Farewell,
+        /// What the peer did, if it broke the protocol.
+        detail: String,
+    },
+}
+
+/// What makes a game hold often.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Culprit {
+    /// Input arrives late.
+    Link,
+    /// The other machine runs too few frames.
+    TheirMachine,
+    /// This machine can't keep up.
+    OurMachine,
+}
+
+/// What is known of a divergence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Desync {
+    /// Where the hashes differed.
+    pub frame: Frame,
+    /// The host's hash there.
+    pub host_hash: u64,
+    /// The guest's.
+    pub guest_hash: u64,
+    /// The host's state there; empty if it was no longer kept.
+    pub host_state: Vec<u8>,
+    /// The guest's. A host gets it as [`Event::Evidence`].
+    pub guest_state: Vec<u8>,
+    /// The frame of the first of `inputs`: the last agreed hash, if that is recent enough.
+    pub inputs_from: Frame,
+    /// What was played from there to `frame`.
+    pub inputs: Vec<Input>,
+}
+
+/// The link as it is now.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Gauges {
+    /// The median round trip.
+    pub ping: Duration,
+    /// The mean change in one-way time from ping to ping.
+    pub jitter: Duration,
+    /// The share of packets lost one way, from 0 to 1.
+    pub loss: f32,
+    /// This player's input delay in frames.
+    pub delay: u8,
+}
+
+/// Something that no honest peer sends.
+pub(super) struct Violation(pub(super) String);
+
+impl From<&str> for Violation {
+    fn from(what: &str) -> Self {
+        Self(what.to_owned())
+    }
+}

@@ -1,0 +1,87 @@
+//! Tells the holds that a longer delay would cure from those that it wouldn't, and finds whose fault they are.
+
+use std::time::{Duration, Instant};
+
+use super::{Culprit, HoldReason};
+
+const WINDOW: Duration = Duration::from_secs(5);
+/// After a join, a pause or a lost link, the sides need this long to get level.
+const GRACE: Duration = Duration::from_secs(1);
+/// Holds in one window that are worth a word to the player: about 5% of its frames.
+const OFTEN: u32 = 15;
+const BLAME_EVERY: Duration = Duration::from_secs(30);
+
+pub(super) struct Holds {
+    excused_until: Instant,
+    /// Frames for which the game has been standing still, for any reason.
+    pub(super) in_a_row: u32,
+    /// The hold in progress is for late input, as far as is known yet.
+    waiting: bool,
+    last_late: Option<Instant>,
+    window_start: Instant,
+    for_input: u32,
+    for_clock_sync: u32,
+    for_replay: u32,
+    last_blame: Option<Instant>,
+}
+
+impl Holds {
+    pub(super) fn new(now: Instant) -> Self {
+        Self {
+            excused_until: now + GRACE,
+            in_a_row: 0,
+            waiting: false,
+            last_late: None,
+            window_start: now,
+            for_input: 0,
+            for_clock_sync: 0,
+            for_replay: 0,
+            last_blame: None,
+        }
+    }
+
+    pub(super) fn excuse(&mut self, now: Instant) {
+        *self = Self { in_a_row: self.in_a_row, last_blame: self.last_blame, ..Self::new(now) };
+    }
+
+    pub(super) fn held(&mut self, now: Instant, reason: HoldReason) {
+        self.in_a_row += 1;
+        match reason {
+            HoldReason::Paused(_) | HoldReason::Lost(_) => self.excuse(now),
+            _ if now < self.excused_until => {}
+            HoldReason::Input => (self.waiting, self.for_input) = (true, self.for_input + 1),
+            HoldReason::ClockSync => self.for_clock_sync += 1,
+            HoldReason::Replay => self.for_replay += 1,
+        }
+    }
+
+    /// Returns whether over 0.5% of the window's inputs were late. At 250 to 300 frames, that is two.
+    pub(super) fn advanced(&mut self, now: Instant) -> bool {
+        self.in_a_row = 0;
+        if !std::mem::take(&mut self.waiting) {
+            return false;
+        }
+        let too_often = self.last_late.is_some_and(|earlier| now - earlier <= WINDOW);
+        self.last_late = (!too_often).then_some(now);
+        too_often
+    }
+
+    /// Call it between holds, so that one that turns out to be a lost link is never counted.
+    pub(super) fn blame(&mut self, now: Instant, frames_are_slow: bool) -> Option<Culprit> {
+        if now - self.window_start < WINDOW {
+            return None;
+        }
+        let counts = [
+            (std::mem::take(&mut self.for_input), Culprit::Link),
+            (std::mem::take(&mut self.for_clock_sync), Culprit::TheirMachine),
+            (std::mem::take(&mut self.for_replay) + if frames_are_slow { OFTEN } else { 0 }, Culprit::OurMachine),
+        ];
+        self.window_start = now;
+        let (_, culprit) = counts.into_iter().filter(|&(count, _)| count >= OFTEN).max_by_key(|&(count, _)| count)?;
+        let is_due = self.last_blame.is_none_or(|last| now - last >= BLAME_EVERY);
+        is_due.then(|| {
+            self.last_blame = Some(now);
+            culprit
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! Whether the other player is there.
+
+use std::time::{Duration, Instant};
+
+use super::HoldReason;
+use crate::Epoch;
+
+/// A link that is silent for this long is lost.
+const LOST_AFTER: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Presence {
+    Playing,
+    Paused { since: Instant },
+    Lost { since: Instant },
+}
+
+pub(super) struct Link {
+    pub(super) epoch: Epoch,
+    last_heard: Instant,
+    closed: bool,
+    presence: Presence,
+}
+
+impl Link {
+    pub(super) fn new(now: Instant, epoch: Epoch) -> Self {
+        Self { epoch, last_heard: now, closed: false, presence: Presence::Playing }
+    }
+
+    /// Returns whether the link had been lost.
+    pub(super) fn replace(&mut self, at: Instant, epoch: Epoch) -> bool {
+        (self.epoch, self.closed) = (epoch, false);
+        self.hear(at)
+    }
+
+    /// Returns whether the link had been lost.
+    pub(super) fn hear(&mut self, at: Instant) -> bool {
+        self.last_heard = self.last_heard.max(at);
+        let regained = !self.closed && matches!(self.presence, Presence::Lost { .. });
+        if regained {
+            self.presence = Presence::Playing;
+        }
+        regained
+    }
+
+    pub(super) fn close(&mut self) {
+        self.closed = true;
+    }
+
+    /// Returns whether that is news.
+    pub(super) fn set_paused(&mut self, at: Instant, paused: bool) -> bool {
+        self.presence = match (self.presence, paused) {
+            (Presence::Playing, true) => Presence::Paused { since: at },
+            (Presence::Paused { .. }, false) => Presence::Playing,
+            _ => return false,
+        };
+        true
+    }
+
+    /// Returns whether the link has only now been lost.
+    pub(super) fn expire(&mut self, now: Instant) -> bool {
+        let lost = self.closed || now.saturating_duration_since(self.last_heard) >= LOST_AFTER;
+        let is_news = lost && !matches!(self.presence, Presence::Lost { .. });
+        if is_news {
+            // Time that this machine spent asleep or in a menu doesn't count against the other's seat.
+            let since = now.checked_sub(LOST_AFTER).map_or(self.last_heard, |earliest| self.last_heard.max(earliest));
+            self.presence = Presence::Lost { since };
+        }
+        is_news
+    }
+
+    /// Why the other player is sending no input, if that is known.
+    pub(super) fn absence(&self, now: Instant) -> Option<HoldReason> {
+        match self.presence {
+            Presence::Playing => None,
+            Presence::Paused { since } => Some(HoldReason::Paused(now.saturating_duration_since(since))),
+            Presence::Lost { since } => Some(HoldReason::Lost(now.saturating_duration_since(since))),
+        }
+    }
+}

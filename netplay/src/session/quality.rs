@@ -1,0 +1,70 @@
+//! What the pings say about a link.
+
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
+const MAX_SAMPLES: usize = 1024;
+/// A slower answer sat in a queue through an outage, and says nothing about the link.
+const MAX_ROUND_TRIP: Duration = Duration::from_millis(1500);
+/// A longer gap is an outage, not loss.
+const MAX_MISSED: u16 = 10;
+
+struct Sample {
+    at: Instant,
+    round_trip: Duration,
+    missed: u16,
+}
+
+/// A stretch of pings in figures.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Summary {
+    pub(super) samples: usize,
+    pub(super) median: Duration,
+    pub(super) p99: Duration,
+    pub(super) jitter: Duration,
+    pub(super) loss: f32,
+}
+
+pub(super) struct Quality {
+    samples: VecDeque<Sample>,
+    sorted: Vec<Duration>,
+}
+
+impl Quality {
+    pub(super) fn new() -> Self {
+        Self { samples: VecDeque::with_capacity(MAX_SAMPLES), sorted: Vec::with_capacity(MAX_SAMPLES) }
+    }
+
+    pub(super) fn add(&mut self, at: Instant, round_trip: Duration, missed: u16) {
+        if round_trip > MAX_ROUND_TRIP {
+            return;
+        }
+        if self.samples.len() == MAX_SAMPLES {
+            self.samples.pop_front();
+        }
+        self.samples.push_back(Sample { at, round_trip, missed: if missed > MAX_MISSED { 0 } else { missed } });
+    }
+
+    pub(super) fn over(&mut self, span: Duration, now: Instant) -> Summary {
+        let recent = self.samples.iter().filter(|sample| now.saturating_duration_since(sample.at) <= span);
+        self.sorted.clear();
+        self.sorted.extend(recent.clone().map(|sample| sample.round_trip));
+        let samples = self.sorted.len();
+        if samples == 0 {
+            return Summary::default();
+        }
+        let change: Duration = self.sorted.windows(2).map(|pair| pair[0].abs_diff(pair[1])).sum();
+        let missed: f32 = recent.map(|sample| f32::from(sample.missed)).sum();
+        self.sorted.sort_unstable();
+        Summary {
+            samples,
+            median: self.sorted[samples / 2],
+            p99: self.sorted[(samples * 99).div_ceil(100) - 1],
+            jitter: change / 2 / (samples as u32 - 1).max(1),
+            // A ping has to survive both directions.
+            loss: 1.0 - (samples as f32 / (samples as f32 + missed)).sqrt(),
+        }
+    }
+}

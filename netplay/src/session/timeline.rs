@@ -1,0 +1,174 @@
+//! Which input each frame was played with, which it should have had, and the replays that close the gap.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use super::{
+    Game, Input, KEPT_STATES,
+    log::{InputLog, KEPT_FRAMES},
+};
+use crate::{Frame, Pad, SEATS, Seat};
+
+/// Unconfirmed frames may not push the confirmed state out of the game's ring.
+const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
+
+pub(super) struct Timeline {
+    /// The next frame to be played.
+    pub(super) frame: Frame,
+    /// The state at this frame is final.
+    pub(super) confirmed: Frame,
+    /// For a guest, the first frame that may still get a decision.
+    pub(super) decided_to: Option<Frame>,
+    /// The first of the confirmed frames in a row that had every pad at rest.
+    pub(super) at_rest_since: Frame,
+    /// Whether the last confirmed frame was between scenes.
+    pub(super) blank: bool,
+    /// The game has no state from before this frame.
+    oldest_state: Frame,
+    logs: Box<[InputLog; SEATS]>,
+    commands: VecDeque<(Frame, Arc<[u8]>)>,
+    played_with: Vec<Input>,
+    replayed_inputs: Vec<Input>,
+}
+
+impl Timeline {
+    pub(super) fn new(frame: Frame, seats: &[Seat]) -> Self {
+        let vacant = |index| !seats.iter().any(|seat| seat.index() == index);
+        Self {
+            frame,
+            confirmed: frame,
+            decided_to: None,
+            at_rest_since: frame,
+            blank: false,
+            oldest_state: frame,
+            logs: Box::new(std::array::from_fn(|index| InputLog::new(frame, vacant(index)))),
+            commands: VecDeque::new(),
+            played_with: vec![Input::default(); KEPT_FRAMES],
+            replayed_inputs: Vec::with_capacity(KEPT_STATES),
+        }
+    }
+
+    pub(super) fn log(&self, seat: Seat) -> &InputLog {
+        &self.logs[seat.index()]
+    }
+
+    pub(super) fn log_mut(&mut self, seat: Seat) -> &mut InputLog {
+        &mut self.logs[seat.index()]
+    }
+
+    /// Commands come in the order of their frames, at most one a frame.
+    pub(super) fn add_command(&mut self, frame: Frame, command: Arc<[u8]>) {
+        self.commands.push_back((frame, command));
+    }
+
+    pub(super) fn first_frame_free_of_commands(&self) -> Frame {
+        self.commands.back().map_or(Frame(0), |&(frame, _)| frame + 1)
+    }
+
+    pub(super) fn commands_to_come(&self) -> usize {
+        self.commands.iter().filter(|(frame, _)| *frame >= self.confirmed).count()
+    }
+
+    /// Nothing that was played can change, and no command is waiting.
+    pub(super) fn is_settled(&self) -> bool {
+        self.confirmed == self.frame && self.commands_to_come() == 0
+    }
+
+    /// The first frame that lacks an input, or may lack a decision.
+    pub(super) fn known_to(&self) -> Frame {
+        self.logs.iter().filter_map(InputLog::known_to).chain(self.decided_to).min().unwrap_or(self.frame)
+    }
+
+    pub(super) fn has_room(&self) -> bool {
+        self.frame - self.confirmed < MAX_UNCONFIRMED
+    }
+
+    /// The confirmed state at `frame`, or nothing if the game no longer keeps it.
+    pub(super) fn export(&self, frame: Frame, game: &impl Game) -> Vec<u8> {
+        let kept = (self.oldest_state..=self.confirmed).contains(&frame) && self.frame - frame <= MAX_UNCONFIRMED;
+        if kept { game.export(frame) } else { Vec::new() }
+    }
+
+    /// What was played from `from`, or from as far back as is kept, until `end`.
+    pub(super) fn inputs(&self, from: Frame, end: Frame) -> (Frame, Vec<Input>) {
+        let from = from.max(Frame(self.frame.0.saturating_sub(KEPT_FRAMES as u32)));
+        (from, from.until(end).map(|frame| self.played_with[frame.slot(KEPT_FRAMES)].clone()).collect())
+    }
+
+    fn best_input(&self, frame: Frame) -> Input {
+        let command = self.commands.iter().find(|(at, _)| *at == frame).map(|(_, command)| command.clone());
+        Input { pads: std::array::from_fn(|seat| self.logs[seat].get_or_predict(frame)), command }
+    }
+
+    pub(super) fn advance(&mut self, game: &mut impl Game) {
+        let input = self.best_input(self.frame);
+        game.advance(&input);
+        self.played_with[self.frame.slot(KEPT_FRAMES)] = input;
+        self.frame = self.frame + 1;
+    }
+
+    /// Replays from the first frame on which the game read a wrong input. Returns how many frames that is.
+    pub(super) fn correct(&mut self, game: &mut impl Game) -> u32 {
+        let mut first_wrong = None;
+        for frame in self.confirmed.until(self.frame) {
+            let best = self.best_input(frame);
+            let played_with = &mut self.played_with[frame.slot(KEPT_FRAMES)];
+            if *played_with == best {
+                continue;
+            }
+            // What a frame reads isn't known until a replay that is under way has passed it.
+            let read = if frame < game.exact_to() { game.played(frame).pads_read } else { u8::MAX };
+            let misread = (0..SEATS).any(|seat| read >> seat & 1 == 1 && played_with.pads[seat] != best.pads[seat]);
+            if misread || played_with.command != best.command {
+                first_wrong.get_or_insert(frame);
+            }
+            *played_with = best;
+        }
+        first_wrong.map_or(0, |from| self.replay(from, game))
+    }
+
+    /// Plays on to `end` unseen, as after a repair. Returns how many frames that is.
+    pub(super) fn catch_up(&mut self, end: Frame, game: &mut impl Game) -> u32 {
+        let from = self.frame;
+        if from >= end {
+            return 0;
+        }
+        for frame in from.until(end) {
+            self.played_with[frame.slot(KEPT_FRAMES)] = self.best_input(frame);
+        }
+        self.frame = end;
+        self.replay(from, game)
+    }
+
+    fn replay(&mut self, from: Frame, game: &mut impl Game) -> u32 {
+        self.replayed_inputs.clear();
+        self.replayed_inputs.extend(from.until(self.frame).map(|frame| self.played_with[frame.slot(KEPT_FRAMES)].clone()));
+        game.replay(from, &self.replayed_inputs);
+        self.frame - from
+    }
+
+    /// Confirms one more frame if it can. [`Self::correct`] must have seen the latest input.
+    pub(super) fn confirm_next(&mut self, game: &impl Game) -> Option<Frame> {
+        if self.confirmed >= self.known_to().min(self.frame).min(game.exact_to()) {
+            return None;
+        }
+        let frame = self.confirmed;
+        self.confirmed = frame + 1;
+        self.blank = game.played(frame).blank;
+        if self.played_with[frame.slot(KEPT_FRAMES)].pads != [Pad::default(); SEATS] {
+            self.at_rest_since = self.confirmed;
+        }
+        self.commands.pop_front_if(|(at, _)| (frame - *at) as usize > KEPT_STATES);
+        Some(self.confirmed)
+    }
+
+    /// Whether a state at `frame` is recent enough to replay from.
+    pub(super) fn can_restart_at(&self, frame: Frame) -> bool {
+        frame >= self.oldest_state && self.frame - frame < MAX_UNCONFIRMED
+    }
+
+    /// Goes on from a state that the game has just imported at `frame`, and returns the frame that play had reached.
+    pub(super) fn restart_at(&mut self, frame: Frame) -> Frame {
+        (self.confirmed, self.oldest_state, self.at_rest_since) = (frame, frame, frame);
+        std::mem::replace(&mut self.frame, frame)
+    }
+}

@@ -1,0 +1,62 @@
+//! When the host changes the delay: up at once, and down only while the game is out of play.
+
+use std::time::{Duration, Instant};
+
+use super::{delay, side::Side};
+use crate::wire::{Change, Sync};
+
+const REVIEW_EVERY: Duration = Duration::from_millis(250);
+const RECENT: Duration = Duration::from_secs(5);
+/// A lower delay must have been enough for this long.
+const HISTORY: Duration = Duration::from_secs(60);
+/// Every pad at rest for this many frames is taken for a break in play.
+const REST: u32 = 120;
+
+pub(super) struct Tuning {
+    last_review: Instant,
+    last_raised: Instant,
+}
+
+impl Tuning {
+    pub(super) fn new(now: Instant) -> Self {
+        Self { last_review: now, last_raised: now }
+    }
+
+    pub(super) fn after_late_input(&mut self, side: &mut Side, now: Instant, at_delay: u8) -> Option<Change> {
+        let announced = side.agreed_delay.announced();
+        // Both players tend to report the same bad stretch.
+        if at_delay < announced || side.exchange.is_none() || fixed_for_all(side).is_some() {
+            return None;
+        }
+        self.last_raised = now;
+        let raised = delay::allowed(side.suited_delay(RECENT, now).unwrap_or(0).max(announced + 1), side.config.sync);
+        (raised > announced).then_some(Change::SetDelay(raised))
+    }
+
+    pub(super) fn review(&mut self, side: &mut Side, now: Instant) -> Option<Change> {
+        let announced = side.agreed_delay.announced();
+        if let Some(fixed) = fixed_for_all(side) {
+            return (fixed != announced).then_some(Change::SetDelay(fixed));
+        }
+        if now - self.last_review < REVIEW_EVERY || side.agreed_delay.is_changing() || side.link.absence(now).is_some() {
+            return None;
+        }
+        self.last_review = now;
+        let recent = side.suited_delay(RECENT, now)?;
+        // Rollback hides a slower link instead of holding for it, so only the pings can show one.
+        if side.config.sync == Sync::Rollback && recent > announced {
+            self.last_raised = now;
+            return Some(Change::SetDelay(recent));
+        }
+        let at_boundary = side.timeline.blank || side.timeline.confirmed - side.timeline.at_rest_since >= REST;
+        if !at_boundary || now.saturating_duration_since(self.last_raised) < HISTORY {
+            return None;
+        }
+        let supported = side.suited_delay(HISTORY, now)?.max(recent);
+        (supported < announced).then_some(Change::TryDelay(supported))
+    }
+}
+
+fn fixed_for_all(side: &Side) -> Option<u8> {
+    side.config.delay.filter(|_| side.config.sync == Sync::Lockstep).map(|fixed| delay::allowed(fixed, Sync::Lockstep))
+}

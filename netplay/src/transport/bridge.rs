@@ -1,0 +1,141 @@
+//! Everything that the frame thread and the transport's thread share.
+
+use std::{
+    sync::{
+        Mutex, OnceLock, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use crossbeam_channel::{Receiver, Sender, TrySendError};
+use iroh::{Endpoint, endpoint::Connection};
+use tokio::sync::Notify;
+
+use super::Report;
+use crate::{
+    Epoch,
+    session::PAUSED_AFTER,
+    wire::{Control, Farewell, Packet},
+};
+
+/// How often a full queue is tried again. The frame thread wakes no one as it takes.
+const RETRY: Duration = Duration::from_millis(5);
+
+pub(super) struct Queue<T> {
+    sender: Sender<T>,
+    receiver: Receiver<T>,
+    pushed: Notify,
+}
+
+impl<T> Queue<T> {
+    fn new(capacity: usize) -> Self {
+        let (sender, receiver) = crossbeam_channel::bounded(capacity);
+        Self { sender, receiver, pushed: Notify::new() }
+    }
+
+    pub(super) fn try_push(&self, item: T) -> Result<(), T> {
+        self.sender.try_send(item).map_err(TrySendError::into_inner)?;
+        self.pushed.notify_one();
+        Ok(())
+    }
+
+    pub(super) fn push_dropping_oldest(&self, mut item: T) {
+        while let Err(refused) = self.try_push(item) {
+            let _ = self.receiver.try_recv();
+            item = refused;
+        }
+    }
+
+    pub(super) async fn pop(&self) -> T {
+        loop {
+            match self.receiver.try_recv() {
+                Ok(item) => return item,
+                Err(_) => self.pushed.notified().await,
+            }
+        }
+    }
+}
+
+pub(super) struct Bridge {
+    pub(super) datagrams_out: Queue<Packet>,
+    pub(super) controls_out: Queue<(Epoch, Control)>,
+    pub(super) dismissals: Queue<Farewell>,
+    pub(super) closing: Queue<Farewell>,
+    /// Datagrams, pings and pongs: a newer one makes up for any that is dropped.
+    pub(super) lossy_reports: Queue<Report>,
+    reports: Queue<Report>,
+    last_report: Queue<Report>,
+    first_frame: OnceLock<Instant>,
+    last_frame_micros: AtomicU64,
+    frame_cost_micros: AtomicU64,
+    /// The link to say farewell on. Only the transport's thread touches it.
+    link: Mutex<Option<(Endpoint, Connection)>>,
+}
+
+impl Bridge {
+    pub(super) fn new() -> Self {
+        Self {
+            datagrams_out: Queue::new(8),
+            controls_out: Queue::new(64),
+            dismissals: Queue::new(1),
+            closing: Queue::new(1),
+            lossy_reports: Queue::new(128),
+            reports: Queue::new(32),
+            last_report: Queue::new(1),
+            first_frame: OnceLock::new(),
+            last_frame_micros: AtomicU64::new(0),
+            frame_cost_micros: AtomicU64::new(0),
+            link: Mutex::new(None),
+        }
+    }
+
+    pub(super) async fn report(&self, mut report: Report) {
+        while let Err(refused) = self.reports.try_push(report) {
+            report = refused;
+            tokio::time::sleep(RETRY).await;
+        }
+    }
+
+    /// For news that anyone with the code can cause, and that must not fill the queue while the frontend is paused.
+    pub(super) fn report_if_room(&self, report: Report) {
+        if self.reports.sender.len() < 8 {
+            let _ = self.reports.try_push(report);
+        }
+    }
+
+    pub(super) fn report_last(&self, report: Report) {
+        self.last_report.push_dropping_oldest(report);
+    }
+
+    pub(super) fn next_report(&self) -> Option<Report> {
+        [&self.reports, &self.lossy_reports, &self.last_report].into_iter().find_map(|queue| queue.receiver.try_recv().ok())
+    }
+
+    pub(super) fn note_frame(&self, now: Instant, frame_cost: Duration) {
+        let first = *self.first_frame.get_or_init(|| now);
+        self.last_frame_micros.store((now - first).as_micros() as u64, Relaxed);
+        self.frame_cost_micros.store(frame_cost.as_micros() as u64, Relaxed);
+    }
+
+    pub(super) fn is_paused(&self) -> bool {
+        let last_frame = Duration::from_micros(self.last_frame_micros.load(Relaxed));
+        self.first_frame.get().is_some_and(|first| first.elapsed() > last_frame + PAUSED_AFTER)
+    }
+
+    pub(super) fn frame_cost(&self) -> Duration {
+        Duration::from_micros(self.frame_cost_micros.load(Relaxed))
+    }
+
+    pub(super) fn set_link(&self, link: Option<(Endpoint, Connection)>) {
+        *self.link.lock().unwrap_or_else(PoisonError::into_inner) = link;
+    }
+
+    pub(super) async fn say_farewell(&self, farewell: Farewell) {
+        let link = self.link.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if let Some((endpoint, connection)) = link {
+            super::link::close(&connection, farewell);
+            endpoint.close().await;
+        }
+    }
+}

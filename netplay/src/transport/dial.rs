@@ -1,0 +1,77 @@
+//! Races every route to a host's endpoints until one of them connects.
+
+use std::{
+    net::SocketAddr,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use iroh::{Endpoint, EndpointAddr, PublicKey, RelayUrl, SecretKey, TransportAddr, endpoint::Connection};
+use tokio::task::JoinSet;
+
+use super::{ALPN, Room, endpoint::Purpose};
+
+const DIRECT_EVERY: Duration = Duration::from_millis(500);
+/// Relays and lookup services are shared with other people, so they are asked less often.
+const DIRECT_DIALS_A_ROUND: u32 = 4;
+/// A guest who has looked for longer than a seat is kept asks them less often still.
+const SLOW_DOWN_AFTER: Duration = Duration::from_secs(150);
+/// A dial to a dead address would otherwise hang for 30 s.
+const DIAL_TIME: Duration = Duration::from_secs(5);
+const DIRECT_DIAL_TIME: Duration = Duration::from_millis(1500);
+
+/// A host's endpoint, and what is known of where it is.
+#[derive(Clone)]
+pub(super) struct Target {
+    pub(super) key: PublicKey,
+    pub(super) addresses: Vec<SocketAddr>,
+    /// Another endpoint to dial by relay and lookup.
+    pub(super) spare_key: Option<PublicKey>,
+    /// The host's relay, which need not be one of ours.
+    pub(super) relay: Option<RelayUrl>,
+}
+
+/// Never gives up. Each dial has an endpoint of its own: one that already knows a peer uses only the path that it has.
+pub(super) async fn race(room: &Arc<Room>, target: &Target) -> (Endpoint, Connection) {
+    let (began, mut dials) = (Instant::now(), JoinSet::new());
+    let mut ticks = tokio::time::interval(DIRECT_EVERY);
+    ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+    let mut count = 0u32;
+    loop {
+        tokio::select! {
+            biased;
+            Some(dialled) = dials.join_next() => {
+                if let Ok(Some(connected)) = dialled {
+                    return connected;
+                }
+            }
+            _ = ticks.tick() => {
+                let round = DIRECT_DIALS_A_ROUND * if began.elapsed() < SLOW_DOWN_AFTER { 1 } else { 3 };
+                let purpose = if count.is_multiple_of(round) { Purpose::Dial } else { Purpose::DialDirect };
+                dials.spawn(dial(room.clone(), target.clone(), purpose));
+                count += 1;
+            }
+        }
+    }
+}
+
+pub(super) async fn dial(room: Arc<Room>, target: Target, purpose: Purpose) -> Option<(Endpoint, Connection)> {
+    let addresses = target.addresses.iter().filter(|_| room.endpoints.direct);
+    let addresses: Vec<_> = addresses.copied().map(TransportAddr::Ip).collect();
+    let far = purpose == Purpose::Dial;
+    if !far && addresses.is_empty() {
+        return None;
+    }
+    let mut relays = if far { room.endpoints.relay_urls() } else { Vec::new() };
+    relays.extend(target.relay.filter(|_| far && room.endpoints.may_use_hosts_relay()));
+    let relays = relays.into_iter().map(TransportAddr::Relay);
+    let endpoint = room.endpoints.open(purpose, SecretKey::generate()).await.ok()?;
+    let main = endpoint.connect(EndpointAddr::from_parts(target.key, relays.clone().chain(addresses)), ALPN);
+    let spare = async { endpoint.connect(EndpointAddr::from_parts(target.spare_key.filter(|_| far)?, relays), ALPN).await.ok() };
+    let connection = tokio::select! {
+        Ok(connection) = main => Some(connection),
+        Some(connection) = spare => Some(connection),
+        () = tokio::time::sleep(if far { DIAL_TIME } else { DIRECT_DIAL_TIME }) => None,
+    };
+    Some((endpoint, connection?))
+}

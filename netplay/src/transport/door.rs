@@ -1,0 +1,69 @@
+//! A host's endpoint, and the checks that a connection passes before the host hears of it.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use iroh::{Endpoint, SecretKey, endpoint::Incoming};
+use tokio::{sync::mpsc, task::JoinSet};
+
+use super::{Report, Role, Room, endpoint::Purpose, greeting, limit::RateLimit, link::Line};
+use crate::wire::Knock;
+
+/// A redialling guest starts three handshakes a second. More than this are ignored before any cryptography is done.
+const HANDSHAKES_A_SECOND: u32 = 10;
+const HANDSHAKE_BURST: u32 = 20;
+/// With the rate, this bounds the half-open handshakes.
+pub(super) const GREETING_TIME: Duration = Duration::from_secs(5);
+
+/// A guest who knows the code, speaks this version and holds the key that it names.
+pub(super) struct Caller {
+    pub(super) line: Line,
+    pub(super) knock: Knock,
+}
+
+pub(super) struct Door {
+    pub(super) endpoint: Endpoint,
+    _listening: JoinSet<()>,
+}
+
+impl Door {
+    pub(super) async fn open(room: &Arc<Room>, purpose: Purpose, key: SecretKey, callers: mpsc::Sender<Caller>) -> Result<Self, String> {
+        let endpoint = room.endpoints.open(purpose, key).await?;
+        let mut listening = JoinSet::new();
+        listening.spawn(listen(room.clone(), endpoint.clone(), callers));
+        Ok(Self { endpoint, _listening: listening })
+    }
+
+    pub(super) fn shut(self) {
+        tokio::spawn(async move { self.endpoint.close().await });
+    }
+}
+
+async fn listen(room: Arc<Room>, endpoint: Endpoint, callers: mpsc::Sender<Caller>) {
+    let mut limit = RateLimit::new(HANDSHAKES_A_SECOND, HANDSHAKE_BURST);
+    while let Some(incoming) = endpoint.accept().await {
+        if !limit.allows(Instant::now(), 1) {
+            incoming.ignore();
+            continue;
+        }
+        let (room, endpoint, callers) = (room.clone(), endpoint.clone(), callers.clone());
+        tokio::spawn(tokio::time::timeout(GREETING_TIME, async move { callers.send(greet(&room, endpoint, incoming).await?).await.ok() }));
+    }
+}
+
+async fn greet(room: &Room, endpoint: Endpoint, incoming: Incoming) -> Option<Caller> {
+    let connection = incoming.await.ok()?;
+    let (mut send, mut receive) = connection.accept_bi().await.ok()?;
+    let version = room.keys.read_hello(&connection, Role::Guest, &mut receive).await?;
+    send.write_all(&room.keys.hello(&connection, Role::Host, room.version)?.encode()).await.ok()?;
+    if let Some(refusal) = greeting::mismatch(room.version, version) {
+        room.bridge.report_if_room(Report::TurnedAway(refusal));
+        connection.closed().await;
+        return None;
+    }
+    let knock = greeting::read(&mut receive).await?;
+    greeting::is_signed(&knock, &connection)?;
+    Some(Caller { line: Line { endpoint, connection, send, receive }, knock })
+}

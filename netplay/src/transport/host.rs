@@ -1,0 +1,183 @@
+//! Keeps a room open, and gives its seat to one guest at a time.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use iroh::SecretKey;
+use tokio::sync::mpsc;
+
+use super::{
+    Refusal, Report, Room,
+    door::{Caller, Door, GREETING_TIME},
+    endpoint::Purpose,
+    greeting,
+    link::{self, Ending, Line, Link},
+};
+use crate::{
+    Epoch,
+    session::Arrival,
+    wire::{Answer, Directions, Farewell, Knock},
+};
+
+const CHECK_EVERY: Duration = Duration::from_millis(100);
+/// A spare endpoint that has found no relay in this time is opened again, since iroh would wait 20 s to look.
+const SPARE_WITHOUT_RELAY: Duration = Duration::from_secs(2);
+/// Any other is opened again after this long, in case the network has changed once more.
+const SPARE_LIFE: Duration = Duration::from_secs(8);
+const MAX_ADDRESSES: usize = 32;
+
+struct Occupant {
+    knock: Knock,
+    link: Link,
+}
+
+struct Host {
+    room: Arc<Room>,
+    callers: mpsc::Sender<Caller>,
+    play: Door,
+    /// An endpoint that has lost its address or relay is slow to notice. A new one starts from the network as it is,
+    /// and the guest has been told its key in advance.
+    spare_key: SecretKey,
+    spare: Option<(Door, Instant)>,
+    occupant: Option<Occupant>,
+    epoch: Epoch,
+    seating: u32,
+}
+
+pub(super) async fn serve(room: &Arc<Room>) -> Result<(), String> {
+    let (callers, mut calls) = mpsc::channel(4);
+    let play = Door::open(room, Purpose::Play, SecretKey::generate(), callers.clone()).await?;
+    let rendezvous = Door::open(room, Purpose::Rendezvous, room.keys.rendezvous.clone(), callers.clone()).await?;
+    room.bridge.report(Report::Opened).await;
+    let mut diagnosis = Box::pin(async {
+        if let Some(trouble) = room.endpoints.diagnose(&rendezvous.endpoint).await {
+            room.bridge.report(Report::Trouble(trouble)).await;
+        }
+        std::future::pending::<()>().await;
+    });
+    let spare_key = SecretKey::generate();
+    let mut host = Host { room: room.clone(), callers, play, spare_key, spare: None, occupant: None, epoch: Epoch(0), seating: 0 };
+    loop {
+        tokio::select! {
+            Some(caller) = calls.recv() => host.receive(caller).await,
+            (epoch, ending) = ended(&mut host.occupant) => host.lose_link(epoch, ending).await,
+            farewell = room.bridge.dismissals.pop() => {
+                host.vacate(farewell);
+                room.bridge.report(Report::Vacated).await;
+            }
+            () = tokio::time::sleep(CHECK_EVERY), if host.occupant.is_some() => host.tend_spare().await,
+            () = &mut diagnosis => {}
+        }
+    }
+}
+
+async fn ended(occupant: &mut Option<Occupant>) -> (Epoch, Ending) {
+    match occupant {
+        Some(Occupant { link, .. }) => (link.epoch, link.ended().await),
+        None => std::future::pending().await,
+    }
+}
+
+impl Host {
+    async fn receive(&mut self, Caller { line, knock }: Caller) {
+        let earlier = self.occupant.as_ref().map(|occupant| &occupant.knock);
+        let bridge = &self.room.bridge;
+        if knock.profile.game != self.room.profile.game {
+            bridge.report_if_room(Report::TurnedAway(Refusal::DifferentGame(knock.profile.title)));
+            answer_and_close(line, Answer::DifferentGame(self.room.profile.title.clone()));
+        } else if earlier.is_some_and(|earlier| (earlier.key, earlier.slot) != (knock.key, knock.slot)) {
+            link::close(&line.connection, Farewell::Full);
+        } else if line.endpoint.id() == self.room.keys.rendezvous.public() {
+            answer_and_close(line, Answer::GoTo(self.directions()));
+        } else if earlier.is_none_or(|earlier| earlier.visit != knock.visit || earlier.number < knock.number) {
+            self.link(line, knock).await;
+        }
+    }
+
+    async fn link(&mut self, mut line: Line, knock: Knock) {
+        if line.endpoint.id() != self.play.endpoint.id() {
+            // The spare that it came in by may have been shut since.
+            let Some((spare, _)) = self.spare.take_if(|(spare, _)| spare.endpoint.id() == line.endpoint.id()) else { return };
+            std::mem::replace(&mut self.play, spare).shut();
+            self.spare_key = SecretKey::generate();
+        }
+        let (epoch, seating) = (Epoch(self.epoch.0 + 1), self.seating + u32::from(self.occupant.is_none()));
+        let answer = Answer::Linked { epoch, seating, profile: self.room.profile(), directions: self.directions() };
+        // It fits any honest peer's flow-control window, so it doesn't wait.
+        let Ok(Some(())) = tokio::time::timeout(CHECK_EVERY, greeting::write(&mut line.send, &answer)).await else { return };
+        (self.epoch, self.seating) = (epoch, seating);
+        let report = match self.occupant.take() {
+            Some(earlier) => {
+                earlier.link.retire(false);
+                Report::Arrival(Instant::now(), epoch, Arrival::Linked)
+            }
+            None => Report::Met(epoch, knock.profile.clone()),
+        };
+        self.room.bridge.report(report).await;
+        self.occupant = Some(Occupant { knock, link: Link::start(line, epoch, &self.room.bridge) });
+    }
+
+    fn directions(&self) -> Directions {
+        let address = self.play.endpoint.addr();
+        Directions {
+            endpoint: *address.id.as_bytes(),
+            spare_endpoint: *self.spare_key.public().as_bytes(),
+            addresses: address.ip_addrs().copied().take(MAX_ADDRESSES).collect(),
+            relay: address.relay_urls().next().map(ToString::to_string),
+        }
+    }
+
+    async fn lose_link(&mut self, epoch: Epoch, ending: Ending) {
+        let report = match ending {
+            Ending::Closed => Report::Arrival(Instant::now(), epoch, Arrival::Closed),
+            Ending::Violation(what) => Report::Violation(what),
+            Ending::Farewell(farewell) => {
+                self.vacate(farewell);
+                Report::Parted(farewell)
+            }
+        };
+        self.room.bridge.report(report).await;
+    }
+
+    fn vacate(&mut self, farewell: Farewell) {
+        if let Some(occupant) = self.occupant.take() {
+            link::close(&occupant.link.connection, farewell);
+        }
+        self.room.bridge.set_link(None);
+        self.shut_spare();
+    }
+
+    fn shut_spare(&mut self) {
+        if let Some((spare, _)) = self.spare.take() {
+            spare.shut();
+        }
+    }
+
+    async fn tend_spare(&mut self) {
+        if !self.occupant.as_ref().is_some_and(|occupant| occupant.link.health().is_silent()) {
+            return self.shut_spare();
+        }
+        let has_relays = !self.room.endpoints.relay_urls().is_empty();
+        let is_fresh = self.spare.as_ref().is_some_and(|(spare, opened)| {
+            let lacks_relay = has_relays && spare.endpoint.addr().relay_urls().next().is_none();
+            opened.elapsed() < if lacks_relay { SPARE_WITHOUT_RELAY } else { SPARE_LIFE }
+        });
+        if !is_fresh {
+            self.shut_spare();
+            // Where the system announces no change of network, as on Android, this is how iroh learns of one.
+            self.play.endpoint.network_change().await;
+            let spare = Door::open(&self.room, Purpose::Play, self.spare_key.clone(), self.callers.clone()).await;
+            self.spare = spare.ok().map(|spare| (spare, Instant::now()));
+        }
+    }
+}
+
+fn answer_and_close(mut line: Line, answer: Answer) {
+    tokio::spawn(tokio::time::timeout(GREETING_TIME, async move {
+        greeting::write(&mut line.send, &answer).await;
+        // Closing first could lose the answer.
+        line.connection.closed().await;
+    }));
+}

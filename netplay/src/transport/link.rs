@@ -1,0 +1,261 @@
+//! One connection to the other player: datagrams, control messages and pings, both ways.
+
+use std::{
+    convert::Infallible,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use iroh::{
+    Endpoint,
+    endpoint::{Connection, ConnectionError, RecvStream, SendStream, VarInt},
+};
+use tokio::{sync::watch, task::JoinSet};
+
+use super::{
+    Report,
+    bridge::Bridge,
+    greeting::{self, ReadError},
+    limit::RateLimit,
+};
+use crate::{
+    Epoch,
+    session::Arrival,
+    wire::{self, Datagram, Farewell, Packet},
+};
+
+/// After this long with no pong, a new link is raced against the old. It is well before the player is told.
+pub(super) const SILENCE: Duration = Duration::from_millis(800);
+/// Pings go this often while the delay is being chosen, and a change in pausing is noticed within it.
+const TICK: Duration = Duration::from_millis(20);
+const MEASURING: Duration = Duration::from_secs(3);
+const TICKS_A_PING: u32 = 5;
+const PINGS_KEPT: usize = 128;
+
+/// A connection whose greeting is over.
+pub(super) struct Line {
+    pub(super) endpoint: Endpoint,
+    pub(super) connection: Connection,
+    pub(super) send: SendStream,
+    pub(super) receive: RecvStream,
+}
+
+/// How a link ended.
+pub(super) enum Ending {
+    Closed,
+    Farewell(Farewell),
+    Violation(&'static str),
+}
+
+struct Pings {
+    sent: [Option<(u16, Instant)>; PINGS_KEPT],
+    last_answered: u16,
+    last_pong: Instant,
+}
+
+/// A running link. Dropping it stops its work.
+pub(super) struct Link {
+    pub(super) epoch: Epoch,
+    pub(super) endpoint: Endpoint,
+    pub(super) connection: Connection,
+    pings: watch::Sender<Pings>,
+    task: JoinSet<Ending>,
+}
+
+impl Link {
+    pub(super) fn start(line: Line, epoch: Epoch, bridge: &Arc<Bridge>) -> Self {
+        let Line { endpoint, connection, send, receive } = line;
+        bridge.set_link(Some((endpoint.clone(), connection.clone())));
+        let pings = watch::Sender::new(Pings { sent: [None; PINGS_KEPT], last_answered: 0, last_pong: Instant::now() });
+        let work = Work { bridge: bridge.clone(), connection: connection.clone(), epoch, pings: pings.clone() };
+        let mut task = JoinSet::new();
+        task.spawn(work.run(send, receive));
+        Self { epoch, endpoint, connection, pings, task }
+    }
+
+    /// Resolves once, and never again.
+    pub(super) async fn ended(&mut self) -> Ending {
+        match self.task.join_next().await {
+            Some(ending) => ending.unwrap_or(Ending::Closed),
+            None => std::future::pending().await,
+        }
+    }
+
+    pub(super) fn health(&self) -> Health {
+        Health { connection: self.connection.clone(), pings: self.pings.subscribe() }
+    }
+
+    /// Leaves the connection open for a moment, so that the peer hears of its successor before it hears of its end.
+    pub(super) fn retire(self, close_endpoint: bool) {
+        let Self { endpoint, connection, .. } = self;
+        tokio::spawn(async move {
+            tokio::time::sleep(Duration::from_secs(2)).await;
+            drop(connection);
+            if close_endpoint {
+                endpoint.close().await;
+            }
+        });
+    }
+}
+
+/// A view of a link, for deciding whether to replace it.
+pub(super) struct Health {
+    connection: Connection,
+    pings: watch::Receiver<Pings>,
+}
+
+impl Health {
+    /// Pongs need both directions, so this sees a one-way cut from either end.
+    pub(super) fn is_silent(&self) -> bool {
+        self.pings.borrow().last_pong.elapsed() >= SILENCE || self.connection.close_reason().is_some()
+    }
+
+    pub(super) fn is_relayed(&self) -> bool {
+        is_relayed(&self.connection)
+    }
+}
+
+fn is_relayed(connection: &Connection) -> bool {
+    connection.paths().iter().any(|path| path.is_selected() && path.is_relay())
+}
+
+pub(super) fn close(connection: &Connection, farewell: Farewell) {
+    connection.close(VarInt::from_u32(farewell as u32), b"");
+}
+
+pub(super) fn farewell_of(connection: &Connection) -> Option<Farewell> {
+    match connection.close_reason()? {
+        ConnectionError::ApplicationClosed(close) => Farewell::from_code(close.error_code.into_inner()),
+        _ => None,
+    }
+}
+
+struct Work {
+    bridge: Arc<Bridge>,
+    connection: Connection,
+    epoch: Epoch,
+    pings: watch::Sender<Pings>,
+}
+
+impl Work {
+    async fn run(self, mut send: SendStream, mut receive: RecvStream) -> Ending {
+        let violation = tokio::select! {
+            biased;
+            never = self.write_datagrams() => match never {},
+            violation = self.read_datagrams() => violation,
+            violation = self.read_controls(&mut receive) => violation,
+            () = self.write_controls(&mut send) => None,
+            never = self.ping() => match never {},
+        };
+        if let Some(violation) = violation {
+            return Ending::Violation(violation);
+        }
+        // A peer that retires a link drops its streams first.
+        let _ = tokio::time::timeout(SILENCE, self.connection.closed()).await;
+        farewell_of(&self.connection).map_or(Ending::Closed, Ending::Farewell)
+    }
+
+    fn send(&self, packet: &Packet) {
+        // A closed connection is noticed by the readers.
+        let _ = self.connection.send_datagram(packet.bytes().to_vec().into());
+    }
+
+    async fn write_datagrams(&self) -> Infallible {
+        loop {
+            let packet = self.bridge.datagrams_out.pop().await;
+            if packet.is_from(self.epoch) {
+                self.send(&packet);
+            }
+        }
+    }
+
+    async fn write_controls(&self, stream: &mut SendStream) {
+        loop {
+            let (epoch, control) = self.bridge.controls_out.pop().await;
+            if epoch == self.epoch && greeting::write(stream, &control).await.is_none() {
+                return;
+            }
+        }
+    }
+
+    async fn read_datagrams(&self) -> Option<&'static str> {
+        // After an outage, a relay delivers hundreds at once.
+        let mut limit = RateLimit::new(1000, 4000);
+        loop {
+            let bytes = self.connection.read_datagram().await.ok()?;
+            let at = Instant::now();
+            if !limit.allows(at, 1) {
+                return Some("a flood of datagrams");
+            }
+            let Ok(packet) = Packet::new(&bytes) else { return Some("an oversized datagram") };
+            let arrival = match Datagram::decode(&packet) {
+                Err(_) => return Some("a malformed datagram"),
+                Ok(_) if !packet.is_from(self.epoch) => None,
+                Ok(Datagram::Inputs(_)) => Some(Arrival::Datagram(packet)),
+                Ok(Datagram::Pong(number)) => self.take_pong(number, at),
+                Ok(Datagram::Ping { number, paused }) => {
+                    self.send(&Datagram::Pong(number).encode(self.epoch));
+                    Some(Arrival::Ping { paused })
+                }
+            };
+            if let Some(arrival) = arrival {
+                self.bridge.lossy_reports.push_dropping_oldest(Report::Arrival(at, self.epoch, arrival));
+            }
+        }
+    }
+
+    fn take_pong(&self, number: u16, at: Instant) -> Option<Arrival> {
+        let mut pong = None;
+        self.pings.send_modify(|pings| {
+            let slot = &mut pings.sent[usize::from(number) % PINGS_KEPT];
+            if let Some((_, sent_at)) = slot.take_if(|(sent, _)| *sent == number) {
+                // A ping counts as missed once several later ones are back, so reordering isn't taken for loss.
+                let mut missed = 0;
+                while (number.wrapping_sub(pings.last_answered) as i16) > 4 {
+                    pings.last_answered = pings.last_answered.wrapping_add(1);
+                    let old = pings.last_answered;
+                    missed += u16::from(pings.sent[usize::from(old) % PINGS_KEPT].is_some_and(|(sent, _)| sent == old));
+                }
+                pings.last_pong = at;
+                pong = Some(Arrival::Pong { round_trip: at - sent_at, missed });
+            }
+        });
+        pong
+    }
+
+    async fn read_controls(&self, stream: &mut RecvStream) -> Option<&'static str> {
+        let (mut messages, mut bytes) = (RateLimit::new(100, 200), RateLimit::new(1 << 20, 8 << 20));
+        loop {
+            let message = match greeting::read_bytes(stream, wire::MAX_MESSAGE).await {
+                Ok(message) => message,
+                Err(ReadError::Oversized) => return Some("an oversized message"),
+                Err(ReadError::Closed) => return None,
+            };
+            let at = Instant::now();
+            if !messages.allows(at, 1) || !bytes.allows(at, message.len()) {
+                return Some("a flood of messages");
+            }
+            let Ok(control) = wire::decode(&message) else { return Some("a malformed message") };
+            self.bridge.report(Report::Arrival(at, self.epoch, Arrival::Control(control))).await;
+        }
+    }
+
+    async fn ping(&self) -> Infallible {
+        let (began, mut number, mut was_paused, mut was_relayed) = (Instant::now(), 0u16, false, None);
+        let mut ticks_since_ping = 0;
+        loop {
+            let paused = self.bridge.is_paused();
+            ticks_since_ping += 1;
+            if ticks_since_ping >= TICKS_A_PING || began.elapsed() < MEASURING || paused != was_paused {
+                (number, was_paused, ticks_since_ping) = (number.wrapping_add(1), paused, 0);
+                self.pings.send_modify(|pings| pings.sent[usize::from(number) % PINGS_KEPT] = Some((number, Instant::now())));
+                self.send(&Datagram::Ping { number, paused }.encode(self.epoch));
+                let relayed = is_relayed(&self.connection);
+                if !paused && was_relayed.replace(relayed) != Some(relayed) {
+                    self.bridge.report(Report::Relayed(relayed)).await;
+                }
+            }
+            tokio::time::sleep(TICK).await;
+        }
+    }
+}

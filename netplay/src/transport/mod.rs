@@ -1,0 +1,191 @@
+//! iroh on a thread of its own: finds the other player, and keeps a link to them.
+//!
+//! The frame thread talks to it only through bounded channels and atomics, so no call here waits, apart from a drop.
+
+mod bridge;
+mod dial;
+mod door;
+mod endpoint;
+mod greeting;
+mod guest;
+mod host;
+mod identity;
+mod limit;
+mod link;
+mod quic;
+mod report;
+mod settings;
+
+use std::{
+    collections::VecDeque,
+    io,
+    sync::Arc,
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use self::{bridge::Bridge, endpoint::Endpoints};
+pub use self::{
+    greeting::{ALPN, RoomKeys},
+    report::{Refusal, Report, Trouble},
+    settings::{Network, Settings},
+};
+use crate::{
+    Epoch, RoomCode,
+    session::Transmit,
+    wire::{self, Control, Farewell, Profile, Version},
+};
+
+/// A peer that leaves this many messages unread is not playing.
+const MAX_BACKLOG: usize = 1024;
+/// iroh would wait 3 s for an unreachable peer to acknowledge a close.
+const CLOSING_TIME: Duration = Duration::from_millis(100);
+
+/// Which end of a room this is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// Opens it.
+    Host,
+    /// Looks for it.
+    Guest,
+}
+
+/// A room to open or join.
+pub struct Plan {
+    /// Which of the two.
+    pub role: Role,
+    /// The room's code.
+    pub code: RoomCode,
+    /// Which routes may be used.
+    pub network: Network,
+    /// This player. The frame cost comes from [`Transport::note_frame`].
+    pub profile: Profile,
+    /// Only games with the same revision play together.
+    pub emulation_revision: u16,
+    /// Called on the transport's thread, so it may read files. An error is a message for the player.
+    pub settings: Box<dyn FnOnce() -> Result<Settings, String> + Send>,
+}
+
+/// What a host's or guest's tasks share.
+struct Room {
+    bridge: Arc<Bridge>,
+    keys: RoomKeys,
+    endpoints: Endpoints,
+    version: Version,
+    profile: Profile,
+}
+
+impl Room {
+    fn profile(&self) -> Profile {
+        Profile { frame_cost: self.bridge.frame_cost(), ..self.profile.clone() }
+    }
+}
+
+/// The frame thread's handle. Dropping it says farewell and joins the thread, in about a tenth of a second.
+pub struct Transport {
+    bridge: Arc<Bridge>,
+    backlog: VecDeque<(Epoch, Control)>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Transport {
+    /// Starts the thread. Anything else that goes wrong comes as a [`Report`].
+    pub fn start(plan: Plan) -> io::Result<Self> {
+        let bridge = Arc::new(Bridge::new());
+        let shared = bridge.clone();
+        let thread = thread::Builder::new().name("contra-net".into()).spawn(move || {
+            let run = std::panic::AssertUnwindSafe(|| run(plan, &shared));
+            if let Err(why) = std::panic::catch_unwind(run).unwrap_or_else(|_| Err("The network code failed.".into())) {
+                shared.report_last(Report::Failed(why));
+            }
+        })?;
+        Ok(Self { bridge, backlog: VecDeque::new(), thread: Some(thread) })
+    }
+
+    /// Call it on every frame: without it, the peer is told that this player is paused.
+    pub fn note_frame(&self, now: Instant, frame_cost: Duration) {
+        self.bridge.note_frame(now, frame_cost);
+    }
+
+    /// The next thing that has happened.
+    pub fn poll(&mut self) -> Option<Report> {
+        if self.backlog.len() > MAX_BACKLOG {
+            self.backlog.clear();
+            return Some(Report::Violation("no sign of reading its messages"));
+        }
+        self.flush();
+        self.bridge.next_report()
+    }
+
+    /// Queues something for the link. When that falls behind, old datagrams are dropped, and messages never are.
+    pub fn send(&mut self, transmit: Transmit) {
+        match transmit {
+            Transmit::Datagram(packet) => self.bridge.datagrams_out.push_dropping_oldest(packet),
+            Transmit::Control(epoch, control) => self.backlog.push_back((epoch, control)),
+        }
+        self.flush();
+    }
+
+    fn flush(&mut self) {
+        while let Some(message) = self.backlog.pop_front() {
+            if let Err(message) = self.bridge.controls_out.try_push(message) {
+                return self.backlog.push_front(message);
+            }
+        }
+    }
+
+    /// For a host: closes the link and frees the seat, with the room still open. [`Report::Vacated`] follows.
+    pub fn dismiss(&self, farewell: Farewell) {
+        self.bridge.dismissals.push_dropping_oldest(farewell);
+    }
+
+    /// Starts to close everything, without waiting.
+    pub fn close(&self, farewell: Farewell) {
+        // Only the first farewell counts.
+        let _ = self.bridge.closing.try_push(farewell);
+    }
+
+    /// Whether the thread has ended, so that a drop would not wait.
+    pub fn is_closed(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+}
+
+impl Drop for Transport {
+    fn drop(&mut self) {
+        self.close(Farewell::Left);
+        if let Some(thread) = self.thread.take() {
+            // The thread catches its own panics.
+            let _ = thread.join();
+        }
+    }
+}
+
+fn run(plan: Plan, bridge: &Arc<Bridge>) -> Result<(), String> {
+    let settings = (plan.settings)()?;
+    let endpoints = Endpoints::new(plan.network, &settings)?;
+    let version = Version { wire: wire::VERSION, emulation: plan.emulation_revision };
+    let keys = RoomKeys::derive(plan.code);
+    let room = Arc::new(Room { bridge: bridge.clone(), keys, endpoints, version, profile: plan.profile });
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|error| format!("The network can't start: {error}."))?;
+    let result = runtime.block_on(async {
+        let work = async {
+            match plan.role {
+                Role::Host => host::serve(&room).await,
+                Role::Guest => guest::visit(&room, &settings).await,
+            }
+        };
+        let mut work = Box::pin(work);
+        let (result, farewell) = tokio::select! {
+            result = &mut work => (result, Farewell::Violation),
+            farewell = bridge.closing.pop() => (Ok(()), farewell),
+        };
+        // Before the work is dropped, which would close the link with no reason given.
+        let _ = tokio::time::timeout(CLOSING_TIME, bridge.say_farewell(farewell)).await;
+        result
+    });
+    runtime.shutdown_timeout(CLOSING_TIME);
+    result
+}

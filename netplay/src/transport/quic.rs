@@ -1,0 +1,62 @@
+//! QUIC, tuned for sixty small datagrams a second.
+
+use std::{
+    any::Any,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use iroh::endpoint::{AckFrequencyConfig, Controller, ControllerFactory, QuicTransportConfig, VarInt};
+
+/// Datagrams are congestion-controlled, and a window that shrinks on loss would hold input back just when it is late.
+const WINDOW: u64 = 256 << 10;
+/// With a fixed window, only this keeps a state transfer from queueing ahead of input on a thin link.
+const STREAM_BYTES_IN_FLIGHT: u64 = 16 << 10;
+
+pub(super) fn config() -> QuicTransportConfig {
+    // Acknowledgements ride on the next input instead of taking packets of their own.
+    let mut acks = AckFrequencyConfig::default();
+    acks.ack_eliciting_threshold(VarInt::from_u32(10));
+    QuicTransportConfig::builder()
+        .congestion_controller_factory(Arc::new(FixedWindow))
+        .send_window(STREAM_BYTES_IN_FLIGHT)
+        .receive_window(VarInt::from_u32(1 << 20))
+        .datagram_send_buffer_size(4 << 10)
+        .datagram_receive_buffer_size(Some(64 << 10))
+        .max_concurrent_bidi_streams(VarInt::from_u32(1))
+        .max_concurrent_uni_streams(VarInt::from_u32(0))
+        .ack_frequency_config(Some(acks))
+        .initial_rtt(Duration::from_millis(100))
+        .build()
+}
+
+#[derive(Clone, Debug)]
+struct FixedWindow;
+
+impl ControllerFactory for FixedWindow {
+    fn build(self: Arc<Self>, _now: Instant, _mtu: u16) -> Box<dyn Controller> {
+        Box::new(Self)
+    }
+}
+
+impl Controller for FixedWindow {
+    fn on_congestion_event(&mut self, _: Instant, _: Instant, _: bool, _: bool, _: u64, _: u64) {}
+
+    fn on_mtu_update(&mut self, _: u16) {}
+
+    fn window(&self) -> u64 {
+        WINDOW
+    }
+
+    fn initial_window(&self) -> u64 {
+        WINDOW
+    }
+
+    fn clone_box(&self) -> Box<dyn Controller> {
+        Box::new(Self)
+    }
+
+    fn into_any(self: Box<Self>) -> Box<dyn Any> {
+        self
+    }
+}

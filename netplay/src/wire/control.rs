@@ -1,0 +1,88 @@
+//! What sessions say to each other on a link's reliable stream.
+#![allow(missing_docs, reason = "the variants' texts cover their fields")]
+
+use serde::{Deserialize, Serialize};
+
+use crate::Frame;
+
+/// How a match copes with input that has not arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sync {
+    /// Predict it, and replay if that was wrong.
+    Rollback,
+    /// Wait for it.
+    Lockstep,
+}
+
+/// A message that dies with its link, so each is either repeated on the next link or made moot by it.
+///
+/// A `lineage` counts the states that the host has sent, and tells which of them a message is about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Control {
+    /// Host: say where you stand.
+    Rollcall,
+    /// Guest: the answer to a rollcall, and the first message on every link.
+    Present { lineage: u32, standing: Standing },
+    /// Host: take a seat.
+    Welcome(Welcome),
+    /// Host: play goes on from the inputs alone, and the hash at `barrier` will prove it.
+    Resume { barrier: Frame },
+    /// Host: a change to the match.
+    Decision(Decision),
+    /// Guest: the hash of a confirmed state.
+    Hash { lineage: u32, frame: Frame, hash: u64 },
+    /// Host: that hash is mine too.
+    Agreed { frame: Frame },
+    /// Host: the hash at `differed_at` is not mine. Go on from this later state.
+    Repair { lineage: u32, differed_at: Frame, host_hash: u64, evidence: Vec<u8>, frame: Frame, state: Vec<u8> },
+    /// Guest: my state at the frame that differed, for the host's bundle. Empty if it is no longer kept.
+    Evidence(Vec<u8>),
+    /// Guest: at this delay, input comes too late too often.
+    Late { delay: u8 },
+}
+
+/// What a guest has when a link comes up.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    /// Nothing to go on from.
+    Outside,
+    /// The match up to `confirmed`, and this many decisions.
+    Seated { confirmed: Frame, decisions: u32 },
+    /// This state, from playing on without the host.
+    PlayedOn(Vec<u8>),
+}
+
+/// Everything that a guest needs to play from `frame` on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Welcome {
+    /// Counts the hosts that this match has had.
+    pub term: u32,
+    pub lineage: u32,
+    /// How many decisions there have been. This welcome is the last of them.
+    pub decisions: u32,
+    /// A bit for each seat that the guest fills. A spectator would have none.
+    pub seats: u8,
+    pub sync: Sync,
+    pub delay: u8,
+    pub frame: Frame,
+    pub state: Vec<u8>,
+}
+
+/// The host's `number`th decision, which takes effect on `frame`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Decision {
+    pub number: u32,
+    pub frame: Frame,
+    pub change: Change,
+}
+
+/// What a host can decide.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Change {
+    /// Something for the game to do before that frame, such as a reset.
+    Command(Vec<u8>),
+    /// Use this delay.
+    SetDelay(u8),
+    /// Go down to this delay if the game stays out of play.
+    TryDelay(u8),
+}

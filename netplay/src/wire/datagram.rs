@@ -1,0 +1,225 @@
+//! The unreliable messages: input, and the pings that measure a link.
+
+use arrayvec::ArrayVec;
+
+use super::Malformed;
+use crate::{Epoch, Frame, Pad, SEATS, Seat};
+
+/// The most frames of one seat in a datagram.
+pub const MAX_RUN: usize = 64;
+/// Every seat acknowledged, and changing on every frame.
+const MAX_LEN: usize = 3 + SEATS * (3 + 3 + MAX_RUN * 3);
+
+const EPOCH_BITS: u8 = 0x3F;
+const INPUTS: u8 = 0x00;
+const PING: u8 = 0x40;
+const PONG: u8 = 0x80;
+
+const ACK: u8 = 0x00;
+const EMPTY_RUN: u8 = 0x04;
+const RUN: u8 = 0x08;
+
+const SPAN_LEN_BITS: u8 = 0x3F;
+const SPAN_PRESSED: u8 = 0x40;
+const SPAN_LAST: u8 = 0x80;
+
+/// A datagram's bytes, held without allocating.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Packet(ArrayVec<u8, MAX_LEN>);
+
+impl Packet {
+    /// Fails if `bytes` is longer than any datagram.
+    pub fn new(bytes: &[u8]) -> Result<Self, Malformed> {
+        bytes.try_into().map(Self).map_err(|_| Malformed)
+    }
+
+    /// What goes on the wire.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// Whether it was sent on the link with this epoch.
+    pub fn is_from(&self, epoch: Epoch) -> bool {
+        self.0.first().is_some_and(|first| (first ^ epoch.0 as u8) & EPOCH_BITS == 0)
+    }
+}
+
+/// An unreliable message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
+pub enum Datagram {
+    /// Sent once a frame.
+    Inputs(Inputs),
+    /// Sent by the transport, so also while the frontend is paused.
+    Ping {
+        /// Counts up, and comes back in the pong.
+        number: u16,
+        /// The sender's frontend is running no frames.
+        paused: bool,
+    },
+    /// The answer to the ping with this number.
+    Pong(u16),
+}
+
+/// What a player has pressed and received. Frames are given by their low 16 bits.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Inputs {
+    /// The low bits of how many decisions the sender has made, or has in hand.
+    pub decisions: u8,
+    /// How far the sender was ahead of the input that it last received, in quarters of a frame.
+    pub lead: i8,
+    /// For each seat that the sender listens to, the first frame that it lacks.
+    pub acks: ArrayVec<(Seat, u16), SEATS>,
+    /// The sender's own seats, and any that it forwards.
+    pub runs: ArrayVec<Run, SEATS>,
+}
+
+/// One seat's input on consecutive frames, starting at the oldest that is not acknowledged.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// Whose input it is.
+    pub seat: Seat,
+    /// The frame of the first pad.
+    pub first: u16,
+    /// One for each frame.
+    pub pads: ArrayVec<Pad, MAX_RUN>,
+}
+
+impl Frame {
+    /// The frame nearest to this one that has these low bits.
+    pub(crate) fn nearest(self, low_bits: u16) -> Self {
+        Self(self.0.saturating_add_signed((low_bits.wrapping_sub(self.0 as u16) as i16).into()))
+    }
+}
+
+impl Datagram {
+    /// The bytes for the link with this epoch.
+    pub fn encode(&self, epoch: Epoch) -> Packet {
+        let epoch = epoch.0 as u8 & EPOCH_BITS;
+        let mut bytes = ArrayVec::new();
+        match self {
+            Self::Ping { number, paused } => {
+                bytes.extend(tagged(PING | epoch, *number));
+                bytes.push(u8::from(*paused));
+            }
+            Self::Pong(number) => bytes.extend(tagged(PONG | epoch, *number)),
+            Self::Inputs(inputs) => {
+                bytes.extend([INPUTS | epoch, inputs.decisions, inputs.lead as u8]);
+                bytes.extend(inputs.acks.iter().flat_map(|&(seat, frame)| tagged(ACK | seat.index() as u8, frame)));
+                inputs.runs.iter().for_each(|run| encode_run(run, &mut bytes));
+            }
+        }
+        Packet(bytes)
+    }
+
+    /// Reads a datagram of any epoch.
+    pub fn decode(packet: &Packet) -> Result<Self, Malformed> {
+        let (first, rest) = packet.0.split_first().ok_or(Malformed)?;
+        match (first & !EPOCH_BITS, rest) {
+            (PING, &[low, high, paused @ (0 | 1)]) => Ok(Self::Ping { number: u16::from_le_bytes([low, high]), paused: paused == 1 }),
+            (PONG, &[low, high]) => Ok(Self::Pong(u16::from_le_bytes([low, high]))),
+            (INPUTS, [decisions, lead, entries @ ..]) => {
+                let mut inputs = Inputs { decisions: *decisions, lead: *lead as i8, ..Inputs::default() };
+                decode_entries(entries, &mut inputs).map(|()| Self::Inputs(inputs))
+            }
+            _ => Err(Malformed),
+        }
+    }
+}
+
+fn tagged(tag: u8, number: u16) -> [u8; 3] {
+    let [low, high] = number.to_le_bytes();
+    [tag, low, high]
+}
+
+fn encode_run(run: &Run, bytes: &mut ArrayVec<u8, MAX_LEN>) {
+    let kind = if run.pads.is_empty() { EMPTY_RUN } else { RUN };
+    bytes.extend(tagged(kind | run.seat.index() as u8, run.first));
+    let mut spans = run.pads.chunk_by(Pad::eq).peekable();
+    while let Some(span) = spans.next() {
+        let head = (span.len() - 1) as u8 | if spans.peek().is_none() { SPAN_LAST } else { 0 };
+        match span[0] {
+            Pad(0) => bytes.push(head),
+            Pad(mask) => bytes.extend(tagged(head | SPAN_PRESSED, mask)),
+        }
+    }
+}
+
+fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Malformed> {
+    let (taken, rest) = bytes.split_first_chunk().ok_or(Malformed)?;
+    *bytes = rest;
+    Ok(*taken)
+}
+
+fn decode_entries(mut bytes: &[u8], inputs: &mut Inputs) -> Result<(), Malformed> {
+    while !bytes.is_empty() {
+        let [tag, low, high] = take(&mut bytes)?;
+        let (seat, frame) = (Seat::from_low_bits(tag), u16::from_le_bytes([low, high]));
+        let fits = match tag - seat.index() as u8 {
+            ACK => inputs.acks.try_push((seat, frame)).is_ok(),
+            EMPTY_RUN => inputs.runs.try_push(Run { seat, first: frame, pads: ArrayVec::new() }).is_ok(),
+            RUN => inputs.runs.try_push(Run { seat, first: frame, pads: decode_spans(&mut bytes)? }).is_ok(),
+            _ => false,
+        };
+        fits.then_some(()).ok_or(Malformed)?;
+    }
+    Ok(())
+}
+
+fn decode_spans(bytes: &mut &[u8]) -> Result<ArrayVec<Pad, MAX_RUN>, Malformed> {
+    let mut pads = ArrayVec::new();
+    loop {
+        let [head] = take(bytes)?;
+        let pad = Pad(if head & SPAN_PRESSED == 0 { 0 } else { u16::from_le_bytes(take(bytes)?) });
+        for _ in 0..=head & SPAN_LEN_BITS {
+            pads.try_push(pad).map_err(|_| Malformed)?;
+        }
+        if head & SPAN_LAST != 0 {
+            return Ok(pads);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::StdRng};
+
+    use super::*;
+
+    #[test]
+    fn one_pad_at_rest_takes_ten_bytes() {
+        let run = Run { seat: Seat::HOST, first: 7, pads: [Pad(0); MAX_RUN].into() };
+        let inputs = Inputs { decisions: 1, lead: 9, acks: [(Seat::GUEST, 5)].into_iter().collect(), runs: [run].into_iter().collect() };
+        assert_eq!(Datagram::Inputs(inputs).encode(Epoch(1)).bytes(), [1, 1, 9, 1, 5, 0, 8, 7, 0, 0xBF]);
+    }
+
+    #[test]
+    fn any_input_of_four_seats_comes_back_as_it_was_sent() {
+        let mut dice = StdRng::seed_from_u64(1);
+        for _ in 0..2000 {
+            let mut inputs = Inputs { decisions: dice.random(), lead: dice.random(), ..Inputs::default() };
+            for seat in (0..dice.random_range(0..=4)).map(Seat::from_low_bits) {
+                let variety = [0, 1, u16::MAX][dice.random_range(0..3)];
+                let pads = (0..dice.random_range(0..=MAX_RUN)).map(|_| Pad(dice.random_range(0..=variety))).collect();
+                inputs.acks.push((seat, dice.random()));
+                inputs.runs.push(Run { seat, first: dice.random(), pads });
+            }
+            let (datagram, epoch) = (Datagram::Inputs(inputs), Epoch(dice.random_range(0..1000)));
+            let packet = datagram.encode(epoch);
+            assert!(packet.is_from(epoch) && !packet.is_from(Epoch(epoch.0 + 1)));
+            assert_eq!(Datagram::decode(&packet), Ok(datagram));
+        }
+    }
+
+    #[test]
+    fn a_run_of_more_than_64_frames_is_malformed() {
+        let packet = Packet::new(&[0, 0, 0, RUN, 0, 0, SPAN_LEN_BITS, SPAN_LAST]).unwrap();
+        assert_eq!(Datagram::decode(&packet), Err(Malformed));
+    }
+
+    #[test]
+    fn frame_numbers_survive_the_wrap_of_their_low_bits() {
+        assert_eq!(Frame(0xFFFE).nearest(3), Frame(0x1_0003));
+        assert_eq!(Frame(0x2_0001).nearest(0xFFF0), Frame(0x1_FFF0));
+    }
+}

@@ -1,0 +1,132 @@
+//! How a link starts and ends.
+
+use std::{net::SocketAddr, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use super::Malformed;
+use crate::{Epoch, Name};
+
+/// What two releases must share to play together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    /// The sender's [`super::VERSION`].
+    pub wire: u16,
+    /// The game's emulation revision.
+    pub emulation: u16,
+}
+
+/// Each side's first bytes on a link. No release may change them, so that any two can tell which must update.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hello {
+    /// The sender's versions.
+    pub version: Version,
+    /// Shows that the sender knows the room's code, on this TLS session only.
+    pub proof: [u8; 32],
+}
+
+impl Hello {
+    /// Its length on the wire.
+    pub const LEN: usize = 36;
+
+    /// Its bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        [&self.version.wire.to_le_bytes()[..], &self.version.emulation.to_le_bytes(), &self.proof].concat()
+    }
+
+    /// Reads one.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
+        let [wire_low, wire_high, low, high, proof @ ..]: [u8; Self::LEN] = bytes.try_into().map_err(|_| Malformed)?;
+        let version = Version { wire: u16::from_le_bytes([wire_low, wire_high]), emulation: u16::from_le_bytes([low, high]) };
+        Ok(Self { version, proof })
+    }
+}
+
+/// What players learn of each other once both have proved the code.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Profile {
+    /// What to call them.
+    pub name: Name,
+    /// Identifies their game.
+    pub game: [u8; 16],
+    /// Their game's title.
+    pub title: Name,
+    /// What one frame costs their machine.
+    pub frame_cost: Duration,
+}
+
+/// A guest's request for a seat.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Knock {
+    /// Who is asking.
+    pub profile: Profile,
+    /// The guest's lasting public key. With `slot`, it owns the seat.
+    pub key: [u8; 32],
+    /// Tells apart copies that share a key.
+    pub slot: u8,
+    /// That key's signature of this TLS session, which vouches for the endpoint in use.
+    pub signature: Vec<u8>,
+    /// Drawn at random each time that the guest sets out to join.
+    pub visit: u64,
+    /// Counts this visit's knocks, so that a delayed one can't displace a newer link.
+    pub number: u32,
+}
+
+/// The host's reply to a [`Knock`]. A refusal is a [`Farewell`] instead.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Answer {
+    /// From the rendezvous endpoint, whose key anyone with the code has: knock at the host's own.
+    GoTo(Directions),
+    /// The host is playing the game with this title.
+    DifferentGame(Name),
+    /// This connection is now the link.
+    Linked {
+        /// For every datagram on it.
+        epoch: Epoch,
+        /// Counts the times that the seat has been given out. While it stays the same, so does the match.
+        seating: u32,
+        /// Who the host is.
+        profile: Profile,
+        /// Where to redial.
+        directions: Directions,
+    },
+}
+
+/// Where the host is. Every later link is pinned to these keys.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Directions {
+    /// The public key of the endpoint that it plays on.
+    pub endpoint: [u8; 32],
+    /// That of the endpoint that it opens when a link falls silent, in case its own address is what changed.
+    pub spare_endpoint: [u8; 32],
+    /// Its direct addresses; none if it hides them.
+    pub addresses: Vec<SocketAddr>,
+    /// Its relay's URL.
+    pub relay: Option<String>,
+}
+
+/// Why a player closes a connection for good. It travels as QUIC's close code, which needs no stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Farewell {
+    /// The player chose to go.
+    Left = 1,
+    /// Every seat is taken.
+    Full = 2,
+    /// The other side broke the protocol.
+    Violation = 3,
+    /// The games keep diverging.
+    Desyncs = 4,
+    /// The other side was gone for longer than a seat is kept.
+    TimedOut = 5,
+    /// The sender's game broke down.
+    Fault = 6,
+}
+
+impl Farewell {
+    /// Any other code means only that the connection is over, and the guest redials.
+    pub fn from_code(code: u64) -> Option<Self> {
+        let all = [Self::Left, Self::Full, Self::Violation, Self::Desyncs, Self::TimedOut, Self::Fault];
+        all.into_iter().find(|&farewell| farewell as u64 == code)
+    }
+}

@@ -1,0 +1,35 @@
+//! Every message and its encoding. `docs/wire.md` describes the bytes.
+//!
+//! This module is public for simulators, fuzzers and scripted peers. Its shapes follow [`VERSION`].
+
+mod control;
+mod datagram;
+mod handshake;
+
+pub use control::{Change, Control, Decision, Standing, Sync, Welcome};
+pub use datagram::{Datagram, Inputs, MAX_RUN, Packet, Run};
+pub use handshake::{Answer, Directions, Farewell, Hello, Knock, Profile, Version};
+use serde::{Serialize, de::DeserializeOwned};
+
+/// Goes up with any change to a message after the [`Hello`]. Only equal versions play together.
+pub const VERSION: u16 = 1;
+/// The most bytes in a control message. It has room for two packed states.
+pub const MAX_MESSAGE: usize = 512 << 10;
+
+/// Bytes that are not a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a malformed message")]
+pub struct Malformed;
+
+/// The bytes of a message for a reliable stream.
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    bincode::serde::encode_to_vec(message, bincode::config::standard()).expect("writing to memory can't fail")
+}
+
+/// The message that is exactly these bytes.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Malformed> {
+    match bincode::serde::decode_from_slice(bytes, bincode::config::standard().with_limit::<MAX_MESSAGE>()) {
+        Ok((message, used)) if used == bytes.len() => Ok(message),
+        _ => Err(Malformed),
+    }
+}
