@@ -1,0 +1,16 @@
+//! Contra: a libretro NES core with online play inside it. Its only public interface is libretro's, in C.
+#![deny(unsafe_code)]
+
+mod cheats;
+mod config;
+mod drawing;
+#[allow(unsafe_code)]
+mod libretro;
+mod mirrors;
+mod online;
+mod options;
+mod pads;
+mod player;
+mod rollback;
+mod screen;
+mod stopwatch;

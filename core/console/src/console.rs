@@ -20,6 +20,8 @@ use crate::{
 
 /// The longest frame, Dendy's, has 35,464 cycles, and an instruction takes at least two.
 const MAX_INSTRUCTIONS: usize = 40_000;
+const UP_AND_DOWN: u8 = 0x30;
+const LEFT_AND_RIGHT: u8 = 0xC0;
 const WORK_RAM_LEN: usize = 0x2000;
 
 /// What is plugged in, for one frame.
@@ -72,7 +74,11 @@ pub struct Console {
     pub(crate) waveform: Waveform,
     pub(crate) extra_sprites: ExtraSprites,
     pub(crate) board: Board,
-    cheats: Arc<[Cheat]>,
+    pub(crate) cheats: Arc<[Cheat]>,
+    /// Lets a pad press left with right, or up with down, as no real one can.
+    pub opposite_directions: bool,
+    /// See [`Snapshot::borrowed`].
+    pub borrowed: bool,
 }
 
 impl Console {
@@ -90,6 +96,8 @@ impl Console {
             bus: Box::new(bus),
             board,
             cheats: Arc::new([]),
+            opposite_directions: false,
+            borrowed: false,
         })
     }
 
@@ -101,7 +109,12 @@ impl Console {
 
     fn plug_in(&mut self, controls: Controls) {
         let input = &mut self.bus.input;
-        for (pad, buttons) in input.joypads.iter_mut().zip(controls.pads) {
+        for (pad, mut buttons) in input.joypads.iter_mut().zip(controls.pads) {
+            for axis in [UP_AND_DOWN, LEFT_AND_RIGHT] {
+                if buttons & axis == axis && !self.opposite_directions {
+                    buttons &= !axis;
+                }
+            }
             pad.buttons = JoypadBtnState::from_bits_truncate(buttons.into());
         }
         let aim = controls.zapper.unwrap_or_default();
@@ -165,12 +178,14 @@ impl Console {
     /// A new snapshot of this console.
     pub fn snapshot(&self) -> Snapshot {
         let (board, battery, cheats) = (self.board, self.battery_range(), self.cheats.clone());
-        Snapshot { board, battery, cheats, machine: Machine::of(&self.bus) }
+        let Self { opposite_directions, borrowed, .. } = *self;
+        Snapshot { board, battery, cheats, opposite_directions, borrowed, machine: Machine::of(&self.bus) }
     }
 
     /// Overwrites `snapshot` with this console, reusing its memory.
     pub fn capture(&self, snapshot: &mut Snapshot) {
         (snapshot.board, snapshot.battery, snapshot.cheats) = (self.board, self.battery_range(), self.cheats.clone());
+        (snapshot.opposite_directions, snapshot.borrowed) = (self.opposite_directions, self.borrowed);
         snapshot.machine.capture(&self.bus);
     }
 
@@ -182,6 +197,7 @@ impl Console {
         if !Arc::ptr_eq(&self.cheats, &snapshot.cheats) {
             self.patch(snapshot.cheats.clone());
         }
+        (self.opposite_directions, self.borrowed) = (snapshot.opposite_directions, snapshot.borrowed);
         snapshot.machine.restore(&mut self.bus);
     }
 
@@ -201,6 +217,11 @@ impl Console {
     /// The cheats in force.
     pub fn cheats(&self) -> &[Cheat] {
         &self.cheats
+    }
+
+    /// Frames since the last reset.
+    pub fn frame_count(&self) -> u32 {
+        self.bus.ppu.frame.count
     }
 
     /// The region that this console is timed for.

@@ -22,7 +22,7 @@ pub use console::{Aim, Console, Controls, Fault, Output, Played};
 pub use mixer::{Mixer, SAMPLE_RATE};
 pub use painter::{HEIGHT, Painter, Palette, WIDTH};
 pub use snapshot::Snapshot;
-pub use state::{State, StateError, first_difference};
+pub use state::{StateError, first_difference};
 pub use waveform::Volumes;
 
 /// Goes up whenever the same input could give a different game. Only equal revisions play together.

@@ -114,16 +114,6 @@ impl Machine {
         self.cartridge_ram.extend_from_slice(bus.memory.ram());
     }
 
-    pub(crate) fn copy_from(&mut self, other: &Self) {
-        let Registers { cpu, open_bus, frame, ppu, apu, pad_shifters, mapper } = &other.registers;
-        let own = &mut self.registers;
-        (own.cpu, own.open_bus, own.frame) = (cpu.clone(), *open_bus, *frame);
-        (own.ppu, own.apu, own.pad_shifters) = (ppu.clone(), apu.clone(), *pad_shifters);
-        copy_mapper(&mut own.mapper, mapper);
-        self.ram = other.ram;
-        self.cartridge_ram.clone_from(&other.cartridge_ram);
-    }
-
     /// `bus` must have been built for the board that this was captured on.
     pub(crate) fn restore(&self, bus: &mut Bus) {
         let registers = &self.registers;

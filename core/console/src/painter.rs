@@ -28,9 +28,9 @@ pub enum Palette {
 /// Paints pictures in one palette, or through a simulated NTSC signal.
 pub struct Painter {
     colours: [u32; COLOURS],
-    with_extra_sprites: Vec<u16>,
+    with_extra_sprites: Box<[u16; WIDTH * HEIGHT]>,
     /// The NTSC filter's output, if it is on.
-    filtered: Option<Vec<u8>>,
+    filtered: Option<Box<[u8; WIDTH * HEIGHT * 4]>>,
 }
 
 impl Painter {
@@ -38,8 +38,8 @@ impl Painter {
     pub fn new(palette: Palette, ntsc_filter: bool) -> Self {
         Self {
             colours: std::array::from_fn(|number| pack(colour(palette, number))),
-            with_extra_sprites: vec![0; WIDTH * HEIGHT],
-            filtered: ntsc_filter.then(|| vec![0; WIDTH * HEIGHT * 4]),
+            with_extra_sprites: zeroed(),
+            filtered: ntsc_filter.then(zeroed),
         }
     }
 
@@ -50,7 +50,7 @@ impl Painter {
         for (to, from) in picture.iter_mut().zip(frame.buffer.iter()) {
             *to = from % COLOURS as u16;
         }
-        console.extra_sprites.paint(picture);
+        console.extra_sprites.paint(&mut picture[..]);
         if let Some(filtered) = &mut self.filtered {
             Video::apply_ntsc_filter(picture, frame.count, filtered);
             for (pixel, rgba) in pixels.iter_mut().zip(filtered.chunks_exact(4)) {
@@ -62,6 +62,11 @@ impl Painter {
             }
         }
     }
+}
+
+/// Never on the stack, which may be a frontend's small one.
+fn zeroed<T: Clone + Default, const LEN: usize>() -> Box<[T; LEN]> {
+    vec![T::default(); LEN].try_into().ok().expect("the lengths are equal")
 }
 
 fn colour(palette: Palette, number: usize) -> [f32; 3] {

@@ -54,15 +54,8 @@ struct Settings {
     emulation_revision: u16,
     game: [u8; 16],
     borrowed: bool,
+    opposite_directions: bool,
     board: Board,
-}
-
-/// A state that has been read and checked.
-pub struct State {
-    /// The console as it was saved.
-    pub snapshot: Snapshot,
-    /// Its battery RAM is another player's, so it must never reach this player's save.
-    pub borrowed: bool,
 }
 
 impl Console {
@@ -70,15 +63,15 @@ impl Console {
     pub fn state_len(&self) -> usize {
         let mut bare = self.snapshot();
         bare.cheats = [].into();
-        self.encode(&bare, false, ENGINE).len() + SLACK
+        self.encode(&bare, ENGINE).len() + SLACK
     }
 
     /// Writes a snapshot of this game, padded to fill `file`.
-    pub fn write_state(&self, snapshot: &Snapshot, borrowed: bool, file: &mut [u8]) -> Result<(), StateError> {
-        let mut bytes = self.encode(snapshot, borrowed, ENGINE);
+    pub fn write_state(&self, snapshot: &Snapshot, file: &mut [u8]) -> Result<(), StateError> {
+        let mut bytes = self.encode(snapshot, ENGINE);
         if bytes.len() > file.len() {
             // A host's copy of the game declares more RAM than this one.
-            bytes = self.encode(snapshot, borrowed, DEFLATED_ENGINE);
+            bytes = self.encode(snapshot, DEFLATED_ENGINE);
         }
         let (used, padding) = file.split_at_mut_checked(bytes.len()).ok_or(StateError::NoRoom)?;
         used.copy_from_slice(&bytes);
@@ -88,13 +81,13 @@ impl Console {
 
     /// A snapshot of this game as a state that is small enough to send.
     pub fn pack_state(&self, snapshot: &Snapshot) -> Vec<u8> {
-        self.encode(snapshot, false, DEFLATED_ENGINE)
+        self.encode(snapshot, DEFLATED_ENGINE)
     }
 
-    fn encode(&self, snapshot: &Snapshot, borrowed: bool, engine_tag: [u8; 4]) -> Vec<u8> {
+    fn encode(&self, snapshot: &Snapshot, engine_tag: [u8; 4]) -> Vec<u8> {
         let machine = &snapshot.machine;
-        let (game, board) = (self.cartridge.id(), snapshot.board);
-        let settings = Settings { emulation_revision: EMULATION_REVISION, game, borrowed, board };
+        let (game, &Snapshot { board, borrowed, opposite_directions, .. }) = (self.cartridge.id(), snapshot);
+        let settings = Settings { emulation_revision: EMULATION_REVISION, game, borrowed, opposite_directions, board };
         let mut engine = [&machine.ram[..], &encode(&machine.registers), &machine.cartridge_ram].concat();
         if engine_tag == DEFLATED_ENGINE {
             engine = miniz_oxide::deflate::compress_to_vec(&engine, 3);
@@ -110,9 +103,9 @@ impl Console {
     }
 
     /// Reads a state of this game and checks its layout and ranges. This console is left as it was.
-    pub fn read_state(&self, file: &[u8]) -> Result<State, StateError> {
+    pub fn read_state(&self, file: &[u8]) -> Result<Snapshot, StateError> {
         let (settings, cheats, machine) = decode_file(file)?;
-        let board = settings.board;
+        let Settings { board, borrowed, opposite_directions, .. } = settings;
         if settings.game != self.cartridge.id() {
             return Err(StateError::OtherGame);
         }
@@ -125,8 +118,7 @@ impl Console {
         if let Some(part) = machine.impossible_part(&on_board.bus) {
             return Err(StateError::Damaged(part));
         }
-        let snapshot = Snapshot { board, battery: on_board.battery_range(), cheats: cheats.into(), machine };
-        Ok(State { snapshot, borrowed: settings.borrowed })
+        Ok(Snapshot { board, battery: on_board.battery_range(), cheats: cheats.into(), opposite_directions, borrowed, machine })
     }
 
     /// Runs a frame from `snapshot`, to find faults that no range check can. This console is left as it was,
@@ -149,6 +141,7 @@ pub fn first_difference(ours: &[u8], theirs: &[u8]) -> Result<Option<String>, St
         Ok([
             ("game", serde_json::json!(settings.game)),
             ("board", serde_json::json!(settings.board)),
+            ("opposite_directions", settings.opposite_directions.into()),
             ("cheats", serde_json::json!(cheats)),
             ("ram", serde_json::json!(machine.ram[..])),
             ("cartridge_ram", serde_json::json!(machine.cartridge_ram)),

@@ -11,7 +11,7 @@ const UNNOTICED_ROLLBACK: f32 = 3.0;
 /// Puts round figures such as 80 and 200 ms in the middle of a step, where noise can't tip them.
 const MARGIN: f32 = 0.25;
 /// The share of a frame's period that emulation may take. The frontend needs the rest.
-pub const FRAME_BUDGET: f32 = 0.6;
+const FRAME_BUDGET: f32 = 0.8;
 /// How long the game must stay out of play for a lower delay to start.
 const TRIAL_FRAMES: u32 = 30;
 

@@ -23,7 +23,7 @@ use std::time::{Duration, Instant};
 
 pub use self::{
     audit::HASH_EVERY,
-    delay::{FRAME_BUDGET, MAX_DELAY},
+    delay::MAX_DELAY,
     event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Step, Transmit},
     game::{Game, Input, KEPT_STATES, Played},
 };

@@ -59,6 +59,8 @@ pub(super) async fn serve(room: &Arc<Room>) -> Result<(), String> {
     });
     let spare_key = SecretKey::generate();
     let mut host = Host { room: room.clone(), callers, play, spare_key, spare: None, occupant: None, epoch: Epoch(0), seating: 0 };
+    let mut checks = tokio::time::interval(CHECK_EVERY);
+    checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
         tokio::select! {
             Some(caller) = calls.recv() => host.receive(caller).await,
@@ -67,7 +69,7 @@ pub(super) async fn serve(room: &Arc<Room>) -> Result<(), String> {
                 host.vacate(farewell);
                 room.bridge.report(Report::Vacated).await;
             }
-            () = tokio::time::sleep(CHECK_EVERY), if host.occupant.is_some() => host.tend_spare().await,
+            _ = checks.tick(), if host.occupant.is_some() => host.tend_spare().await,
             () = &mut diagnosis => {}
         }
     }

@@ -1,0 +1,97 @@
+//! Text and shapes over the game's picture. None of it is part of the emulated state.
+
+use std::convert::Infallible;
+
+use contra_console::{HEIGHT, WIDTH};
+use embedded_graphics::{
+    mono_font::{MonoTextStyle, iso_8859_1},
+    pixelcolor::Rgb888,
+    prelude::*,
+    primitives::{Line, PrimitiveStyle, Rectangle},
+    text::{Baseline, Text},
+};
+
+use crate::screen::OVERSCAN;
+
+/// Clear of the overscan, cropped or not.
+const MARGIN: i32 = OVERSCAN as i32 + 4;
+const PADDING: u32 = 3;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    TopLeft,
+    Top,
+    Centre,
+}
+
+pub(crate) struct Canvas<'a>(&'a mut [u32]);
+
+impl<'a> Canvas<'a> {
+    pub(crate) fn new(pixels: &'a mut [u32]) -> Self {
+        Self(pixels)
+    }
+
+    fn pixel(&mut self, point: Point) -> Option<&mut u32> {
+        self.bounding_box().contains(point).then(|| &mut self.0[point.y as usize * WIDTH + point.x as usize])
+    }
+
+    /// Lines of text on a darkened panel, with `extra_height` free below them. Returns that free part.
+    pub(crate) fn panel(&mut self, text: &str, place: Place, extra_height: u32) -> Rectangle {
+        let font = if matches!(place, Place::TopLeft) { &iso_8859_1::FONT_5X8 } else { &iso_8859_1::FONT_6X10 };
+        let glyph = font.character_size;
+        let width_of = |line: &str| line.chars().count() as u32 * glyph.width;
+        let text_size = Size::new(text.lines().map(width_of).max().unwrap_or(0), text.lines().count() as u32 * glyph.height);
+        let size = text_size + Size::new(2 * PADDING, 2 * PADDING + extra_height);
+        let centred = Rectangle::with_center(self.bounding_box().center(), size).top_left;
+        let corner = match place {
+            Place::TopLeft => Point::new(MARGIN, MARGIN),
+            Place::Top => Point::new(centred.x, MARGIN + 24),
+            Place::Centre => centred,
+        };
+        for point in Rectangle::new(corner, size).points() {
+            if let Some(pixel) = self.pixel(point) {
+                *pixel = (*pixel >> 2 & 0x3F_3F_3F) + 0x08_08_18;
+            }
+        }
+        let mut at = corner + Size::new_equal(PADDING);
+        for line in text.lines() {
+            let indent = if matches!(place, Place::TopLeft) { 0 } else { (text_size.width - width_of(line)) / 2 };
+            let style = MonoTextStyle::new(font, Rgb888::WHITE);
+            let Ok(_) = Text::with_baseline(line, at + Size::new(indent, 0), style, Baseline::Top).draw(self);
+            at.y += glyph.height as i32;
+        }
+        Rectangle::new(at, Size::new(text_size.width, extra_height))
+    }
+
+    pub(crate) fn line(&mut self, from: Point, to: Point, colour: Rgb888) {
+        let Ok(()) = Line::new(from, to).into_styled(PrimitiveStyle::with_stroke(colour, 1)).draw(self);
+    }
+
+    pub(crate) fn crosshair(&mut self, (x, y): (i32, i32)) {
+        for (shift, colour) in [(1, Rgb888::BLACK), (0, Rgb888::WHITE)] {
+            let centre = Point::new(x + shift, y + shift);
+            self.line(centre - Size::new(4, 0), centre + Size::new(4, 0), colour);
+            self.line(centre - Size::new(0, 4), centre + Size::new(0, 4), colour);
+        }
+    }
+}
+
+impl OriginDimensions for Canvas<'_> {
+    fn size(&self) -> Size {
+        Size::new(WIDTH as u32, HEIGHT as u32)
+    }
+}
+
+impl DrawTarget for Canvas<'_> {
+    type Color = Rgb888;
+    type Error = Infallible;
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(&mut self, pixels: I) -> Result<(), Infallible> {
+        for Pixel(point, colour) in pixels {
+            if let Some(pixel) = self.pixel(point) {
+                *pixel = colour.into_storage();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,256 @@
+//! The frontend's calls, with types.
+
+use std::{
+    ffi::{CStr, CString, c_char, c_uint, c_void},
+    path::PathBuf,
+    ptr,
+    time::Duration,
+};
+
+use contra_console::{HEIGHT, SAMPLE_RATE, WIDTH};
+use libretro_rs::sys;
+
+// `sys` stops at call 69.
+const SET_VARIABLE: c_uint = 70;
+const GET_THROTTLE_STATE: c_uint = 71 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
+const GET_SAVESTATE_CONTEXT: c_uint = 72 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
+
+// `sys` has `size_t` as `c_ulong`, which is too short on Windows.
+pub(super) type VideoCallback = Option<unsafe extern "C" fn(*const c_void, c_uint, c_uint, usize)>;
+pub(super) type AudioCallback = Option<unsafe extern "C" fn(*const i16, usize) -> usize>;
+
+/// The callbacks that the frontend has set. One that it hasn't does nothing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Frontend {
+    pub(super) environment: sys::retro_environment_t,
+    pub(super) video: VideoCallback,
+    pub(super) audio: AudioCallback,
+    pub(super) input_poll: sys::retro_input_poll_t,
+    pub(super) input_state: sys::retro_input_state_t,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Geometry {
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    pub(crate) aspect: f32,
+}
+
+/// What `retro_get_system_av_info` reports.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Timing {
+    pub(crate) geometry: Geometry,
+    pub(crate) frame_rate: f64,
+}
+
+/// Why the frontend is saving or loading a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StateUse {
+    /// For the player, or for rewind.
+    Normal,
+    RunAhead,
+    /// Run-ahead in a second copy of the core.
+    SecondInstance,
+    /// The frontend's own netplay.
+    Netplay,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Speed {
+    Normal,
+    FastForward,
+    SlowMotion,
+    Rewind,
+}
+
+impl Timing {
+    pub(super) fn to_sys(self) -> sys::retro_system_av_info {
+        let Geometry { width, height, aspect } = self.geometry;
+        sys::retro_system_av_info {
+            geometry: sys::retro_game_geometry {
+                base_width: width as c_uint,
+                base_height: height as c_uint,
+                max_width: WIDTH as c_uint,
+                max_height: HEIGHT as c_uint,
+                aspect_ratio: aspect,
+            },
+            timing: sys::retro_system_timing { fps: self.frame_rate, sample_rate: SAMPLE_RATE },
+        }
+    }
+}
+
+pub(super) fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', "")).unwrap_or_default()
+}
+
+/// # Safety
+/// `text` is null, or a C string that outlives `'a`.
+pub(super) unsafe fn c_str<'a>(text: *const c_char) -> Option<&'a CStr> {
+    // SAFETY: the caller's promise.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }).filter(|text| !text.is_empty())
+}
+
+/// A file's name need not be UTF-8.
+pub(super) fn path(text: &CStr) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(text.to_bytes()).into();
+    #[cfg(not(unix))]
+    return text.to_string_lossy().into_owned().into();
+}
+
+impl Frontend {
+    /// # Safety
+    /// `data` is what libretro says that `command` takes, and every pointer in it lives as long as libretro asks.
+    pub(super) unsafe fn call<T: ?Sized>(&self, command: c_uint, data: &mut T) -> bool {
+        // SAFETY: the caller's promise.
+        self.environment.is_some_and(|environment| unsafe { environment(command, ptr::from_mut(data).cast()) })
+    }
+
+    /// # Safety
+    /// `command` writes a pointer to a C string.
+    unsafe fn text(&self, command: c_uint) -> Option<CString> {
+        let mut text = ptr::null();
+        // SAFETY: the caller's promise; the text is copied at once.
+        unsafe { self.call(command, &mut text).then(|| c_str(text))?.map(CStr::to_owned) }
+    }
+
+    pub(crate) fn system_folder(&self) -> Option<PathBuf> {
+        // SAFETY: this call gives a string.
+        unsafe { self.text(sys::RETRO_ENVIRONMENT_GET_SYSTEM_DIRECTORY) }.as_deref().map(path)
+    }
+
+    pub(crate) fn save_folder(&self) -> Option<PathBuf> {
+        // SAFETY: this call gives a string.
+        unsafe { self.text(sys::RETRO_ENVIRONMENT_GET_SAVE_DIRECTORY) }.as_deref().map(path)
+    }
+
+    pub(crate) fn user_name(&self) -> String {
+        // SAFETY: this call gives a string.
+        unsafe { self.text(sys::RETRO_ENVIRONMENT_GET_USERNAME) }.unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn option(&self, key: &str) -> Option<String> {
+        let key = c_string(key);
+        let mut variable = sys::retro_variable { key: key.as_ptr(), value: ptr::null() };
+        // SAFETY: this call takes a `retro_variable`, and sets its value to null or a string.
+        let value = unsafe { self.call(sys::RETRO_ENVIRONMENT_GET_VARIABLE, &mut variable).then(|| c_str(variable.value)) };
+        Some(value??.to_string_lossy().into_owned())
+    }
+
+    pub(crate) fn options_changed(&self) -> bool {
+        let mut changed = false;
+        // SAFETY: this call writes a `bool`.
+        unsafe { self.call(sys::RETRO_ENVIRONMENT_GET_VARIABLE_UPDATE, &mut changed) && changed }
+    }
+
+    /// Returns whether the frontend can do that.
+    pub(crate) fn set_option(&self, key: &CStr, value: &CStr) -> bool {
+        // SAFETY: this call reads a `retro_variable`.
+        unsafe { self.call(SET_VARIABLE, &mut sys::retro_variable { key: key.as_ptr(), value: value.as_ptr() }) }
+    }
+
+    /// Shows a message for long enough to read it, and logs it.
+    pub(crate) fn say(&self, text: &str) {
+        log::info!("{text}");
+        let duration = Duration::from_millis(2000 + 50 * text.len() as u64);
+        let text = c_string(text);
+        let mut message = sys::retro_message_ext {
+            msg: text.as_ptr(),
+            duration: duration.as_millis() as c_uint,
+            priority: 2,
+            level: sys::retro_log_level_RETRO_LOG_INFO,
+            target: sys::retro_message_target_RETRO_MESSAGE_TARGET_OSD,
+            type_: sys::retro_message_type_RETRO_MESSAGE_TYPE_NOTIFICATION,
+            progress: -1,
+        };
+        let mut plain = sys::retro_message { msg: text.as_ptr(), frames: (duration.as_secs_f32() * 60.0) as c_uint };
+        // SAFETY: each call gets its own struct, and copies the text.
+        unsafe {
+            let _ = self.call(sys::RETRO_ENVIRONMENT_SET_MESSAGE_EXT, &mut message)
+                || self.call(sys::RETRO_ENVIRONMENT_SET_MESSAGE, &mut plain);
+        }
+    }
+
+    pub(crate) fn state_use(&self) -> StateUse {
+        let mut context = 0i32;
+        // SAFETY: this call writes an `int`.
+        match unsafe { self.call(GET_SAVESTATE_CONTEXT, &mut context) }.then_some(context) {
+            Some(1) => StateUse::RunAhead,
+            Some(2) => StateUse::SecondInstance,
+            Some(3) => StateUse::Netplay,
+            Some(_) => StateUse::Normal,
+            None => {
+                // Older frontends only ask for "fast savestates".
+                let mut wanted = 0i32;
+                // SAFETY: this call writes an `int`.
+                unsafe { self.call(sys::RETRO_ENVIRONMENT_GET_AUDIO_VIDEO_ENABLE, &mut wanted) };
+                if wanted & 4 == 0 { StateUse::Normal } else { StateUse::RunAhead }
+            }
+        }
+    }
+
+    pub(crate) fn speed(&self) -> Speed {
+        #[repr(C)]
+        struct ThrottleState {
+            mode: c_uint,
+            rate: f32,
+        }
+        let mut state = ThrottleState { mode: 0, rate: 0.0 };
+        // SAFETY: this call writes a `retro_throttle_state`.
+        unsafe { self.call(GET_THROTTLE_STATE, &mut state) };
+        match state.mode {
+            2 => Speed::FastForward,
+            3 => Speed::SlowMotion,
+            4 => Speed::Rewind,
+            _ => Speed::Normal,
+        }
+    }
+
+    pub(crate) fn block_fast_forward(&self, blocked: bool) {
+        let mut wish = sys::retro_fastforwarding_override { ratio: -1.0, fastforward: false, notification: true, inhibit_toggle: blocked };
+        // SAFETY: this call reads a `retro_fastforwarding_override`.
+        unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_FASTFORWARDING_OVERRIDE, &mut wish) };
+    }
+
+    /// A new frame rate makes the frontend restart its drivers, so that is asked for only when it has to be.
+    pub(crate) fn change_timing(&self, from: Timing, to: Timing) {
+        super::exports::remember_timing(to);
+        let mut info = to.to_sys();
+        // SAFETY: each call reads its own struct.
+        unsafe {
+            if from.frame_rate == to.frame_rate {
+                self.call(sys::RETRO_ENVIRONMENT_SET_GEOMETRY, &mut info.geometry);
+            } else {
+                self.call(sys::RETRO_ENVIRONMENT_SET_SYSTEM_AV_INFO, &mut info);
+            }
+        }
+    }
+
+    pub(crate) fn poll_input(&self) {
+        if let Some(poll) = self.input_poll {
+            // SAFETY: it takes no argument.
+            unsafe { poll() };
+        }
+    }
+
+    pub(crate) fn input(&self, port: usize, device: c_uint, id: c_uint) -> i16 {
+        // SAFETY: it takes only numbers.
+        self.input_state.map_or(0, |state| unsafe { state(port as c_uint, device, 0, id) })
+    }
+
+    /// `pixels` are rows without gaps.
+    pub(crate) fn show(&self, pixels: &[u32], Geometry { width, height, .. }: Geometry) {
+        if let Some(video) = self.video.filter(|_| pixels.len() >= width * height) {
+            // SAFETY: the length has been checked.
+            unsafe { video(pixels.as_ptr().cast(), width as c_uint, height as c_uint, width * size_of::<u32>()) };
+        }
+    }
+
+    pub(crate) fn play(&self, mut stereo: &[i16]) {
+        while let Some(audio) = self.audio.filter(|_| stereo.len() >= 2) {
+            // SAFETY: there are that many pairs.
+            let taken = unsafe { audio(stereo.as_ptr(), stereo.len() / 2) };
+            stereo = stereo.get(taken.saturating_mul(2)..).filter(|_| taken > 0).unwrap_or_default();
+        }
+    }
+}

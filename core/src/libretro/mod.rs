@@ -1,0 +1,8 @@
+//! The C exports and a typed wrapper of the frontend's calls. This is the only unsafe code in the product.
+
+mod declarations;
+mod exports;
+mod frontend;
+mod logger;
+
+pub(crate) use frontend::{Frontend, Geometry, Speed, StateUse, Timing};

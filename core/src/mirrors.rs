@@ -1,0 +1,121 @@
+//! The memory that the frontend sees. It is a copy at a fixed address, so that neither a rollback nor another player's
+//! game shows through it, and so that the core decides which of the frontend's writes count.
+
+use std::{
+    cell::Cell,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use contra_console::Console;
+
+/// No NES save is larger, so a larger file is something else.
+const MAX_SAVE_LEN: u64 = 1 << 20;
+
+struct Mirror {
+    cells: Vec<Cell<u8>>,
+    /// What the core last wrote. Anything else in the cells is the frontend's doing.
+    written: Vec<u8>,
+}
+
+impl Mirror {
+    fn new(len: usize) -> Self {
+        Self { cells: vec![Cell::new(0); len], written: vec![0; len] }
+    }
+
+    fn write(&mut self, memory: &[u8]) {
+        for ((cell, written), &byte) in self.cells.iter().zip(&mut self.written).zip(memory) {
+            cell.set(byte);
+            *written = byte;
+        }
+    }
+
+    fn is_changed(&self) -> bool {
+        // No early exit, so that it compiles to vector instructions.
+        self.cells.iter().zip(&self.written).fold(0, |changed, (cell, written)| changed | (cell.get() ^ written)) != 0
+    }
+
+    fn take_changes(&mut self, memory: &mut [u8]) {
+        for ((cell, written), byte) in self.cells.iter().zip(&mut self.written).zip(memory) {
+            if cell.get() != *written {
+                (*byte, *written) = (cell.get(), cell.get());
+            }
+        }
+    }
+}
+
+pub(crate) struct Mirrors {
+    ram: Mirror,
+    work_ram: Mirror,
+    save: Mirror,
+}
+
+impl Mirrors {
+    /// The frontend writes back as many bytes as it is shown, so a longer save from another emulator is shown whole.
+    pub(crate) fn new(console: &mut Console, existing_saves: &[PathBuf]) -> Self {
+        let own_len = console.battery().len();
+        let longest = existing_saves.iter().filter_map(|path| save_len(path)).filter(|_| own_len > 0).max();
+        let save = Mirror::new(own_len.max(longest.unwrap_or(0)));
+        let mut mirrors = Self { ram: Mirror::new(console.ram().len()), work_ram: Mirror::new(console.work_ram().len()), save };
+        mirrors.show_own(console);
+        mirrors
+    }
+
+    pub(crate) fn ram(&self) -> &[Cell<u8>] {
+        &self.ram.cells
+    }
+
+    pub(crate) fn work_ram(&self) -> &[Cell<u8>] {
+        &self.work_ram.cells
+    }
+
+    pub(crate) fn save(&self) -> &[Cell<u8>] {
+        &self.save.cells
+    }
+
+    /// For the frame on screen, whoever's game it is.
+    pub(crate) fn show_ram(&mut self, console: &mut Console) {
+        self.ram.write(console.ram());
+        self.work_ram.write(console.work_ram());
+    }
+
+    pub(crate) fn show_save(&mut self, battery: &[u8]) {
+        self.save.write(battery);
+    }
+
+    /// For the player's own console, outside a match.
+    pub(crate) fn show_own(&mut self, console: &mut Console) {
+        self.show_ram(console);
+        if !console.borrowed {
+            self.show_save(console.battery());
+        }
+    }
+
+    /// Carries the frontend's writes into the player's own console: its cheats, and the save that it has loaded.
+    pub(crate) fn take_writes(&mut self, console: &mut Console) {
+        if self.ram.is_changed() || self.work_ram.is_changed() {
+            self.ram.take_changes(console.ram());
+            self.work_ram.take_changes(console.work_ram());
+        }
+        if self.save.is_changed() && !console.borrowed {
+            self.give_save(console);
+        }
+    }
+
+    pub(crate) fn give_save(&mut self, console: &mut Console) {
+        self.save.written.iter_mut().zip(&self.save.cells).for_each(|(written, cell)| *written = cell.get());
+        console.set_battery(&self.save.written);
+    }
+}
+
+fn save_len(path: &Path) -> Option<usize> {
+    let mut file = File::open(path).ok()?;
+    let mut header = [0; 20];
+    // RetroArch's compressed saves give their real length here.
+    let len = match file.read_exact(&mut header).ok().filter(|()| header.starts_with(b"#RZIPv")) {
+        Some(()) => u64::from_le_bytes(*header.last_chunk()?),
+        None => file.metadata().ok()?.len(),
+    };
+    (len <= MAX_SAVE_LEN).then_some(len as usize)
+}

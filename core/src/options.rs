@@ -1,0 +1,130 @@
+//! The core options, as values.
+
+use contra_console::{Palette, Region, Volumes};
+use contra_netplay::{
+    CodeError, RoomCode,
+    transport::{Network, Role},
+    wire::Sync,
+};
+
+use crate::{
+    libretro::Frontend,
+    screen::{Aspect, Look},
+};
+
+/// The room that the player wants to be in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Request {
+    pub(crate) role: Role,
+    pub(crate) code: Result<RoomCode, CodeError>,
+    pub(crate) network: Network,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Options {
+    pub(crate) request: Option<Request>,
+    pub(crate) sync: Sync,
+    pub(crate) input_delay: Option<u8>,
+    pub(crate) overlay: bool,
+    pub(crate) region: Option<Region>,
+    pub(crate) opposite_directions: bool,
+    /// Frames from one turbo press to the next.
+    pub(crate) turbo_period: Option<u8>,
+    pub(crate) look: Look,
+    pub(crate) extra_sprites: bool,
+    pub(crate) volumes: Volumes,
+}
+
+impl Options {
+    pub(crate) fn read(frontend: &Frontend) -> Self {
+        Self::from_values(|key| frontend.option(key))
+    }
+
+    /// A value that is missing or not on an option's list means the default.
+    fn from_values(value_of: impl Fn(&str) -> Option<String>) -> Self {
+        let get = |name: &str| {
+            let option = contra_info::OPTIONS.iter().find(|option| option.key.strip_prefix("contra_") == Some(name));
+            let option = option.expect("every option that is read is in the table");
+            let chosen = value_of(option.key);
+            option.values.iter().find(|(value, _)| Some(*value) == chosen.as_deref()).unwrap_or(&option.values[0]).0
+        };
+        let role = match get("netplay") {
+            "host" => Some(Role::Host),
+            "join" => Some(Role::Guest),
+            _ => None,
+        };
+        let code = (1..=8).map(|place| get(&format!("room_{place}"))).collect::<String>().parse();
+        let network = match get("network") {
+            "lan" => Network::Lan,
+            "relay_only" => Network::RelayOnly,
+            _ => Network::Internet,
+        };
+        let channels = ["pulse_1", "pulse_2", "triangle", "noise", "samples", "expansion"];
+        Self {
+            request: role.map(|role| Request { role, code, network }),
+            sync: if get("sync") == "lockstep" { Sync::Lockstep } else { Sync::Rollback },
+            input_delay: get("input_delay").parse().ok(),
+            overlay: get("overlay") == "on",
+            region: match get("region") {
+                "ntsc" => Some(Region::Ntsc),
+                "pal" => Some(Region::Pal),
+                "dendy" => Some(Region::Dendy),
+                _ => None,
+            },
+            opposite_directions: get("opposite_directions") == "on",
+            turbo_period: match get("turbo") {
+                "fast" => Some(2),
+                "medium" => Some(4),
+                "slow" => Some(8),
+                _ => None,
+            },
+            look: Look {
+                aspect: match get("aspect") {
+                    "4:3" => Aspect::FourByThree,
+                    "square" => Aspect::SquarePixels,
+                    _ => Aspect::Television,
+                },
+                crop_sides: get("overscan") == "all",
+                crop_top_and_bottom: get("overscan") != "off",
+                palette: match get("palette") {
+                    "vivid" => Palette::Vivid,
+                    "classic" => Palette::Classic,
+                    "greyscale" => Palette::Greyscale,
+                    _ => Palette::Composite,
+                },
+                ntsc_filter: get("ntsc_filter") == "on",
+            },
+            extra_sprites: get("sprite_limit") == "off",
+            volumes: Volumes(channels.map(|channel| get(&format!("volume_{channel}")).parse().unwrap_or(100.0) / 100.0)),
+        }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::from_values(|_| None)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_declared_value_means_something_of_its_own() {
+        for option in contra_info::OPTIONS {
+            let with = |value: &str| {
+                Options::from_values(|key| match key {
+                    _ if key == option.key => Some(value.into()),
+                    "contra_netplay" => Some("host".into()),
+                    _ => Some("0".into()),
+                })
+            };
+            for (at, (first, _)) in option.values.iter().enumerate() {
+                for (second, _) in &option.values[..at] {
+                    assert!(with(first) != with(second), "{}: {first} and {second} are the same", option.key);
+                }
+            }
+        }
+    }
+}

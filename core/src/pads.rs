@@ -1,0 +1,110 @@
+//! The frontend's controllers, as NES pads and a Zapper.
+
+use contra_console::{Aim, Controls, HEIGHT, WIDTH};
+use libretro_rs::sys::*;
+
+use crate::{libretro::Frontend, screen::Look};
+
+pub(crate) const PORTS: usize = 2;
+pub(crate) const SELECT_AND_START: u8 = 0x0C;
+
+/// The first eight are in the order of a NES pad's bits, and the last two repeat the first two.
+pub(crate) const BUTTONS: [(u32, &str); 10] = [
+    (RETRO_DEVICE_ID_JOYPAD_A, "A"),
+    (RETRO_DEVICE_ID_JOYPAD_B, "B"),
+    (RETRO_DEVICE_ID_JOYPAD_SELECT, "Select"),
+    (RETRO_DEVICE_ID_JOYPAD_START, "Start"),
+    (RETRO_DEVICE_ID_JOYPAD_UP, "Up"),
+    (RETRO_DEVICE_ID_JOYPAD_DOWN, "Down"),
+    (RETRO_DEVICE_ID_JOYPAD_LEFT, "Left"),
+    (RETRO_DEVICE_ID_JOYPAD_RIGHT, "Right"),
+    (RETRO_DEVICE_ID_JOYPAD_X, "Turbo A"),
+    (RETRO_DEVICE_ID_JOYPAD_Y, "Turbo B"),
+];
+
+pub(crate) const DEVICES: [(u32, &str); 4] = [
+    (RETRO_DEVICE_JOYPAD, "NES Pad"),
+    (RETRO_DEVICE_LIGHTGUN, "Zapper (light gun)"),
+    (RETRO_DEVICE_MOUSE, "Zapper (mouse)"),
+    (RETRO_DEVICE_POINTER, "Zapper (touch)"),
+];
+
+pub(crate) struct Pads {
+    devices: [u32; PORTS],
+    pointer: (i32, i32),
+}
+
+impl Pads {
+    pub(crate) fn new() -> Self {
+        Self { devices: [RETRO_DEVICE_JOYPAD; PORTS], pointer: (WIDTH as i32 / 2, HEIGHT as i32 / 2) }
+    }
+
+    pub(crate) fn plug_in(&mut self, port: usize, device: u32) {
+        if let Some(plugged) = self.devices.get_mut(port) {
+            *plugged = device & RETRO_DEVICE_MASK;
+        }
+    }
+
+    fn zapper_port(&self) -> Option<usize> {
+        self.devices.iter().rposition(|device| DEVICES[1..].iter().any(|(zapper, _)| zapper == device))
+    }
+
+    pub(crate) fn has_zapper(&self) -> bool {
+        self.zapper_port().is_some()
+    }
+
+    /// A mouse has no position of its own, so the core draws one.
+    pub(crate) fn crosshair(&self) -> Option<(i32, i32)> {
+        self.zapper_port().filter(|&port| self.devices[port] == RETRO_DEVICE_MOUSE).map(|_| self.pointer)
+    }
+
+    /// Turbo becomes plain presses here, before any other player sees them. It is timed by `frame`, the console's own
+    /// count, so that it repeats under the frontend's run-ahead and netplay.
+    pub(crate) fn read(&mut self, frontend: &Frontend, turbo_period: Option<u8>, frame: u32, look: Look) -> Controls {
+        let turbo_fires = turbo_period.map(u32::from).is_some_and(|period| frame % period < period / 2);
+        let mut controls = Controls::default();
+        for port in (0..PORTS).filter(|&port| self.devices[port] != RETRO_DEVICE_NONE) {
+            for (bit, (id, _)) in BUTTONS.into_iter().enumerate() {
+                let pressed = frontend.input(port, RETRO_DEVICE_JOYPAD, id) != 0;
+                controls.pads[port] |= u8::from(pressed && (bit < 8 || turbo_fires)) << (bit % 8);
+            }
+        }
+        if let Some(port) = self.zapper_port() {
+            (controls.zapper, controls.pads[1]) = (Some(self.aim(frontend, port, look)), 0);
+        }
+        controls
+    }
+
+    fn aim(&mut self, frontend: &Frontend, port: usize, look: Look) -> Aim {
+        let device = self.devices[port];
+        // Frontends report a machine's only mouse or touch screen on the first port.
+        let read = |id| match frontend.input(port, device, id) {
+            0 if device != RETRO_DEVICE_LIGHTGUN => frontend.input(0, device, id),
+            value => value,
+        };
+        let on_screen = |x, y| Some(look.pixel_at(read(x), read(y)));
+        match device {
+            RETRO_DEVICE_LIGHTGUN => {
+                let reloads = read(RETRO_DEVICE_ID_LIGHTGUN_RELOAD) != 0;
+                let away = reloads || read(RETRO_DEVICE_ID_LIGHTGUN_IS_OFFSCREEN) != 0;
+                let at = on_screen(RETRO_DEVICE_ID_LIGHTGUN_SCREEN_X, RETRO_DEVICE_ID_LIGHTGUN_SCREEN_Y).filter(|_| !away);
+                Aim { at, trigger: reloads || read(RETRO_DEVICE_ID_LIGHTGUN_TRIGGER) != 0 }
+            }
+            RETRO_DEVICE_POINTER => {
+                // A game looks for light after the finger has lifted, so the aim stays where it was.
+                let trigger = read(RETRO_DEVICE_ID_POINTER_PRESSED) != 0;
+                if let Some((x, y)) = on_screen(RETRO_DEVICE_ID_POINTER_X, RETRO_DEVICE_ID_POINTER_Y).filter(|_| trigger) {
+                    self.pointer = (x.into(), y.into());
+                }
+                Aim { at: Some((self.pointer.0 as u8, self.pointer.1 as u8)), trigger }
+            }
+            _ => {
+                self.pointer.0 = (self.pointer.0 + i32::from(read(RETRO_DEVICE_ID_MOUSE_X))).clamp(0, WIDTH as i32 - 1);
+                self.pointer.1 = (self.pointer.1 + i32::from(read(RETRO_DEVICE_ID_MOUSE_Y))).clamp(0, HEIGHT as i32 - 1);
+                let away = read(RETRO_DEVICE_ID_MOUSE_RIGHT) != 0;
+                let at = (!away).then_some((self.pointer.0 as u8, self.pointer.1 as u8));
+                Aim { at, trigger: away || read(RETRO_DEVICE_ID_MOUSE_LEFT) != 0 }
+            }
+        }
+    }
+}

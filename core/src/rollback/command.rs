@@ -1,0 +1,48 @@
+//! What a host can do to everyone's console, and one frame of a match.
+
+use contra_console::{Cheat, Console, Controls, Fault, Output, Snapshot};
+use contra_netplay::{
+    session::{Input, Played},
+    wire,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::stopwatch::Stopwatch;
+
+/// It is part of the wire format.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Command {
+    Reset,
+    Load(Vec<u8>),
+    Cheats(Vec<Cheat>),
+}
+
+impl Command {
+    /// What the other player is told that the host did.
+    pub(crate) fn deed(&self) -> &'static str {
+        match self {
+            Self::Reset => "reset the game",
+            Self::Load(_) => "loaded a state",
+            Self::Cheats(_) => "changed the cheats",
+        }
+    }
+}
+
+/// Reads a peer's state and makes sure that the console can run it.
+pub(super) fn vet(console: &mut Console, state: &[u8]) -> Result<Snapshot, String> {
+    let snapshot = console.read_state(state).map_err(|error| error.to_string())?;
+    console.try_out(&snapshot).map_err(|error| error.to_string())?;
+    Ok(snapshot)
+}
+
+pub(super) fn play(console: &mut Console, stopwatch: &mut Stopwatch, input: &Input, output: Output) -> Result<Played, Fault> {
+    match input.command.as_deref().map(wire::decode).transpose().map_err(|_| Fault)? {
+        Some(Command::Reset) => console.reset(),
+        Some(Command::Load(state)) => console.restore(&console.read_state(&state).map_err(|_| Fault)?),
+        Some(Command::Cheats(cheats)) => console.set_cheats(&cheats),
+        None => {}
+    }
+    let controls = Controls { pads: input.pads.map(|pad| pad.0 as u8), zapper: None };
+    let played = stopwatch.run_frame(console, controls, output)?;
+    Ok(Played { pads_read: played.pads_read, blank: played.blank })
+}

@@ -1,0 +1,74 @@
+//! The core's info file and the options reference.
+
+use crate::{Category, CoreOption, EXTENSIONS, NAME, OPTIONS, Scope, VERSION};
+
+/// Each generated file's path from the project's root, and its text.
+pub fn generated_files() -> [(&'static str, String); 2] {
+    [("contra_libretro.info", info_file()), ("docs/options.md", reference())]
+}
+
+fn info_file() -> String {
+    let entries = [
+        ("display_name", &*format!("Nintendo - NES / Famicom ({NAME})")),
+        ("display_version", VERSION),
+        ("corename", NAME),
+        ("authors", "The Contra authors|Luke Petherbridge (tetanes-core)"),
+        ("license", "MIT OR Apache-2.0"),
+        ("categories", "Emulator"),
+        ("manufacturer", "Nintendo"),
+        ("systemname", "Nintendo Entertainment System"),
+        ("systemid", "nes"),
+        ("database", "Nintendo - Nintendo Entertainment System"),
+        ("supported_extensions", EXTENSIONS),
+        ("supports_no_game", "true"),
+        ("needs_fullpath", "false"),
+        ("savestate", "true"),
+        ("savestate_features", "deterministic"),
+        ("libretro_saves", "true"),
+        ("cheats", "true"),
+        ("input_descriptors", "true"),
+        ("memory_descriptors", "true"),
+        ("core_options", "true"),
+        ("core_options_version", "2.0"),
+        ("description", "A NES core with online play inside it. Choose Host in the core options and read the code to a friend."),
+    ]
+    .map(|(key, value)| format!("{key} = \"{value}\"\n"));
+    format!("# Generated from info/ by `make generate`.\n{}", entries.concat())
+}
+
+fn reference() -> String {
+    let mut page = String::from(
+        "# Options\n\n<!-- Generated from info/ by `make generate`. -->\n\n\
+         In RetroArch they are under Quick Menu > Core Options. The first value is the default. \"In a match\" says whose \
+         choice counts. No personal option can change the game. Settings that need free text are in \
+         [`contra.toml`](playing.md#contratoml).\n",
+    );
+    for category in Category::ALL {
+        page += &format!("\n## {}\n\n| Option | Values | In a match | Meaning |\n|---|---|---|---|\n", category.label());
+        page.extend(OPTIONS.iter().filter(|option| option.category == category).map(row));
+    }
+    page
+}
+
+fn row(option: &CoreOption) -> String {
+    let values: Vec<_> = option.values.iter().map(|(value, _)| format!("`{value}`")).collect();
+    let scope = match option.scope {
+        Scope::Room => "Finds the room",
+        Scope::Host => "The host's",
+        Scope::Personal => "Personal",
+    };
+    format!("| {}<br>`{}` | {} | {scope} | {} |\n", option.label, option.key, values.join(" "), option.help)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    #[test]
+    fn no_generated_file_is_stale() {
+        for (path, text) in super::generated_files() {
+            let committed = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path));
+            assert!(committed.is_ok_and(|committed| committed == text), "{path} is stale: run `make generate`");
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The option table. Keys and values are a promise to users: add to them, and never change one.
+
+/// A page of the frontend's options menu.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the labels say it")]
+pub enum Category {
+    Online,
+    Console,
+    Picture,
+    Sound,
+}
+
+impl Category {
+    /// In the menu's order.
+    pub const ALL: [Self; 4] = [Self::Online, Self::Console, Self::Picture, Self::Sound];
+
+    /// What the menu calls it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Online => "Online Play",
+            Self::Console => "Console and Pads",
+            Self::Picture => "Picture",
+            Self::Sound => "Sound",
+        }
+    }
+}
+
+/// Whose choice counts in a match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// It is about finding the other player.
+    Room,
+    /// It changes the game, so everyone gets the host's.
+    Host,
+    /// It can't change the game.
+    Personal,
+}
+
+/// One core option.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct CoreOption {
+    /// Its name in option files.
+    pub key: &'static str,
+    /// Its name in the menu.
+    pub label: &'static str,
+    /// The text below that.
+    pub help: &'static str,
+    /// Its page.
+    pub category: Category,
+    /// Whose choice counts.
+    pub scope: Scope,
+    /// Each value and its label, the default first.
+    pub values: &'static [(&'static str, &'static str)],
+}
+
+const OFF_ON: &[(&str, &str)] = &[("off", "Off"), ("on", "On")];
+
+const fn room_symbol(key: &'static str, label: &'static str) -> CoreOption {
+    CoreOption { key, label, category: Category::Online, scope: Scope::Room,
+        help: "A guest enters the host's code. A host leaves all eight blank for a fresh code, or fills them in to keep one.",
+        values: &[("-", "-"), ("0", "0"), ("1", "1"), ("2", "2"), ("3", "3"), ("4", "4"), ("5", "5"), ("6", "6"), ("7", "7"), ("8", "8"), ("9", "9"), ("A", "A"), ("B", "B"), ("C", "C"), ("D", "D"), ("E", "E"), ("F", "F"), ("G", "G"), ("H", "H"), ("J", "J"), ("K", "K"), ("M", "M"), ("N", "N"), ("P", "P"), ("Q", "Q"), ("R", "R"), ("S", "S"), ("T", "T"), ("V", "V"), ("W", "W"), ("X", "X"), ("Y", "Y"), ("Z", "Z")],
+    }
+}
+
+const fn volume(key: &'static str, label: &'static str) -> CoreOption {
+    CoreOption { key, label, category: Category::Sound, scope: Scope::Personal,
+        help: "How loud this channel is.",
+        values: &[("100", "100%"), ("90", "90%"), ("80", "80%"), ("70", "70%"), ("60", "60%"), ("50", "50%"), ("40", "40%"), ("30", "30%"), ("20", "20%"), ("10", "10%"), ("0", "0%")],
+    }
+}
+
+/// Every option, in the menu's order.
+pub const OPTIONS: &[CoreOption] = &[
+    CoreOption { key: "contra_netplay", label: "Play Online", category: Category::Online, scope: Scope::Room,
+        help: "Host opens a room and shows its code. To join one, enter its code below, then choose Join. Closing the game sets this back to Off.",
+        values: &[("off", "Off"), ("host", "Host"), ("join", "Join")] },
+    room_symbol("contra_room_1", "Room Code, Symbol 1"),
+    room_symbol("contra_room_2", "Room Code, Symbol 2"),
+    room_symbol("contra_room_3", "Room Code, Symbol 3"),
+    room_symbol("contra_room_4", "Room Code, Symbol 4"),
+    room_symbol("contra_room_5", "Room Code, Symbol 5"),
+    room_symbol("contra_room_6", "Room Code, Symbol 6"),
+    room_symbol("contra_room_7", "Room Code, Symbol 7"),
+    room_symbol("contra_room_8", "Room Code, Symbol 8"),
+    CoreOption { key: "contra_network", label: "Network", category: Category::Online, scope: Scope::Room,
+        help: "Internet works anywhere. LAN contacts nothing beyond the local network. Relay only hides your address from the other player, at the cost of a longer route.",
+        values: &[("internet", "Internet"), ("lan", "LAN"), ("relay_only", "Relay only")] },
+    CoreOption { key: "contra_players", label: "Players", category: Category::Online, scope: Scope::Host,
+        help: "Seats in your room, your own included.", values: &[("2", "2")] },
+    CoreOption { key: "contra_sync", label: "Sync", category: Category::Online, scope: Scope::Host,
+        help: "Rollback shows your presses at once and corrects the other player's. Lockstep never shows a guess and is lighter on a slow machine, but delays every press.",
+        values: &[("rollback", "Rollback"), ("lockstep", "Lockstep")] },
+    CoreOption { key: "contra_input_delay", label: "Input Delay", category: Category::Online, scope: Scope::Personal,
+        help: "Frames between a press and its effect. Auto follows the link and the slower machine. In lockstep the host's value is everyone's, and at least 2.",
+        values: &[("auto", "Auto"), ("0", "0"), ("1", "1"), ("2", "2"), ("3", "3"), ("4", "4"), ("5", "5"), ("6", "6"), ("7", "7"), ("8", "8"), ("9", "9"), ("10", "10"), ("11", "11"), ("12", "12")] },
+    CoreOption { key: "contra_overlay", label: "Link Overlay", category: Category::Online, scope: Scope::Personal,
+        help: "Shows ping, jitter, loss, delay, rollback depth and the route during a match, with a graph of the last seconds.", values: OFF_ON },
+    CoreOption { key: "contra_region", label: "Region", category: Category::Console, scope: Scope::Host,
+        help: "Auto follows the game's header, or a tag such as (Europe) in its name. A change restarts the game, after any match has ended.",
+        values: &[("auto", "Auto"), ("ntsc", "NTSC"), ("pal", "PAL"), ("dendy", "Dendy")] },
+    CoreOption { key: "contra_opposite_directions", label: "Opposite Directions", category: Category::Console, scope: Scope::Host,
+        help: "Lets left and right, or up and down, be pressed together. A real pad can't, and some games glitch.", values: OFF_ON },
+    CoreOption { key: "contra_turbo", label: "Turbo Buttons", category: Category::Console, scope: Scope::Personal,
+        help: "How fast X repeats A and Y repeats B.",
+        values: &[("medium", "Medium (15 a second)"), ("fast", "Fast (30 a second)"), ("slow", "Slow (7.5 a second)"), ("off", "Off")] },
+    CoreOption { key: "contra_aspect", label: "Aspect Ratio", category: Category::Picture, scope: Scope::Personal,
+        help: "Television gives pixels the shape that they had on a set of the game's region.",
+        values: &[("tv", "Television"), ("4:3", "4:3"), ("square", "Square pixels")] },
+    CoreOption { key: "contra_overscan", label: "Crop Overscan", category: Category::Picture, scope: Scope::Personal,
+        help: "Cuts the eight pixels at the edges that a television hid, where many games leave glitches.",
+        values: &[("top_bottom", "Top and bottom"), ("all", "All sides"), ("off", "Off")] },
+    CoreOption { key: "contra_palette", label: "Palette", category: Category::Picture, scope: Scope::Personal,
+        help: "The console's colours. The NTSC filter makes its own.",
+        values: &[("composite", "Composite"), ("vivid", "Vivid"), ("classic", "Classic"), ("greyscale", "Greyscale")] },
+    CoreOption { key: "contra_ntsc_filter", label: "NTSC Filter", category: Category::Picture, scope: Scope::Personal,
+        help: "Adds the colour fringes of a composite cable.", values: OFF_ON },
+    CoreOption { key: "contra_sprite_limit", label: "Sprite Limit", category: Category::Picture, scope: Scope::Personal,
+        help: "Off draws more than eight sprites on a line, which stops most flicker. A few games use the limit to hide things.",
+        values: &[("on", "On"), ("off", "Off")] },
+    volume("contra_volume_pulse_1", "Pulse 1 Volume"),
+    volume("contra_volume_pulse_2", "Pulse 2 Volume"),
+    volume("contra_volume_triangle", "Triangle Volume"),
+    volume("contra_volume_noise", "Noise Volume"),
+    volume("contra_volume_samples", "Samples (DMC) Volume"),
+    volume("contra_volume_expansion", "Cartridge Chip Volume"),
+];
