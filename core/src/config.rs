@@ -42,10 +42,12 @@ pub(crate) fn load(system_folder: Option<&Path>) -> Result<Settings, String> {
 }
 
 fn parse(text: &str, folder: &Path) -> Result<Settings, Mistake> {
-    let file: File = toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
+    let file: File =
+        toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
     let mut settings = Settings::default();
     settings.bind = address(file.bind, Some(0), "bind must be an IP address, such as \"0.0.0.0:7845\"")?;
-    settings.host_address = address(file.host_address, None, "host_address must be an IP address and port, such as \"192.168.1.5:7845\"")?;
+    settings.host_address =
+        address(file.host_address, None, "host_address must be an IP address and port, such as \"192.168.1.5:7845\"")?;
     let on_loopback = settings.bind.is_some_and(|bind| bind.ip().is_loopback());
     settings.relays = file.relays.map(|value| urls(&value, on_loopback)).transpose()?;
     settings.lookup = file.lookup.map(|value| urls(&value, on_loopback)).transpose()?;
@@ -54,7 +56,11 @@ fn parse(text: &str, folder: &Path) -> Result<Settings, Mistake> {
     Ok(settings)
 }
 
-fn address(text: Option<Spanned<String>>, default_port: Option<u16>, rule: &str) -> Result<Option<SocketAddr>, Mistake> {
+fn address(
+    text: Option<Spanned<String>>,
+    default_port: Option<u16>,
+    rule: &str,
+) -> Result<Option<SocketAddr>, Mistake> {
     let Some(spanned) = text.filter(|text| !text.get_ref().trim().is_empty()) else { return Ok(None) };
     let text = spanned.get_ref().trim().replace("localhost", "127.0.0.1");
     let with_default_port = || Some(SocketAddr::new(text.parse::<IpAddr>().ok()?, default_port?));
@@ -65,15 +71,22 @@ fn address(text: Option<Spanned<String>>, default_port: Option<u16>, rule: &str)
 fn urls(value: &Spanned<Value>, on_loopback: bool) -> Result<Vec<Url>, Mistake> {
     let items = value.get_ref().as_array().map_or(std::slice::from_ref(value.get_ref()), Vec::as_slice);
     let parse = |item: &Value| {
-        let url = item.as_str().and_then(|text| Url::parse(text).ok()).filter(|url| ["http", "https"].contains(&url.scheme()));
-        let url = url.ok_or_else(|| (value.span(), format!("{item} is not a URL that starts with https:// or http://")))?;
+        let url = item
+            .as_str()
+            .and_then(|text| Url::parse(text).ok())
+            .filter(|url| ["http", "https"].contains(&url.scheme()));
+        let url =
+            url.ok_or_else(|| (value.span(), format!("{item} is not a URL that starts with https:// or http://")))?;
         let is_local = match url.host() {
             Some(Host::Ipv4(ip)) => ip.is_loopback(),
             Some(Host::Ipv6(ip)) => ip.is_loopback(),
             host => host == Some(Host::Domain("localhost")),
         };
         if on_loopback && !is_local {
-            return Err((value.span(), format!("{item} is not on this machine, and a loopback bind lets nothing leave it")));
+            return Err((
+                value.span(),
+                format!("{item} is not on this machine, and a loopback bind lets nothing leave it"),
+            ));
         }
         Ok(url)
     };

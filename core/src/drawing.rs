@@ -40,7 +40,8 @@ impl<'a> Canvas<'a> {
         let font = if matches!(place, Place::TopLeft) { &iso_8859_1::FONT_5X8 } else { &iso_8859_1::FONT_6X10 };
         let glyph = font.character_size;
         let width_of = |line: &str| line.chars().count() as u32 * glyph.width;
-        let text_size = Size::new(text.lines().map(width_of).max().unwrap_or(0), text.lines().count() as u32 * glyph.height);
+        let text_size =
+            Size::new(text.lines().map(width_of).max().unwrap_or(0), text.lines().count() as u32 * glyph.height);
         let size = text_size + Size::new(2 * PADDING, 2 * PADDING + extra_height);
         let centred = Rectangle::with_center(self.bounding_box().center(), size).top_left;
         let corner = match place {

@@ -3,6 +3,7 @@
 
 mod cheats;
 mod config;
+mod content;
 mod drawing;
 #[allow(unsafe_code)]
 mod libretro;
@@ -13,4 +14,5 @@ mod pads;
 mod player;
 mod rollback;
 mod screen;
+mod solo;
 mod stopwatch;

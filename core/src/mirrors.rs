@@ -57,7 +57,8 @@ impl Mirrors {
         let own_len = console.battery().len();
         let longest = existing_saves.iter().filter_map(|path| save_len(path)).filter(|_| own_len > 0).max();
         let save = Mirror::new(own_len.max(longest.unwrap_or(0)));
-        let mut mirrors = Self { ram: Mirror::new(console.ram().len()), work_ram: Mirror::new(console.work_ram().len()), save };
+        let mut mirrors =
+            Self { ram: Mirror::new(console.ram().len()), work_ram: Mirror::new(console.work_ram().len()), save };
         mirrors.show_own(console);
         mirrors
     }

@@ -95,7 +95,9 @@ impl Options {
                 ntsc_filter: get("ntsc_filter") == "on",
             },
             extra_sprites: get("sprite_limit") == "off",
-            volumes: Volumes(channels.map(|channel| get(&format!("volume_{channel}")).parse().unwrap_or(100.0) / 100.0)),
+            volumes: Volumes(
+                channels.map(|channel| get(&format!("volume_{channel}")).parse().unwrap_or(100.0) / 100.0),
+            ),
         }
     }
 }

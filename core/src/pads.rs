@@ -87,20 +87,24 @@ impl Pads {
             RETRO_DEVICE_LIGHTGUN => {
                 let reloads = read(RETRO_DEVICE_ID_LIGHTGUN_RELOAD) != 0;
                 let away = reloads || read(RETRO_DEVICE_ID_LIGHTGUN_IS_OFFSCREEN) != 0;
-                let at = on_screen(RETRO_DEVICE_ID_LIGHTGUN_SCREEN_X, RETRO_DEVICE_ID_LIGHTGUN_SCREEN_Y).filter(|_| !away);
+                let at =
+                    on_screen(RETRO_DEVICE_ID_LIGHTGUN_SCREEN_X, RETRO_DEVICE_ID_LIGHTGUN_SCREEN_Y).filter(|_| !away);
                 Aim { at, trigger: reloads || read(RETRO_DEVICE_ID_LIGHTGUN_TRIGGER) != 0 }
             }
             RETRO_DEVICE_POINTER => {
                 // A game looks for light after the finger has lifted, so the aim stays where it was.
                 let trigger = read(RETRO_DEVICE_ID_POINTER_PRESSED) != 0;
-                if let Some((x, y)) = on_screen(RETRO_DEVICE_ID_POINTER_X, RETRO_DEVICE_ID_POINTER_Y).filter(|_| trigger) {
+                if let Some((x, y)) =
+                    on_screen(RETRO_DEVICE_ID_POINTER_X, RETRO_DEVICE_ID_POINTER_Y).filter(|_| trigger)
+                {
                     self.pointer = (x.into(), y.into());
                 }
                 Aim { at: Some((self.pointer.0 as u8, self.pointer.1 as u8)), trigger }
             }
             _ => {
                 self.pointer.0 = (self.pointer.0 + i32::from(read(RETRO_DEVICE_ID_MOUSE_X))).clamp(0, WIDTH as i32 - 1);
-                self.pointer.1 = (self.pointer.1 + i32::from(read(RETRO_DEVICE_ID_MOUSE_Y))).clamp(0, HEIGHT as i32 - 1);
+                self.pointer.1 =
+                    (self.pointer.1 + i32::from(read(RETRO_DEVICE_ID_MOUSE_Y))).clamp(0, HEIGHT as i32 - 1);
                 let away = read(RETRO_DEVICE_ID_MOUSE_RIGHT) != 0;
                 let at = (!away).then_some((self.pointer.0 as u8, self.pointer.1 as u8));
                 Aim { at, trigger: away || read(RETRO_DEVICE_ID_MOUSE_LEFT) != 0 }

@@ -47,7 +47,9 @@ impl Look {
 
     /// The console's pixel under a point, which the frontend gives from edge to edge of what it shows.
     pub(crate) fn pixel_at(self, x: i16, y: i16) -> (u8, u8) {
-        let scale = |at: i16, len: usize, margin: usize| (margin + (i32::from(at) + 0x8000) as usize * (len - 2 * margin) / 0x1_0000) as u8;
+        let scale = |at: i16, len: usize, margin: usize| {
+            (margin + (i32::from(at) + 0x8000) as usize * (len - 2 * margin) / 0x1_0000) as u8
+        };
         (scale(x, WIDTH, self.margins().0), scale(y, HEIGHT, self.margins().1))
     }
 }

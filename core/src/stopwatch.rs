@@ -18,10 +18,19 @@ pub(crate) struct Stopwatch {
 impl Stopwatch {
     pub(crate) fn new() -> Self {
         let milliseconds = std::env::var("CONTRA_FRAME_COST_MS").ok().and_then(|text| text.parse::<u8>().ok());
-        Self { least_cost: Duration::from_millis(milliseconds.unwrap_or(0).into()), costs: Default::default(), frames: 0 }
+        Self {
+            least_cost: Duration::from_millis(milliseconds.unwrap_or(0).into()),
+            costs: Default::default(),
+            frames: 0,
+        }
     }
 
-    pub(crate) fn run_frame(&mut self, console: &mut Console, controls: Controls, output: Output) -> Result<Played, Fault> {
+    pub(crate) fn run_frame(
+        &mut self,
+        console: &mut Console,
+        controls: Controls,
+        output: Output,
+    ) -> Result<Played, Fault> {
         let began = Instant::now();
         let played = console.run_frame(controls, output);
         if let Some(rest) = self.least_cost.checked_sub(began.elapsed()) {

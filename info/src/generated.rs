@@ -30,7 +30,10 @@ fn info_file() -> String {
         ("memory_descriptors", "true"),
         ("core_options", "true"),
         ("core_options_version", "2.0"),
-        ("description", "A NES core with online play inside it. Choose Host in the core options and read the code to a friend."),
+        (
+            "description",
+            "A NES core with online play inside it. Choose Host in the core options and read the code to a friend.",
+        ),
     ]
     .map(|(key, value)| format!("{key} = \"{value}\"\n"));
     format!("# Generated from info/ by `make generate`.\n{}", entries.concat())
@@ -44,7 +47,8 @@ fn reference() -> String {
          [`contra.toml`](playing.md#contratoml).\n",
     );
     for category in Category::ALL {
-        page += &format!("\n## {}\n\n| Option | Values | In a match | Meaning |\n|---|---|---|---|\n", category.label());
+        page +=
+            &format!("\n## {}\n\n| Option | Values | In a match | Meaning |\n|---|---|---|---|\n", category.label());
         page.extend(OPTIONS.iter().filter(|option| option.category == category).map(row));
     }
     page

@@ -22,7 +22,8 @@ impl Name {
 impl From<String> for Name {
     fn from(text: String) -> Self {
         // Line separators, and marks that hide or reverse the text after them.
-        let invisible = |c| matches!(c, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{FEFF}');
+        let invisible =
+            |c| matches!(c, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{206F}' | '\u{FEFF}');
         let plain: String = text.trim().chars().filter(|&c| !c.is_control() && !invisible(c)).take(MAX_CHARS).collect();
         Self(plain.trim().to_owned())
     }

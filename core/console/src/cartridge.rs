@@ -19,9 +19,13 @@ const MAX_BANKS: usize = 0xEFF;
 pub enum RomError {
     #[error("This file is empty. Copy or unpack the game again.")]
     Empty,
-    #[error("This file is too large for a NES game: over 64 MiB, or more ROM than a cartridge holds. Choose a .nes file.")]
+    #[error(
+        "This file is too large for a NES game: over 64 MiB, or more ROM than a cartridge holds. Choose a .nes file."
+    )]
     TooLarge,
-    #[error("This is a Famicom Disk System (FDS) disk image. Contra plays cartridges only: use FCEUmm or Mesen for it.")]
+    #[error(
+        "This is a Famicom Disk System (FDS) disk image. Contra plays cartridges only: use FCEUmm or Mesen for it."
+    )]
     Disk,
     #[error("This is an NSF music file, not a game. Play it with Game Music Emu or Mesen.")]
     Music,

@@ -16,7 +16,9 @@ pub struct Cheat {
 
 /// A code in no known form.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("The cheat \"{0}\" is not a Game Genie code (SXIOPO) or a raw one (075A:09 or 91D9?CE:AD). Check its spelling.")]
+#[error(
+    "The cheat \"{0}\" is not a Game Genie code (SXIOPO) or a raw one (075A:09 or 91D9?CE:AD). Check its spelling."
+)]
 pub struct CheatError(String);
 
 impl Cheat {

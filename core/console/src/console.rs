@@ -20,6 +20,9 @@ use crate::{
 
 /// The longest frame, Dendy's, has 35,464 cycles, and an instruction takes at least two.
 const MAX_INSTRUCTIONS: usize = 40_000;
+/// The engine panics on some reads of $2004 in a full line of sprites. That costs a game one instruction, the same on
+/// every machine, and only this many in a frame count as a fault.
+const MAX_STUMBLES: usize = 32;
 const UP_AND_DOWN: u8 = 0x30;
 const LEFT_AND_RIGHT: u8 = 0xC0;
 const WORK_RAM_LEN: usize = 0x2000;
@@ -104,7 +107,15 @@ impl Console {
     /// Runs until the next picture is complete.
     pub fn run_frame(&mut self, controls: Controls, output: Output) -> Result<Played, Fault> {
         self.plug_in(controls);
-        catch_unwind(AssertUnwindSafe(|| self.run_instructions(output))).map_err(|_| Fault)?
+        self.extra_sprites.clear();
+        if let Some(volumes) = output.sound {
+            self.waveform.begin(&self.bus, volumes);
+        }
+        let (frame, mut pads_read) = (self.frame_count(), 0);
+        let mut attempt =
+            || catch_unwind(AssertUnwindSafe(|| self.run_instructions(frame, output, &mut pads_read))).ok();
+        (0..MAX_STUMBLES).find_map(|_| attempt()).ok_or(Fault)??;
+        Ok(Played { pads_read, blank: !self.bus.ppu.mask_rendering_enabled })
     }
 
     fn plug_in(&mut self, controls: Controls) {
@@ -124,16 +135,10 @@ impl Console {
         (input.zapper.x, input.zapper.y) = aim.at.map_or((1000, 1000), |(x, y)| (x.into(), y.into()));
     }
 
-    fn run_instructions(&mut self, output: Output) -> Result<Played, Fault> {
+    fn run_instructions(&mut self, frame: u32, output: Output, pads_read: &mut u8) -> Result<(), Fault> {
         let Self { bus, waveform, extra_sprites, cheats, .. } = self;
         let bus = &mut **bus;
         let unseen = !output.picture && !bus.input.zapper.connected;
-        let frame = bus.ppu.frame.count;
-        let mut pads_read = 0;
-        extra_sprites.clear();
-        if let Some(volumes) = output.sound {
-            waveform.begin(bus, volumes);
-        }
         for _ in 0..MAX_INSTRUCTIONS {
             // The engine's shortcut finds sprite 0 hits by slightly different rules, so those lines are drawn.
             bus.ppu.skip_rendering = unseen && !bus.ppu.spr_zero_visible;
@@ -143,7 +148,7 @@ impl Console {
             for (port, shifted) in shifted.into_iter().enumerate() {
                 let pad = &bus.input.joypads[port];
                 if pad.index > shifted || pad.strobe && bus.cpu.operand == 0x4016 + port as u16 {
-                    pads_read |= 0b101 << port;
+                    *pads_read |= 0b101 << port;
                 }
             }
             if output.sound.is_some() {
@@ -163,7 +168,7 @@ impl Console {
                 }
                 // Copies an EEPROM's content to where `battery` finds it.
                 bus.sram();
-                return Ok(Played { pads_read, blank: !bus.ppu.mask_rendering_enabled });
+                return Ok(());
             }
         }
         Err(Fault)
@@ -217,6 +222,11 @@ impl Console {
     /// The cheats in force.
     pub fn cheats(&self) -> &[Cheat] {
         &self.cheats
+    }
+
+    /// The game in it.
+    pub fn cartridge(&self) -> &Cartridge {
+        &self.cartridge
     }
 
     /// Frames since the last reset.

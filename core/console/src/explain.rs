@@ -5,7 +5,8 @@ use std::{path::Path, process::ExitCode};
 fn explain(bundle: &Path) -> Result<String, String> {
     let read = |name| {
         let path = bundle.join(name);
-        std::fs::read(&path).map_err(|error| format!("Can't read {}: {error}. Try the other player's bundle.", path.display()))
+        std::fs::read(&path)
+            .map_err(|error| format!("Can't read {}: {error}. Try the other player's bundle.", path.display()))
     };
     match contra_console::first_difference(&read("host.state")?, &read("guest.state")?) {
         Ok(Some(difference)) => Ok(format!("First difference, host against guest: {difference}")),

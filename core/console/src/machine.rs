@@ -100,7 +100,9 @@ impl Machine {
         registers.frame = bus.ppu.frame.count;
         registers.ppu = PpuFields::of(&bus.ppu);
         registers.apu = ApuFields::of(&bus.apu);
-        for (shifter, pad) in registers.pad_shifters.iter_mut().zip(bus.input.joypads.iter().chain(&bus.input.signatures)) {
+        for (shifter, pad) in
+            registers.pad_shifters.iter_mut().zip(bus.input.joypads.iter().chain(&bus.input.signatures))
+        {
             *shifter = (pad.index, pad.strobe);
         }
         copy_mapper(&mut registers.mapper, &bus.mapper);
@@ -124,7 +126,8 @@ impl Machine {
         bus.ppu.update_draw_thresholds();
         registers.apu.restore(&mut bus.apu);
         (bus.apu.master_clock, bus.apu.clock, bus.apu.mix_clock) = (0, 0, 0);
-        for (pad, shifter) in bus.input.joypads.iter_mut().chain(&mut bus.input.signatures).zip(registers.pad_shifters) {
+        for (pad, shifter) in bus.input.joypads.iter_mut().chain(&mut bus.input.signatures).zip(registers.pad_shifters)
+        {
             (pad.index, pad.strobe) = shifter;
         }
         copy_mapper(&mut bus.mapper, &registers.mapper);

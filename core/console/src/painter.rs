@@ -80,7 +80,9 @@ fn colour(palette: Palette, number: usize) -> [f32; 3] {
         Palette::Classic => {
             let (plain, emphasis) = (<[u8; 3]>::from(Ppu::SYSTEM_PALETTE[number % 64]), number / 64);
             // Emphasising one channel dims the other two.
-            std::array::from_fn(|channel| f32::from(plain[channel]) * if emphasis & !(1 << channel) == 0 { 1.0 } else { 0.8 })
+            std::array::from_fn(|channel| {
+                f32::from(plain[channel]) * if emphasis & !(1 << channel) == 0 { 1.0 } else { 0.8 }
+            })
         }
     }
 }

@@ -93,7 +93,8 @@ impl Console {
             engine = miniz_oxide::deflate::compress_to_vec(&engine, 3);
         }
         let mut body = Vec::with_capacity(engine.len() + SLACK);
-        for (tag, section) in [(SETTINGS, encode(&settings)), (CHEATS, encode(&*snapshot.cheats)), (engine_tag, engine)] {
+        for (tag, section) in [(SETTINGS, encode(&settings)), (CHEATS, encode(&*snapshot.cheats)), (engine_tag, engine)]
+        {
             body.extend_from_slice(&tag);
             body.extend_from_slice(&(section.len() as u32).to_le_bytes());
             body.extend_from_slice(&section);
@@ -118,7 +119,14 @@ impl Console {
         if let Some(part) = machine.impossible_part(&on_board.bus) {
             return Err(StateError::Damaged(part));
         }
-        Ok(Snapshot { board, battery: on_board.battery_range(), cheats: cheats.into(), opposite_directions, borrowed, machine })
+        Ok(Snapshot {
+            board,
+            battery: on_board.battery_range(),
+            cheats: cheats.into(),
+            opposite_directions,
+            borrowed,
+            machine,
+        })
     }
 
     /// Runs a frame from `snapshot`, to find faults that no range check can. This console is left as it was,

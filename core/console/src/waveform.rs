@@ -96,7 +96,8 @@ struct Channels(Pulse, Pulse, Triangle, Noise, Dmc);
 
 impl Channels {
     fn at(apu: &Apu, cycle: u32) -> Self {
-        let mut copy = Self(apu.pulse1.clone(), apu.pulse2.clone(), apu.triangle.clone(), apu.noise.clone(), apu.dmc.clone());
+        let mut copy =
+            Self(apu.pulse1.clone(), apu.pulse2.clone(), apu.triangle.clone(), apu.noise.clone(), apu.dmc.clone());
         for timer in [&mut copy.0.timer, &mut copy.1.timer, &mut copy.2.timer, &mut copy.3.timer, &mut copy.4.timer] {
             timer.cycle = cycle;
         }

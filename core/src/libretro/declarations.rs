@@ -63,9 +63,16 @@ static TABLES: Lazy<Tables> = Lazy::new(|| {
     }
     let mut buttons = Vec::new();
     for (port, (id, label)) in (0..pads::PORTS as c_uint).flat_map(|port| pads::BUTTONS.map(|button| (port, button))) {
-        buttons.push(sys::retro_input_descriptor { port, device: sys::RETRO_DEVICE_JOYPAD, index: 0, id, description: keep(label) });
+        buttons.push(sys::retro_input_descriptor {
+            port,
+            device: sys::RETRO_DEVICE_JOYPAD,
+            index: 0,
+            id,
+            description: keep(label),
+        });
     }
-    let controllers = pads::DEVICES.map(|(id, label)| sys::retro_controller_description { desc: keep(label), id }).to_vec();
+    let controllers =
+        pads::DEVICES.map(|(id, label)| sys::retro_controller_description { desc: keep(label), id }).to_vec();
     // SAFETY: these are plain numbers and pointers, and a zeroed one ends each list.
     unsafe {
         categories.push(std::mem::zeroed());
@@ -103,10 +110,15 @@ impl Frontend {
                 self.declare(sys::RETRO_ENVIRONMENT_SET_VARIABLES, &tables.variables);
             }
         }
-        let port = |types: usize| sys::retro_controller_info { types: tables.controllers.as_ptr(), num_types: types as c_uint };
+        let port = |types: usize| sys::retro_controller_info {
+            types: tables.controllers.as_ptr(),
+            num_types: types as c_uint,
+        };
         let end = sys::retro_controller_info { types: ptr::null(), num_types: 0 };
         // SAFETY: this call copies a list that ends with a null. The Zapper goes in the second port.
-        unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_CONTROLLER_INFO, &mut [port(1), port(tables.controllers.len()), end]) };
+        unsafe {
+            self.call(sys::RETRO_ENVIRONMENT_SET_CONTROLLER_INFO, &mut [port(1), port(tables.controllers.len()), end])
+        };
     }
 
     /// Returns whether the frontend can show the core's pixels.
@@ -141,7 +153,14 @@ impl Frontend {
 }
 
 pub(super) fn system_info() -> sys::retro_system_info {
-    static TEXTS: Lazy<[CString; 3]> = Lazy::new(|| [contra_info::NAME, contra_info::VERSION, contra_info::EXTENSIONS].map(c_string));
+    static TEXTS: Lazy<[CString; 3]> =
+        Lazy::new(|| [contra_info::NAME, contra_info::VERSION, contra_info::EXTENSIONS].map(c_string));
     let [library_name, library_version, valid_extensions] = TEXTS.each_ref().map(|text| CStr::as_ptr(text));
-    sys::retro_system_info { library_name, library_version, valid_extensions, need_fullpath: false, block_extract: false }
+    sys::retro_system_info {
+        library_name,
+        library_version,
+        valid_extensions,
+        need_fullpath: false,
+        block_extract: false,
+    }
 }

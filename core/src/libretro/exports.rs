@@ -16,7 +16,7 @@ use super::{
     frontend::{self, AudioCallback, Frontend, Timing, VideoCallback},
     logger,
 };
-use crate::player::{Content, Player};
+use crate::{content::Content, player::Player};
 
 /// What a frontend may ask for from inside one of its own callbacks, while the player is busy.
 #[derive(Clone, Copy, Default)]
@@ -143,12 +143,16 @@ unsafe extern "C" fn retro_load_game(game: *const sys::retro_game_info) -> bool 
     guarded(|slot, frontend| {
         // SAFETY: the frontend keeps the content alive during this call.
         let loaded = Player::load(frontend, unsafe { content(game) }).and_then(|player| {
-            frontend.declare_pixels().then_some(player).ok_or("This frontend can't show 32-bit pictures. Update it.".into())
+            frontend
+                .declare_pixels()
+                .then_some(player)
+                .ok_or("This frontend can't show 32-bit pictures. Update it.".into())
         });
         let Ok(player) = loaded.inspect_err(|why| frontend.say(why)) else { return false };
         let place = |memory: &[Cell<u8>]| (memory.as_ptr().expose_provenance(), memory.len());
         let (player, mut shelf) = (slot.insert(player), shelf());
-        (shelf.timing, shelf.ram, shelf.save) = (Some(player.timing()), place(player.mirrors().ram()), place(player.mirrors().save()));
+        (shelf.timing, shelf.ram, shelf.save) =
+            (Some(player.timing()), place(player.mirrors().ram()), place(player.mirrors().save()));
         drop(shelf);
         frontend.declare_game(player.mirrors());
         true
@@ -194,7 +198,10 @@ extern "C" fn retro_serialize_size() -> usize {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn retro_serialize(data: *mut c_void, len: usize) -> bool {
     // SAFETY: the frontend passes that many bytes.
-    !data.is_null() && with_player(|player, frontend| player.save_state(frontend, unsafe { slice::from_raw_parts_mut(data.cast(), len) }))
+    !data.is_null()
+        && with_player(|player, frontend| {
+            player.save_state(frontend, unsafe { slice::from_raw_parts_mut(data.cast(), len) })
+        })
 }
 
 #[unsafe(no_mangle)]

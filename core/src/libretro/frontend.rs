@@ -133,7 +133,8 @@ impl Frontend {
         let key = c_string(key);
         let mut variable = sys::retro_variable { key: key.as_ptr(), value: ptr::null() };
         // SAFETY: this call takes a `retro_variable`, and sets its value to null or a string.
-        let value = unsafe { self.call(sys::RETRO_ENVIRONMENT_GET_VARIABLE, &mut variable).then(|| c_str(variable.value)) };
+        let value =
+            unsafe { self.call(sys::RETRO_ENVIRONMENT_GET_VARIABLE, &mut variable).then(|| c_str(variable.value)) };
         Some(value??.to_string_lossy().into_owned())
     }
 
@@ -207,7 +208,12 @@ impl Frontend {
     }
 
     pub(crate) fn block_fast_forward(&self, blocked: bool) {
-        let mut wish = sys::retro_fastforwarding_override { ratio: -1.0, fastforward: false, notification: true, inhibit_toggle: blocked };
+        let mut wish = sys::retro_fastforwarding_override {
+            ratio: -1.0,
+            fastforward: false,
+            notification: true,
+            inhibit_toggle: blocked,
+        };
         // SAFETY: this call reads a `retro_fastforwarding_override`.
         unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_FASTFORWARDING_OVERRIDE, &mut wish) };
     }

@@ -35,7 +35,12 @@ pub(super) fn vet(console: &mut Console, state: &[u8]) -> Result<Snapshot, Strin
     Ok(snapshot)
 }
 
-pub(super) fn play(console: &mut Console, stopwatch: &mut Stopwatch, input: &Input, output: Output) -> Result<Played, Fault> {
+pub(super) fn play(
+    console: &mut Console,
+    stopwatch: &mut Stopwatch,
+    input: &Input,
+    output: Output,
+) -> Result<Played, Fault> {
     match input.command.as_deref().map(wire::decode).transpose().map_err(|_| Fault)? {
         Some(Command::Reset) => console.reset(),
         Some(Command::Load(state)) => console.restore(&console.read_state(&state).map_err(|_| Fault)?),

@@ -3,7 +3,7 @@
 mod command;
 mod worker;
 
-use contra_console::{Cartridge, Console, Fault, Output, Snapshot};
+use contra_console::{Console, Fault, Output, Snapshot};
 use contra_netplay::{
     Frame,
     session::{Game, Input, KEPT_STATES, Played},
@@ -44,7 +44,8 @@ pub(crate) struct Rollback {
 
 impl Rollback {
     /// A copy of `own` at frame 0.
-    pub(crate) fn new(cartridge: &Cartridge, own: &Console, stopwatch: &Stopwatch) -> Result<Self, String> {
+    pub(crate) fn new(own: &Console, stopwatch: &Stopwatch) -> Result<Self, String> {
+        let cartridge = own.cartridge();
         let mut console = Console::new(cartridge, own.region()).map_err(|error| error.to_string())?;
         let start = own.snapshot();
         console.restore(&start);
@@ -59,7 +60,8 @@ impl Rollback {
             exact_to: Frame(0),
             on_worker: false,
             ring: (0..KEPT_STATES).map(slot).collect(),
-            worker: Worker::start(cartridge.clone(), stopwatch.clone()).map_err(|error| format!("Can't start a thread: {error}."))?,
+            worker: Worker::start(cartridge.clone(), stopwatch.clone())
+                .map_err(|error| format!("Can't start a thread: {error}."))?,
         })
     }
 

@@ -44,8 +44,14 @@ impl Worker {
         let (orders, take_orders) = crossbeam_channel::bounded(4 * KEPT_STATES);
         let (give_outcomes, outcomes) = crossbeam_channel::bounded(KEPT_STATES);
         let (spares, current_replay) = (crossbeam_channel::bounded(KEPT_STATES), Arc::new(AtomicU32::new(0)));
-        let work = Work { orders: take_orders, outcomes: give_outcomes, spares: spares.clone(), current_replay: current_replay.clone() };
-        let thread = thread::Builder::new().name("contra-replay".into()).spawn(move || work.run(&cartridge, stopwatch))?;
+        let work = Work {
+            orders: take_orders,
+            outcomes: give_outcomes,
+            spares: spares.clone(),
+            current_replay: current_replay.clone(),
+        };
+        let thread =
+            thread::Builder::new().name("contra-replay".into()).spawn(move || work.run(&cartridge, stopwatch))?;
         Ok(Self { channels: Some(Channels { orders, outcomes }), spares, current_replay, thread: Some(thread) })
     }
 
@@ -65,7 +71,9 @@ impl Worker {
     }
 
     fn order(&self, order: Order) -> bool {
-        self.channels.as_ref().is_some_and(|channels| channels.orders.try_send((self.current_replay.load(Relaxed), order)).is_ok())
+        self.channels
+            .as_ref()
+            .is_some_and(|channels| channels.orders.try_send((self.current_replay.load(Relaxed), order)).is_ok())
     }
 
     /// The next frame of the current replay, if it is done.
@@ -119,7 +127,11 @@ impl Work {
                 Order::Play(_) if replay != self.current_replay.load(Relaxed) => {}
                 Order::Play(input) => {
                     let played = command::play(&mut console, &mut stopwatch, &input, Output::default());
-                    if self.outcomes.send((replay, played.map(|played| (played, capture(&console, &self.spares.1))))).is_err() {
+                    if self
+                        .outcomes
+                        .send((replay, played.map(|played| (played, capture(&console, &self.spares.1)))))
+                        .is_err()
+                    {
                         return;
                     }
                 }

@@ -37,7 +37,13 @@ impl Guest {
         side.send(Control::Present { lineage: side.lineage, standing });
     }
 
-    pub(super) fn handle(&mut self, side: &mut Side, at: Instant, control: Control, game: &mut impl Game) -> Result<(), Violation> {
+    pub(super) fn handle(
+        &mut self,
+        side: &mut Side,
+        at: Instant,
+        control: Control,
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
         match control {
             Control::Present { .. } | Control::Hash { .. } | Control::Evidence(_) | Control::Late { .. } => {
                 return Err("a message that only a guest may send".into());
@@ -61,7 +67,13 @@ impl Guest {
         Ok(())
     }
 
-    fn sit_down(&mut self, side: &mut Side, now: Instant, welcome: &Welcome, game: &mut impl Game) -> Result<(), Violation> {
+    fn sit_down(
+        &mut self,
+        side: &mut Side,
+        now: Instant,
+        welcome: &Welcome,
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
         let &Welcome { lineage, decisions, seats, sync, delay, frame, .. } = welcome;
         if seats != 1 << side.seat.index() || frame.0.max(decisions) > MAX_COUNT {
             return Err("an impossible welcome".into());
@@ -103,7 +115,9 @@ fn follow(side: &mut Side, decision: &Decision, game: &mut impl Game) -> Result<
     if decision.frame < timeline.decided_to.unwrap_or_default().max(timeline.first_frame_free_of_commands()) {
         return Err("a change to a confirmed frame".into());
     }
-    if decision.frame - timeline.log(side.seat).end() > 2 * MAX_AHEAD || timeline.commands_to_come() >= MAX_OPEN_DECISIONS {
+    if decision.frame - timeline.log(side.seat).end() > 2 * MAX_AHEAD
+        || timeline.commands_to_come() >= MAX_OPEN_DECISIONS
+    {
         return Err("changes for the far future".into());
     }
     if let Change::Command(command) = &decision.change {

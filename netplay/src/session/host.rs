@@ -47,11 +47,19 @@ impl Host {
         }
     }
 
-    pub(super) fn handle(&mut self, side: &mut Side, at: Instant, control: Control, game: &mut impl Game) -> Result<(), Violation> {
+    pub(super) fn handle(
+        &mut self,
+        side: &mut Side,
+        at: Instant,
+        control: Control,
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
         match control {
             Control::Present { lineage, standing } => return self.meet(side, lineage, standing, game),
             Control::Hash { lineage, .. } if lineage != side.lineage || side.exchange.is_none() => {}
-            Control::Hash { .. } if self.early_hashes.len() == KEPT_HASHES => return Err("hashes of the far future".into()),
+            Control::Hash { .. } if self.early_hashes.len() == KEPT_HASHES => {
+                return Err("hashes of the far future".into());
+            }
             Control::Hash { frame, hash, .. } => self.early_hashes.push_back((frame, hash)),
             Control::Evidence(state) => {
                 if std::mem::take(&mut self.awaits_evidence) {
@@ -64,7 +72,13 @@ impl Host {
         Ok(())
     }
 
-    fn meet(&mut self, side: &mut Side, lineage: u32, standing: Standing, game: &mut impl Game) -> Result<(), Violation> {
+    fn meet(
+        &mut self,
+        side: &mut Side,
+        lineage: u32,
+        standing: Standing,
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
         let (is_seated, is_current) = (side.exchange.is_some(), lineage == side.lineage);
         if is_seated && !is_current && self.state_sent_on == Some(side.link.epoch) {
             return Ok(());
@@ -157,9 +171,13 @@ impl Host {
     }
 
     fn judge_hashes(&mut self, side: &mut Side, now: Instant, game: &impl Game) {
-        while let Some((frame, guest_hash)) = self.early_hashes.pop_front_if(|(frame, _)| *frame <= side.timeline.confirmed) {
+        while let Some((frame, guest_hash)) =
+            self.early_hashes.pop_front_if(|(frame, _)| *frame <= side.timeline.confirmed)
+        {
             match side.audit.hash(frame) {
-                Some(host_hash) if host_hash != guest_hash => self.repair(side, now, frame, [host_hash, guest_hash], game),
+                Some(host_hash) if host_hash != guest_hash => {
+                    self.repair(side, now, frame, [host_hash, guest_hash], game)
+                }
                 Some(_) => {
                     side.agree(frame);
                     side.send(Control::Agreed { frame });

@@ -83,7 +83,13 @@ impl Session {
         }
     }
 
-    fn try_handle(&mut self, at: Instant, epoch: Epoch, arrival: Arrival, game: &mut impl Game) -> Result<(), Violation> {
+    fn try_handle(
+        &mut self,
+        at: Instant,
+        epoch: Epoch,
+        arrival: Arrival,
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
         let link = &mut self.side.link;
         let is_new_link = matches!(arrival, Arrival::Linked);
         let regained = match &arrival {
@@ -131,7 +137,9 @@ impl Session {
         let Some((decisions, end)) = side.receive(at, &inputs)? else { return Ok(()) };
         match &mut self.role {
             Role::Host(host) => host.acknowledge(decisions),
-            Role::Guest(_) if decisions <= side.decisions => side.timeline.decided_to = side.timeline.decided_to.max(Some(end)),
+            Role::Guest(_) if decisions <= side.decisions => {
+                side.timeline.decided_to = side.timeline.decided_to.max(Some(end))
+            }
             Role::Guest(_) => {}
         }
         Ok(())

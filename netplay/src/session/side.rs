@@ -195,7 +195,9 @@ impl Side {
         let window = if self.config.sync == Sync::Rollback { PREDICTION_WINDOW } else { 0 };
         let lacks_input = self.timeline.frame >= self.timeline.known_to() + window;
         let absence = self.link.absence(now);
-        absence.or(lacks_input.then_some(HoldReason::Input)).or_else(|| self.clock.should_hold().then_some(HoldReason::ClockSync))
+        absence
+            .or(lacks_input.then_some(HoldReason::Input))
+            .or_else(|| self.clock.should_hold().then_some(HoldReason::ClockSync))
     }
 
     pub(super) fn agree(&mut self, frame: Frame) {

@@ -141,7 +141,8 @@ impl Timeline {
 
     fn replay(&mut self, from: Frame, game: &mut impl Game) -> u32 {
         self.replayed_inputs.clear();
-        self.replayed_inputs.extend(from.until(self.frame).map(|frame| self.played_with[frame.slot(KEPT_FRAMES)].clone()));
+        self.replayed_inputs
+            .extend(from.until(self.frame).map(|frame| self.played_with[frame.slot(KEPT_FRAMES)].clone()));
         game.replay(from, &self.replayed_inputs);
         self.frame - from
     }

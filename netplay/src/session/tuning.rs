@@ -38,7 +38,8 @@ impl Tuning {
         if let Some(fixed) = fixed_for_all(side) {
             return (fixed != announced).then_some(Change::SetDelay(fixed));
         }
-        if now - self.last_review < REVIEW_EVERY || side.agreed_delay.is_changing() || side.link.absence(now).is_some() {
+        if now - self.last_review < REVIEW_EVERY || side.agreed_delay.is_changing() || side.link.absence(now).is_some()
+        {
             return None;
         }
         self.last_review = now;

@@ -109,7 +109,9 @@ impl Bridge {
     }
 
     pub(super) fn next_report(&self) -> Option<Report> {
-        [&self.reports, &self.lossy_reports, &self.last_report].into_iter().find_map(|queue| queue.receiver.try_recv().ok())
+        [&self.reports, &self.lossy_reports, &self.last_report]
+            .into_iter()
+            .find_map(|queue| queue.receiver.try_recv().ok())
     }
 
     pub(super) fn note_frame(&self, now: Instant, frame_cost: Duration) {

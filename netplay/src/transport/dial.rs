@@ -67,7 +67,9 @@ pub(super) async fn dial(room: Arc<Room>, target: Target, purpose: Purpose) -> O
     let relays = relays.into_iter().map(TransportAddr::Relay);
     let endpoint = room.endpoints.open(purpose, SecretKey::generate()).await.ok()?;
     let main = endpoint.connect(EndpointAddr::from_parts(target.key, relays.clone().chain(addresses)), ALPN);
-    let spare = async { endpoint.connect(EndpointAddr::from_parts(target.spare_key.filter(|_| far)?, relays), ALPN).await.ok() };
+    let spare = async {
+        endpoint.connect(EndpointAddr::from_parts(target.spare_key.filter(|_| far)?, relays), ALPN).await.ok()
+    };
     let connection = tokio::select! {
         Ok(connection) = main => Some(connection),
         Some(connection) = spare => Some(connection),

@@ -29,7 +29,12 @@ pub(super) struct Door {
 }
 
 impl Door {
-    pub(super) async fn open(room: &Arc<Room>, purpose: Purpose, key: SecretKey, callers: mpsc::Sender<Caller>) -> Result<Self, String> {
+    pub(super) async fn open(
+        room: &Arc<Room>,
+        purpose: Purpose,
+        key: SecretKey,
+        callers: mpsc::Sender<Caller>,
+    ) -> Result<Self, String> {
         let endpoint = room.endpoints.open(purpose, key).await?;
         let mut listening = JoinSet::new();
         listening.spawn(listen(room.clone(), endpoint.clone(), callers));
@@ -49,7 +54,9 @@ async fn listen(room: Arc<Room>, endpoint: Endpoint, callers: mpsc::Sender<Calle
             continue;
         }
         let (room, endpoint, callers) = (room.clone(), endpoint.clone(), callers.clone());
-        tokio::spawn(tokio::time::timeout(GREETING_TIME, async move { callers.send(greet(&room, endpoint, incoming).await?).await.ok() }));
+        tokio::spawn(tokio::time::timeout(GREETING_TIME, async move {
+            callers.send(greet(&room, endpoint, incoming).await?).await.ok()
+        }));
     }
 }
 

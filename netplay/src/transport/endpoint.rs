@@ -68,7 +68,15 @@ impl Endpoints {
             certificates.map_err(|error| format!("Can't read the relay_certificate that contra.toml names: {error}."))
         })?;
         let lookup = chosen(&settings.lookup).map_or(Lookup::Public, Lookup::At);
-        Ok(Self { relays, lookup, bind: settings.bind, certificates, direct, mdns: direct && !on_loopback, public_services })
+        Ok(Self {
+            relays,
+            lookup,
+            bind: settings.bind,
+            certificates,
+            direct,
+            mdns: direct && !on_loopback,
+            public_services,
+        })
     }
 
     pub(super) fn relay_urls(&self) -> Vec<RelayUrl> {
@@ -90,7 +98,11 @@ impl Endpoints {
             .transport_config(quic::config())
             .ca_tls_config(CaTlsConfig::embedded().with_extra_roots(self.certificates.clone()))
             .dns_resolver(if self.public_services { resolver } else { resolver.disable_fallback() }.build())
-            .relay_mode(if far && !self.relays.is_empty() { RelayMode::Custom(self.relays.clone()) } else { RelayMode::Disabled });
+            .relay_mode(if far && !self.relays.is_empty() {
+                RelayMode::Custom(self.relays.clone())
+            } else {
+                RelayMode::Disabled
+            });
         // One mapping is enough to reach a host, and a guest's endpoints come and go.
         if !(self.public_services && self.direct && purpose == Purpose::Play) {
             builder = builder.portmapper_config(PortmapperConfig::Disabled);
@@ -121,7 +133,9 @@ impl Endpoints {
     fn with_lookup(&self, builder: Builder, publishes: bool) -> Builder {
         match &self.lookup {
             Lookup::Public if publishes => builder.address_lookup(PkarrPublisher::n0_dns()),
-            Lookup::Public => builder.address_lookup(PkarrResolver::n0_dns()).address_lookup(DnsAddressLookup::n0_dns()),
+            Lookup::Public => {
+                builder.address_lookup(PkarrResolver::n0_dns()).address_lookup(DnsAddressLookup::n0_dns())
+            }
             Lookup::At(urls) => urls.iter().cloned().fold(builder, |builder, url| match publishes {
                 true => builder.address_lookup(PkarrPublisher::builder(url)),
                 false => builder.address_lookup(PkarrResolver::builder(url)),

@@ -57,7 +57,12 @@ impl RoomKeys {
     }
 
     /// Reads the hello of the peer, whose role is `role`. Gives its version if it knows the code.
-    pub(super) async fn read_hello(&self, connection: &Connection, role: Role, stream: &mut RecvStream) -> Option<Version> {
+    pub(super) async fn read_hello(
+        &self,
+        connection: &Connection,
+        role: Role,
+        stream: &mut RecvStream,
+    ) -> Option<Version> {
         let mut bytes = [0; Hello::LEN];
         stream.read_exact(&mut bytes).await.ok()?;
         let hello = Hello::decode(&bytes).ok()?;

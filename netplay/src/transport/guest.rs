@@ -63,7 +63,8 @@ pub(super) async fn visit(room: &Arc<Room>, settings: &Settings) -> Result<(), S
     };
     let mut guest = Guest { room: room.clone(), identity, visit: rand::random(), knocks: 0 };
     let key = room.keys.rendezvous.public();
-    let rendezvous = Target { key, addresses: settings.host_address.into_iter().collect(), spare_key: None, relay: None };
+    let rendezvous =
+        Target { key, addresses: settings.host_address.into_iter().collect(), spare_key: None, relay: None };
     let diagnosis = async {
         let trouble = room.endpoints.diagnose(&probe).await;
         room.bridge.report(Report::Trouble(trouble.unwrap_or(Trouble::NoRoom))).await;
@@ -99,7 +100,13 @@ impl Guest {
         loop {
             let Accepted { line, epoch, seating, profile, target } = accepted;
             let is_same_match = known_seating.replace(seating) == Some(seating);
-            bridge.report(if is_same_match { Report::Arrival(Instant::now(), epoch, Arrival::Linked) } else { Report::Met(epoch, profile) }).await;
+            bridge
+                .report(if is_same_match {
+                    Report::Arrival(Instant::now(), epoch, Arrival::Linked)
+                } else {
+                    Report::Met(epoch, profile)
+                })
+                .await;
             let mut link = Link::start(line, epoch, &bridge);
             let mut replacement = Box::pin(self.replace(link.health(), target));
             accepted = loop {
@@ -174,7 +181,11 @@ impl Guest {
         send.write_all(&room.keys.hello(connection, Role::Guest, room.version)?.encode()).await.ok()?;
         let signature = identity.key.sign(&RoomKeys::binding(connection)?).to_bytes().to_vec();
         let (key, slot) = (*identity.key.public().as_bytes(), identity.slot);
-        greeting::write(&mut send, &Knock { profile: room.profile(), key, slot, signature, visit: *visit, number: *knocks }).await?;
+        greeting::write(
+            &mut send,
+            &Knock { profile: room.profile(), key, slot, signature, visit: *visit, number: *knocks },
+        )
+        .await?;
         let version = room.keys.read_hello(connection, Role::Host, &mut receive).await?;
         if let Some(refusal) = greeting::mismatch(room.version, version) {
             return Some(Err(refusal));

@@ -58,7 +58,8 @@ pub(super) async fn serve(room: &Arc<Room>) -> Result<(), String> {
         std::future::pending::<()>().await;
     });
     let spare_key = SecretKey::generate();
-    let mut host = Host { room: room.clone(), callers, play, spare_key, spare: None, occupant: None, epoch: Epoch(0), seating: 0 };
+    let mut host =
+        Host { room: room.clone(), callers, play, spare_key, spare: None, occupant: None, epoch: Epoch(0), seating: 0 };
     let mut checks = tokio::time::interval(CHECK_EVERY);
     checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
@@ -101,14 +102,18 @@ impl Host {
     async fn link(&mut self, mut line: Line, knock: Knock) {
         if line.endpoint.id() != self.play.endpoint.id() {
             // The spare that it came in by may have been shut since.
-            let Some((spare, _)) = self.spare.take_if(|(spare, _)| spare.endpoint.id() == line.endpoint.id()) else { return };
+            let Some((spare, _)) = self.spare.take_if(|(spare, _)| spare.endpoint.id() == line.endpoint.id()) else {
+                return;
+            };
             std::mem::replace(&mut self.play, spare).shut();
             self.spare_key = SecretKey::generate();
         }
         let (epoch, seating) = (Epoch(self.epoch.0 + 1), self.seating + u32::from(self.occupant.is_none()));
         let answer = Answer::Linked { epoch, seating, profile: self.room.profile(), directions: self.directions() };
         // It fits any honest peer's flow-control window, so it doesn't wait.
-        let Ok(Some(())) = tokio::time::timeout(CHECK_EVERY, greeting::write(&mut line.send, &answer)).await else { return };
+        let Ok(Some(())) = tokio::time::timeout(CHECK_EVERY, greeting::write(&mut line.send, &answer)).await else {
+            return;
+        };
         (self.epoch, self.seating) = (epoch, seating);
         let report = match self.occupant.take() {
             Some(earlier) => {

@@ -248,7 +248,8 @@ impl Work {
             ticks_since_ping += 1;
             if ticks_since_ping >= TICKS_A_PING || began.elapsed() < MEASURING || paused != was_paused {
                 (number, was_paused, ticks_since_ping) = (number.wrapping_add(1), paused, 0);
-                self.pings.send_modify(|pings| pings.sent[usize::from(number) % PINGS_KEPT] = Some((number, Instant::now())));
+                self.pings
+                    .send_modify(|pings| pings.sent[usize::from(number) % PINGS_KEPT] = Some((number, Instant::now())));
                 self.send(&Datagram::Ping { number, paused }.encode(self.epoch));
                 let relayed = is_relayed(&self.connection);
                 if !paused && was_relayed.replace(relayed) != Some(relayed) {

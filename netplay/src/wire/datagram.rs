@@ -116,7 +116,9 @@ impl Datagram {
     pub fn decode(packet: &Packet) -> Result<Self, Malformed> {
         let (first, rest) = packet.0.split_first().ok_or(Malformed)?;
         match (first & !EPOCH_BITS, rest) {
-            (PING, &[low, high, paused @ (0 | 1)]) => Ok(Self::Ping { number: u16::from_le_bytes([low, high]), paused: paused == 1 }),
+            (PING, &[low, high, paused @ (0 | 1)]) => {
+                Ok(Self::Ping { number: u16::from_le_bytes([low, high]), paused: paused == 1 })
+            }
             (PONG, &[low, high]) => Ok(Self::Pong(u16::from_le_bytes([low, high]))),
             (INPUTS, [decisions, lead, entries @ ..]) => {
                 let mut inputs = Inputs { decisions: *decisions, lead: *lead as i8, ..Inputs::default() };
@@ -189,7 +191,12 @@ mod tests {
     #[test]
     fn one_pad_at_rest_takes_ten_bytes() {
         let run = Run { seat: Seat::HOST, first: 7, pads: [Pad(0); MAX_RUN].into() };
-        let inputs = Inputs { decisions: 1, lead: 9, acks: [(Seat::GUEST, 5)].into_iter().collect(), runs: [run].into_iter().collect() };
+        let inputs = Inputs {
+            decisions: 1,
+            lead: 9,
+            acks: [(Seat::GUEST, 5)].into_iter().collect(),
+            runs: [run].into_iter().collect(),
+        };
         assert_eq!(Datagram::Inputs(inputs).encode(Epoch(1)).bytes(), [1, 1, 9, 1, 5, 0, 8, 7, 0, 0xBF]);
     }
 

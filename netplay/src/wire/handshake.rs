@@ -37,7 +37,8 @@ impl Hello {
     /// Reads one.
     pub fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
         let [wire_low, wire_high, low, high, proof @ ..]: [u8; Self::LEN] = bytes.try_into().map_err(|_| Malformed)?;
-        let version = Version { wire: u16::from_le_bytes([wire_low, wire_high]), emulation: u16::from_le_bytes([low, high]) };
+        let version =
+            Version { wire: u16::from_le_bytes([wire_low, wire_high]), emulation: u16::from_le_bytes([low, high]) };
         Ok(Self { version, proof })
     }
 }

@@ -1,0 +1,121 @@
+//! What is drawn over a match: who it is waiting for, and the link's figures.
+
+use std::{
+    collections::VecDeque,
+    fmt::{self, Write},
+    time::{Duration, Instant},
+};
+
+use contra_netplay::{
+    Name,
+    session::{Gauges, HoldReason, Step},
+};
+use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
+
+use super::match_play::NOTICEABLE;
+use crate::drawing::{Canvas, Place};
+
+const FRAMES_A_COLUMN: u32 = 3;
+/// As wide as the figures above it, and so about six seconds.
+const COLUMNS: usize = 115;
+const GRAPH_HEIGHT: u32 = 22;
+const PING_MS_A_PIXEL: u128 = 15;
+const WARN_EVERY: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Default)]
+struct Column {
+    ping: Duration,
+    deepest_rollback: u8,
+    held: bool,
+}
+
+pub(super) struct Overlay {
+    columns: VecDeque<Column>,
+    frames: u32,
+    is_bad: bool,
+    last_warning: Option<Instant>,
+    /// Reused, so that drawing allocates nothing.
+    text: String,
+}
+
+impl Default for Overlay {
+    fn default() -> Self {
+        Self {
+            columns: vec![Column::default(); COLUMNS].into(),
+            frames: 0,
+            is_bad: false,
+            last_warning: None,
+            text: String::with_capacity(256),
+        }
+    }
+}
+
+impl Overlay {
+    /// Returns whether the link has just turned bad.
+    pub(super) fn add_frame(&mut self, now: Instant, step: Step, gauges: Gauges) -> bool {
+        if self.frames.is_multiple_of(FRAMES_A_COLUMN) {
+            self.columns.pop_front();
+            self.columns.push_back(Column { ping: gauges.ping, ..Column::default() });
+        }
+        self.frames += 1;
+        let column = &mut self.columns[COLUMNS - 1];
+        match step {
+            Step::Advanced { replayed } => column.deepest_rollback = column.deepest_rollback.max(replayed),
+            _ => column.held = true,
+        }
+        let is_bad = gauges.ping.as_millis() > 250 || gauges.jitter.as_millis() > 30 || gauges.loss > 0.08;
+        let turned_bad = !std::mem::replace(&mut self.is_bad, is_bad) && is_bad;
+        let warns = turned_bad && self.last_warning.is_none_or(|last| now - last >= WARN_EVERY);
+        if warns {
+            self.last_warning = Some(now);
+        }
+        warns
+    }
+
+    fn write(&mut self, text: fmt::Arguments<'_>) -> &str {
+        self.text.clear();
+        // Writing to a string can't fail.
+        let _ = self.text.write_fmt(text);
+        &self.text
+    }
+
+    /// The graph has ping as a line, rollback depth as bars, and holds in red.
+    pub(super) fn draw_figures(&mut self, canvas: &mut Canvas<'_>, gauges: Gauges, is_relayed: bool) {
+        let last_second = self.columns.iter().rev().take(60 / FRAMES_A_COLUMN as usize);
+        let rollback = last_second.map(|column| column.deepest_rollback).max().unwrap_or(0);
+        let (ping, jitter, loss) = (gauges.ping.as_millis(), gauges.jitter.as_millis(), gauges.loss * 100.0);
+        let (delay, route) = (gauges.delay, if is_relayed { "relayed" } else { "direct" });
+        let text = self.write(format_args!(
+            "ping  {ping:4} ms {route:>9}\njitter{jitter:4} ms loss {loss:3.0}%\ndelay {delay:4}  rollback {rollback:2}"
+        ));
+        let graph = canvas.panel(text, Place::TopLeft, GRAPH_HEIGHT);
+        let floor = graph.top_left.y + GRAPH_HEIGHT as i32 - 1;
+        for (x, column) in (graph.top_left.x..).zip(&self.columns) {
+            let at = |height: u128| Point::new(x, floor - height.min(u128::from(GRAPH_HEIGHT) - 2) as i32);
+            let (height, colour) = if column.held {
+                (u128::MAX, Rgb888::CSS_TOMATO)
+            } else {
+                (u128::from(column.deepest_rollback) * 2, Rgb888::CSS_GOLD)
+            };
+            canvas.line(at(0), at(height), if height == 0 { Rgb888::CSS_DIM_GRAY } else { colour });
+            let ping = at(column.ping.as_millis() / PING_MS_A_PIXEL);
+            canvas.line(ping, ping, Rgb888::CSS_AQUAMARINE);
+        }
+    }
+
+    pub(super) fn draw_absence(&mut self, canvas: &mut Canvas<'_>, peer: &Name, reason: HoldReason, may_play_on: bool) {
+        let choice = if may_play_on { "\n\nSelect + Start: play on" } else { "" };
+        let text = match reason {
+            HoldReason::Lost(time) => {
+                self.write(format_args!("{peer} is missing\nReconnecting for {} s{choice}", time.as_secs()))
+            }
+            HoldReason::Paused(time) if time >= NOTICEABLE => self.write(format_args!("{peer} paused{choice}")),
+            _ => return,
+        };
+        canvas.panel(text, Place::Centre, 0);
+    }
+
+    pub(super) fn draw_waiting(&mut self, canvas: &mut Canvas<'_>, peer: &Name) {
+        canvas.panel(self.write(format_args!("Joining {peer}")), Place::Top, 0);
+    }
+}

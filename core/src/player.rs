@@ -1,0 +1,196 @@
+//! A loaded game, and what each of the frontend's calls means for it, alone or in a match.
+
+use std::time::Instant;
+
+use contra_console::{Mixer, Output, SAMPLE_RATE, Snapshot, StateError};
+use contra_netplay::{Pad, session::Step, wire::Farewell};
+
+use crate::{
+    cheats::Cheats,
+    content::Content,
+    libretro::{Frontend, Speed, StateUse, Timing},
+    mirrors::Mirrors,
+    online::{Conflict, Online},
+    options::Options,
+    pads::Pads,
+    rollback::Command,
+    screen::Screen,
+    solo::Solo,
+};
+
+pub(crate) struct Player {
+    options: Options,
+    solo: Solo,
+    online: Online,
+    pads: Pads,
+    cheats: Cheats,
+    screen: Screen,
+    mixer: Mixer,
+    state_len: usize,
+}
+
+impl Player {
+    /// An error is a message for the player.
+    pub(crate) fn load(frontend: &Frontend, content: Content<'_>) -> Result<Self, String> {
+        let options = Options::read(frontend);
+        let solo = Solo::new(&content.cartridge()?, &options, &content.save_paths(frontend.save_folder().as_deref()))?;
+        log::info!("Loaded {} as {:?}", content.title(), solo.console.region());
+        Ok(Self {
+            online: Online::new(content.title()),
+            pads: Pads::new(),
+            cheats: Cheats::default(),
+            screen: Screen::new(options.look, solo.console.region()),
+            mixer: Mixer::default(),
+            state_len: solo.console.state_len(),
+            options,
+            solo,
+        })
+    }
+
+    pub(crate) fn unload(mut self, frontend: &Frontend) {
+        self.online.unload(frontend, &mut self.solo);
+    }
+
+    pub(crate) fn timing(&self) -> Timing {
+        self.screen.timing()
+    }
+
+    pub(crate) fn mirrors(&self) -> &Mirrors {
+        &self.solo.mirrors
+    }
+
+    pub(crate) fn plug_in(&mut self, port: usize, device: u32) {
+        self.pads.plug_in(port, device);
+    }
+
+    pub(crate) fn run(&mut self, frontend: &Frontend) {
+        if frontend.options_changed() {
+            let before = std::mem::replace(&mut self.options, Options::read(frontend));
+            self.online.options_changed(frontend, &before, &self.options);
+        }
+        self.apply_changes(frontend);
+        frontend.poll_input();
+        let Self { options, solo, online, pads, screen, mixer, .. } = self;
+        let frame = online.console().unwrap_or(&solo.console).frame_count();
+        let controls = pads.read(frontend, options.turbo_period, frame, options.look);
+        let output = Output { picture: true, extra_sprites: options.extra_sprites, sound: Some(options.volumes) };
+        if pads.has_zapper() {
+            online.conflict(frontend, Conflict::Zapper);
+        }
+
+        let step = online.run_frame(frontend, options, solo, Pad(controls.pads[0].into()), output);
+        if step == Step::Outside {
+            solo.run_frame(frontend, controls, output);
+        }
+
+        let console = online.console().unwrap_or(&solo.console);
+        let samples = SAMPLE_RATE / console.region().frame_rate() * (1.0 + online.sound_trim());
+        screen.adjust(frontend, options.look, console.region());
+        let sound = if matches!(step, Step::Held(_)) {
+            mixer.hold(samples)
+        } else {
+            screen.paint(console);
+            mixer.play(console, samples)
+        };
+        screen.show(frontend, |canvas| {
+            pads.crosshair().filter(|_| step == Step::Outside).into_iter().for_each(|at| canvas.crosshair(at));
+            online.draw(canvas, Instant::now(), options.overlay);
+        });
+        frontend.play(sound);
+    }
+
+    /// Catches up with what the frontend has done since it last called.
+    fn apply_changes(&mut self, frontend: &Frontend) {
+        let cheats = self.cheats.take_change();
+        if self.online.is_playing() {
+            cheats.into_iter().for_each(|cheats| _ = self.online.command(frontend, &Command::Cheats(cheats)));
+        } else {
+            cheats.into_iter().for_each(|cheats| self.solo.console.set_cheats(&cheats));
+            self.solo.take_writes();
+            self.solo.follow(&self.options);
+        }
+    }
+
+    pub(crate) fn reset(&mut self, frontend: &Frontend) {
+        if self.online.is_playing() {
+            self.online.command(frontend, &Command::Reset);
+        } else {
+            self.solo.reset();
+        }
+    }
+
+    pub(crate) fn clear_cheats(&mut self) {
+        if !self.online.is_guest_in_match() {
+            self.cheats.clear();
+        }
+    }
+
+    pub(crate) fn set_cheat(&mut self, frontend: &Frontend, index: u32, code: &str) {
+        if self.online.is_guest_in_match() {
+            if !code.is_empty() {
+                frontend.say("Only the host can use cheats in a match.");
+            }
+        } else if let Err(why) = self.cheats.set(index, code) {
+            frontend.say(&why);
+        }
+    }
+
+    pub(crate) fn state_len(&mut self, frontend: &Frontend) -> usize {
+        if frontend.state_use() == StateUse::Netplay {
+            self.online.note_frontend_netplay();
+        }
+        self.state_len
+    }
+
+    pub(crate) fn save_state(&mut self, frontend: &Frontend, file: &mut [u8]) -> bool {
+        if !self.online.allows(frontend, frontend.state_use(), &self.options) {
+            return false;
+        }
+        self.apply_changes(frontend);
+        let state = self.online.confirmed_state().unwrap_or_else(|| self.solo.console.snapshot());
+        let written = self.solo.console.write_state(&state, file);
+        written.inspect_err(|why| frontend.say(&format!("Can't save the state: {why}."))).is_ok()
+    }
+
+    pub(crate) fn load_state(&mut self, frontend: &Frontend, file: &[u8]) -> bool {
+        let purpose = frontend.state_use();
+        if purpose == StateUse::SecondInstance {
+            self.online.become_shadow();
+        }
+        if !self.online.allows(frontend, purpose, &self.options) || !self.online.allows_load(frontend) {
+            return false;
+        }
+        self.apply_changes(frontend);
+        // The frontend's own states, sixty a second, are not worth a frame's trial each.
+        let is_routine = purpose != StateUse::Normal || frontend.speed() == Speed::Rewind;
+        let state = self.read_state(file, is_routine);
+        let Ok(state) = state.inspect_err(|why| frontend.say(&format!("Can't load the state: {why}."))) else {
+            return false;
+        };
+        let console = self.online.console().unwrap_or(&self.solo.console);
+        if state.borrowed && !console.borrowed && !self.solo.mirrors.save().is_empty() {
+            frontend.say("This state is from another player's game, so it plays on a private copy of their save. Yours is untouched: reset to go back to it.");
+        }
+        if self.online.is_playing() {
+            return self.online.command(frontend, &Command::Load(self.solo.console.pack_state(&state)));
+        }
+        self.solo.go_to(&state);
+        true
+    }
+
+    fn read_state(&mut self, file: &[u8], is_routine: bool) -> Result<Snapshot, StateError> {
+        let mut state = self.solo.console.read_state(file)?;
+        if !is_routine {
+            self.solo.console.try_out(&state)?;
+        }
+        state.keep_settings_of(self.online.console().unwrap_or(&self.solo.console), self.cheats.are_managed);
+        Ok(state)
+    }
+
+    /// After a panic, nothing that was in progress can be trusted, but the exposed save is still whole.
+    pub(crate) fn recover_from_bug(&mut self, frontend: &Frontend) {
+        frontend.say("Contra hit a bug, so the game restarts. Your save is safe.");
+        self.online.abandon(frontend, Farewell::Fault);
+        self.solo.switch_off_and_on();
+    }
+}

@@ -1,0 +1,72 @@
+//! The player's own game, and the save that belongs to it. It stands still during a match.
+
+use std::path::PathBuf;
+
+use contra_console::{Cartridge, Console, Controls, Output, Region, Snapshot};
+
+use crate::{libretro::Frontend, mirrors::Mirrors, options::Options, stopwatch::Stopwatch};
+
+pub(crate) struct Solo {
+    pub(crate) console: Console,
+    pub(crate) mirrors: Mirrors,
+    pub(crate) stopwatch: Stopwatch,
+    /// The option as it was at power-on. A state may have brought another region since.
+    chosen_region: Option<Region>,
+}
+
+impl Solo {
+    pub(crate) fn new(cartridge: &Cartridge, options: &Options, existing_saves: &[PathBuf]) -> Result<Self, String> {
+        let region = options.region.unwrap_or(cartridge.region());
+        let mut console = Console::new(cartridge, region).map_err(|error| error.to_string())?;
+        console.opposite_directions = options.opposite_directions;
+        let mirrors = Mirrors::new(&mut console, existing_saves);
+        Ok(Self { console, mirrors, stopwatch: Stopwatch::new(), chosen_region: options.region })
+    }
+
+    /// Applies the options that change emulation.
+    pub(crate) fn follow(&mut self, options: &Options) {
+        self.console.opposite_directions = options.opposite_directions;
+        if std::mem::replace(&mut self.chosen_region, options.region) != options.region
+            && self.region() != self.console.region()
+        {
+            self.switch_off_and_on();
+        }
+    }
+
+    fn region(&self) -> Region {
+        self.chosen_region.unwrap_or(self.console.cartridge().region())
+    }
+
+    /// Starts again from the player's own save.
+    pub(crate) fn switch_off_and_on(&mut self) {
+        // The same cartridge has been switched on before.
+        let Ok(mut console) = Console::new(self.console.cartridge(), self.region()) else { return };
+        console.set_cheats(self.console.cheats());
+        console.opposite_directions = self.console.opposite_directions;
+        self.mirrors.give_save(&mut console);
+        self.mirrors.show_ram(&mut console);
+        self.console = console;
+    }
+
+    pub(crate) fn take_writes(&mut self) {
+        self.mirrors.take_writes(&mut self.console);
+    }
+
+    pub(crate) fn run_frame(&mut self, frontend: &Frontend, controls: Controls, output: Output) {
+        if self.stopwatch.run_frame(&mut self.console, controls, output).is_err() {
+            frontend.say("The emulated console broke down, so the game restarts. Your save is safe.");
+            self.switch_off_and_on();
+        }
+        self.mirrors.show_own(&mut self.console);
+    }
+
+    pub(crate) fn reset(&mut self) {
+        self.take_writes();
+        if self.console.borrowed { self.switch_off_and_on() } else { self.console.reset() }
+    }
+
+    pub(crate) fn go_to(&mut self, state: &Snapshot) {
+        self.console.restore(state);
+        self.mirrors.show_own(&mut self.console);
+    }
+}
