@@ -220,7 +220,10 @@ impl Online {
             }
             Report::Trouble(trouble) => frontend.say(&words::trouble(room.role, room.code, &trouble)),
             Report::TurnedAway(refusal) => self.conflicts.say_once(frontend, words::turned_away(&refusal)),
-            Report::Refused(refusal) => self.give_up(frontend, solo, &words::refused(room.code, &refusal)),
+            Report::Refused(refusal) => {
+                let why = words::refused(room.code, &refusal);
+                self.give_up(frontend, solo, &why);
+            }
             Report::Failed(why) => self.give_up(frontend, solo, &why),
             _ if room.is_vacating => {}
             Report::Met(epoch, peer) => {
