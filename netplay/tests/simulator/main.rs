@@ -1,0 +1,10 @@
+//! Real sessions in virtual time, over a network that a seed breaks and heals.
+
+mod checker;
+mod hostile;
+mod machine;
+mod network;
+mod seeds;
+mod stories;
+mod toy;
+mod world;

@@ -1,0 +1,220 @@
+//! One promise each.
+
+use std::time::Duration;
+
+use contra_netplay::{
+    session::{Config, Culprit, Event, HoldReason, Step},
+    wire::Farewell,
+};
+
+use crate::{
+    machine::{LOCKSTEP, PERIOD, ROLLBACK},
+    network::{Link, ms, secs},
+    world::{GUEST, HOST, World},
+};
+
+fn settled(link: Link, config: Config, seed: u64) -> World {
+    let mut world = World::new(link, [config; 2], seed);
+    world.play(secs(6)).machines.iter_mut().for_each(|machine| machine.steps.clear());
+    world
+}
+
+impl World {
+    fn delays(&mut self) -> [u8; 2] {
+        self.machines.each_mut().map(|machine| machine.session().gauges().delay)
+    }
+
+    fn holds(&self, who: usize) -> usize {
+        self.machines[who].steps.iter().filter(|step| matches!(step, Step::Held(_))).count()
+    }
+
+    fn replayed(&self, who: usize) -> u32 {
+        self.machines[who]
+            .steps
+            .iter()
+            .map(|step| if let Step::Advanced { replayed } = step { (*replayed).into() } else { 0 })
+            .sum()
+    }
+
+    fn both_saw(&self, event: &Event) -> bool {
+        self.machines.iter().all(|machine| machine.events.contains(event))
+    }
+
+    fn rest(&mut self, restlessness: f64) -> &mut Self {
+        self.machines.iter_mut().for_each(|machine| machine.restlessness = restlessness);
+        self
+    }
+
+    fn corrupt_guest(&mut self) -> &mut Self {
+        let confirmed = self.machines[GUEST].session().confirmed();
+        self.machines[GUEST].game.corrupt(confirmed);
+        self
+    }
+}
+
+#[test]
+fn a_five_second_cut_loses_no_input_and_is_proved_by_a_hash() {
+    let mut world = settled(Link::GATE, ROLLBACK, 7);
+    world.cut(secs(5)).play(secs(5)).kept_every_press().unwrap();
+    world.verdict().unwrap();
+    for machine in &world.machines {
+        assert_eq!(machine.count(|event| matches!(event, Event::Seated)), 1);
+        assert_eq!(machine.count(|event| matches!(event, Event::Agreed { barrier: true, .. })), 1);
+    }
+}
+
+#[test]
+fn auto_delay_suits_the_link() {
+    let far = Link { round_trip: ms(200), jitter: ms(20), loss: 0.05, ..Link::GATE };
+    for seed in 0..40 {
+        assert_eq!(settled(Link::GATE, ROLLBACK, seed).play(secs(30)).delays(), [0, 0], "seed {seed}");
+        assert_eq!(settled(far, ROLLBACK, seed).play(secs(30)).delays(), [4, 4], "seed {seed}");
+        assert_eq!(settled(Link::GATE, LOCKSTEP, seed).play(secs(30)).delays(), [5, 5], "seed {seed}");
+    }
+}
+
+#[test]
+fn a_slow_machine_gets_a_delay_that_spares_it_rollbacks() {
+    let mut world = settled(Link::GATE, Config { frame_cost: ms(10), ..ROLLBACK }, 1);
+    assert_eq!(world.delays(), [3, 3]);
+}
+
+#[test]
+fn a_fixed_delay_never_moves() {
+    let bad = Link { round_trip: ms(250), bursts: Some((ms(900), secs(2))), ..Link::GATE };
+    let mut world = World::new(bad, [ROLLBACK, Config { delay: Some(1), ..ROLLBACK }], 1);
+    assert!(matches!(world.play(secs(30)).delays(), [6.., 1]));
+    assert_eq!(settled(bad, Config { delay: Some(0), ..LOCKSTEP }, 1).play(secs(30)).delays(), [2, 2]);
+}
+
+#[test]
+fn clocks_one_percent_apart_share_the_rolling_back() {
+    for seed in 0..20 {
+        let mut world = settled(Link::GATE, ROLLBACK, seed);
+        world.machines[GUEST].period = PERIOD.mul_f64(1.01);
+        world.play(secs(120));
+        let (host, guest) = (world.replayed(HOST), world.replayed(GUEST));
+        assert!(host.max(guest) * 2 <= host.min(guest) * 3, "{host} against {guest}");
+        assert!((65..=80).contains(&world.holds(HOST)) && world.holds(GUEST) == 0);
+        assert!(world.machines[HOST].session().sound_trim().abs() <= 0.01);
+    }
+}
+
+#[test]
+fn a_frontend_paced_by_its_sound_keeps_level_without_a_hold() {
+    let mut world = settled(Link::GATE, ROLLBACK, 3);
+    for _ in 0..1200 {
+        for (machine, error) in world.play(ms(100)).machines.iter_mut().zip([0.0, 0.008]) {
+            machine.period = PERIOD.mul_f32(1.0 + error + machine.session().sound_trim());
+        }
+    }
+    assert_eq!([world.holds(HOST), world.holds(GUEST)], [0, 0]);
+}
+
+#[test]
+fn blackouts_of_300_ms_cause_no_hold_even_with_late_replays() {
+    let mut world = settled(Link { bursts: Some((ms(300), secs(5))), ..Link::GATE }, ROLLBACK, 2);
+    world.machines.iter_mut().for_each(|machine| machine.game.replay_speed = Some(8));
+    world.play(secs(60)).verdict().unwrap();
+    assert_eq!((world.holds(HOST), world.holds(GUEST), world.delays()), (0, 0, [0, 0]));
+}
+
+#[test]
+fn lockstep_never_replays() {
+    let mut world = settled(Link { loss: 0.1, bursts: Some((ms(300), secs(3))), ..Link::GATE }, LOCKSTEP, 4);
+    world.play(secs(20)).cut(secs(4)).play(secs(5)).kept_every_press().unwrap();
+    assert_eq!([world.replayed(HOST), world.replayed(GUEST)], [0, 0]);
+}
+
+#[test]
+fn the_delay_goes_up_at_once_and_down_only_at_a_boundary() {
+    let mut world = settled(Link::GATE, LOCKSTEP, 5);
+    world.link.bursts = Some((ms(120), secs(1)));
+    let [raised, _] = world.play(secs(6)).delays();
+    assert!(raised > 5);
+    world.link.bursts = None;
+    let [raised, _] = world.play(secs(70)).delays();
+    assert!(raised > 5 && world.delays() == [raised; 2]);
+
+    // Two seconds of rest start a trial, and play within the next half second cancels it.
+    world.rest(0.0).play(ms(2000) + PERIOD * u32::from(raised) + ms(350)).rest(0.5).play(secs(3));
+    assert!(world.both_saw(&Event::DecreaseCancelled) && world.delays() == [raised; 2]);
+    assert_eq!(world.rest(0.0).play(secs(4)).delays(), [5, 5]);
+    world.rest(0.3).play(secs(5)).kept_every_press().unwrap();
+    world.verdict().unwrap();
+}
+
+#[test]
+fn pauses_and_cuts_never_raise_the_delay() {
+    let mut world = settled(Link::GATE, LOCKSTEP, 6);
+    for who in [HOST, GUEST, HOST, GUEST] {
+        world.set_paused(who, true).play(ms(700)).set_paused(who, false).play(ms(1500)).cut(ms(2500)).play(ms(1500));
+    }
+    assert_eq!(world.delays(), [5, 5]);
+}
+
+#[test]
+fn a_desync_is_repaired_within_a_second_and_the_third_ends_the_match() {
+    let mut world = settled(Link::GATE, ROLLBACK, 8);
+    world.corrupt_guest().play(secs(1));
+    for machine in &world.machines {
+        let Some(Event::Desync(desync)) = machine.events.iter().find(|event| matches!(event, Event::Desync(_))) else {
+            panic!("no desync")
+        };
+        assert_eq!((&desync.host_state[..], desync.inputs.len()), (&desync.host_hash.to_le_bytes()[..], 50));
+        assert_ne!(desync.host_hash, desync.guest_hash);
+    }
+    world.converges().unwrap();
+    let ended = Event::Ended { farewell: Farewell::Desyncs, detail: String::new() };
+    world.play(secs(60)).corrupt_guest().play(secs(5)).corrupt_guest().play(secs(5)).kept_every_press().unwrap();
+    assert!(!world.machines[HOST].events.contains(&ended));
+    assert!(world.corrupt_guest().play(secs(2)).both_saw(&ended));
+}
+
+#[test]
+fn a_paused_guest_keeps_the_seat_for_an_hour_and_the_host_may_play_on_after_ten_seconds() {
+    let mut world = settled(Link::GATE, ROLLBACK, 9);
+    let may_play_on = |world: &mut World| {
+        let now = world.instant();
+        world.machines[HOST].session().may_play_on(now)
+    };
+    assert!(!may_play_on(world.set_paused(GUEST, true).play(secs(9))));
+    assert!(may_play_on(world.play(secs(2))));
+    world.play(secs(3600));
+    assert!(matches!(world.machines[HOST].steps.last(), Some(Step::Held(HoldReason::Paused(_)))));
+    world.set_paused(GUEST, false).play(secs(1)).converges().unwrap();
+    world.verdict().unwrap();
+}
+
+#[test]
+fn a_seat_is_kept_for_two_minutes() {
+    let timed_out = Event::Ended { farewell: Farewell::TimedOut, detail: String::new() };
+    let mut world = settled(Link::GATE, ROLLBACK, 10);
+    world.cut(secs(119)).play(secs(1)).converges().unwrap();
+    world.verdict().unwrap();
+    assert!(world.cut(secs(121)).both_saw(&timed_out));
+}
+
+#[test]
+fn the_game_goes_on_from_whoever_played_on() {
+    for (who, adopts_states) in [(HOST, true), (GUEST, true), (GUEST, false)] {
+        let mut world = settled(Link::GATE, Config { adopts_states, ..ROLLBACK }, 11);
+        world.set_cut(true, true).play(secs(3)).play_on(who).machines[who].steps.clear();
+        assert_eq!(world.play(secs(5)).holds(who), 0);
+        world.set_cut(false, false).play(secs(2)).converges().unwrap();
+        world.verdict().unwrap();
+        assert_eq!(world.machines[HOST].events.contains(&Event::Adopted), who == GUEST && adopts_states);
+    }
+}
+
+#[test]
+fn frequent_holds_are_blamed_on_the_right_cause() {
+    let mut world = settled(Link::GATE, ROLLBACK, 12);
+    world.machines[GUEST].period = Duration::from_millis(20);
+    world.play(secs(12));
+    assert!(world.machines[HOST].events.contains(&Event::Slowed(Culprit::TheirMachine)));
+    assert!(world.machines[GUEST].events.contains(&Event::Slowed(Culprit::OurMachine)));
+
+    let mut world = settled(Link { bursts: Some((ms(900), secs(2))), ..Link::GATE }, ROLLBACK, 12);
+    assert!(world.play(secs(12)).both_saw(&Event::Slowed(Culprit::Link)));
+}

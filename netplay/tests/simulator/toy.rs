@@ -1,0 +1,119 @@
+//! A game whose state is a hash of all the input that it has read.
+
+use contra_netplay::{
+    Frame,
+    session::{Game, Input, KEPT_STATES, Played},
+};
+
+/// Like a real game, it doesn't read its pads on every frame.
+pub(crate) fn step(state: u64, input: &Input) -> (u64, Played) {
+    let pads_read = if state.is_multiple_of(5) { 0 } else { 0xF };
+    let pads = input.pads.iter().filter(|_| pads_read != 0).map(|pad| pad.0.into());
+    let command = input.command.iter().flat_map(|bytes| bytes.iter().map(|&byte| u64::from(byte) + 1));
+    let mix = |state: u64, value: u64| (state ^ value).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(23) ^ 1;
+    (pads.chain(command).fold(mix(state, 7), mix), Played { pads_read, blank: false })
+}
+
+#[derive(Clone, Default)]
+struct Slot {
+    state: u64,
+    input: Input,
+    played: Played,
+}
+
+pub(crate) struct Toy {
+    /// Frames of replay done in a frame's time, or `None` to finish at once.
+    pub(crate) replay_speed: Option<u32>,
+    /// The deliberate fault: its state depends on how often it has replayed.
+    pub(crate) leaks_replays: bool,
+    /// The state at each import, which the checker takes.
+    pub(crate) imports: Vec<(Frame, u64)>,
+    pub(crate) frame: Frame,
+    exact_to: Frame,
+    replays: u64,
+    ring: Vec<Slot>,
+}
+
+impl Toy {
+    pub(crate) fn new() -> Self {
+        let (frame, ring) = (Frame(0), vec![Slot::default(); KEPT_STATES]);
+        Self { replay_speed: None, leaks_replays: false, imports: Vec::new(), frame, exact_to: frame, replays: 0, ring }
+    }
+
+    fn slot(&self, frame: Frame) -> &Slot {
+        assert!(frame <= self.exact_to, "frame {frame:?} is not exact yet");
+        assert!(((self.frame - frame) as usize) < KEPT_STATES, "frame {frame:?} is no longer kept");
+        &self.ring[frame.slot(KEPT_STATES)]
+    }
+
+    pub(crate) fn input(&self, frame: Frame) -> &Input {
+        &self.slot(frame).input
+    }
+
+    pub(crate) fn work_on_replay(&mut self, frames: u32) {
+        for frame in self.exact_to.until(self.frame).take(frames as usize) {
+            let slot = &mut self.ring[frame.slot(KEPT_STATES)];
+            let (state, played) = step(slot.state, &slot.input);
+            slot.played = played;
+            self.exact_to = frame + 1;
+            self.ring[self.exact_to.slot(KEPT_STATES)].state =
+                state + if self.leaks_replays { self.replays } else { 0 };
+        }
+    }
+
+    /// Flips a bit of every state from `from` on, as a fault in the emulator would.
+    pub(crate) fn corrupt(&mut self, from: Frame) {
+        self.ring[from.slot(KEPT_STATES)].state ^= 1 << 40;
+        self.exact_to = from;
+        self.work_on_replay(u32::MAX);
+    }
+}
+
+impl Game for Toy {
+    fn advance(&mut self, input: &Input) {
+        let is_exact = self.exact_to == self.frame;
+        self.ring[self.frame.slot(KEPT_STATES)].input = input.clone();
+        self.frame = self.frame + 1;
+        self.work_on_replay(is_exact.into());
+    }
+
+    fn replay(&mut self, from: Frame, inputs: &[Input]) {
+        assert!(from + inputs.len() as u32 >= self.frame, "a replay must reach the current frame");
+        (self.frame, self.exact_to, self.replays) =
+            (from + inputs.len() as u32, self.exact_to.min(from), self.replays + 1);
+        for (frame, input) in from.until(self.frame).zip(inputs) {
+            self.ring[frame.slot(KEPT_STATES)].input = input.clone();
+        }
+        if self.replay_speed.is_none() {
+            self.work_on_replay(u32::MAX);
+        }
+    }
+
+    fn exact_to(&self) -> Frame {
+        self.exact_to
+    }
+
+    fn played(&self, frame: Frame) -> Played {
+        self.slot(frame + 1);
+        self.slot(frame).played
+    }
+
+    fn hash(&self, frame: Frame) -> u64 {
+        self.slot(frame).state
+    }
+
+    fn export(&self, frame: Frame) -> Vec<u8> {
+        self.hash(frame).to_le_bytes().into()
+    }
+
+    fn import(&mut self, frame: Frame, state: &[u8]) -> Result<(), String> {
+        let state = u64::from_le_bytes(state.try_into().map_err(|_| "its length is wrong")?);
+        (self.frame, self.exact_to, self.ring[frame.slot(KEPT_STATES)].state) = (frame, frame, state);
+        self.imports.push((frame, state));
+        Ok(())
+    }
+
+    fn check(&mut self, command: &[u8]) -> Result<(), String> {
+        if command.is_empty() { Err("it is empty".into()) } else { Ok(()) }
+    }
+}
