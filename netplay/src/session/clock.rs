@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::Frame;
 
 /// Just over half a frame, since a hold then leaves less skew than it found, with a margin for noise.
-const HOLD_ABOVE: f32 = 0.62;
+const HOLD_ABOVE: f32 = 0.72;
 /// A large skew, as after a pause, shows in a few samples; a small one takes more.
 const LARGE_SKEW: f32 = 1.5;
 const SAMPLES_FOR_LARGE: u32 = 4;

@@ -101,7 +101,7 @@ impl Session {
             _ => link.hear(at),
         };
         if regained || is_new_link {
-            self.reconnect(at, is_new_link, game);
+            self.reconnect(is_new_link, game);
         }
         let side = &mut self.side;
         match (arrival, &mut self.role) {
@@ -120,8 +120,7 @@ impl Session {
         Ok(())
     }
 
-    fn reconnect(&mut self, at: Instant, is_new_link: bool, game: &impl Game) {
-        self.side.holds.excuse(at.max(self.last_began));
+    fn reconnect(&mut self, is_new_link: bool, game: &impl Game) {
         self.side.events.push_back(Event::Reconnected);
         match &self.role {
             Role::Guest(guest) => guest.present(&mut self.side, game),

@@ -24,6 +24,8 @@ struct Reference {
 fn reference(world: &World) -> Result<Reference, String> {
     let mut reference = Reference::default();
     for stretch in &world.machines[HOST].stretches {
+        // Any but the first starts from a state that the host adopted.
+        reference.vacant_from.push(stretch.first);
         let (mut state, mut vacated) = (stretch.first_state, None);
         for (frame, (input, hosts_state)) in stretch.first.until(Frame(u32::MAX)).zip(&stretch.frames) {
             let stint = world.stints.iter().rposition(|stint| stint.first <= frame);

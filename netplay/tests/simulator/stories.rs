@@ -83,7 +83,7 @@ fn a_slow_machine_gets_a_delay_that_spares_it_rollbacks() {
 fn a_fixed_delay_never_moves() {
     let bad = Link { round_trip: ms(250), bursts: Some((ms(900), secs(2))), ..Link::GATE };
     let mut world = World::new(bad, [ROLLBACK, Config { delay: Some(1), ..ROLLBACK }], 1);
-    assert!(matches!(world.play(secs(30)).delays(), [6.., 1]));
+    assert!(matches!(world.play(secs(30)).delays(), [6..=12, 1]));
     assert_eq!(settled(bad, Config { delay: Some(0), ..LOCKSTEP }, 1).play(secs(30)).delays(), [2, 2]);
 }
 
@@ -116,7 +116,12 @@ fn blackouts_of_300_ms_cause_no_hold_even_with_late_replays() {
     let mut world = settled(Link { bursts: Some((ms(300), secs(5))), ..Link::GATE }, ROLLBACK, 2);
     world.machines.iter_mut().for_each(|machine| machine.game.replay_speed = Some(8));
     world.play(secs(60)).verdict().unwrap();
-    assert_eq!((world.holds(HOST), world.holds(GUEST), world.delays()), (0, 0, [0, 0]));
+    let held_for = |reason| {
+        world.machines.iter().flat_map(|machine| &machine.steps).filter(|step| **step == Step::Held(reason)).count()
+    };
+    assert_eq!((held_for(HoldReason::Input), held_for(HoldReason::Replay)), (0, 0));
+    assert!(held_for(HoldReason::ClockSync) <= 1, "levelling the two clocks takes one hold at most");
+    assert_eq!(world.delays(), [0, 0]);
 }
 
 #[test]

@@ -207,9 +207,13 @@ impl World {
 
     fn send_datagram(&mut self, from: usize, packet: Packet) {
         if let (GUEST, Ok(Datagram::Inputs(inputs))) = (from, Datagram::decode(&packet)) {
-            let stint = self.stints.iter_mut().rfind(|stint| stint.decisions <= inputs.decisions.into()).unwrap();
-            let known = stint.pads.len() - usize::from(inputs.runs[0].first.wrapping_sub(stint.first.0 as u16));
-            stint.pads.extend(inputs.runs[0].pads.iter().skip(known));
+            for stint in self.stints.iter_mut().rev().filter(|stint| stint.decisions <= inputs.decisions.into()).take(1)
+            {
+                let acknowledged = inputs.runs[0].first.wrapping_sub(stint.first.0 as u16);
+                stint
+                    .pads
+                    .extend(inputs.runs[0].pads.iter().skip(stint.pads.len().saturating_sub(acknowledged.into())));
+            }
         }
         if self.directions[from].is_cut && self.directions[from].stale.len() < 200 {
             self.directions[from].stale.push((self.epoch, packet.clone()));
