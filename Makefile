@@ -31,7 +31,7 @@ install: core
 test:
 	@scripts/need.sh build play test
 	cargo test --locked --workspace
-	scripts/isolated.sh cargo test --locked --workspace --test system
+	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 1
 
 lint:
 	@scripts/need.sh build lint

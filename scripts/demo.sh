@@ -37,12 +37,12 @@ if [[ -z ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then
     export DISPLAY
 fi
 
-# `start ROLE NAME X BIND UP LEFT DOWN RIGHT A B START SELECT`
+# `start ROLE NAME BIND UP LEFT DOWN RIGHT A B START SELECT`
 start() {
     local home=$work/$1 place=0 symbol button
     mkdir -p "$home"
     cp contra_libretro.info "$home/"
-    printf 'bind = "%s"\nhost_address = "127.0.0.1:%s"\n' "$4" "$port" >"$home/contra.toml"
+    printf 'bind = "%s"\nhost_address = "127.0.0.1:%s"\n' "$3" "$port" >"$home/contra.toml"
     {
         echo "contra_netplay = \"$1\""
         echo 'contra_overlay = "on"'
@@ -53,11 +53,10 @@ start() {
         printf '%s = "%s"\n' netplay_nickname "$2" core_options_path "$home/core.opt" video_driver gl \
             system_directory "$home" savefile_directory "$home" savestate_directory "$home" \
             libretro_directory "$(dirname "$core")" libretro_info_path "$home" video_fullscreen false \
-            video_window_save_positions true video_windowed_position_x "$3" video_windowed_position_y 0 \
-            video_windowed_position_width 586 video_windowed_position_height 448 video_font_size 14
+            video_scale 2 video_font_size 14
         [[ -z $scripted ]] || printf '%s = "%s"\n' audio_driver null input_driver x input_joypad_driver null
         [[ $1 == host ]] || echo 'audio_mute_enable = "true"'
-        shift 4
+        shift 3
         for button in up left down right a b start select; do
             echo "input_player1_$button = \"$1\""
             shift
@@ -68,9 +67,13 @@ start() {
     players+=($!)
 }
 
-start host Host 0 "127.0.0.1:$port" w a s d c v num1 num2
-start join Guest 614 127.0.0.1 up left down right period comma enter rshift
+start host Host "127.0.0.1:$port" w a s d c v num1 num2
+start join Guest 127.0.0.1 up left down right period comma enter rshift
 await "the guest to join" grep -qs "You joined" "$work/join/log"
+
+window() { xdotool search --onlyvisible --pid "${players[$1]}" | tail -n 1; }
+# Wayland lets no program place a window, and the player can.
+xdotool windowmove "$(window 0)" 0 0 windowmove "$(window 1)" 614 0 2>/dev/null || true
 
 if [[ -z $scripted ]]; then
     echo "Host: W A S D to steer and C to dash. Guest: the arrows and the full stop."
@@ -81,7 +84,7 @@ fi
 
 # `press PLAYER SECONDS KEY...`
 press() {
-    xdotool windowfocus --sync "$(xdotool search --onlyvisible --pid "${players[$1]}" | tail -n 1)"
+    xdotool windowfocus --sync "$(window "$1")"
     xdotool keydown "${@:3}" sleep "$2" keyup "${@:3}"
 }
 press 0 1 d

@@ -19,7 +19,7 @@ const PADDING: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
-    TopLeft,
+    Corner,
     Top,
     Centre,
 }
@@ -37,7 +37,7 @@ impl<'a> Canvas<'a> {
 
     /// Lines of text on a darkened panel, with `extra_height` free below them. Returns that free part.
     pub(crate) fn panel(&mut self, text: &str, place: Place, extra_height: u32) -> Rectangle {
-        let font = if matches!(place, Place::TopLeft) { &iso_8859_1::FONT_5X8 } else { &iso_8859_1::FONT_6X10 };
+        let font = if matches!(place, Place::Corner) { &iso_8859_1::FONT_5X8 } else { &iso_8859_1::FONT_6X10 };
         let glyph = font.character_size;
         let width_of = |line: &str| line.chars().count() as u32 * glyph.width;
         let text_size =
@@ -45,7 +45,8 @@ impl<'a> Canvas<'a> {
         let size = text_size + Size::new(2 * PADDING, 2 * PADDING + extra_height);
         let centred = Rectangle::with_center(self.bounding_box().center(), size).top_left;
         let corner = match place {
-            Place::TopLeft => Point::new(MARGIN, MARGIN),
+            // Games keep their scores at the top, and RetroArch its messages at the bottom left.
+            Place::Corner => Point::new(-MARGIN, -MARGIN) + self.size() - size,
             Place::Top => Point::new(centred.x, MARGIN + 24),
             Place::Centre => centred,
         };
@@ -56,7 +57,7 @@ impl<'a> Canvas<'a> {
         }
         let mut at = corner + Size::new_equal(PADDING);
         for line in text.lines() {
-            let indent = if matches!(place, Place::TopLeft) { 0 } else { (text_size.width - width_of(line)) / 2 };
+            let indent = if matches!(place, Place::Corner) { 0 } else { (text_size.width - width_of(line)) / 2 };
             let style = MonoTextStyle::new(font, Rgb888::WHITE);
             let Ok(_) = Text::with_baseline(line, at + Size::new(indent, 0), style, Baseline::Top).draw(self);
             at.y += glyph.height as i32;

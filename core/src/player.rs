@@ -27,6 +27,8 @@ pub(crate) struct Player {
     screen: Screen,
     mixer: Mixer,
     state_len: usize,
+    /// The frontend has run ahead or rolled back. Until then, one that wants no picture merely has no video driver.
+    frontend_replays: bool,
 }
 
 impl Player {
@@ -42,6 +44,7 @@ impl Player {
             screen: Screen::new(options.look, solo.console.region()),
             mixer: Mixer::default(),
             state_len: solo.console.state_len(),
+            frontend_replays: false,
             options,
             solo,
         })
@@ -70,10 +73,11 @@ impl Player {
         }
         self.apply_changes(frontend);
         frontend.poll_input();
+        let picture = !self.frontend_replays || frontend.wants_picture();
         let Self { options, solo, online, pads, screen, mixer, .. } = self;
         let frame = online.console().unwrap_or(&solo.console).frame_count();
         let controls = pads.read(frontend, options.turbo_period, frame, options.look);
-        let output = Output { picture: true, extra_sprites: options.extra_sprites, sound: Some(options.volumes) };
+        let output = Output { picture, extra_sprites: picture && options.extra_sprites, sound: Some(options.volumes) };
         if pads.has_zapper() {
             online.conflict(frontend, Conflict::Zapper);
         }
@@ -89,7 +93,9 @@ impl Player {
         let sound = if matches!(step, Step::Held(_)) {
             mixer.hold(samples)
         } else {
-            screen.paint(console);
+            if picture {
+                screen.paint(console);
+            }
             mixer.play(console, samples)
         };
         screen.show(frontend, |canvas| {
@@ -154,6 +160,7 @@ impl Player {
 
     pub(crate) fn load_state(&mut self, frontend: &Frontend, file: &[u8]) -> bool {
         let purpose = frontend.state_use();
+        self.frontend_replays |= purpose != StateUse::Normal;
         if purpose == StateUse::SecondInstance {
             self.online.become_shadow();
         }

@@ -180,14 +180,21 @@ impl Frontend {
             Some(2) => StateUse::SecondInstance,
             Some(3) => StateUse::Netplay,
             Some(_) => StateUse::Normal,
-            None => {
-                // Older frontends only ask for "fast savestates".
-                let mut wanted = 0i32;
-                // SAFETY: this call writes an `int`.
-                unsafe { self.call(sys::RETRO_ENVIRONMENT_GET_AUDIO_VIDEO_ENABLE, &mut wanted) };
-                if wanted & 4 == 0 { StateUse::Normal } else { StateUse::RunAhead }
-            }
+            // Older frontends only ask for "fast savestates".
+            None if self.wanted_output() & 4 != 0 => StateUse::RunAhead,
+            None => StateUse::Normal,
         }
+    }
+
+    pub(crate) fn wants_picture(&self) -> bool {
+        self.wanted_output() & 1 != 0
+    }
+
+    fn wanted_output(&self) -> i32 {
+        let mut wanted = 3i32;
+        // SAFETY: this call writes an `int`.
+        unsafe { self.call(sys::RETRO_ENVIRONMENT_GET_AUDIO_VIDEO_ENABLE, &mut wanted) };
+        wanted
     }
 
     pub(crate) fn speed(&self) -> Speed {

@@ -88,7 +88,7 @@ impl Overlay {
         let text = self.write(format_args!(
             "ping  {ping:4} ms {route:>9}\njitter{jitter:4} ms loss {loss:3.0}%\ndelay {delay:4}  rollback {rollback:2}"
         ));
-        let graph = canvas.panel(text, Place::TopLeft, GRAPH_HEIGHT);
+        let graph = canvas.panel(text, Place::Corner, GRAPH_HEIGHT);
         let floor = graph.top_left.y + GRAPH_HEIGHT as i32 - 1;
         for (x, column) in (graph.top_left.x..).zip(&self.columns) {
             let at = |height: u128| Point::new(x, floor - height.min(u128::from(GRAPH_HEIGHT) - 2) as i32);

@@ -107,7 +107,8 @@ impl Endpoints {
         if !(self.public_services && self.direct && purpose == Purpose::Play) {
             builder = builder.portmapper_config(PortmapperConfig::Disabled);
         }
-        if far {
+        // A record could name a relay that the host runs, which would see a guest who hides.
+        if far && (listens || self.direct) {
             builder = self.with_lookup(builder, listens);
         }
         if !self.direct {

@@ -26,6 +26,8 @@ pub(super) fn config() -> QuicTransportConfig {
         .max_concurrent_bidi_streams(VarInt::from_u32(1))
         .max_concurrent_uni_streams(VarInt::from_u32(0))
         .ack_frequency_config(Some(acks))
+        // Its probes are most of what a join sends, and no datagram needs more than the least size.
+        .mtu_discovery_config(None)
         .initial_rtt(Duration::from_millis(100))
         .build()
 }

@@ -1,0 +1,171 @@
+//! The mock frontend's side of the C interface.
+
+use std::{
+    cell::RefCell,
+    collections::BTreeMap,
+    ffi::{CStr, CString, c_char, c_uint, c_void},
+};
+
+use libretro_rs::sys::{self, *};
+
+const SET_VARIABLE: c_uint = 70;
+const GET_THROTTLE_STATE: c_uint = 71 | RETRO_ENVIRONMENT_EXPERIMENTAL;
+const GET_SAVESTATE_CONTEXT: c_uint = 72 | RETRO_ENVIRONMENT_EXPERIMENTAL;
+/// A NES pad's bits from the lowest, then the two turbo buttons.
+const BUTTONS: [c_uint; 10] = [8, 0, 2, 3, 4, 5, 6, 7, 9, 1];
+
+/// What the core has been told, and what it has said.
+#[derive(Default)]
+pub struct Desk {
+    pub folder: CString,
+    pub user_name: CString,
+    pub options: BTreeMap<String, CString>,
+    pub options_changed: bool,
+    pub options_version: c_uint,
+    pub declared: BTreeMap<String, Vec<String>>,
+    pub state_context: i32,
+    pub throttle_mode: c_uint,
+    pub hides_output: bool,
+    pub pads: [u16; 2],
+    /// By device and id, for the second port.
+    pub pointer: BTreeMap<(c_uint, c_uint), i16>,
+    pub messages: Vec<String>,
+    pub log: Vec<String>,
+    pub buttons: Vec<(c_uint, String)>,
+    pub controllers: Vec<(c_uint, String)>,
+    /// Each area's first address, and where it is.
+    pub memory_map: Vec<(usize, *mut u8)>,
+    pub blocks_fast_forward: bool,
+    pub announced_frame_rate: Option<f64>,
+    pub picture: Vec<u32>,
+    pub size: (usize, usize),
+    pub pictures: u32,
+    pub sound: Vec<i16>,
+}
+
+thread_local! {
+    /// Only the thread that calls the core has one, so a callback from any other thread is lost and noticed.
+    pub(super) static DESK: RefCell<Desk> = RefCell::default();
+}
+
+/// # Safety
+/// `text` is a C string.
+unsafe fn string(text: *const c_char) -> String {
+    // SAFETY: the caller's promise.
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
+}
+
+/// # Safety
+/// `first` starts a list that ends with an item for which `is_end` holds.
+unsafe fn list<'a, T: 'a>(first: *const T, is_end: impl Fn(&T) -> bool) -> impl Iterator<Item = &'a T> {
+    // SAFETY: the caller's promise.
+    (0..).map(move |index| unsafe { &*first.add(index) }).take_while(move |item| !is_end(item))
+}
+
+/// The core passes no variadic argument.
+unsafe extern "C" fn log(_: retro_log_level, format: *const c_char) {
+    // SAFETY: the format is a C string.
+    DESK.with_borrow_mut(|desk| desk.log.push(unsafe { string(format) }));
+}
+
+pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool {
+    // SAFETY: each command's data has the type that libretro gives for it.
+    DESK.with_borrow_mut(|desk| unsafe {
+        match command {
+            RETRO_ENVIRONMENT_GET_SYSTEM_DIRECTORY | RETRO_ENVIRONMENT_GET_SAVE_DIRECTORY => {
+                *data.cast() = desk.folder.as_ptr()
+            }
+            RETRO_ENVIRONMENT_GET_USERNAME => *data.cast() = desk.user_name.as_ptr(),
+            RETRO_ENVIRONMENT_GET_LOG_INTERFACE => *data.cast() = log as *const (),
+            RETRO_ENVIRONMENT_GET_CORE_OPTIONS_VERSION => *data.cast() = desk.options_version,
+            RETRO_ENVIRONMENT_GET_VARIABLE_UPDATE => *data.cast() = std::mem::take(&mut desk.options_changed),
+            RETRO_ENVIRONMENT_GET_AUDIO_VIDEO_ENABLE => *data.cast::<i32>() = if desk.hides_output { 0 } else { 3 },
+            GET_SAVESTATE_CONTEXT => *data.cast() = desk.state_context,
+            GET_THROTTLE_STATE => *data.cast() = desk.throttle_mode,
+            RETRO_ENVIRONMENT_GET_VARIABLE => {
+                let variable = &mut *data.cast::<retro_variable>();
+                let Some(value) = desk.options.get(&string(variable.key)) else { return false };
+                variable.value = value.as_ptr();
+            }
+            SET_VARIABLE => {
+                let variable = &*data.cast::<retro_variable>();
+                desk.options.insert(string(variable.key), CStr::from_ptr(variable.value).into());
+                desk.options_changed = true;
+            }
+            RETRO_ENVIRONMENT_SET_VARIABLES => {
+                for variable in list(data.cast::<retro_variable>(), |variable| variable.key.is_null()) {
+                    let values =
+                        string(variable.value).split_once("; ").unwrap().1.split('|').map(String::from).collect();
+                    desk.declared.insert(string(variable.key), values);
+                }
+            }
+            RETRO_ENVIRONMENT_SET_CORE_OPTIONS_V2 => {
+                for option in list((*data.cast::<retro_core_options_v2>()).definitions, |option| option.key.is_null()) {
+                    let values =
+                        list(option.values.as_ptr(), |value| value.value.is_null()).map(|value| string(value.value));
+                    desk.declared.insert(string(option.key), values.collect());
+                }
+            }
+            RETRO_ENVIRONMENT_SET_INPUT_DESCRIPTORS => {
+                let buttons = list(data.cast::<retro_input_descriptor>(), |button| button.description.is_null());
+                desk.buttons = buttons.map(|button| (button.port, string(button.description))).collect();
+            }
+            RETRO_ENVIRONMENT_SET_CONTROLLER_INFO => {
+                let second = &*data.cast::<retro_controller_info>().add(1);
+                let types = std::slice::from_raw_parts(second.types, second.num_types as usize);
+                desk.controllers = types.iter().map(|controller| (controller.id, string(controller.desc))).collect();
+            }
+            RETRO_ENVIRONMENT_SET_MEMORY_MAPS => {
+                let map = &*data.cast::<retro_memory_map>();
+                let areas = std::slice::from_raw_parts(map.descriptors, map.num_descriptors as usize);
+                desk.memory_map = areas.iter().map(|area| (area.start as usize, area.ptr.cast())).collect();
+            }
+            RETRO_ENVIRONMENT_SET_MESSAGE_EXT => desk.messages.push(string((*data.cast::<retro_message_ext>()).msg)),
+            RETRO_ENVIRONMENT_SET_SYSTEM_AV_INFO => {
+                desk.announced_frame_rate = Some((*data.cast::<sys::retro_system_av_info>()).timing.fps)
+            }
+            RETRO_ENVIRONMENT_SET_FASTFORWARDING_OVERRIDE => {
+                desk.blocks_fast_forward = (*data.cast::<retro_fastforwarding_override>()).inhibit_toggle;
+            }
+            RETRO_ENVIRONMENT_SET_PIXEL_FORMAT => {
+                return *data.cast::<retro_pixel_format>() == retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888;
+            }
+            _ => return false,
+        }
+        true
+    })
+}
+
+pub(super) unsafe extern "C" fn video(pixels: *const c_void, width: c_uint, height: c_uint, pitch: usize) {
+    DESK.with_borrow_mut(|desk| {
+        desk.pictures += 1;
+        if pixels.is_null() || desk.hides_output {
+            return;
+        }
+        desk.size = (width as usize, height as usize);
+        desk.picture.clear();
+        for row in 0..desk.size.1 {
+            // SAFETY: each row has that many 32-bit pixels.
+            desk.picture.extend_from_slice(unsafe {
+                std::slice::from_raw_parts(pixels.byte_add(row * pitch).cast(), desk.size.0)
+            });
+        }
+    });
+}
+
+pub(super) unsafe extern "C" fn audio(samples: *const i16, pairs: usize) -> usize {
+    // SAFETY: there are that many pairs.
+    DESK.with_borrow_mut(|desk| {
+        desk.sound.extend(unsafe { std::slice::from_raw_parts(samples, pairs * 2) }.iter().step_by(2))
+    });
+    pairs
+}
+
+pub(super) extern "C" fn poll() {}
+
+pub(super) extern "C" fn input(port: c_uint, device: c_uint, _: c_uint, id: c_uint) -> i16 {
+    DESK.with_borrow(|desk| match (device, BUTTONS.iter().position(|&button| button == id)) {
+        (RETRO_DEVICE_JOYPAD, Some(bit)) => desk.pads.get(port as usize).map_or(0, |pad| (pad >> bit & 1) as i16),
+        _ => desk.pointer.get(&(device, id)).copied().filter(|_| port == 1).unwrap_or(0),
+    })
+}

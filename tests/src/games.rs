@@ -1,0 +1,77 @@
+//! The games that the tests play, and the other core that they compare with.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    sync::LazyLock,
+};
+
+use crate::{project_file, run};
+
+/// Where `cartridges/witness.s` keeps things.
+pub mod witness {
+    pub const PADS: usize = 0x04;
+    pub const PORT_2: usize = 0x06;
+    pub const RESETS: usize = 0x07;
+    pub const DIGEST: usize = 0x08;
+    pub const CONSTANT: usize = 0x0C;
+    pub const CHANGES: usize = 0x0E;
+    pub const LANDMARK: usize = 0x700;
+    /// In battery RAM.
+    pub const SAVED_PADS: usize = 0x04;
+    pub const KEEPSAKE: usize = 0x10;
+    /// Makes [`CONSTANT`] 0x55.
+    pub const CHEAT: &str = "FE00:55";
+
+    pub fn frame(ram: &[u8]) -> u32 {
+        ram.first_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes))
+    }
+
+    pub fn landmark() -> Vec<u8> {
+        (0..16).map(|index| index << 3 ^ 0xC5).collect()
+    }
+}
+
+pub static WITNESS: LazyLock<Vec<u8>> =
+    LazyLock::new(|| assemble("tests/cartridges/witness.s", "tests/cartridges/layout.cfg"));
+
+pub fn assemble(source: &str, layout: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let (object, rom) = (folder.path().join("game.o"), folder.path().join("game.nes"));
+    run(Command::new("ca65").arg(project_file(source)).arg("-o").arg(&object));
+    run(Command::new("ld65").arg("-C").arg(project_file(layout)).arg(&object).arg("-o").arg(&rom));
+    std::fs::read(rom).unwrap()
+}
+
+pub fn built_in() -> PathBuf {
+    project_file("core/game/star-scramble.nes")
+}
+
+fn file_of_package(package: &str, ending: &str) -> PathBuf {
+    run(Command::new("dpkg").args(["-L", package])).lines().find(|path| path.ends_with(ending)).unwrap().into()
+}
+
+/// Escape from Pong, from Debian's `efp` package.
+pub fn efp() -> PathBuf {
+    file_of_package("efp", "/efp.nes")
+}
+
+pub fn nestopia() -> PathBuf {
+    file_of_package("libretro-nestopia", "libretro.so")
+}
+
+pub fn patched(rom: &[u8], at: usize, bytes: &[u8]) -> Vec<u8> {
+    [&rom[..at], bytes, &rom[at + bytes.len()..]].concat()
+}
+
+/// Every `.nes` file below `folder`, in order.
+pub fn in_folder(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    let is_game = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("nes"));
+    entries
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { in_folder(&path) } else { vec![path] })
+        .filter(is_game)
+        .collect()
+}

@@ -1,0 +1,86 @@
+//! What Linux tells a process about itself.
+
+use std::{cell::Cell, fs, os::unix::fs::FileExt, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+thread_local! {
+    /// Counted by the `malloc` in `contra-lab`.
+    pub static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Resources {
+    pub threads: usize,
+    pub descriptors: usize,
+    pub sockets: usize,
+    pub resident_kib: u64,
+    pub processor_time: Duration,
+}
+
+pub fn resources() -> Resources {
+    let targets: Vec<_> =
+        fs::read_dir("/proc/self/fd").unwrap().filter_map(|entry| fs::read_link(entry.ok()?.path()).ok()).collect();
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let field = |name| {
+        status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse::<u64>().ok()).unwrap()
+    };
+    Resources {
+        threads: field("Threads:") as usize,
+        descriptors: targets.len(),
+        sockets: targets.iter().filter(|target| target.to_string_lossy().starts_with("socket:")).count(),
+        resident_kib: field("VmRSS:"),
+        processor_time: clock(libc::CLOCK_PROCESS_CPUTIME_ID),
+    }
+}
+
+/// A time that means the same in every process.
+pub fn now() -> Duration {
+    clock(libc::CLOCK_MONOTONIC)
+}
+
+fn clock(id: libc::clockid_t) -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes one `timespec`.
+    unsafe { libc::clock_gettime(id, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// Bytes to look for, inverted so that the search doesn't find its own copy.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Needle(Vec<u8>);
+
+impl Needle {
+    pub fn new(bytes: &[u8]) -> Self {
+        Self(bytes.iter().map(|byte| !byte).collect())
+    }
+
+    /// The address just past each place in this process's writable memory that has these bytes.
+    pub fn find(&self) -> Vec<u64> {
+        let memory = fs::File::open("/proc/self/mem").unwrap();
+        let mut found = Vec::new();
+        for line in fs::read_to_string("/proc/self/maps").unwrap().lines().filter(|line| line.contains(" rw-p ")) {
+            let (start, end) = line.split_once(' ').unwrap().0.split_once('-').unwrap();
+            let [start, end] = [start, end].map(|hex| u64::from_str_radix(hex, 16).unwrap());
+            let mut bytes = vec![0; (end - start) as usize];
+            if memory.read_exact_at(&mut bytes, start).is_ok() {
+                let matches = |window: &[u8]| window.iter().zip(&self.0).all(|(byte, inverted)| *byte == !inverted);
+                let ends = bytes.windows(self.0.len()).zip(start + self.0.len() as u64..);
+                found.extend(ends.filter(|(window, _)| matches(window)).map(|(_, end)| end));
+            }
+            bytes.fill(0);
+            std::hint::black_box(bytes);
+        }
+        found
+    }
+
+    /// Changes the byte after each of them, as failing memory would. Returns how many there were.
+    pub fn corrupt(&self, value: u8) -> usize {
+        let memory = fs::File::options().read(true).write(true).open("/proc/self/mem").unwrap();
+        let is_still_there = |&end: &u64| {
+            let mut last = [0];
+            memory.read_exact_at(&mut last, end - 1).is_ok() && Some(&!last[0]) == self.0.last()
+        };
+        self.find().into_iter().filter(is_still_there).filter(|&end| memory.write_all_at(&[value], end).is_ok()).count()
+    }
+}

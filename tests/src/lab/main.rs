@@ -1,0 +1,36 @@
+//! The program behind the tests' players and servers, and behind the make targets that measure the core.
+
+mod allocations;
+mod bench;
+mod collections;
+mod gate;
+mod plot;
+mod training;
+
+use std::{path::Path, process::ExitCode};
+
+use contra_tests::{player, scripts, services};
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [task, path, rest @ ..] = &arguments[..] else { return usage() };
+    let path = std::path::absolute(path).unwrap();
+    let mut passed = true;
+    match (task.as_str(), rest) {
+        ("player", [folder, seed]) => player::serve(&path, folder.as_ref(), seed.parse().unwrap()),
+        ("server", []) => services::serve(&path),
+        ("hashes", []) => print!("{}", scripts::committed_hashes(&path)),
+        ("train", []) => training::train(&path),
+        ("bench", games) => bench::run(&path, games),
+        ("gate", []) => passed = gate::run(&path),
+        ("games", [folder]) => passed = collections::play_games(&path, Path::new(folder)),
+        ("test-roms", [folder]) => passed = collections::run_test_roms(&path, Path::new(folder)),
+        _ => return usage(),
+    }
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn usage() -> ExitCode {
+    eprintln!("Usage: contra-lab hashes|train|gate CORE, bench CORE [GAME...], or games|test-roms CORE FOLDER");
+    ExitCode::FAILURE
+}

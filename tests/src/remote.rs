@@ -1,0 +1,245 @@
+//! A test's hold on a player's process.
+
+use std::{
+    cell::RefCell,
+    fs,
+    io::BufReader,
+    net::{SocketAddr, UdpSocket},
+    path::{Path, PathBuf},
+    process::{ChildStdin, ChildStdout, Command, Stdio},
+    rc::Rc,
+    sync::atomic::{AtomicU16, Ordering},
+    time::Duration,
+};
+
+use tempfile::TempDir;
+
+use crate::{
+    PATIENCE, Process,
+    games::WITNESS,
+    player::{self, Order, View},
+    poll_for,
+};
+
+pub const CODE: &str = "K7QM2XWD";
+pub const NTSC: f64 = 60.0988;
+/// A, B, Up and Left: none cancels another, and none pauses a game.
+pub const SAFE_BUTTONS: u16 = 0x53;
+
+/// Everything about a player that is fixed before its process starts. Clones share the folder.
+#[derive(Clone)]
+pub struct Setup {
+    pub name: String,
+    pub core: PathBuf,
+    pub game: PathBuf,
+    pub folder: Rc<TempDir>,
+    pub namespace: Option<String>,
+    pub frame_cost_ms: u8,
+    pub seed: u64,
+}
+
+impl Setup {
+    /// It plays the witness cartridge. A `config` must keep the player off the real network.
+    pub fn new(name: &str, config: &str) -> Self {
+        let folder = Rc::new(tempfile::tempdir().unwrap());
+        fs::write(folder.path().join("contra.toml"), config).unwrap();
+        let (core, seed) = (crate::built_core(), name.bytes().map(u64::from).sum());
+        Self { name: name.into(), core, game: PathBuf::new(), folder, namespace: None, frame_cost_ms: 0, seed }
+            .with_game("witness.nes", &WITNESS)
+    }
+
+    /// A host and a guest on loopback, and the host's address.
+    pub fn on_loopback() -> (Self, Self, SocketAddr) {
+        let address = free_address();
+        (Self::new("Ada", &format!("bind = '{address}'")), Self::guest_of("Ben", address), address)
+    }
+
+    pub fn guest_of(name: &str, address: SocketAddr) -> Self {
+        Self::new(name, &format!("bind = '127.0.0.1'\nhost_address = '{address}'"))
+    }
+
+    pub fn with_game(mut self, file_name: &str, rom: &[u8]) -> Self {
+        self.game = self.folder.path().join(file_name);
+        fs::write(&self.game, rom).unwrap();
+        self
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        crate::network::command_in(self.namespace.as_deref(), program.as_ref())
+    }
+
+    /// With the game loaded and the code entered, but no frame run.
+    pub fn load(&self) -> Remote {
+        let mut command = self.command(crate::lab_program());
+        command.arg("player").arg(&self.core).arg(self.folder.path()).arg(self.seed.to_string());
+        command.env("CONTRA_FRAME_COST_MS", self.frame_cost_ms.to_string());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let pipes = RefCell::new((child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap())));
+        let remote = Remote { setup: self.clone(), process: Process(child), pipes };
+        remote.order(Order::Name(self.name.clone()));
+        remote.enter_code(CODE).order(Order::Load(self.game.clone()));
+        remote
+    }
+
+    /// The files that matches have left, oldest first.
+    pub fn records(&self, prefix: &str) -> Vec<PathBuf> {
+        let paths =
+            fs::read_dir(self.folder.path().join("contra")).into_iter().flatten().map(|entry| entry.unwrap().path());
+        let mut paths: Vec<_> =
+            paths.filter(|path| path.file_name().unwrap().to_string_lossy().starts_with(prefix)).collect();
+        paths.sort();
+        paths
+    }
+}
+
+/// Below the ports that the system hands out, so that nothing takes it meanwhile.
+pub fn free_address() -> SocketAddr {
+    static NEXT: AtomicU16 = AtomicU16::new(0);
+    let candidates = std::iter::repeat_with(|| {
+        10_000 + std::process::id() as u16 % 200 * 100 + NEXT.fetch_add(1, Ordering::Relaxed)
+    });
+    candidates.take(1000).find_map(|port| UdpSocket::bind(("127.0.0.1", port)).ok()).unwrap().local_addr().unwrap()
+}
+
+/// Dropping it is `kill -9`.
+pub struct Remote {
+    pub setup: Setup,
+    pub process: Process,
+    pipes: RefCell<(ChildStdin, BufReader<ChildStdout>)>,
+}
+
+impl Remote {
+    pub fn order(&self, order: Order) -> View {
+        let (input, output) = &mut *self.pipes.borrow_mut();
+        player::send(input, &order);
+        player::receive(output).unwrap_or_else(|| panic!("{}'s frontend died on {order:?}", self.setup.name))
+    }
+
+    pub fn look(&self) -> View {
+        self.order(Order::Look)
+    }
+
+    pub fn set(&self, option: &str, value: &str) -> &Self {
+        self.order(Order::Option(format!("contra_{option}"), value.into()));
+        self
+    }
+
+    pub fn enter_code(&self, code: &str) -> &Self {
+        (1..)
+            .zip(code.chars())
+            .fold(self, |remote, (place, symbol)| remote.set(&format!("room_{place}"), &symbol.to_string()))
+    }
+
+    /// Sets `contra_netplay`, and runs frames.
+    pub fn go(&self, netplay: &str) -> &Self {
+        self.set("netplay", netplay).order(Order::Pace(Some(NTSC)));
+        self
+    }
+
+    pub fn mash(&self, rate: f64) -> &Self {
+        self.order(Order::Mash { buttons: SAFE_BUTTONS, rate });
+        self
+    }
+
+    pub fn watch(&self) -> &Self {
+        self.order(Order::Watch { traces: false });
+        self
+    }
+
+    #[track_caller]
+    pub fn wait_within(&self, time: Duration, holds: impl Fn(&View) -> bool) -> View {
+        let Some(view) = poll_for(time, || Some(self.look()).filter(&holds)) else {
+            let view = self.look();
+            panic!(
+                "{} waited {time:?} in vain, at frame {}, and was told {:#?}",
+                self.setup.name,
+                view.frame(),
+                view.messages
+            );
+        };
+        view
+    }
+
+    #[track_caller]
+    pub fn wait(&self, holds: impl Fn(&View) -> bool) -> View {
+        self.wait_within(PATIENCE, holds)
+    }
+
+    #[track_caller]
+    pub fn wait_to_hear(&self, words: &str) -> View {
+        self.wait(|view| view.times_said(words) > 0)
+    }
+
+    /// Waits for that many more runs.
+    #[track_caller]
+    pub fn play(&self, runs: u32) -> View {
+        let end = self.look().tally.runs + runs;
+        self.wait_within(PATIENCE + Duration::from_millis(25) * runs, |view| view.tally.runs >= end)
+    }
+
+    /// Unloads the game, and returns the report of its last match.
+    pub fn finish(&self) -> serde_json::Value {
+        self.order(Order::Unload);
+        serde_json::from_slice(&fs::read(self.setup.records("match-").last().expect("a report")).unwrap()).unwrap()
+    }
+}
+
+/// A host and a guest.
+pub struct Pair {
+    pub host: Remote,
+    pub guest: Remote,
+}
+
+impl Pair {
+    pub fn load(host: &Setup, guest: &Setup) -> Self {
+        Self { host: host.load(), guest: guest.load() }
+    }
+
+    pub fn on_loopback() -> Self {
+        let (host, guest, _) = Setup::on_loopback();
+        Self::load(&host, &guest)
+    }
+
+    pub fn both(&self) -> [&Remote; 2] {
+        [&self.host, &self.guest]
+    }
+
+    pub fn set(self, option: &str, value: &str) -> Self {
+        self.both().iter().for_each(|player| _ = player.set(option, value));
+        self
+    }
+
+    #[track_caller]
+    pub fn join(self) -> Self {
+        self.host.go("host").wait_to_hear("is open");
+        self.guest.go("join").wait_to_hear("You joined");
+        self.host.wait_to_hear("joined on pad 2");
+        self
+    }
+
+    pub fn mash(&self, rate: f64) -> &Self {
+        self.both().iter().for_each(|player| _ = player.mash(rate));
+        self
+    }
+
+    /// Lets go of both pads, and waits until both show the same RAM on many frames. The witness cartridge's RAM has a
+    /// digest of all input so far.
+    #[track_caller]
+    pub fn meet(&self) -> [View; 2] {
+        self.both().iter().for_each(|player| _ = player.order(Order::Hold(0)));
+        let stale = self.host.look().tally.recent_ram;
+        let host = self.host.wait(|host| {
+            let guests = self.guest.look().tally.recent_ram;
+            host.tally.recent_ram.iter().filter(|hash| guests.contains(hash) && !stale.contains(hash)).count() >= 70
+        });
+        [host, self.guest.look()]
+    }
+
+    /// They meet, and no repair got them there.
+    #[track_caller]
+    pub fn assert_in_sync(&self) -> [View; 2] {
+        let views = self.meet();
+        views.iter().for_each(|view| assert_eq!(view.times_said("desync"), 0, "{:#?}", view.messages));
+        views
+    }
+}
