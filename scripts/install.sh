@@ -34,7 +34,7 @@ put() {
     fi
     "${as_root[@]}" mkdir -p "$2"
     "${as_root[@]}" install -m 644 "$1" "$2/"
-    echo "Installed $2/$1"
+    echo "Installed $2/$(basename "$1")"
 }
 
 cores=$(setting libretro_directory "$home/cores")

@@ -5,7 +5,7 @@ use std::{
     io::{BufRead, BufReader, Read, Write},
     net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
     path::Path,
-    sync::{Arc, Mutex},
+    sync::Mutex,
 };
 
 use iroh_relay::server::{CertConfig, QuicConfig, RelayConfig, Server, ServerConfig, TlsConfig};
@@ -17,7 +17,7 @@ pub fn serve(certificates: &Path) {
     let port = |port| SocketAddr::from((Ipv4Addr::UNSPECIFIED, port));
     let certificate = CertificateDer::from_pem_file(certificates.join("certificate.pem")).unwrap();
     let key = PrivateKeyDer::from_pem_file(certificates.join("key.pem")).unwrap();
-    let tls = rustls::ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let tls = rustls::ServerConfig::builder_with_provider(iroh_relay::tls::default_provider());
     let server_config = tls
         .with_safe_default_protocol_versions()
         .unwrap()

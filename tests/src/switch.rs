@@ -46,6 +46,8 @@ pub struct Rules {
     pub carries_multicast: bool,
     /// By sender and receiver, with the Ethernet headers that they would have had. Blocked packets count too.
     pub bytes: HashMap<(usize, usize), usize>,
+    /// Packets from one player to any single address that is not the other's.
+    pub unicast_to_strangers: usize,
     pub(crate) is_off: bool,
     ports_used: u16,
 }
@@ -115,6 +117,8 @@ pub(crate) fn forward(mut devices: Vec<File>, rules: &Mutex<Rules>, seed: u64) {
             let len = devices[from].read(&mut buffer).unwrap_or(0);
             let (packet, mut rules) = (&buffer[..len], rules.lock().unwrap());
             let is_ipv4 = len >= 20 && packet[0] >> 4 == 4;
+            rules.unicast_to_strangers +=
+                usize::from(is_ipv4 && from <= 1 && packet[16] < 224 && !matches!(packet[16..18], [10, 1 | 2]));
             for to in (0..devices.len()).filter(|&to| is_ipv4 && to != from) {
                 if packet[16..18] == [10, to as u8 + 1] || packet[16] == 224 && rules.carries_multicast {
                     let mut packet = packet.to_vec();

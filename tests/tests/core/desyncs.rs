@@ -1,0 +1,48 @@
+//! A real fault: a byte of the emulated RAM is changed inside the guest's process.
+
+use std::fs;
+
+use contra_tests::{PATIENCE, games::witness, introspection::Needle, player::Order, poll_for, remote::Pair};
+
+fn inject(pair: &Pair, count: usize) {
+    assert!(pair.guest.order(Order::Corrupt(Needle::new(&witness::landmark()), 0x42)).succeeded);
+    pair.host.wait(|view| view.times_said("A desync was found") == count);
+}
+
+#[test]
+fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
+    let pair = Pair::on_loopback().join();
+    pair.mash(10.0).host.play(60);
+    inject(&pair, 1);
+    let [_, guest] = pair.meet();
+    assert_eq!((guest.times_said("desync"), guest.ram[witness::LANDMARK + 16]), (1, 0));
+
+    for player in pair.both() {
+        let bundle = poll_for(PATIENCE, || {
+            player.setup.records("desync-").pop().filter(|bundle| bundle.join("guest.state").exists())
+        })
+        .unwrap();
+        let read = |name| fs::read(bundle.join(name)).unwrap();
+        let summary: serde_json::Value = serde_json::from_slice(&read("desync.json")).unwrap();
+        assert!(
+            summary["host_hash"] != summary["guest_hash"]
+                && summary["game"].is_string()
+                && summary["wire_version"] == 1
+        );
+        assert_eq!(summary["inputs"].as_array().unwrap().len(), 50);
+        let explanation = contra_tests::run(
+            std::process::Command::new(contra_tests::lab_program().with_file_name("contra-explain")).arg(&bundle),
+        );
+        // The digest has taken in the wrong byte, unless the fault came on the very frame of the hash.
+        assert!(
+            ["ram[0x0008]", "ram[0x0009]", "ram[0x0710]"].iter().any(|part| explanation.contains(part)),
+            "{explanation}"
+        );
+    }
+
+    inject(&pair, 2);
+    pair.meet();
+    inject(&pair, 3);
+    pair.host.wait_to_hear("ended after three desyncs in a minute");
+    pair.guest.wait_to_hear("Back to your own game");
+}

@@ -1,0 +1,99 @@
+//! What a frontend's hotkeys and features can do to a match.
+
+use contra_tests::{
+    frontend::{SAVE_RAM, SYSTEM_RAM},
+    games::witness,
+    player::Order,
+    remote::{Pair, Setup},
+};
+
+use crate::survival::wait_for_hold;
+
+#[test]
+fn the_hosts_reset_load_and_cheats_apply_to_both() {
+    let pair = Pair::on_loopback().join();
+    let early = pair.host.order(Order::SaveState).state;
+    pair.mash(10.0).host.order(Order::Reset);
+    pair.guest.wait(|view| view.ram[witness::RESETS] == 2 && view.times_said("Ada reset the game") == 1);
+    pair.host.order(Order::Cheats(vec![witness::CHEAT.into(), "0123:45".into()]));
+    pair.guest.wait(|view| view.ram[witness::CONSTANT] == 0x55 && view.times_said("Ada changed the cheats") == 1);
+    assert!(pair.host.order(Order::LoadState(early)).succeeded);
+    pair.guest.wait(|view| view.ram[witness::RESETS] == 1 && view.times_said("Ada loaded a state") == 1);
+    assert_eq!(pair.assert_in_sync()[1].ram[0x123], 0x45);
+}
+
+#[test]
+fn a_guests_are_refused_and_no_write_to_exposed_memory_reaches_the_match() {
+    let pair = Pair::on_loopback().join();
+    let state = pair.guest.order(Order::SaveState).state;
+    assert!(!pair.guest.order(Order::LoadState(state)).succeeded);
+    pair.guest.order(Order::Reset);
+    assert_eq!(pair.guest.order(Order::Cheats(vec![witness::CHEAT.into()])).times_said("Only the host can"), 3);
+    for player in pair.both() {
+        player.order(Order::Poke(SYSTEM_RAM, witness::DIGEST, vec![1, 2]));
+        player.order(Order::Poke(SAVE_RAM, witness::KEEPSAKE, vec![3]));
+    }
+    let [host, _] = pair.assert_in_sync();
+    assert_eq!((host.ram[witness::RESETS], host.ram[witness::CONSTANT], host.save[witness::KEEPSAKE]), (1, 0x11, 0));
+}
+
+#[test]
+fn a_state_saved_in_a_match_is_a_confirmed_frame() {
+    let pair = Pair::on_loopback().join();
+    pair.guest.process.signal(libc::SIGSTOP);
+    let predicted = wait_for_hold(&pair.host).frame();
+    let state = pair.host.order(Order::SaveState).state;
+    let loaded = Setup::on_loopback().0.load().order(Order::LoadState(state));
+    assert_eq!(predicted - loaded.frame(), 30, "the prediction window");
+}
+
+#[test]
+fn speed_changes_and_the_zapper_get_one_message_each_and_cause_no_desync() {
+    let pair = Pair::on_loopback().join();
+    assert!(pair.mash(10.0).host.look().blocks_fast_forward);
+    for (mode, pace, message) in [(2, 240.0, "Fast-forward"), (3, 20.0, "Slow motion")] {
+        pair.host.order(Order::Throttle(mode));
+        pair.host.order(Order::Pace(Some(pace)));
+        assert_eq!(pair.host.play(pace as u32).times_said(message), 1);
+    }
+    let state = pair.host.go("host").order(Order::SaveState).state;
+    pair.host.order(Order::Throttle(4));
+    (0..5).for_each(|_| assert!(!pair.host.order(Order::LoadState(state.clone())).succeeded));
+    pair.host.order(Order::Throttle(0));
+    pair.guest.order(Order::PlugIn(libretro_rs::sys::RETRO_DEVICE_LIGHTGUN));
+    let [host, guest] = pair.assert_in_sync();
+    assert_eq!(
+        (host.times_said("Rewind doesn't work"), guest.times_said("The Zapper works only when you play alone")),
+        (1, 1)
+    );
+}
+
+#[test]
+fn run_ahead_is_refused_online_and_its_second_copy_opens_no_room() {
+    for context in [1, 2] {
+        let (setup, ..) = Setup::on_loopback();
+        let (first, second) = (setup.load(), setup.load());
+        [&first, &second].map(|copy| copy.order(Order::StateContext(context)));
+        let state = first.order(Order::SaveState).state;
+        assert!(second.order(Order::LoadState(state)).succeeded);
+        first.go("host").wait_to_hear("is open");
+        let refused = [(); 2].map(|()| first.order(Order::SaveState));
+        assert!(refused[1].state.is_empty() && refused[1].times_said("Run-ahead is off") == 1);
+        if context == 2 {
+            let shadow = second.go("host").play(30);
+            assert_eq!((shadow.messages.len(), shadow.resources.sockets), (0, 0));
+        }
+    }
+}
+
+#[test]
+fn with_the_frontends_own_netplay_on_ours_stays_off_and_says_why() {
+    let host = Setup::on_loopback().0.load();
+    host.order(Order::StateContext(3));
+    assert!(!host.order(Order::SaveState).state.is_empty());
+    let view = host.go("host").play(60);
+    assert_eq!(
+        (view.messages.len(), view.times_said("RetroArch's own netplay is on"), view.resources.sockets),
+        (1, 1, 0)
+    );
+}

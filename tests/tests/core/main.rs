@@ -1,0 +1,37 @@
+//! The built library, through its C interface. Matches are between processes, over iroh on loopback.
+
+mod bad_peers;
+mod boards;
+mod cartridges;
+mod desyncs;
+mod feel;
+mod hotkeys;
+mod interface;
+mod matches;
+mod options;
+mod rooms;
+mod saves;
+mod scripted_peer;
+mod states;
+mod survival;
+
+use std::path::Path;
+
+use contra_tests::{built_core, frontend::Frontend, games::WITNESS};
+
+/// A frontend in this process, which never goes online.
+fn frontend() -> Frontend {
+    Frontend::new(&built_core(), Path::new(env!("CARGO_TARGET_TMPDIR")))
+}
+
+fn load(frontend: &Frontend, rom: &[u8]) -> bool {
+    frontend.load(Some((Path::new("game.nes"), rom)))
+}
+
+/// The witness cartridge, past its start.
+fn witness() -> Frontend {
+    let frontend = frontend();
+    assert!(load(&frontend, &WITNESS));
+    frontend.run_frames(10);
+    frontend
+}

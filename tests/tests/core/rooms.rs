@@ -1,0 +1,104 @@
+//! Finding a room, and each way in which that fails.
+
+use std::time::Duration;
+
+use contra_netplay::wire::{self, Version};
+use contra_tests::{
+    games::{WITNESS, patched},
+    player::View,
+    remote::{Pair, Remote, Setup},
+};
+
+use crate::scripted_peer::{Peer, VERSION};
+
+/// The message comes within 10 s, and the player's own game goes on.
+#[track_caller]
+fn is_told(player: &Remote, words: &str) -> View {
+    let told = player.wait_within(Duration::from_secs(10), |view| view.times_said(words) > 0);
+    player.wait(|view| view.frame() > told.frame() + 10)
+}
+
+#[test]
+fn a_host_with_a_blank_code_gets_a_fresh_one_each_time_and_a_guest_can_join_it() {
+    let pair = Pair::on_loopback();
+    let open = |count| {
+        let view = pair.host.enter_code("--------").go("host").wait(|view| view.times_said("is open") == count);
+        view.messages.last().unwrap()["Room ".len()..][..9].replace('-', "")
+    };
+    let first = open(1);
+    pair.host.go("off").play(2);
+    let second = open(2);
+    assert_ne!(first, second);
+    pair.guest.enter_code(&second).go("join").wait_to_hear("You joined");
+}
+
+#[test]
+fn a_blank_or_half_entered_code_is_named() {
+    let pair = Pair::on_loopback();
+    is_told(pair.guest.enter_code("--------").go("join"), "The room code is blank. Enter");
+    is_told(pair.guest.enter_code("K7Q-----"), "Can't join: the code has 3 of its 8 symbols. Enter the rest");
+    is_told(pair.host.enter_code("K7QM2---").go("host"), "Can't open a room: the code has 5 of its 8 symbols. Fill in");
+}
+
+#[test]
+fn a_guest_who_starts_first_keeps_looking_and_says_so() {
+    let pair = Pair::on_loopback();
+    assert_eq!(
+        is_told(pair.guest.go("join"), "No room K7QM-2XWD found yet. Check the code").times_said("Still looking"),
+        1
+    );
+    pair.join().assert_in_sync();
+}
+
+#[test]
+fn a_guest_with_another_code_learns_nothing() {
+    let pair = Pair::on_loopback();
+    pair.host.go("host");
+    assert_eq!(is_told(pair.guest.enter_code("K7QM2XWE").go("join"), "No room K7QM-2XWE found").times_said("Ada"), 0);
+    assert_eq!(pair.host.look().messages.len(), 1);
+}
+
+#[test]
+fn another_revision_is_a_different_game() {
+    let (host, guest, _) = Setup::on_loopback();
+    let pair = Pair::load(&host, &guest.with_game("witness (Rev 1).nes", &patched(&WITNESS, 16, &[1])));
+    pair.host.go("host");
+    is_told(pair.guest.go("join"), "different game, or another revision: witness. Load the same one");
+    is_told(&pair.host, "different game: witness (Rev 1)");
+}
+
+#[test]
+fn another_version_is_told_who_must_update() {
+    let versions = [
+        (Version { wire: wire::VERSION + 1, ..VERSION }, "newer version of Contra. Update yours"),
+        (Version { emulation: 0, ..VERSION }, "must update"),
+    ];
+    for (version, advice) in versions {
+        let (host, guest, address) = Setup::on_loopback();
+        let guest = guest.load();
+        guest.go("join");
+        Peer::new().answer_with_version(address, version);
+        is_told(&guest, advice);
+
+        let (_, _, address) = Setup::on_loopback();
+        std::fs::write(host.folder.path().join("contra.toml"), format!("bind = '{address}'")).unwrap();
+        let host = host.load();
+        host.go("host").wait_to_hear("is open");
+        assert_eq!(Peer::new().hear_version(address, version), Some(VERSION));
+        is_told(&host, advice);
+    }
+}
+
+#[test]
+fn a_bad_config_is_named_and_the_player_can_try_again() {
+    let (good, _, address) = Setup::on_loopback();
+    let taken = std::net::UdpSocket::bind(address).unwrap();
+    let host = good.load();
+    is_told(host.go("host"), &format!("Can't listen on {address}"));
+    drop(taken);
+    is_told(host.set("network", "relay_only").go("host"), "contra.toml leaves no relay");
+    is_told(host.set("network", "lan").go("host"), "is open");
+
+    let bad = Setup::new("Cy", "bind = '127.0.0.1'\n\nrelays = [nowhere]").load();
+    assert_eq!(is_told(bad.go("host"), "contra.toml, line 3: ").netplay_option, "off");
+}

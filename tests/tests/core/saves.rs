@@ -1,0 +1,116 @@
+//! No one loses a save.
+
+use contra_tests::{
+    built_core,
+    frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
+    games::{self, WITNESS, witness},
+    player::Order,
+    remote::{Pair, Setup},
+};
+
+use crate::{boards::scribbler, frontend, load, survival::wait_for_hold};
+
+fn with_keepsakes(pair: Pair) -> Pair {
+    pair.host.order(Order::Poke(SAVE_RAM, witness::KEEPSAKE, vec![0xAA]));
+    pair.guest.order(Order::Poke(SAVE_RAM, witness::KEEPSAKE, vec![0xBB]));
+    pair.join()
+}
+
+#[test]
+fn a_match_never_writes_the_guests_save_and_the_hosts_goes_on() {
+    let pair = with_keepsakes(Pair::on_loopback());
+    let [hosts, guests] = pair.both().map(|player| player.look().save);
+    pair.mash(10.0).host.order(Order::Reset);
+    let [host, guest] = pair.assert_in_sync();
+    assert!(guest.save == guests && host.save != hosts);
+    assert_eq!((host.save[witness::KEEPSAKE], guest.save[witness::KEEPSAKE]), (0xAA, 0xBB));
+    pair.host.order(Order::Unload);
+    assert_eq!(
+        pair.guest.wait(|view| view.save != guests).save[witness::KEEPSAKE],
+        0xBB,
+        "its own game writes it again"
+    );
+}
+
+#[test]
+fn the_hosts_save_never_has_a_predicted_frame() {
+    let pair = with_keepsakes(Pair::on_loopback());
+    pair.guest.process.signal(libc::SIGSTOP);
+    let before = pair.host.look().frame();
+    pair.host.wait(|view| view.frame() >= before + 8);
+    pair.host.order(Order::Hold(0x01));
+    let held = wait_for_hold(&pair.host);
+    assert_ne!(held.save[..4], held.ram[witness::DIGEST..][..4]);
+    assert_eq!(held.save[witness::SAVED_PADS], 0);
+    pair.guest.process.signal(libc::SIGCONT);
+    pair.host.wait(|view| view.save[witness::SAVED_PADS] == 0x01);
+}
+
+#[test]
+fn a_guests_state_plays_on_a_private_copy_alone_or_as_a_host() {
+    let pair = with_keepsakes(Pair::on_loopback());
+    let borrowed = pair.guest.order(Order::SaveState).state;
+    let frontend = frontend();
+    assert!(load(&frontend, &WITNESS));
+    frontend.poke(SAVE_RAM, witness::KEEPSAKE, &[0xBB]);
+    let own = frontend.memory(SAVE_RAM);
+    for state in [Some(borrowed.clone()), None] {
+        assert!(frontend.load_state(&state.or_else(|| frontend.save_state()).unwrap()));
+        frontend.run_frames(10);
+        assert!(frontend.memory(SAVE_RAM) == own && frontend.peek_mapped(0x6000 + witness::KEEPSAKE) == 0xAA);
+    }
+    assert_eq!(frontend.take_messages().matches("private copy").count(), 1);
+    frontend.reset();
+    frontend.run_frames(10);
+    assert_eq!(frontend.memory(SAVE_RAM)[..4], frontend.memory(SYSTEM_RAM)[witness::DIGEST..][..4]);
+    assert_eq!(frontend.peek_mapped(0x6000 + witness::KEEPSAKE), 0xBB);
+    drop(frontend);
+
+    let (host, guest, _) = Setup::on_loopback();
+    let other = Pair::load(&host, &guest).join();
+    assert_eq!(other.host.order(Order::LoadState(borrowed)).times_said("private copy"), 1);
+    let save = other.assert_in_sync()[0].save.clone();
+    other.guest.order(Order::Unload);
+    other.host.wait_to_hear("Ben left");
+    assert!(other.host.play(10).save == save && save[witness::KEEPSAKE] == 0);
+}
+
+#[test]
+fn a_save_moves_between_this_core_and_nestopia() {
+    let play = |core: &std::path::Path, save: &[u8]| {
+        let frontend = Frontend::new(core, env!("CARGO_TARGET_TMPDIR").as_ref());
+        assert!(load(&frontend, &WITNESS));
+        frontend.poke(SAVE_RAM, 0, save);
+        frontend.run_frames(30);
+        assert_eq!(frontend.memory(SAVE_RAM)[..4], frontend.memory(SYSTEM_RAM)[witness::DIGEST..][..4]);
+        frontend.memory(SAVE_RAM)
+    };
+    let first: Vec<u8> = (0..0x2000).map(|at| (at % 251) as u8).collect();
+    let last = play(&built_core(), &play(&games::nestopia(), &play(&built_core(), &first)));
+    assert_eq!(last[6..], first[6..]);
+}
+
+#[test]
+fn each_board_exposes_the_save_that_other_cores_write() {
+    let frontend = frontend();
+    for (mapper, len) in [(1, 0x2000), (4, 0x2000), (159, 128), (16, 256)] {
+        assert!(load(&frontend, &scribbler(mapper, true)));
+        assert_eq!(frontend.memory(SAVE_RAM).len(), len, "mapper {mapper}");
+    }
+    assert!(frontend.load(None) && frontend.memory(SAVE_RAM).is_empty());
+}
+
+#[test]
+fn a_longer_save_is_shown_whole_so_that_the_frontend_keeps_its_tail() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = vec![0x77; 0x8000];
+    std::fs::write(folder.path().join("Game v1.1.srm"), &save).unwrap();
+    let frontend = Frontend::new(&built_core(), folder.path());
+    for path in ["Game v1.1.nes", "set.zip#Game v1.1.nes"] {
+        assert!(frontend.load(Some((path.as_ref(), &WITNESS))));
+        frontend.poke(SAVE_RAM, 0, &save);
+        frontend.run_frames(10);
+        assert!(frontend.load_state(&frontend.save_state().unwrap()));
+        assert_eq!(frontend.memory(SAVE_RAM)[6..], save[6..]);
+    }
+}

@@ -1,0 +1,199 @@
+//! A peer on loopback that speaks the wire by hand, and so can say anything.
+
+use std::{net::SocketAddr, time::Duration};
+
+use contra_console::{Cartridge, EMULATION_REVISION};
+use contra_netplay::{
+    Epoch,
+    transport::{ALPN, Role, RoomKeys},
+    wire::{self, Answer, Control, Directions, Farewell, Hello, Knock, Profile, Standing, Version, Welcome},
+};
+use contra_tests::{PATIENCE, games::WITNESS, remote::CODE};
+use iroh::{
+    Endpoint, EndpointAddr, PublicKey, RelayMode, SecretKey,
+    dns::DnsResolver,
+    endpoint::{Connection, ConnectionError, PortmapperConfig, RecvStream, SendStream, presets},
+};
+use serde::{Serialize, de::DeserializeOwned};
+use tokio::runtime::Runtime;
+
+pub(crate) const VERSION: Version = Version { wire: wire::VERSION, emulation: EMULATION_REVISION };
+
+pub(crate) struct Peer {
+    pub(crate) keys: RoomKeys,
+    pub(crate) name: String,
+    runtime: Runtime,
+}
+
+pub(crate) struct Line<'a> {
+    pub(crate) connection: Connection,
+    pub(crate) epoch: Epoch,
+    peer: &'a Peer,
+    send: SendStream,
+    receive: RecvStream,
+    _endpoint: Endpoint,
+}
+
+impl Peer {
+    pub(crate) fn new() -> Self {
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
+        Self { keys: RoomKeys::derive(CODE.parse().unwrap()), name: "Mal".into(), runtime }
+    }
+
+    pub(crate) fn wait<T>(&self, work: impl Future<Output = T>) -> T {
+        self.runtime
+            .block_on(async { tokio::time::timeout(PATIENCE, work).await.expect("the core answers or hangs up") })
+    }
+
+    pub(crate) fn endpoint(&self, key: SecretKey, address: SocketAddr) -> Endpoint {
+        self.wait(async {
+            let builder = Endpoint::builder(presets::Minimal)
+                .relay_mode(RelayMode::Disabled)
+                .portmapper_config(PortmapperConfig::Disabled);
+            let builder = builder.dns_resolver(DnsResolver::builder().disable_fallback().build()).clear_ip_transports();
+            builder.secret_key(key).alpns(vec![ALPN.into()]).bind_addr(address).unwrap().bind().await.unwrap()
+        })
+    }
+
+    pub(crate) fn any_endpoint(&self) -> Endpoint {
+        self.endpoint(SecretKey::generate(), ([127, 0, 0, 1], 0).into())
+    }
+
+    fn profile(&self) -> Profile {
+        // A `Name` cleans itself, so a raw one has to be put in as bytes.
+        Profile {
+            name: "@".to_owned().into(),
+            game: Cartridge::parse(&WITNESS, "").unwrap().id(),
+            title: Default::default(),
+            frame_cost: Duration::MAX,
+        }
+    }
+
+    pub(crate) fn dial(&self, key: PublicKey, address: SocketAddr) -> Line<'_> {
+        let endpoint = self.any_endpoint();
+        let connection = self.wait(endpoint.connect(EndpointAddr::new(key).with_ip_addr(address), ALPN)).unwrap();
+        let (send, receive) = self.wait(connection.open_bi()).unwrap();
+        Line { connection, epoch: Epoch(0), peer: self, send, receive, _endpoint: endpoint }
+    }
+
+    pub(crate) fn hear_version(&self, address: SocketAddr, version: Version) -> Option<Version> {
+        self.dial(self.keys.rendezvous.public(), address).trade_hellos(Role::Guest, version)
+    }
+
+    pub(crate) fn knock(
+        &self,
+        key: PublicKey,
+        address: SocketAddr,
+        forges_signature: bool,
+    ) -> (Line<'_>, Option<Answer>) {
+        let (mut line, identity) = (self.dial(key, address), SecretKey::from_bytes(&[9; 32]));
+        line.trade_hellos(Role::Guest, VERSION).unwrap();
+        let signed = RoomKeys::binding(&line.connection).filter(|_| !forges_signature).unwrap_or_default();
+        let (key, signature) = (*identity.public().as_bytes(), identity.sign(&signed).to_bytes().into());
+        let knock =
+            wire::encode(&Knock { profile: self.profile(), key, slot: 0, signature, visit: rand::random(), number: 1 });
+        line.write_bytes(&[&wire::encode(&self.name)[..], &knock[2..]].concat());
+        let answer = line.read();
+        (line, answer)
+    }
+
+    pub(crate) fn directions(&self, address: SocketAddr) -> (PublicKey, SocketAddr) {
+        let Some(Answer::GoTo(directions)) = self.knock(self.keys.rendezvous.public(), address, false).1 else {
+            panic!("no directions")
+        };
+        (PublicKey::from_bytes(&directions.endpoint).unwrap(), directions.addresses[0])
+    }
+
+    pub(crate) fn take_seat(&self, (key, address): (PublicKey, SocketAddr)) -> (Line<'_>, Welcome) {
+        let (mut line, Some(Answer::Linked { epoch, .. })) = self.knock(key, address, false) else { panic!("no link") };
+        line.epoch = epoch;
+        line.write(&Control::Present { lineage: 0, standing: Standing::Outside });
+        let connection = line.connection.clone();
+        let answering_pings = self.runtime.spawn(async move {
+            while let Ok(ping) = connection.read_datagram().await {
+                if let Ok(wire::Datagram::Ping { number, .. }) =
+                    wire::Datagram::decode(&wire::Packet::new(&ping).unwrap())
+                {
+                    let _ =
+                        connection.send_datagram(wire::Datagram::Pong(number).encode(epoch).bytes().to_vec().into());
+                }
+            }
+        });
+        let Some(Control::Welcome(welcome)) = line.read() else { panic!("no welcome") };
+        answering_pings.abort();
+        (line, welcome)
+    }
+
+    fn accept(&self, address: SocketAddr) -> Line<'_> {
+        let endpoint = self.endpoint(self.keys.rendezvous.clone(), address);
+        let connection = self.wait(async { endpoint.accept().await.unwrap().await.unwrap() });
+        let (send, receive) = self.wait(connection.accept_bi()).unwrap();
+        Line { connection, epoch: Epoch(1), peer: self, send, receive, _endpoint: endpoint }
+    }
+
+    pub(crate) fn answer_with_version(&self, address: SocketAddr, version: Version) {
+        let mut line = self.accept(address);
+        line.trade_hellos(Role::Host, version);
+        line.farewell();
+    }
+
+    /// Plays the host for a guest who is looking at `address`.
+    pub(crate) fn host(&self, address: SocketAddr) -> Line<'_> {
+        let mut line = self.accept(address);
+        let key = *self.keys.rendezvous.public().as_bytes();
+        let directions = Directions { endpoint: key, spare_endpoint: key, addresses: vec![address], relay: None };
+        line.trade_hellos(Role::Host, VERSION).unwrap();
+        line.read::<Knock>().unwrap();
+        line.write(&Answer::GoTo(directions.clone()));
+        let connection = self.wait(async { line._endpoint.accept().await.unwrap().await.unwrap() });
+        (line.send, line.receive) = self.wait(connection.accept_bi()).unwrap();
+        line.connection = connection;
+        line.trade_hellos(Role::Host, VERSION).unwrap();
+        line.read::<Knock>().unwrap();
+        line.write(&Answer::Linked { epoch: line.epoch, seating: 1, profile: self.profile(), directions });
+        line
+    }
+}
+
+impl Line<'_> {
+    pub(crate) fn trade_hellos(&mut self, role: Role, version: Version) -> Option<Version> {
+        self.write_raw(&self.peer.keys.hello(&self.connection, role, version).unwrap().encode());
+        Some(Hello::decode(&self.read_raw(Hello::LEN)?).unwrap().version)
+    }
+
+    /// The core may have hung up already.
+    pub(crate) fn write_raw(&mut self, bytes: &[u8]) {
+        let _ = self.peer.wait(self.send.write_all(bytes));
+    }
+
+    pub(crate) fn write_bytes(&mut self, message: &[u8]) {
+        self.write_raw(&[&(message.len() as u32).to_le_bytes()[..], message].concat());
+    }
+
+    pub(crate) fn write(&mut self, message: &impl Serialize) {
+        self.write_bytes(&wire::encode(message));
+    }
+
+    pub(crate) fn read_raw(&mut self, len: usize) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; len];
+        self.peer.wait(self.receive.read_exact(&mut bytes)).ok().map(|()| bytes)
+    }
+
+    fn read<T: DeserializeOwned>(&mut self) -> Option<T> {
+        let len = u32::from_le_bytes(self.read_raw(4)?.try_into().unwrap());
+        Some(wire::decode(&self.read_raw(len as usize)?).unwrap())
+    }
+
+    /// `body` follows the byte that has the epoch.
+    pub(crate) fn send_input(&self, body: &[u8]) {
+        let _ = self.connection.send_datagram([&[self.epoch.0 as u8][..], body].concat().into());
+    }
+
+    /// Waits for the core to hang up.
+    pub(crate) fn farewell(&self) -> Option<Farewell> {
+        match self.peer.wait(self.connection.closed()) {
+            ConnectionError::ApplicationClosed(close) => Farewell::from_code(close.error_code.into_inner()),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Delay and replay on links that have latency.
+
+use std::time::Duration;
+
+use contra_tests::{
+    games::witness,
+    network::{GUEST, HOST, Network},
+    player::{Order, View},
+    remote::{Pair, Remote, Setup},
+    switch::Link,
+};
+
+fn lan(link: Link) -> Network {
+    let network = Network::new(link, 1);
+    network.rules().carries_multicast = true;
+    network
+}
+
+fn delay(view: &View) -> u8 {
+    let announced = view
+        .messages
+        .iter()
+        .rev()
+        .find_map(|message| message.strip_prefix("Input delay is now ")?.split(' ').next()?.parse().ok());
+    announced.unwrap_or(0)
+}
+
+fn agreed_delay(pair: &Pair) -> u8 {
+    delay(&pair.guest.wait(|view| delay(view) == delay(&pair.host.look())))
+}
+
+fn logged(view: &View, words: &str) -> bool {
+    view.log.iter().any(|line| line.contains(words))
+}
+
+#[test]
+fn a_blackout_of_300_ms_is_replayed_on_the_worker_with_no_hold() {
+    let network = lan(Link::GATE);
+    let pair = network.pair(&[]).set("network", "lan").join();
+    pair.mash(20.0).host.play(60);
+    network.rules().link.bursts_ms = Some((300, 1500));
+    pair.host.play(400);
+    let views = pair.assert_in_sync();
+    assert_eq!(views[0].ram[witness::CHANGES..][..2], views.each_ref().map(|view| view.tally.pad_changes as u8));
+    for report in pair.both().map(Remote::finish) {
+        assert!(
+            report["rollback_frames"]["max"].as_u64() >= Some(15) && report["held_frames"]["late_input"] == 0,
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn a_guest_whose_frames_cost_10_ms_plays_at_full_speed() {
+    let network = lan(Link::GATE);
+    let pair = Pair::load(&network.player(HOST, &[]), &Setup { frame_cost_ms: 10, ..network.player(GUEST, &[]) })
+        .set("network", "lan")
+        .join();
+    assert_eq!(pair.host.look().times_said("Ben's machine is too slow for smooth rollback"), 1);
+    pair.mash(10.0).host.play(60);
+    let tally = pair.host.watch().play(600).tally;
+    assert!(
+        tally.held * 50 <= tally.runs && agreed_delay(&pair) >= 3,
+        "the host held {} of {} runs for it",
+        tally.held,
+        tally.runs
+    );
+    pair.assert_in_sync();
+}
+
+#[test]
+fn a_link_that_turns_bad_gets_a_warning_and_a_longer_delay() {
+    let network = lan(Link::GATE);
+    let pair = network.pair(&[]).set("network", "lan").join();
+    assert_eq!(delay(&pair.host.play(240)), 0);
+    network.rules().link.round_trip_ms = 300.0;
+    pair.both().map(|player| player.wait(|view| view.times_said("has turned bad") == 1 && delay(view) >= 6));
+}
+
+#[test]
+fn lockstep_goes_up_under_bursts_through_a_cut_and_down_only_at_a_boundary() {
+    let network = lan(Link { loss: 0.0, ..Link::GATE });
+    let pair = network.pair(&[]).set("network", "lan").set("sync", "lockstep").join();
+    let first = agreed_delay(&pair);
+    assert_eq!(first, 5);
+    // The host's button is always down, so that the pads are never at rest by chance.
+    let keep_playing = || {
+        pair.host.order(Order::Hold(0x80));
+        pair.mash(10.0);
+    };
+    keep_playing();
+
+    network.rules().link.bursts_ms = Some((150, 700));
+    pair.guest.wait(|view| delay(view) >= first + 3);
+    network.rules().link.bursts_ms = None;
+
+    // An announcement goes into a link that then dies, and has to come again on the next.
+    let raised = delay(&pair.host.play(60)) + 1;
+    network.set_cut(GUEST, true);
+    pair.host.set("input_delay", &raised.to_string());
+    pair.guest.wait_to_hear("Lost the link");
+    network.set_addresses(GUEST, &["10.2.50.7".parse().unwrap()]);
+    network.set_cut(GUEST, false);
+    pair.guest.wait(|view| delay(view) == raised);
+    pair.host.set("input_delay", "auto");
+
+    // After a calm minute the link supports less, but play goes on.
+    pair.host.play(62 * 60);
+    assert_eq!(agreed_delay(&pair), raised);
+
+    // A trial starts after 120 confirmed frames of rest, and a press in the 30 after the delay cancels it.
+    let rest = || pair.both().map(|player| player.order(Order::Hold(0)));
+    pair.guest.order(Order::Hold(0));
+    pair.host.play(30);
+    let rested = rest()[0].frame();
+    pair.host.wait(|view| view.frame() >= rested + 120 + u32::from(raised) + 22);
+    keep_playing();
+    pair.both().map(|player| player.wait(|view| logged(view, "A lower delay was cancelled")));
+    assert_eq!(agreed_delay(&pair), raised);
+
+    rest();
+    pair.both().map(|player| player.wait_within(Duration::from_secs(20), |view| delay(view) < raised));
+    let before = pair.assert_in_sync();
+    pair.mash(10.0).host.play(120);
+    let after = pair.assert_in_sync();
+    for seat in [HOST, GUEST] {
+        let played = after[0].ram[witness::CHANGES + seat].wrapping_sub(before[0].ram[witness::CHANGES + seat]);
+        assert_eq!(u32::from(played), after[seat].tally.pad_changes - before[seat].tally.pad_changes);
+    }
+    assert!(pair.both().map(Remote::finish).iter().all(|report| report["rollbacks"] == 0));
+}
