@@ -68,6 +68,7 @@ start:
     tax
     cpx #12 * 16
     bne @sprite
+    write 0, $2003
     write $04, $4015
     write $C0, $4008
     write $FD, $400A

@@ -8,7 +8,7 @@ use tetanes_core::{
     cart::{Cart, GameInfo},
     common::{NesRegion, ResetKind},
     mapper::Mapper,
-    memory::{RamState, Src},
+    memory::{Memory, RamState, Src},
 };
 
 use crate::cartridge::{Cartridge, RomError};
@@ -74,6 +74,12 @@ impl Board {
         let mut cart = load(&mut header.chain(std::io::repeat(0))).ok_or(RomError::Mapper(self.mapper))?;
         cart.game_info = None;
         cart.region = self.region.engine();
+        // The engine fits Bandai's boards with their EEPROMs only for these sizes, which no iNES header can give.
+        match self.mapper {
+            16 => cart.prg_ram_size = 256,
+            157 => cart.prg_ram_size = 128,
+            _ => {}
+        }
         cart.memory.region_mut(Src::PrgRom).copy_from_slice(prg);
         cart.memory.region_mut(Src::Chr)[..chr.len()].copy_from_slice(chr);
         cart.memory.region_mut(Src::PrgRam)[TRAINER_OFFSET..][..cartridge.trainer().len()]
@@ -90,7 +96,7 @@ impl Board {
         bus.apu.mapper_enabled = false;
         bus.reset(ResetKind::Hard);
         bus.clock_sync();
-        bus.sram();
+        mirror_chip_memory(&mut bus);
         Ok(bus)
     }
 
@@ -117,6 +123,18 @@ impl Board {
             self.chr_ram_shift,
         ]);
         header
+    }
+}
+
+/// Whether a chip on the board keeps a save of its own. The engine panics if mapper 210 is asked for one.
+pub(crate) fn has_chip_memory(memory: &Memory) -> bool {
+    !memory.region_ref(Src::BatteryExt).is_empty()
+}
+
+/// Copies that save to where it follows the cartridge's RAM.
+pub(crate) fn mirror_chip_memory(bus: &mut Bus) {
+    if has_chip_memory(&bus.memory) {
+        bus.sram();
     }
 }
 

@@ -6,10 +6,10 @@ use std::{
     sync::Arc,
 };
 
-use tetanes_core::{bus::Bus, common::ResetKind, input::JoypadBtnState, memory::Src, patch::Patch};
+use tetanes_core::{bus::Bus, common::ResetKind, input::JoypadBtnState, mapper::Mapper, memory::Src, patch::Patch};
 
 use crate::{
-    board::{Board, Region},
+    board::{self, Board, Region},
     cartridge::{Cartridge, RomError},
     cheat::{Cheat, MAX_CHEATS},
     machine::Machine,
@@ -166,8 +166,11 @@ impl Console {
                 for cheat in cheats.iter().filter(|cheat| cheat.address < 0x800 && cheat.only_if.is_none()) {
                     bus.poke(cheat.address, cheat.value);
                 }
-                // Copies an EEPROM's content to where `battery` finds it.
-                bus.sram();
+                // A restore rebuilds MMC5's banks a little differently from how they were, so every frame ends that way.
+                if matches!(bus.mapper, Mapper::Exrom(_)) {
+                    bus.rebuild_mapper_state();
+                }
+                board::mirror_chip_memory(bus);
                 return Ok(());
             }
         }
@@ -260,7 +263,9 @@ impl Console {
         let Bus { memory, mapper, .. } = &mut *self.bus;
         let len = range.len().min(save.len());
         memory.ram_mut()[range][..len].copy_from_slice(&save[..len]);
-        mapper.restore_battery(memory);
+        if board::has_chip_memory(memory) {
+            mapper.restore_battery(memory);
+        }
     }
 
     /// The part of the cartridge's RAM that other emulators keep in a `.srm` file.

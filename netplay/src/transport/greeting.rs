@@ -112,7 +112,13 @@ mod tests {
     #[test]
     fn a_code_leads_to_the_same_room_in_every_release() {
         let keys = RoomKeys::derive("K7QM-2XWD".parse().unwrap());
-        assert_eq!(keys.rendezvous.public().to_string(), "RENDEZVOUS");
-        assert_eq!(blake3::Hash::from(keys.proof).to_string(), "PROOF");
+        assert_eq!(
+            keys.rendezvous.public().to_string(),
+            "d07cdb367ce06888a520d833b553d3d249c82881a906070910efb25a66cc3db3"
+        );
+        assert_eq!(
+            blake3::Hash::from(keys.proof).to_string(),
+            "5b7cd4e022dfd5272aec9efd89973fd975714f6cd3f34cbe26f9d57b8e467969"
+        );
     }
 }

@@ -23,7 +23,7 @@ use crate::{
 
 const CHECK_EVERY: Duration = Duration::from_millis(50);
 const ANSWER_TIME: Duration = Duration::from_secs(2);
-/// A host that hangs up on every knock is not dialled again at once.
+/// Lets the close go out, and keeps a host that hangs up on every knock from being dialled again at once.
 const AFTER_FAILED_KNOCK: Duration = Duration::from_millis(200);
 /// iroh looks for a direct path again only once a minute.
 const TRY_DIRECT_EVERY: Duration = Duration::from_secs(4);
@@ -162,13 +162,12 @@ impl Guest {
     async fn knock(&mut self, (endpoint, connection): (Endpoint, Connection)) -> Result<Option<Reply>, Refusal> {
         self.knocks += 1;
         let reply = tokio::time::timeout(ANSWER_TIME, self.greet(endpoint.clone(), &connection)).await.ok().flatten();
+        let is_full = link::farewell_of(&connection) == Some(Farewell::Full);
+        let reply = if is_full { Some(Err(Refusal::Full)) } else { reply };
         if !matches!(reply, Some(Ok(Reply::Accepted(_)))) {
             tokio::spawn(async move { endpoint.close().await });
         }
-        if link::farewell_of(&connection) == Some(Farewell::Full) {
-            return Err(Refusal::Full);
-        }
-        if reply.is_none() {
+        if !matches!(reply, Some(Ok(_))) {
             tokio::time::sleep(AFTER_FAILED_KNOCK).await;
         }
         reply.transpose()

@@ -22,10 +22,17 @@ pub(crate) fn pair(core: &Path, network: &Network, relays: &[usize], seed: u64) 
     Pair::load(&host, &guest)
 }
 
+/// Each player's threads and descriptors.
+fn in_use(pair: &Pair) -> [(usize, usize); 2] {
+    pair.both().map(|player| player.look().resources).map(|now| (now.threads, now.descriptors))
+}
+
 fn match_with_cuts(core: &Path, seed: u64) -> bool {
     let network = Network::new(Link::GATE, seed);
     network.rules().carries_multicast = true;
-    let pair = pair(core, &network, &[], seed).set("network", "lan").join();
+    let pair = pair(core, &network, &[], seed).set("network", "lan");
+    let idle = in_use(&pair);
+    let pair = pair.join();
     let start = pair.mash(5.0).host.look().frame();
     let reach = |frames| pair.host.wait_within(Duration::from_secs(90), |view| view.frame() >= start + frames);
     for frames in [1500, 4000] {
@@ -43,7 +50,7 @@ fn match_with_cuts(core: &Path, seed: u64) -> bool {
         "match {seed}: hashes {:?}, reconnections {reconnections:?}, of them hash-checked {checked:?}",
         field("hashes_compared")
     );
-    reconnections == [2, 2] && checked == reconnections
+    reconnections == [2, 2] && checked == reconnections && in_use(&pair) == idle
 }
 
 fn long_match(core: &Path, name: &str, link: Link, expires_nat: bool) -> bool {

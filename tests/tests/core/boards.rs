@@ -1,6 +1,6 @@
 //! Snapshots and states on every supported board.
 
-use std::sync::LazyLock;
+use std::{collections::HashSet, sync::LazyLock};
 
 use contra_console::{Cartridge, Console, Controls, Output, Region, Volumes};
 use contra_tests::games;
@@ -33,7 +33,7 @@ fn on_every_documented_board_a_rollback_or_a_state_file_goes_on_exactly() {
         let region = if has_chr_rom { Region::Ntsc } else { Region::Pal };
         let Ok(mut straight) = Console::new(&cartridge, region) else { continue };
         let [mut rolled, mut loaded] = [region, Region::Dendy].map(|region| Console::new(&cartridge, region).unwrap());
-        let mut file = vec![0; loaded.state_len()];
+        let (mut file, mut progress) = (vec![0; loaded.state_len()], HashSet::new());
         for frame in 0..20 {
             straight.write_state(&straight.snapshot(), &mut file).unwrap();
             loaded.restore(&loaded.read_state(&file).unwrap());
@@ -45,6 +45,7 @@ fn on_every_documented_board_a_rollback_or_a_state_file_goes_on_exactly() {
             {
                 run(console, frame, output);
             }
+            progress.insert(straight.ram()[..5].to_vec());
             for other in [&rolled, &loaded] {
                 let [ours, theirs] = [&straight, other].map(|console| console.pack_state(&console.snapshot()));
                 assert_eq!(
@@ -55,6 +56,7 @@ fn on_every_documented_board_a_rollback_or_a_state_file_goes_on_exactly() {
                 assert_eq!(straight.snapshot().hash(), other.snapshot().hash());
             }
         }
+        assert!(progress.len() > 15, "the program must run on mapper {mapper}");
         supported.extend(has_chr_rom.then(|| mapper.to_string()));
     }
     let documented = std::fs::read_to_string(contra_tests::project_file("docs/games.md")).unwrap().replace('\n', " ");

@@ -14,7 +14,7 @@ fn no_rollback_hold_reset_or_clock_trim_clicks() {
     let pair = pair.join();
     let state = pair.host.order(Order::SaveState).state;
     pair.guest.order(Order::Pace(Some(NTSC * 0.98)));
-    pair.both().map(|player| player.watch());
+    _ = pair.both().map(|player| player.watch());
     for _ in 0..3 {
         pair.mash(20.0).host.play(60);
         assert!(pair.host.order(Order::LoadState(state.clone())).succeeded);

@@ -73,7 +73,7 @@ fn run_ahead_is_refused_online_and_its_second_copy_opens_no_room() {
     for context in [1, 2] {
         let (setup, ..) = Setup::on_loopback();
         let (first, second) = (setup.load(), setup.load());
-        [&first, &second].map(|copy| copy.order(Order::StateContext(context)));
+        _ = [&first, &second].map(|copy| copy.order(Order::StateContext(context)));
         let state = first.order(Order::SaveState).state;
         assert!(second.order(Order::LoadState(state)).succeeded);
         first.go("host").wait_to_hear("is open");

@@ -14,8 +14,8 @@ fn a_guest_drops_in_on_pad_two_and_no_press_is_lost() {
     pair.host.mash(10.0).go("host").wait(|view| view.frame() > 100);
     let pair = pair.join();
     assert!(pair.guest.look().frame() > 100);
-    pair.guest.order(Order::Hold(0x81));
-    pair.host.wait(|view| view.ram[witness::PADS + 1] == 0x81);
+    pair.guest.order(Order::Hold(0x11));
+    pair.host.wait(|view| view.ram[witness::PADS + 1] == 0x11);
     pair.mash(15.0).host.play(300);
     let [host, guest] = pair.assert_in_sync();
     assert_eq!(guest.ram[witness::CHANGES..][..2], [host.tally.pad_changes as u8, guest.tally.pad_changes as u8]);

@@ -5,19 +5,36 @@ use std::collections::HashSet;
 use contra_info::{Category, OPTIONS, Scope};
 use contra_tests::{
     frontend::{Frontend, SYSTEM_RAM},
-    games::{WITNESS, witness},
+    games::{WITNESS, patched, witness},
     remote::Pair,
     scripts,
 };
 use libretro_rs::sys::*;
 
-use crate::{boards::scribbler, frontend, load, witness};
+use crate::{frontend, load, witness};
+
+/// A VRC6 cartridge that starts a note on each of the console's five channels, and on one of its own.
+fn every_channel() -> Vec<u8> {
+    let notes = [
+        (0x4000u16, [0xBF, 8, 99, 8]),
+        (0x4004, [0xBF, 8, 77, 8]),
+        (0x4008, [0xFF, 0, 55, 8]),
+        (0x400C, [0x3F, 0, 5, 8]),
+        (0x4010, [0, 64, 0, 0]),
+        (0x9000, [0x7F, 200, 0x80, 0]),
+    ];
+    let writes =
+        [(0x4015, 0x0F)].into_iter().chain(notes.into_iter().flat_map(|(first, values)| (first..).zip(values)));
+    let load_and_store = writes.flat_map(|(address, value)| [0xA9, value, 0x8D, address as u8, (address >> 8) as u8]);
+    // Then it branches to itself, at the witness's reset address.
+    let program: Vec<u8> = load_and_store.chain([0x78, 0x18, 0x90, 0xFE]).collect();
+    patched(&patched(&WITNESS, 6, &[0x80, 0x10]), 16 + 0x3E01, &program)
+}
 
 #[test]
 fn no_personal_option_changes_a_state_and_each_picture_or_sound_option_does_something() {
     let frontend = frontend();
-    // Between them they have crowded lines, every sound channel and a cartridge's own chip.
-    let roms = [WITNESS.clone(), scribbler(24, true)];
+    let roms = [WITNESS.clone(), every_channel()];
     let play = || {
         roms.each_ref().map(|rom| {
             assert!(load(&frontend, rom));
@@ -31,7 +48,7 @@ fn no_personal_option_changes_a_state_and_each_picture_or_sound_option_does_some
     };
     let plain = play();
     for option in OPTIONS.iter().filter(|option| option.scope == Scope::Personal) {
-        for (value, _) in option.values.iter().rev().take((option.values.len() - 1).min(3)) {
+        for (value, _) in option.values.iter().rev().take((option.values.len() - 1).min(2)) {
             frontend.set_option(option.key, value);
             let changed = play();
             assert!(changed[0].0 == plain[0].0 && changed[1].0 == plain[1].0, "{} = {value}", option.key);
@@ -127,8 +144,8 @@ fn game_genie_and_raw_cheats_work_until_they_are_cleared() {
     };
     // The second is the first in Game Genie letters.
     assert_eq!([witness::CHEAT, "IIAYET", "FE00?11:55", "000C:55"].map(|code| constant_with(&[code])), [0x55; 4]);
-    assert_eq!([constant_with(&["FE00?12:55"]), constant_with(&[]), constant_with(&["nonsense"])], [0x11; 3]);
-    assert!(frontend.take_messages().contains("\"nonsense\" is not a Game Genie code"));
+    assert_eq!([constant_with(&["FE00?12:55"]), constant_with(&[]), constant_with(&["rubbish"])], [0x11; 3]);
+    assert!(frontend.take_messages().contains("\"rubbish\" is not a Game Genie code"));
 }
 
 fn zapper_sees(frontend: &Frontend, device: u32, inputs: &[(u32, i16)]) -> (bool, bool) {

@@ -108,6 +108,14 @@ fn a_guest_who_played_on_brings_its_game_back_only_if_no_save_is_at_stake() {
     }
 }
 
+/// The relay server in these tests switches on Tokio's signal feature for the core too, which keeps one pair of sockets
+/// from its first runtime on. `make gate` counts from before the first room, on the library that ships.
+fn idle_after_a_first_room(player: &Remote) -> View {
+    player.go("join").wait(|view| view.resources.sockets > 0);
+    player.order(Order::Unload);
+    player.order(Order::Load(player.setup.game.clone()))
+}
+
 fn unload_leaves_nothing(player: &Remote, idle: &View) {
     let unloaded = player.order(Order::Unload);
     assert!(unloaded.took < Duration::from_millis(500), "{:?}", unloaded.took);
@@ -120,7 +128,7 @@ fn unload_leaves_nothing(player: &Remote, idle: &View) {
 #[test]
 fn closing_content_is_quick_and_clean_in_any_state() {
     let pair = Pair::on_loopback();
-    let idle = pair.guest.look();
+    let [idle, _] = pair.both().map(idle_after_a_first_room);
     for frames in [1, 30] {
         pair.guest.go("join").play(frames);
         unload_leaves_nothing(&pair.guest, &idle);
@@ -137,7 +145,7 @@ fn closing_content_is_quick_and_clean_in_any_state() {
 #[test]
 fn a_hundred_rooms_in_one_process_stay_flat() {
     let host = Setup::on_loopback().0.load();
-    let idle = host.look();
+    let idle = idle_after_a_first_room(&host);
     let resident_after = |cycles: std::ops::Range<usize>| {
         for cycle in cycles {
             host.go("host").wait(|view| view.times_said("is open") > cycle);

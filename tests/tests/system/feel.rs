@@ -74,7 +74,7 @@ fn a_link_that_turns_bad_gets_a_warning_and_a_longer_delay() {
     let pair = network.pair(&[]).set("network", "lan").join();
     assert_eq!(delay(&pair.host.play(240)), 0);
     network.rules().link.round_trip_ms = 300.0;
-    pair.both().map(|player| player.wait(|view| view.times_said("has turned bad") == 1 && delay(view) >= 6));
+    _ = pair.both().map(|player| player.wait(|view| view.times_said("has turned bad") == 1 && delay(view) >= 6));
 }
 
 #[test]
@@ -115,11 +115,11 @@ fn lockstep_goes_up_under_bursts_through_a_cut_and_down_only_at_a_boundary() {
     let rested = rest()[0].frame();
     pair.host.wait(|view| view.frame() >= rested + 120 + u32::from(raised) + 22);
     keep_playing();
-    pair.both().map(|player| player.wait(|view| logged(view, "A lower delay was cancelled")));
+    _ = pair.both().map(|player| player.wait(|view| logged(view, "A lower delay was cancelled")));
     assert_eq!(agreed_delay(&pair), raised);
 
     rest();
-    pair.both().map(|player| player.wait_within(Duration::from_secs(20), |view| delay(view) < raised));
+    _ = pair.both().map(|player| player.wait_within(Duration::from_secs(20), |view| delay(view) < raised));
     let before = pair.assert_in_sync();
     pair.mash(10.0).host.play(120);
     let after = pair.assert_in_sync();

@@ -21,7 +21,7 @@ const STEADY: u32 = 50;
 fn recovers_within(seconds: u64, pair: &Pair, break_it: impl FnOnce()) {
     break_it();
     let broken = Instant::now();
-    pair.both().map(Remote::watch);
+    _ = pair.both().map(Remote::watch);
     for player in pair.both() {
         let steady = player.wait(|view| view.tally.advanced_in_a_row >= STEADY).tally;
         let resumed = broken.elapsed().saturating_sub(Duration::from_secs(1) * steady.advanced_in_a_row / 60);
@@ -104,7 +104,7 @@ fn play_resumes_within_six_seconds_when_the_relay_restarts_or_dies_with_another_
         network.set_blocked(HOST, [GUEST], true);
         let pair = network.pair(&SERVERS).join();
         recovers_within(6, &pair, || {
-            first = None;
+            drop(first.take());
             first = Some(network.start_server(SERVERS[0]));
         });
         let _second = network.start_server(SERVERS[1]);
