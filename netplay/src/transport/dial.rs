@@ -25,8 +25,8 @@ const DIRECT_DIAL_TIME: Duration = Duration::from_millis(1500);
 pub(super) struct Target {
     pub(super) key: PublicKey,
     pub(super) addresses: Vec<SocketAddr>,
-    /// Another endpoint to dial by relay and lookup.
-    pub(super) spare_key: Option<PublicKey>,
+    /// Its other endpoints, which only a relay or mDNS leads to.
+    pub(super) spares: Vec<(PublicKey, Option<RelayUrl>)>,
     /// The host's relay, which need not be one of ours.
     pub(super) relay: Option<RelayUrl>,
 }
@@ -62,18 +62,24 @@ pub(super) async fn dial(room: Arc<Room>, target: Target, purpose: Purpose) -> O
     if !far && addresses.is_empty() {
         return None;
     }
-    let mut relays = if far { room.endpoints.relay_urls() } else { Vec::new() };
-    relays.extend(target.relay.filter(|_| far && room.endpoints.may_use_hosts_relay()));
-    let relays = relays.into_iter().map(TransportAddr::Relay);
+    let by_relay =
+        |relay: Option<RelayUrl>| relay.filter(|relay| far && room.endpoints.may_use(relay)).map(TransportAddr::Relay);
+    let relays = room.endpoints.relay_urls().into_iter().map(Some).chain([target.relay]).filter_map(by_relay);
+    let spares =
+        target.spares.into_iter().filter(|_| far).map(|(key, relay)| EndpointAddr::from_parts(key, by_relay(relay)));
     let endpoint = room.endpoints.open(purpose, SecretKey::generate()).await.ok()?;
-    let main = endpoint.connect(EndpointAddr::from_parts(target.key, relays.clone().chain(addresses)), ALPN);
-    let spare = async {
-        endpoint.connect(EndpointAddr::from_parts(target.spare_key.filter(|_| far)?, relays), ALPN).await.ok()
+    let mut connects = JoinSet::new();
+    for address in spares.chain([EndpointAddr::from_parts(target.key, relays.chain(addresses))]) {
+        let endpoint = endpoint.clone();
+        connects.spawn(async move { endpoint.connect(address, ALPN).await.ok() });
+    }
+    let first = async {
+        loop {
+            if let Ok(Some(connection)) = connects.join_next().await? {
+                return Some(connection);
+            }
+        }
     };
-    let connection = tokio::select! {
-        Ok(connection) = main => Some(connection),
-        Some(connection) = spare => Some(connection),
-        () = tokio::time::sleep(if far { DIAL_TIME } else { DIRECT_DIAL_TIME }) => None,
-    };
-    Some((endpoint, connection?))
+    let connection = tokio::time::timeout(if far { DIAL_TIME } else { DIRECT_DIAL_TIME }, first).await.ok()??;
+    Some((endpoint, connection))
 }

@@ -19,12 +19,14 @@ const MDNS_SERVICE: &str = "contra";
 /// Long enough for a slow link, and short enough for the player to hear within 10 s.
 pub(super) const PATIENCE: Duration = Duration::from_secs(6);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) enum Purpose {
     /// A host's, which the code leads to.
     Rendezvous,
     /// A host's, which it plays on.
     Play,
+    /// A host's, for a guest who redials. It has one relay at most, since choosing among them waits for any that is dead.
+    Spare(Option<RelayUrl>),
     /// A guest's, with every route.
     Dial,
     /// A guest's that troubles no relay or lookup service, and so may be opened often.
@@ -84,13 +86,18 @@ impl Endpoints {
     }
 
     /// A relay that a host names would see this player's address, and the host may run it.
-    pub(super) fn may_use_hosts_relay(&self) -> bool {
-        self.direct && self.public_services && !self.relays.is_empty()
+    pub(super) fn may_use(&self, relay: &RelayUrl) -> bool {
+        self.relays.contains(relay) || self.direct && self.public_services && !self.relays.is_empty()
     }
 
     pub(super) async fn open(&self, purpose: Purpose, key: SecretKey) -> Result<Endpoint, String> {
-        let listens = matches!(purpose, Purpose::Rendezvous | Purpose::Play);
+        let listens = !matches!(purpose, Purpose::Dial | Purpose::DialDirect);
         let far = purpose != Purpose::DialDirect;
+        let relays = match &purpose {
+            Purpose::DialDirect => RelayMap::empty(),
+            Purpose::Spare(relay) => relay.iter().filter_map(|url| self.relays.get(url)).collect(),
+            _ => self.relays.clone(),
+        };
         let resolver = DnsResolver::builder().with_system_defaults();
         let mut builder = Endpoint::builder(presets::Minimal)
             .secret_key(key)
@@ -98,17 +105,13 @@ impl Endpoints {
             .transport_config(quic::config())
             .ca_tls_config(CaTlsConfig::embedded().with_extra_roots(self.certificates.clone()))
             .dns_resolver(if self.public_services { resolver } else { resolver.disable_fallback() }.build())
-            .relay_mode(if far && !self.relays.is_empty() {
-                RelayMode::Custom(self.relays.clone())
-            } else {
-                RelayMode::Disabled
-            });
+            .relay_mode(if relays.is_empty() { RelayMode::Disabled } else { RelayMode::Custom(relays) });
         // One mapping is enough to reach a host, and a guest's endpoints come and go.
         if !(self.public_services && self.direct && purpose == Purpose::Play) {
             builder = builder.portmapper_config(PortmapperConfig::Disabled);
         }
         // A record could name a relay that the host runs, which would see a guest who hides.
-        if far && (listens || self.direct) {
+        if matches!(purpose, Purpose::Rendezvous | Purpose::Play) || purpose == Purpose::Dial && self.direct {
             builder = self.with_lookup(builder, listens);
         }
         if !self.direct {

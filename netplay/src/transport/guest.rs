@@ -14,6 +14,7 @@ use super::{
     greeting,
     identity::Identity,
     link::{self, Ending, Health, Line, Link},
+    spares::MAX_SPARES,
 };
 use crate::{
     Epoch,
@@ -64,7 +65,7 @@ pub(super) async fn visit(room: &Arc<Room>, settings: &Settings) -> Result<(), S
     let mut guest = Guest { room: room.clone(), identity, visit: rand::random(), knocks: 0 };
     let key = room.keys.rendezvous.public();
     let rendezvous =
-        Target { key, addresses: settings.host_address.into_iter().collect(), spare_key: None, relay: None };
+        Target { key, addresses: settings.host_address.into_iter().collect(), spares: Vec::new(), relay: None };
     let diagnosis = async {
         let trouble = room.endpoints.diagnose(&probe).await;
         room.bridge.report(Report::Trouble(trouble.unwrap_or(Trouble::NoRoom))).await;
@@ -201,10 +202,12 @@ impl Guest {
 }
 
 fn target(directions: Directions) -> Option<Target> {
+    let url = |relay: Option<String>| relay?.parse().ok();
+    let spares = directions.spares.into_iter().take(MAX_SPARES);
     Some(Target {
         key: PublicKey::from_bytes(&directions.endpoint).ok()?,
-        spare_key: PublicKey::from_bytes(&directions.spare_endpoint).ok(),
+        spares: spares.filter_map(|(key, relay)| Some((PublicKey::from_bytes(&key).ok()?, url(relay)))).collect(),
         addresses: directions.addresses,
-        relay: directions.relay.and_then(|url| url.parse().ok()),
+        relay: url(directions.relay),
     })
 }

@@ -14,6 +14,7 @@ use super::{
     endpoint::Purpose,
     greeting,
     link::{self, Ending, Line, Link},
+    spares::Spares,
 };
 use crate::{
     Epoch,
@@ -22,10 +23,6 @@ use crate::{
 };
 
 const CHECK_EVERY: Duration = Duration::from_millis(100);
-/// A spare endpoint that has found no relay in this time is opened again, since iroh would wait 20 s to look.
-const SPARE_WITHOUT_RELAY: Duration = Duration::from_secs(2);
-/// Any other is opened again after this long, in case the network has changed once more.
-const SPARE_LIFE: Duration = Duration::from_secs(8);
 const MAX_ADDRESSES: usize = 32;
 
 struct Occupant {
@@ -37,10 +34,7 @@ struct Host {
     room: Arc<Room>,
     callers: mpsc::Sender<Caller>,
     play: Door,
-    /// An endpoint that has lost its address or relay is slow to notice. A new one starts from the network as it is,
-    /// and the guest has been told its key in advance.
-    spare_key: SecretKey,
-    spare: Option<(Door, Instant)>,
+    spares: Spares,
     occupant: Option<Occupant>,
     epoch: Epoch,
     seating: u32,
@@ -57,9 +51,8 @@ pub(super) async fn serve(room: &Arc<Room>) -> Result<(), String> {
         }
         std::future::pending::<()>().await;
     });
-    let spare_key = SecretKey::generate();
-    let mut host =
-        Host { room: room.clone(), callers, play, spare_key, spare: None, occupant: None, epoch: Epoch(0), seating: 0 };
+    let spares = Spares::new(room.endpoints.relay_urls());
+    let mut host = Host { room: room.clone(), callers, play, spares, occupant: None, epoch: Epoch(0), seating: 0 };
     let mut checks = tokio::time::interval(CHECK_EVERY);
     checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
@@ -70,7 +63,7 @@ pub(super) async fn serve(room: &Arc<Room>) -> Result<(), String> {
                 host.vacate(farewell);
                 room.bridge.report(Report::Vacated).await;
             }
-            _ = checks.tick(), if host.occupant.is_some() => host.tend_spare().await,
+            _ = checks.tick(), if host.occupant.is_some() => host.tend_spares().await,
             () = &mut diagnosis => {}
         }
     }
@@ -102,11 +95,10 @@ impl Host {
     async fn link(&mut self, mut line: Line, knock: Knock) {
         if line.endpoint.id() != self.play.endpoint.id() {
             // The spare that it came in by may have been shut since.
-            let Some((spare, _)) = self.spare.take_if(|(spare, _)| spare.endpoint.id() == line.endpoint.id()) else {
+            let Some(spare) = self.spares.take(line.endpoint.id()) else {
                 return;
             };
             std::mem::replace(&mut self.play, spare).shut();
-            self.spare_key = SecretKey::generate();
         }
         let (epoch, seating) = (Epoch(self.epoch.0 + 1), self.seating + u32::from(self.occupant.is_none()));
         let answer = Answer::Linked { epoch, seating, profile: self.room.profile(), directions: self.directions() };
@@ -130,7 +122,7 @@ impl Host {
         let address = self.play.endpoint.addr();
         Directions {
             endpoint: *address.id.as_bytes(),
-            spare_endpoint: *self.spare_key.public().as_bytes(),
+            spares: self.spares.directions(),
             addresses: address.ip_addrs().copied().take(MAX_ADDRESSES).collect(),
             relay: address.relay_urls().next().map(ToString::to_string),
         }
@@ -153,30 +145,15 @@ impl Host {
             link::close(&occupant.link.connection, farewell);
         }
         self.room.bridge.set_link(None);
-        self.shut_spare();
+        self.spares.shut();
     }
 
-    fn shut_spare(&mut self) {
-        if let Some((spare, _)) = self.spare.take() {
-            spare.shut();
-        }
-    }
-
-    async fn tend_spare(&mut self) {
+    async fn tend_spares(&mut self) {
         if !self.occupant.as_ref().is_some_and(|occupant| occupant.link.health().is_silent()) {
-            return self.shut_spare();
-        }
-        let has_relays = !self.room.endpoints.relay_urls().is_empty();
-        let is_fresh = self.spare.as_ref().is_some_and(|(spare, opened)| {
-            let lacks_relay = has_relays && spare.endpoint.addr().relay_urls().next().is_none();
-            opened.elapsed() < if lacks_relay { SPARE_WITHOUT_RELAY } else { SPARE_LIFE }
-        });
-        if !is_fresh {
-            self.shut_spare();
+            self.spares.shut();
+        } else if self.spares.keep_open(&self.room, &self.callers).await {
             // Where the system announces no change of network, as on Android, this is how iroh learns of one.
             self.play.endpoint.network_change().await;
-            let spare = Door::open(&self.room, Purpose::Play, self.spare_key.clone(), self.callers.clone()).await;
-            self.spare = spare.ok().map(|spare| (spare, Instant::now()));
         }
     }
 }

@@ -15,6 +15,7 @@ mod link;
 mod quic;
 mod report;
 mod settings;
+mod spares;
 
 use std::{
     collections::VecDeque,

@@ -98,12 +98,12 @@ pub enum Answer {
 pub struct Directions {
     /// The public key of the endpoint that it plays on.
     pub endpoint: [u8; 32],
-    /// That of the endpoint that it opens when a link falls silent, in case its own address is what changed.
-    pub spare_endpoint: [u8; 32],
     /// Its direct addresses; none if it hides them.
     pub addresses: Vec<SocketAddr>,
     /// Its relay's URL.
     pub relay: Option<String>,
+    /// The key and relay of each endpoint that it opens when a link falls silent, in case the fault is at its end.
+    pub spares: Vec<([u8; 32], Option<String>)>,
 }
 
 /// Why a player closes a connection for good. It travels as QUIC's close code, which needs no stream.

@@ -141,7 +141,7 @@ impl Peer {
     pub(crate) fn host(&self, address: SocketAddr) -> Line<'_> {
         let mut line = self.accept(address);
         let key = *self.keys.rendezvous.public().as_bytes();
-        let directions = Directions { endpoint: key, spare_endpoint: key, addresses: vec![address], relay: None };
+        let directions = Directions { endpoint: key, spares: Vec::new(), addresses: vec![address], relay: None };
         line.trade_hellos(Role::Host, VERSION).unwrap();
         line.read::<Knock>().unwrap();
         line.write(&Answer::GoTo(directions.clone()));

@@ -67,7 +67,8 @@ impl RetroArch {
         fs::copy(project_file("contra_libretro.info"), folder.join("contra_libretro.info")).unwrap();
         let core = folder.join("contra_libretro.so");
         if !core.exists() {
-            std::os::unix::fs::symlink(&setup.core, &core).unwrap();
+            // RetroArch finds the info file by the core's real name, so a symbolic link won't do.
+            fs::copy(&setup.core, &core).unwrap();
         }
 
         let mut command = setup.command("retroarch");
@@ -137,6 +138,15 @@ impl RetroArch {
         witness::frame(&self.wait(|| self.read(0, 4).filter(|bytes| bytes.len() == 4)))
     }
 
+    /// For any game: RetroArch answers commands once a frame, and two that are a moment apart get different frames.
+    fn next_frame(&self) {
+        let mut answers = 0;
+        self.wait(|| {
+            answers += usize::from(self.read(0, 1).is_some());
+            (answers == 2).then_some(())
+        });
+    }
+
     fn play(&self, frames: u32) {
         let end = self.frame() + frames;
         self.wait(|| (self.frame() >= end).then_some(()));
@@ -182,10 +192,9 @@ fn two_retroarchs_play_the_built_in_game_and_efp() {
     for game in [PathBuf::new(), games::efp()] {
         let (host, guest, _) = Setup::on_loopback();
         let [host, guest] = join(&Setup { game: game.clone(), ..host }, &Setup { game, ..guest }, &[]);
-        // Each read waits for a frame.
         for step in 0..200 {
             [&host, &guest][step % 2].press([A, UP][step / 2 % 2], step % 8 < 4);
-            (0..2).for_each(|_| _ = host.wait(|| host.read(0, 1)));
+            (0..2).for_each(|_| host.next_frame());
         }
         let guest = guest.quit();
         host.wait_to_hear("Ben left");
