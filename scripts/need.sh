@@ -9,7 +9,7 @@ for group in "$@"; do
         build) packages+=(gcc libc6-dev ca-certificates curl) ;;
         play) packages+=(retroarch xvfb xdotool imagemagick libgl1-mesa-dri) ;;
         test) packages+=(cc65 efp libretro-nestopia iproute2 util-linux python3-venv zip) ;;
-        lint) packages+=(shellcheck python3-venv) ;;
+        lint) packages+=(shellcheck python3-venv g++) ;;
         fuzz) packages+=(g++) ;;
     esac
 done

@@ -150,6 +150,8 @@ impl Player {
 
     pub(crate) fn save_state(&mut self, frontend: &Frontend, file: &mut [u8]) -> bool {
         if !self.online.allows(frontend, frontend.state_use(), &self.options) {
+            // A second copy, which will now never run, has left the frontend with a map of its own memory.
+            frontend.declare_game(&self.solo.mirrors);
             return false;
         }
         self.apply_changes(frontend);

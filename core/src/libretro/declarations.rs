@@ -129,7 +129,7 @@ impl Frontend {
     }
 
     /// `mirrors` must live until the game is unloaded.
-    pub(super) fn declare_game(&self, mirrors: &Mirrors) {
+    pub(crate) fn declare_game(&self, mirrors: &Mirrors) {
         let area = |memory: &[Cell<u8>], flags: u32, start: u16| sys::retro_memory_descriptor {
             flags: flags.into(),
             ptr: memory.as_ptr().cast_mut().cast(),

@@ -25,7 +25,7 @@ pub(crate) enum Conflict {
 #[derive(Default)]
 pub(super) struct Conflicts {
     /// This is the copy of the core that the frontend runs ahead in. The other copy has the room.
-    pub(super) is_shadow: bool,
+    is_shadow: bool,
     frames: u64,
     last_load: Option<u64>,
     last_frontend_netplay: Option<u64>,
@@ -36,6 +36,11 @@ pub(super) struct Conflicts {
 impl Conflicts {
     pub(super) fn note_frame(&mut self) {
         self.frames += 1;
+    }
+
+    /// A second copy that the frontend never got to run must not switch the first one's room off as it unloads.
+    pub(super) fn is_main_copy(&self) -> bool {
+        !self.is_shadow && self.frames > 0
     }
 
     fn note_frontend_netplay(&mut self) {

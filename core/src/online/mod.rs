@@ -305,7 +305,7 @@ impl Online {
 
     pub(crate) fn unload(&mut self, frontend: &Frontend, solo: &mut Solo) {
         self.close(frontend, solo, Farewell::Left);
-        if !self.conflicts.is_shadow && frontend.option("contra_netplay").is_some_and(|value| value != "off") {
+        if self.conflicts.is_main_copy() && frontend.option("contra_netplay").is_some_and(|value| value != "off") {
             self.switch_off(frontend);
         }
     }

@@ -158,8 +158,12 @@ impl RetroArch {
     }
 
     fn quit(mut self) -> Setup {
-        self.command("QUIT");
-        let status = poll_for(PATIENCE, || self.process.0.try_wait().unwrap());
+        // RetroArch misses a hotkey that comes while it is rewinding.
+        let status = poll_for(PATIENCE, || {
+            self.command("QUIT");
+            self.read(0, 1);
+            self.process.0.try_wait().unwrap()
+        });
         assert!(status.is_some_and(|status| status.success()), "{status:?}\n{}", self.log());
         self.setup
     }

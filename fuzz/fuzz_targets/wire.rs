@@ -1,0 +1,24 @@
+//! Whatever decodes must encode to something that decodes to the same.
+#![no_main]
+
+use contra_netplay::{
+    Epoch,
+    wire::{self, Answer, Control, Datagram, Hello, Knock, Packet},
+};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    macro_rules! round_trip {
+        ($($message:ty),*) => {$(
+            if let Ok(message) = wire::decode::<$message>(bytes) {
+                assert_eq!(wire::decode(&wire::encode(&message)), Ok(message));
+            }
+        )*};
+    }
+    round_trip!(Control, Knock, Answer);
+    if let Ok(hello) = Hello::decode(bytes) {
+        assert_eq!(hello.encode(), bytes);
+    }
+    if let Ok(datagram) = Packet::new(bytes).and_then(|packet| Datagram::decode(&packet)) {
+        assert_eq!(Datagram::decode(&datagram.encode(Epoch(1))), Ok(datagram));
+    }
+});
