@@ -10,7 +10,7 @@ endif
 export CORE := $(BUILT:lib%=%)
 export PATH := $(HOME)/.cargo/bin:$(PATH)
 export CARGO_TARGET_DIR ?= target
-LAB := cargo run --locked --quiet --package contra-tests --bin contra-lab --
+LAB := cargo run --locked --quiet --bin contra-lab --
 
 .PHONY: core demo install test lint pgo bench gate fuzz games test-roms explain generate game
 
@@ -66,10 +66,10 @@ fuzz:
 	scripts/fuzz.sh $(or $(SECONDS),60)
 
 explain:
-	@cargo run --locked --quiet --package contra-console -- "$(or $(BUNDLE),$(error Name a desync bundle: make explain BUNDLE=...))"
+	@cargo run --locked --quiet --bin contra-explain -- "$(or $(BUNDLE),$(error Name a desync bundle: make explain BUNDLE=...))"
 
 generate:
-	cargo run --locked --quiet --package contra-info
+	cargo run --locked --quiet --bin contra-generate
 
 game:
 	@scripts/need.sh test

@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# Builds the core with profile-guided optimisation. Only the emulator's crates are profiled: they are where the time
-# goes, and the rest then builds once.
+# Builds the core with profile-guided optimisation. Only the emulator and the core around it are profiled: they are
+# where the time goes, and the network's crates then build once.
 set -euo pipefail
 
 # Cargo runs this script again, as its compiler wrapper.
 if [[ -n ${CONTRA_PGO_FLAG:-} ]]; then
-    case " $* " in
-        *" --crate-name tetanes_core "* | *" --crate-name contra_console "*) exec "$@" "$CONTRA_PGO_FLAG" ;;
-        *) exec "$@" ;;
-    esac
+    # The library's own crate is what links the profiler in.
+    if [[ " $* " =~ --crate-name\ (tetanes_core|contra_console|contra_libretro)\  ]]; then
+        exec "$@" "$CONTRA_PGO_FLAG"
+    fi
+    exec "$@"
 fi
 
 work=$(realpath -m "${CARGO_TARGET_DIR:-target}/pgo")
@@ -27,7 +28,7 @@ if [[ ! -x $profdata ]]; then
 fi
 
 forget() { cargo clean --quiet --release --package tetanes-core --package contra-console; }
-lab() { cargo run --locked --quiet --package contra-tests --bin contra-lab -- "$@"; }
+lab() { cargo run --locked --quiet --bin contra-lab -- "$@"; }
 build_with() {
     forget
     CONTRA_PGO_FLAG=$1 RUSTC_WRAPPER=$(realpath "$0") make --no-print-directory core CORE="$2"

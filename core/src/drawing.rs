@@ -24,15 +24,31 @@ pub(crate) enum Place {
     Centre,
 }
 
-pub(crate) struct Canvas<'a>(&'a mut [u32]);
+/// The game's picture, which is copied only if something is drawn on it.
+pub(crate) struct Canvas<'a> {
+    game: &'a [u32],
+    copy: &'a mut [u32],
+    is_copied: bool,
+}
 
 impl<'a> Canvas<'a> {
-    pub(crate) fn new(pixels: &'a mut [u32]) -> Self {
-        Self(pixels)
+    pub(crate) fn new(game: &'a [u32], copy: &'a mut [u32]) -> Self {
+        Self { game, copy, is_copied: false }
+    }
+
+    pub(crate) fn pixels(&self) -> &[u32] {
+        if self.is_copied { self.copy } else { self.game }
+    }
+
+    pub(crate) fn pixels_mut(&mut self) -> &mut [u32] {
+        if !std::mem::replace(&mut self.is_copied, true) {
+            self.copy.copy_from_slice(self.game);
+        }
+        self.copy
     }
 
     fn pixel(&mut self, point: Point) -> Option<&mut u32> {
-        self.bounding_box().contains(point).then(|| &mut self.0[point.y as usize * WIDTH + point.x as usize])
+        self.bounding_box().contains(point).then(|| &mut self.pixels_mut()[point.y as usize * WIDTH + point.x as usize])
     }
 
     /// Lines of text on a darkened panel, with `extra_height` free below them. Returns that free part.

@@ -25,10 +25,9 @@ impl Mirror {
     }
 
     fn write(&mut self, memory: &[u8]) {
-        for ((cell, written), &byte) in self.cells.iter().zip(&mut self.written).zip(memory) {
-            cell.set(byte);
-            *written = byte;
-        }
+        let len = memory.len().min(self.written.len());
+        self.written[..len].copy_from_slice(&memory[..len]);
+        self.cells.iter().zip(memory).for_each(|(cell, &byte)| cell.set(byte));
     }
 
     fn is_changed(&self) -> bool {

@@ -92,16 +92,16 @@ impl Screen {
     }
 
     pub(crate) fn show(&mut self, frontend: &Frontend, draw: impl FnOnce(&mut Canvas<'_>)) {
-        self.shown.copy_from_slice(&self.game);
-        draw(&mut Canvas::new(&mut self.shown));
+        let mut canvas = Canvas::new(&self.game, &mut self.shown);
+        draw(&mut canvas);
         let ((side, top), geometry) = (self.look.margins(), self.timing.geometry);
         if side == 0 {
-            return frontend.show(&self.shown[top * WIDTH..], geometry);
+            return frontend.show(&canvas.pixels()[top * WIDTH..], geometry);
         }
         for row in 0..geometry.height {
             let start = (top + row) * WIDTH + side;
-            self.shown.copy_within(start..start + geometry.width, row * geometry.width);
+            canvas.pixels_mut().copy_within(start..start + geometry.width, row * geometry.width);
         }
-        frontend.show(&self.shown, geometry);
+        frontend.show(canvas.pixels(), geometry);
     }
 }

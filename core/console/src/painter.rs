@@ -46,11 +46,13 @@ impl Painter {
     /// Writes `console`'s last picture as XRGB8888.
     pub fn paint(&mut self, console: &Console, pixels: &mut [u32]) {
         let frame = &console.bus.ppu.frame;
-        let picture = &mut self.with_extra_sprites;
-        for (to, from) in picture.iter_mut().zip(frame.buffer.iter()) {
-            *to = from % COLOURS as u16;
+        let mut picture = &*frame.buffer;
+        if self.filtered.is_some() || !console.extra_sprites.is_empty() {
+            // The filter indexes a table by these, and a forged state can leave any number in the picture.
+            self.with_extra_sprites.iter_mut().zip(picture).for_each(|(to, from)| *to = from % COLOURS as u16);
+            console.extra_sprites.paint(&mut self.with_extra_sprites[..]);
+            picture = &self.with_extra_sprites;
         }
-        console.extra_sprites.paint(&mut picture[..]);
         if let Some(filtered) = &mut self.filtered {
             Video::apply_ntsc_filter(picture, frame.count, filtered);
             for (pixel, rgba) in pixels.iter_mut().zip(filtered.chunks_exact(4)) {

@@ -15,6 +15,10 @@ impl ExtraSprites {
         self.0.clear();
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Called as each line ends, while the banks and palette that it was drawn with are still in place.
     pub(crate) fn find(&mut self, bus: &Bus, line: u16) {
         let ppu = &bus.ppu;

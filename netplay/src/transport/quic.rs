@@ -16,7 +16,7 @@ const STREAM_BYTES_IN_FLIGHT: u64 = 16 << 10;
 pub(super) fn config() -> QuicTransportConfig {
     // Acknowledgements ride on the next input instead of taking packets of their own.
     let mut acks = AckFrequencyConfig::default();
-    acks.ack_eliciting_threshold(VarInt::from_u32(10));
+    acks.ack_eliciting_threshold(VarInt::from_u32(10)).reordering_threshold(VarInt::from_u32(0));
     QuicTransportConfig::builder()
         .congestion_controller_factory(Arc::new(FixedWindow))
         .send_window(STREAM_BYTES_IN_FLIGHT)
