@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use contra_console::{Mixer, Output, SAMPLE_RATE, Snapshot, StateError};
+use contra_console::{Cheat, Mixer, Output, SAMPLE_RATE, Snapshot, StateError};
 use contra_netplay::{Pad, session::Step, wire::Farewell};
 
 use crate::{
@@ -29,6 +29,8 @@ pub(crate) struct Player {
     state_len: usize,
     /// The frontend has run ahead or rolled back. Until then, one that wants no picture merely has no video driver.
     frontend_replays: bool,
+    /// A host's load waits for the next call, since RetroArch may first write back the save that it was told to keep.
+    load_is_due: bool,
 }
 
 impl Player {
@@ -45,6 +47,7 @@ impl Player {
             mixer: Mixer::default(),
             state_len: solo.console.state_len(),
             frontend_replays: false,
+            load_is_due: false,
             options,
             solo,
         })
@@ -107,8 +110,14 @@ impl Player {
 
     /// Catches up with what the frontend has done since it last called.
     fn apply_changes(&mut self, frontend: &Frontend) {
+        if self.online.is_guest_in_match() {
+            return;
+        }
         let cheats = self.cheats.take_change();
         if self.online.is_playing() {
+            if std::mem::take(&mut self.load_is_due) {
+                self.send_own_game(frontend);
+            }
             cheats.into_iter().for_each(|cheats| _ = self.online.command(frontend, &Command::Cheats(cheats)));
         } else {
             cheats.into_iter().for_each(|cheats| self.solo.console.set_cheats(&cheats));
@@ -117,25 +126,37 @@ impl Player {
         }
     }
 
+    /// Makes the host's own console, which a match otherwise leaves idle, everyone's.
+    fn send_own_game(&mut self, frontend: &Frontend) {
+        let Solo { console, mirrors, .. } = &mut self.solo;
+        if !console.borrowed {
+            mirrors.give_save(console);
+        }
+        self.online.command(frontend, &Command::Load(console.pack_state(&console.snapshot())));
+    }
+
     pub(crate) fn reset(&mut self, frontend: &Frontend) {
-        if self.online.is_playing() {
-            self.online.command(frontend, &Command::Reset);
-        } else {
-            self.solo.reset();
+        self.apply_changes(frontend);
+        match self.online.console() {
+            None => self.solo.reset(),
+            Some(console) if console.borrowed && !self.online.is_guest_in_match() => {
+                self.solo.console.set_cheats(console.cheats());
+                self.solo.switch_off_and_on();
+                self.send_own_game(frontend);
+            }
+            Some(_) => _ = self.online.command(frontend, &Command::Reset),
         }
     }
 
     pub(crate) fn clear_cheats(&mut self) {
-        if !self.online.is_guest_in_match() {
-            self.cheats.clear();
-        }
+        self.cheats.clear();
     }
 
     pub(crate) fn set_cheat(&mut self, frontend: &Frontend, index: u32, code: &str) {
-        if self.online.is_guest_in_match() {
-            if !code.is_empty() {
-                frontend.say("Only the host can use cheats in a match.");
-            }
+        // A guest's list belongs to its own game. It may shrink during a match, and the frontend then repeats the rest.
+        let is_in_own_game = |cheats: Vec<Cheat>| cheats.iter().all(|cheat| self.solo.console.cheats().contains(cheat));
+        if self.online.is_guest_in_match() && !Cheat::parse_all(code).is_ok_and(is_in_own_game) {
+            frontend.say("Only the host can use cheats in a match.");
         } else if let Err(why) = self.cheats.set(index, code) {
             frontend.say(&why);
         }
@@ -180,10 +201,8 @@ impl Player {
         if state.borrowed && !console.borrowed && !self.solo.mirrors.save().is_empty() {
             frontend.say("This state is from another player's game, so it plays on a private copy of their save. Yours is untouched: reset to go back to it.");
         }
-        if self.online.is_playing() {
-            return self.online.command(frontend, &Command::Load(self.solo.console.pack_state(&state)));
-        }
         self.solo.go_to(&state);
+        self.load_is_due = self.online.is_playing();
         true
     }
 

@@ -61,7 +61,6 @@ impl Solo {
     }
 
     pub(crate) fn reset(&mut self) {
-        self.take_writes();
         if self.console.borrowed { self.switch_off_and_on() } else { self.console.reset() }
     }
 

@@ -1,6 +1,6 @@
 //! The folder that a desync leaves, with what it takes to find the cause.
 
-use contra_console::EMULATION_REVISION;
+use contra_console::{Console, EMULATION_REVISION};
 use contra_netplay::{session::Desync, transport::Role, wire};
 use serde_json::json;
 
@@ -10,7 +10,13 @@ use crate::libretro::Frontend;
 const BUNDLES: Kind = Kind { prefix: "desync-", kept: 8 };
 
 /// Returns the bundle's name.
-pub(super) fn write(records: &mut Records, frontend: &Frontend, role: Role, game: [u8; 16], desync: &Desync) -> String {
+pub(super) fn write(
+    records: &mut Records,
+    frontend: &Frontend,
+    role: Role,
+    console: &Console,
+    desync: &Desync,
+) -> String {
     let inputs: Vec<_> = (desync.inputs.iter())
         .map(|input| {
             let pads = input.pads.map(|pad| format!("{:04x}", pad.0)).join(" ");
@@ -23,7 +29,7 @@ pub(super) fn write(records: &mut Records, frontend: &Frontend, role: Role, game
         "wire_version": wire::VERSION,
         "emulation_revision": EMULATION_REVISION,
         "platform": format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS),
-        "game": format!("{:032x}", u128::from_be_bytes(game)),
+        "game": format!("{:032x}", u128::from_be_bytes(console.cartridge().id())),
         "frame": desync.frame.0,
         "host_hash": format!("{:016x}", desync.host_hash),
         "guest_hash": format!("{:016x}", desync.guest_hash),
@@ -31,18 +37,26 @@ pub(super) fn write(records: &mut Records, frontend: &Frontend, role: Role, game
         "inputs": inputs,
     });
     let name = BUNDLES.new_name(role);
-    add(records, frontend, &name, "desync.json", format!("{summary:#}\n").into());
-    add(records, frontend, &name, "host.state", desync.host_state.clone());
-    add_guest_state(records, frontend, &name, desync.guest_state.clone());
+    records.write(frontend, BUNDLES, &format!("{name}/desync.json"), format!("{summary:#}\n").into());
+    add_state(records, frontend, &format!("{name}/host.state"), console, &desync.host_state);
+    add_guest_state(records, frontend, &name, console, &desync.guest_state);
     name
 }
 
-pub(super) fn add_guest_state(records: &mut Records, frontend: &Frontend, bundle: &str, state: Vec<u8>) {
-    add(records, frontend, bundle, "guest.state", state);
+pub(super) fn add_guest_state(
+    records: &mut Records,
+    frontend: &Frontend,
+    bundle: &str,
+    console: &Console,
+    state: &[u8],
+) {
+    add_state(records, frontend, &format!("{bundle}/guest.state"), console, state);
 }
 
-fn add(records: &mut Records, frontend: &Frontend, bundle: &str, file: &str, content: Vec<u8>) {
-    if !content.is_empty() {
-        records.write(frontend, BUNDLES, &format!("{bundle}/{file}"), content);
+/// It is marked as borrowed, so that loading it to have a look costs no one a save.
+fn add_state(records: &mut Records, frontend: &Frontend, path: &str, console: &Console, state: &[u8]) {
+    if let Ok(mut snapshot) = console.read_state(state) {
+        snapshot.borrowed = true;
+        records.write(frontend, BUNDLES, path, console.pack_state(&snapshot));
     }
 }

@@ -191,15 +191,14 @@ impl Match {
                 None
             }
             Event::Desync(desync) => {
-                self.last_bundle =
-                    Some(bundle::write(records, frontend, self.role, self.game.console.cartridge().id(), &desync));
+                self.last_bundle = Some(bundle::write(records, frontend, self.role, &self.game.console, &desync));
                 Some(
                     "A desync was found, and repaired from the host's game. The details are in your save folder."
                         .into(),
                 )
             }
             Event::Evidence(state) => {
-                bundle::add_guest_state(records, frontend, self.last_bundle.as_ref()?, state);
+                bundle::add_guest_state(records, frontend, self.last_bundle.as_ref()?, &self.game.console, &state);
                 None
             }
             Event::Delay(frames) => {

@@ -31,7 +31,8 @@ pub trait Game {
     fn advance(&mut self, input: &Input);
 
     /// Plays every frame from `from` on again, unseen, with these inputs. It may finish later, while the predicted game
-    /// advances, and a newer replay may overtake it. Only after an import do the inputs reach past the current frame.
+    /// advances, and a newer replay may overtake it. The inputs reach past the current frame only after an import or
+    /// at the close.
     fn replay(&mut self, from: Frame, inputs: &[Input]);
 
     /// The last frame whose state follows from the latest inputs. The next three are asked of no later one.

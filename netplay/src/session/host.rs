@@ -25,12 +25,14 @@ const MEASURING: Duration = Duration::from_secs(3);
 pub(super) struct Host {
     first_linked: Instant,
     guest_wants_seat: bool,
-    /// The link that the latest state went out on. While that link lives, the state will arrive.
-    state_sent_on: Option<Epoch>,
+    /// The link that the latest state went out on, if that was a welcome. While that link lives, it will arrive.
+    welcomed_on: Option<Epoch>,
     unacknowledged: VecDeque<Decision>,
     /// The guest's hashes of frames that aren't confirmed here yet.
     early_hashes: VecDeque<(Frame, u64)>,
     awaits_evidence: bool,
+    /// Only a guest who has been missing can have played on.
+    pub(super) may_adopt: bool,
     tuning: Tuning,
 }
 
@@ -39,10 +41,11 @@ impl Host {
         Self {
             first_linked: now,
             guest_wants_seat: false,
-            state_sent_on: None,
+            welcomed_on: None,
             unacknowledged: VecDeque::new(),
             early_hashes: VecDeque::with_capacity(KEPT_HASHES),
             awaits_evidence: false,
+            may_adopt: false,
             tuning: Tuning::new(now),
         }
     }
@@ -80,7 +83,7 @@ impl Host {
         game: &mut impl Game,
     ) -> Result<(), Violation> {
         let (is_seated, is_current) = (side.exchange.is_some(), lineage == side.lineage);
-        if is_seated && !is_current && self.state_sent_on == Some(side.link.epoch) {
+        if is_seated && !is_current && self.welcomed_on == Some(side.link.epoch) {
             return Ok(());
         }
         match standing {
@@ -88,7 +91,7 @@ impl Host {
                 self.resume(side, confirmed, decisions);
                 return Ok(());
             }
-            Standing::PlayedOn(state) if is_seated && is_current && side.config.adopts_states => {
+            Standing::PlayedOn(state) if is_seated && is_current && self.may_adopt => {
                 let frame = side.timeline.frame;
                 game.import(frame, &state).map_err(|why| Violation(format!("a bad state: {why}")))?;
                 side.timeline.restart_at(frame);
@@ -104,7 +107,7 @@ impl Host {
     fn resume(&mut self, side: &mut Side, guest_confirmed: Frame, decisions: u32) {
         let confirmed = guest_confirmed.min(side.timeline.log(Seat::HOST).end()).max(side.timeline.confirmed);
         let barrier = audit::first_hash_frame_past(confirmed + side.delay().into());
-        side.audit.barrier = Some(barrier);
+        (side.audit.barrier, self.may_adopt) = (Some(barrier), false);
         side.send(Control::Resume { barrier });
         self.acknowledge(decisions);
         self.unacknowledged.iter().for_each(|decision| side.send(Control::Decision(decision.clone())));
@@ -167,7 +170,7 @@ impl Host {
         let (lineage, decisions, seats) = (side.lineage, side.decisions, 1 << Seat::GUEST.index());
         let state = game.export(frame);
         side.send(Control::Welcome(Welcome { term: 1, lineage, decisions, seats, sync, delay, frame, state }));
-        *self = Self { first_linked: self.first_linked, state_sent_on: Some(side.link.epoch), ..Self::new(now) };
+        *self = Self { first_linked: self.first_linked, welcomed_on: Some(side.link.epoch), ..Self::new(now) };
     }
 
     fn judge_hashes(&mut self, side: &mut Side, now: Instant, game: &impl Game) {
@@ -195,6 +198,6 @@ impl Host {
         let (lineage, host_hash, state) = (side.lineage, hashes[0], game.export(frame));
         side.send(Control::Repair { lineage, differed_at, host_hash, evidence, frame, state });
         self.early_hashes.clear();
-        (self.state_sent_on, self.awaits_evidence) = (Some(side.link.epoch), true);
+        (self.welcomed_on, self.awaits_evidence) = (None, true);
     }
 }

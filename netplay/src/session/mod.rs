@@ -159,8 +159,13 @@ impl Session {
         }
         if side.link.expire(now) {
             side.events.push_back(Event::Lost);
+            if let Role::Host(host) = &mut self.role {
+                host.may_adopt = side.config.adopts_states;
+            }
         }
-        if matches!(side.link.absence(now), Some(HoldReason::Lost(missing)) if missing >= SEAT_KEPT) {
+        // A guest who plays on would lose its game by an ending, so it goes on for as long as it likes.
+        let is_alone = matches!(self.role, Role::Guest(Guest::Alone));
+        if !is_alone && matches!(side.link.absence(now), Some(HoldReason::Lost(missing)) if missing >= SEAT_KEPT) {
             side.end(Farewell::TimedOut, String::new());
         }
         if self.is_playing() {
@@ -259,10 +264,13 @@ impl Session {
         }
     }
 
-    /// Ends the match for a host, whose game goes on: what was predicted is replayed with the guest's pad at rest.
+    /// Ends the match for a host, whose game goes on: what was predicted is replayed with the guest's pad at rest,
+    /// and any command that is waiting is carried out.
     pub fn close(mut self, game: &mut impl Game) {
         self.side.part();
-        self.side.timeline.correct(game);
+        let timeline = &mut self.side.timeline;
+        timeline.correct(game);
+        timeline.catch_up(timeline.first_frame_free_of_commands(), game);
     }
 
     /// Changes [`Config::delay`].

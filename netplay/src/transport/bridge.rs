@@ -1,8 +1,9 @@
 //! Everything that the frame thread and the transport's thread share.
 
 use std::{
+    collections::VecDeque,
     sync::{
-        Mutex, OnceLock, PoisonError,
+        Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
     time::{Duration, Instant},
@@ -15,7 +16,7 @@ use tokio::sync::Notify;
 use super::Report;
 use crate::{
     Epoch,
-    session::PAUSED_AFTER,
+    session::{Arrival, PAUSED_AFTER},
     wire::{Control, Farewell, Packet},
 };
 
@@ -38,6 +39,17 @@ impl<T> Queue<T> {
         self.sender.try_send(item).map_err(TrySendError::into_inner)?;
         self.pushed.notify_one();
         Ok(())
+    }
+
+    /// Takes as many as fit, in order. Returns whether that was all.
+    pub(super) fn take_from(&self, backlog: &mut VecDeque<T>) -> bool {
+        while let Some(item) = backlog.pop_front() {
+            if let Err(refused) = self.try_push(item) {
+                backlog.push_front(refused);
+                return false;
+            }
+        }
+        true
     }
 
     pub(super) fn push_dropping_oldest(&self, mut item: T) {
@@ -69,7 +81,9 @@ pub(super) struct Bridge {
     first_frame: OnceLock<Instant>,
     last_frame_micros: AtomicU64,
     frame_cost_micros: AtomicU64,
-    /// The link to say farewell on. Only the transport's thread touches it.
+    /// Reports that didn't fit. Only the transport's thread touches this and `link`.
+    backlog: Mutex<VecDeque<Report>>,
+    /// The link to say farewell on.
     link: Mutex<Option<(Endpoint, Connection)>>,
 }
 
@@ -86,15 +100,36 @@ impl Bridge {
             first_frame: OnceLock::new(),
             last_frame_micros: AtomicU64::new(0),
             frame_cost_micros: AtomicU64::new(0),
+            backlog: Mutex::default(),
             link: Mutex::new(None),
         }
     }
 
-    pub(super) async fn report(&self, mut report: Report) {
-        while let Err(refused) = self.reports.try_push(report) {
-            report = refused;
+    /// Waits until the frame thread's queue has taken it.
+    pub(super) async fn report(&self, report: Report) {
+        self.backlog().push_back(report);
+        while !self.flush() {
             tokio::time::sleep(RETRY).await;
         }
+    }
+
+    /// Never waits, so that links can come and go however long the frontend is paused. The news replaces whatever is
+    /// still waiting from earlier links.
+    pub(super) fn report_link(&self, epoch: Epoch, news: Arrival) {
+        let mut backlog = self.backlog();
+        backlog.retain(|report| !matches!(report, Report::Arrival(_, earlier, _) if *earlier != epoch));
+        backlog.push_back(Report::Arrival(Instant::now(), epoch, news));
+        drop(backlog);
+        self.flush();
+    }
+
+    fn backlog(&self) -> MutexGuard<'_, VecDeque<Report>> {
+        self.backlog.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns whether the backlog is empty.
+    pub(super) fn flush(&self) -> bool {
+        self.reports.take_from(&mut self.backlog())
     }
 
     /// For news that anyone with the code can cause, and that must not fill the queue while the frontend is paused.

@@ -1,9 +1,6 @@
 //! Finds a room, takes its seat, and redials whenever the link falls silent.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use iroh::{Endpoint, PublicKey, SecretKey, endpoint::Connection};
 
@@ -100,20 +97,17 @@ impl Guest {
         let (bridge, mut known_seating) = (self.room.bridge.clone(), None);
         loop {
             let Accepted { line, epoch, seating, profile, target } = accepted;
-            let is_same_match = known_seating.replace(seating) == Some(seating);
-            bridge
-                .report(if is_same_match {
-                    Report::Arrival(Instant::now(), epoch, Arrival::Linked)
-                } else {
-                    Report::Met(epoch, profile)
-                })
-                .await;
+            if known_seating.replace(seating) == Some(seating) {
+                bridge.report_link(epoch, Arrival::Linked);
+            } else {
+                bridge.report(Report::Met(epoch, profile)).await;
+            }
             let mut link = Link::start(line, epoch, &bridge);
             let mut replacement = Box::pin(self.replace(link.health(), target));
             accepted = loop {
                 tokio::select! {
                     ending = link.ended() => match ending {
-                        Ending::Closed => bridge.report(Report::Arrival(Instant::now(), epoch, Arrival::Closed)).await,
+                        Ending::Closed => bridge.report_link(epoch, Arrival::Closed),
                         Ending::Farewell(farewell) => return Report::Parted(farewell),
                         Ending::Violation(what) => return Report::Violation(what),
                     },

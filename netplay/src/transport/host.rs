@@ -1,9 +1,6 @@
 //! Keeps a room open, and gives its seat to one guest at a time.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use iroh::SecretKey;
 use tokio::sync::mpsc;
@@ -107,14 +104,13 @@ impl Host {
             return;
         };
         (self.epoch, self.seating) = (epoch, seating);
-        let report = match self.occupant.take() {
+        match self.occupant.take() {
             Some(earlier) => {
                 earlier.link.retire(false);
-                Report::Arrival(Instant::now(), epoch, Arrival::Linked)
+                self.room.bridge.report_link(epoch, Arrival::Linked);
             }
-            None => Report::Met(epoch, knock.profile.clone()),
-        };
-        self.room.bridge.report(report).await;
+            None => self.room.bridge.report(Report::Met(epoch, knock.profile.clone())).await,
+        }
         self.occupant = Some(Occupant { knock, link: Link::start(line, epoch, &self.room.bridge) });
     }
 
@@ -130,7 +126,7 @@ impl Host {
 
     async fn lose_link(&mut self, epoch: Epoch, ending: Ending) {
         let report = match ending {
-            Ending::Closed => Report::Arrival(Instant::now(), epoch, Arrival::Closed),
+            Ending::Closed => return self.room.bridge.report_link(epoch, Arrival::Closed),
             Ending::Violation(what) => Report::Violation(what),
             Ending::Farewell(farewell) => {
                 self.vacate(farewell);

@@ -256,6 +256,7 @@ impl Work {
                     self.bridge.report(Report::Relayed(relayed)).await;
                 }
             }
+            self.bridge.flush();
             tokio::time::sleep(TICK).await;
         }
     }

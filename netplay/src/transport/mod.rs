@@ -115,7 +115,7 @@ impl Transport {
             self.backlog.clear();
             return Some(Report::Violation("no sign of reading its messages"));
         }
-        self.flush();
+        self.bridge.controls_out.take_from(&mut self.backlog);
         self.bridge.next_report()
     }
 
@@ -125,15 +125,7 @@ impl Transport {
             Transmit::Datagram(packet) => self.bridge.datagrams_out.push_dropping_oldest(packet),
             Transmit::Control(epoch, control) => self.backlog.push_back((epoch, control)),
         }
-        self.flush();
-    }
-
-    fn flush(&mut self) {
-        while let Some(message) = self.backlog.pop_front() {
-            if let Err(message) = self.bridge.controls_out.try_push(message) {
-                return self.backlog.push_front(message);
-            }
-        }
+        self.bridge.controls_out.take_from(&mut self.backlog);
     }
 
     /// For a host: closes the link and frees the seat, with the room still open. [`Report::Vacated`] follows.

@@ -99,7 +99,7 @@ fn no_nonsense_makes_a_session_panic_or_ask_for_a_missing_state() {
     for seed in 0..3000 {
         let mut world = World::new(Link::GATE, [ROLLBACK; 2], seed);
         let victim = world.play(secs(1)).dice.random_range(HOST..=GUEST);
-        world.set_cut(seed % 2 == 0, true);
+        world.set_cut(seed % 2 == 0, true).play(ms(if seed % 5 == 0 { 2100 } else { 0 }));
         for _ in 0..6 {
             let near = world.machines[victim].session().confirmed();
             let arrival = nonsense(&mut world.dice, near);

@@ -223,3 +223,19 @@ fn frequent_holds_are_blamed_on_the_right_cause() {
     let mut world = settled(Link { bursts: Some((ms(900), secs(2))), ..Link::GATE }, ROLLBACK, 12);
     assert!(world.play(secs(12)).both_saw(&Event::Slowed(Culprit::Link)));
 }
+
+#[test]
+fn a_repair_that_meets_a_cut_at_any_moment_ends_in_agreement() {
+    for (seed, after) in (0..).zip((0..1000).step_by(10)) {
+        let mut world = settled(Link::GATE, ROLLBACK, seed);
+        world.corrupt_guest().play(ms(after)).set_cut(true, true).play(secs(3)).play_on(GUEST).play(ms(500));
+        world.set_cut(false, false).play(secs(3)).converges().unwrap();
+    }
+}
+
+#[test]
+fn a_guest_who_plays_on_is_never_timed_out() {
+    let mut world = settled(Link::GATE, ROLLBACK, 13);
+    world.set_cut(true, true).play(secs(3)).play_on(GUEST).play(secs(200));
+    assert_eq!(world.machines[GUEST].count(|event| matches!(event, Event::Ended { .. })), 0);
+}

@@ -10,6 +10,7 @@ use contra_netplay::{
 };
 use contra_tests::{
     games::{WITNESS, patched},
+    player::Order,
     remote::{Pair, Setup},
     scripts,
 };
@@ -174,10 +175,27 @@ fn a_guest_who_offers_a_forged_state_is_dropped() {
     let (host, peer) = (host.with_game("no battery.nes", &patched(&WITNESS, 6, &[0])).load(), Peer::new());
     host.go("host").wait_to_hear("is open");
     let (mut line, welcome) = peer.take_seat(peer.directions(address));
+    host.wait_to_hear("Lost the link");
     line.write(&Control::Present {
         lineage: welcome.lineage,
         standing: Standing::PlayedOn(forged_states().remove(0).0),
     });
     assert_eq!(line.farewell(), Some(Farewell::Violation));
     host.wait_to_hear("a bad state: it is damaged (CPU clock)");
+}
+
+#[test]
+fn a_paused_host_answers_any_number_of_new_links() {
+    let (host, _, address) = Setup::on_loopback();
+    let (host, peer) = (host.load(), Peer::new());
+    host.go("host").wait_to_hear("is open");
+    let directions = peer.directions(address);
+    host.order(Order::Pace(None));
+    for _ in 0..25 {
+        let (mut line, answer) = peer.knock(directions.0, directions.1, false);
+        line.write(&Control::Present { lineage: 0, standing: Standing::Outside });
+        assert!(answer.is_some() && peer.wait(line.connection.read_datagram()).is_ok());
+    }
+    host.go("host");
+    peer.take_seat(directions);
 }

@@ -97,3 +97,23 @@ fn with_the_frontends_own_netplay_on_ours_stays_off_and_says_why() {
         (1, 1, 0)
     );
 }
+
+#[test]
+fn a_hosts_reset_during_a_hold_still_happens_if_the_match_then_ends() {
+    let pair = Pair::on_loopback().join();
+    pair.guest.order(Order::Pace(None));
+    wait_for_hold(&pair.host);
+    pair.host.order(Order::Reset);
+    pair.guest.order(Order::Unload);
+    pair.host.wait(|view| view.ram[witness::RESETS] == 2);
+}
+
+#[test]
+fn a_cheat_that_a_guest_switches_off_in_a_match_is_off_in_its_own_game() {
+    let pair = Pair::on_loopback();
+    pair.guest.order(Order::Cheats(vec![witness::CHEAT.into(), "0123:45".into()]));
+    let pair = pair.join();
+    pair.guest.order(Order::Cheats(vec!["0123:45".into()]));
+    let own = pair.guest.go("off").play(20);
+    assert_eq!((own.ram[witness::CONSTANT], own.ram[0x123]), (0x11, 0x45));
+}

@@ -70,9 +70,10 @@ fn a_guests_state_plays_on_a_private_copy_alone_or_as_a_host() {
     let other = Pair::load(&host, &guest).join();
     assert_eq!(other.host.order(Order::LoadState(borrowed)).times_said("private copy"), 1);
     let save = other.assert_in_sync()[0].save.clone();
-    other.guest.order(Order::Unload);
-    other.host.wait_to_hear("Ben left");
     assert!(other.host.play(10).save == save && save[witness::KEEPSAKE] == 0);
+    other.host.order(Order::Reset);
+    assert_eq!(other.host.wait(|view| view.save != save).save[witness::KEEPSAKE], 0);
+    other.assert_in_sync();
 }
 
 #[test]
@@ -113,4 +114,17 @@ fn a_longer_save_is_shown_whole_so_that_the_frontend_keeps_its_tail() {
         assert!(frontend.load_state(&frontend.save_state().unwrap()));
         assert_eq!(frontend.memory(SAVE_RAM)[6..], save[6..]);
     }
+}
+
+#[test]
+fn a_host_whose_frontend_keeps_the_save_across_a_load_keeps_it() {
+    let pair = Pair::on_loopback();
+    let old = pair.host.order(Order::SaveState).state;
+    let pair = with_keepsakes(pair);
+    pair.host.order(Order::Pace(None));
+    assert_eq!(pair.host.order(Order::LoadState(old)).save[witness::KEEPSAKE], 0);
+    pair.host.order(Order::Poke(SAVE_RAM, witness::KEEPSAKE, vec![0xAA]));
+    pair.host.go("host");
+    pair.guest.wait_to_hear("Ada loaded a state");
+    assert_eq!(pair.assert_in_sync()[0].save[witness::KEEPSAKE], 0xAA);
 }
