@@ -13,7 +13,7 @@ use once_cell::sync::Lazy;
 
 use super::{
     declarations,
-    frontend::{self, AudioCallback, Frontend, Timing, VideoCallback},
+    frontend::{self, Frontend, Timing},
     logger,
 };
 use crate::{content::Content, player::Player};
@@ -71,7 +71,7 @@ extern "C" fn retro_set_environment(callback: sys::retro_environment_t) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn retro_set_video_refresh(callback: VideoCallback) {
+extern "C" fn retro_set_video_refresh(callback: sys::retro_video_refresh_t) {
     shelf().frontend.video = callback;
 }
 
@@ -80,7 +80,7 @@ extern "C" fn retro_set_video_refresh(callback: VideoCallback) {
 extern "C" fn retro_set_audio_sample(_: sys::retro_audio_sample_t) {}
 
 #[unsafe(no_mangle)]
-extern "C" fn retro_set_audio_sample_batch(callback: AudioCallback) {
+extern "C" fn retro_set_audio_sample_batch(callback: sys::retro_audio_sample_batch_t) {
     shelf().frontend.audio = callback;
 }
 
@@ -132,7 +132,7 @@ unsafe fn content<'a>(game: *const sys::retro_game_info) -> Content<'a> {
     // SAFETY: the caller's promise.
     unsafe {
         let Some(game) = game.as_ref() else { return Content::default() };
-        let file = (!game.data.is_null()).then(|| slice::from_raw_parts(game.data.cast(), game.size as usize));
+        let file = (!game.data.is_null()).then(|| slice::from_raw_parts(game.data.cast(), game.size));
         Content { file, path: frontend::c_str(game.path).map(frontend::path) }
     }
 }
@@ -198,10 +198,8 @@ extern "C" fn retro_serialize_size() -> usize {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn retro_serialize(data: *mut c_void, len: usize) -> bool {
     // SAFETY: the frontend passes that many bytes.
-    !data.is_null()
-        && with_player(|player, frontend| {
-            player.save_state(frontend, unsafe { slice::from_raw_parts_mut(data.cast(), len) })
-        })
+    let file = if data.is_null() { &mut [] } else { unsafe { slice::from_raw_parts_mut(data.cast(), len) } };
+    with_player(|player, frontend| player.save_state(frontend, file))
 }
 
 #[unsafe(no_mangle)]

@@ -1,7 +1,7 @@
 //! The frontend's calls, with types.
 
 use std::{
-    ffi::{CStr, CString, c_char, c_uint, c_void},
+    ffi::{CStr, CString, c_char, c_uint},
     path::PathBuf,
     ptr,
     time::Duration,
@@ -15,16 +15,12 @@ const SET_VARIABLE: c_uint = 70;
 const GET_THROTTLE_STATE: c_uint = 71 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
 const GET_SAVESTATE_CONTEXT: c_uint = 72 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
 
-// `sys` has `size_t` as `c_ulong`, which is too short on Windows.
-pub(super) type VideoCallback = Option<unsafe extern "C" fn(*const c_void, c_uint, c_uint, usize)>;
-pub(super) type AudioCallback = Option<unsafe extern "C" fn(*const i16, usize) -> usize>;
-
 /// The callbacks that the frontend has set. One that it hasn't does nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Frontend {
     pub(super) environment: sys::retro_environment_t,
-    pub(super) video: VideoCallback,
-    pub(super) audio: AudioCallback,
+    pub(super) video: sys::retro_video_refresh_t,
+    pub(super) audio: sys::retro_audio_sample_batch_t,
     pub(super) input_poll: sys::retro_input_poll_t,
     pub(super) input_state: sys::retro_input_state_t,
 }

@@ -123,13 +123,12 @@ impl Online {
 
     /// Whether the frontend may save or load a state for this purpose. One refusal switches its run-ahead off.
     pub(crate) fn allows(&mut self, frontend: &Frontend, purpose: StateUse, options: &Options) -> bool {
+        let is_online = self.room.is_some() || options.request.is_some() && options.request != self.spent;
         match purpose {
             StateUse::Netplay => self.conflicts.note_frontend_netplay(),
-            StateUse::RunAhead | StateUse::SecondInstance if !self.conflicts.is_shadow => {
-                if self.room.is_some() || options.request.is_some() && options.request != self.spent {
-                    self.conflicts.tell(frontend, Conflict::RunAhead);
-                    return false;
-                }
+            StateUse::RunAhead | StateUse::SecondInstance if is_online && !self.conflicts.is_shadow => {
+                self.conflicts.tell(frontend, Conflict::RunAhead);
+                return false;
             }
             _ => {}
         }

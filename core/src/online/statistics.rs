@@ -64,6 +64,8 @@ pub(super) struct Statistics {
     began: Instant,
     counts: Counts,
     is_lost: bool,
+    /// Frames of the hold for input that is going on.
+    waited: u32,
     /// Reconnections that no agreed hash has followed yet.
     unchecked: u32,
     relayed_frames: u32,
@@ -82,6 +84,7 @@ impl Statistics {
             began: now,
             counts: Counts::default(),
             is_lost: false,
+            waited: 0,
             unchecked: 0,
             relayed_frames: 0,
             direct_frames: 0,
@@ -95,6 +98,18 @@ impl Statistics {
 
     pub(super) fn add_frame(&mut self, step: Step, gauges: Gauges) {
         let (counts, held) = (&mut self.counts.frames, &mut self.counts.held_frames);
+        // A pause or a lost link looks like late input until it is known for what it is.
+        let waited = std::mem::take(&mut self.waited);
+        match step {
+            Step::Held(HoldReason::Input) => self.waited = waited + 1,
+            Step::Held(HoldReason::Paused(_)) => {
+                (held.late_input, held.pause) = (held.late_input - waited, held.pause + waited)
+            }
+            Step::Held(HoldReason::Lost(_)) => {
+                (held.late_input, held.lost_link) = (held.late_input - waited, held.lost_link + waited)
+            }
+            _ => {}
+        }
         *match step {
             Step::Held(HoldReason::ClockSync) => &mut held.clock_sync,
             Step::Held(HoldReason::Replay) => &mut held.slow_replay,

@@ -8,8 +8,6 @@ use std::{
 const MAX_SAMPLES: usize = 1024;
 /// A slower answer sat in a queue through an outage, and says nothing about the link.
 const MAX_ROUND_TRIP: Duration = Duration::from_millis(1500);
-/// A longer gap is an outage, not loss.
-const MAX_MISSED: u16 = 10;
 
 struct Sample {
     at: Instant,
@@ -44,7 +42,7 @@ impl Quality {
         if self.samples.len() == MAX_SAMPLES {
             self.samples.pop_front();
         }
-        self.samples.push_back(Sample { at, round_trip, missed: if missed > MAX_MISSED { 0 } else { missed } });
+        self.samples.push_back(Sample { at, round_trip, missed });
     }
 
     pub(super) fn over(&mut self, span: Duration, now: Instant) -> Summary {
@@ -61,7 +59,7 @@ impl Quality {
         Summary {
             samples,
             median: self.sorted[samples / 2],
-            p99: self.sorted[(samples * 99).div_ceil(100) - 1],
+            p99: self.sorted[(samples - 1) * 99 / 100],
             jitter: change / 2 / (samples as u32 - 1).max(1),
             // A ping has to survive both directions.
             loss: 1.0 - (samples as f32 / (samples as f32 + missed)).sqrt(),

@@ -30,6 +30,8 @@ pub(super) const SILENCE: Duration = Duration::from_millis(800);
 const TICK: Duration = Duration::from_millis(20);
 const MEASURING: Duration = Duration::from_secs(3);
 const TICKS_A_PING: u32 = 5;
+/// A longer gap in the answers is an outage, not loss.
+const OUTAGE_PINGS: i16 = 12;
 const PINGS_KEPT: usize = 128;
 
 /// A connection whose greeting is over.
@@ -50,6 +52,7 @@ pub(super) enum Ending {
 struct Pings {
     sent: [Option<(u16, Instant)>; PINGS_KEPT],
     last_answered: u16,
+    first_pong: Option<Instant>,
     last_pong: Instant,
 }
 
@@ -66,7 +69,12 @@ impl Link {
     pub(super) fn start(line: Line, epoch: Epoch, bridge: &Arc<Bridge>) -> Self {
         let Line { endpoint, connection, send, receive } = line;
         bridge.set_link(Some((endpoint.clone(), connection.clone())));
-        let pings = watch::Sender::new(Pings { sent: [None; PINGS_KEPT], last_answered: 0, last_pong: Instant::now() });
+        let pings = watch::Sender::new(Pings {
+            sent: [None; PINGS_KEPT],
+            last_answered: 0,
+            first_pong: None,
+            last_pong: Instant::now(),
+        });
         let work = Work { bridge: bridge.clone(), connection: connection.clone(), epoch, pings: pings.clone() };
         let mut task = JoinSet::new();
         task.spawn(work.run(send, receive));
@@ -211,13 +219,18 @@ impl Work {
             if let Some((_, sent_at)) = slot.take_if(|(sent, _)| *sent == number) {
                 // A ping counts as missed once several later ones are back, so reordering isn't taken for loss.
                 let mut missed = 0;
+                if number.wrapping_sub(pings.last_answered) as i16 > OUTAGE_PINGS {
+                    pings.last_answered = number;
+                }
                 while (number.wrapping_sub(pings.last_answered) as i16) > 4 {
                     pings.last_answered = pings.last_answered.wrapping_add(1);
                     let old = pings.last_answered;
                     missed += u16::from(pings.sent[usize::from(old) % PINGS_KEPT].is_some_and(|(sent, _)| sent == old));
                 }
                 pings.last_pong = at;
-                pong = Some(Arrival::Pong { round_trip: at - sent_at, missed });
+                // Until the peer is known to be reading, a ping may have waited for the greeting to get through.
+                pong = (sent_at >= *pings.first_pong.get_or_insert(at))
+                    .then_some(Arrival::Pong { round_trip: at - sent_at, missed });
             }
         });
         pong

@@ -14,9 +14,10 @@ const WINDOW: u64 = 256 << 10;
 const STREAM_BYTES_IN_FLIGHT: u64 = 16 << 10;
 
 pub(super) fn config() -> QuicTransportConfig {
-    // Acknowledgements ride on the next input instead of taking packets of their own.
+    // Input has acknowledgements of its own, and QUIC's would otherwise be a quarter of all packets.
     let mut acks = AckFrequencyConfig::default();
     acks.ack_eliciting_threshold(VarInt::from_u32(10)).reordering_threshold(VarInt::from_u32(0));
+    acks.max_ack_delay(Some(Duration::from_millis(100)));
     QuicTransportConfig::builder()
         .congestion_controller_factory(Arc::new(FixedWindow))
         .send_window(STREAM_BYTES_IN_FLIGHT)

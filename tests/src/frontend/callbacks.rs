@@ -118,7 +118,7 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
             RETRO_ENVIRONMENT_SET_MEMORY_MAPS => {
                 let map = &*data.cast::<retro_memory_map>();
                 let areas = std::slice::from_raw_parts(map.descriptors, map.num_descriptors as usize);
-                desk.memory_map = areas.iter().map(|area| (area.start as usize, area.ptr.cast())).collect();
+                desk.memory_map = areas.iter().map(|area| (area.start, area.ptr.cast())).collect();
             }
             RETRO_ENVIRONMENT_SET_MESSAGE_EXT => desk.messages.push(string((*data.cast::<retro_message_ext>()).msg)),
             RETRO_ENVIRONMENT_SET_SYSTEM_AV_INFO => {
@@ -146,9 +146,8 @@ pub(super) unsafe extern "C" fn video(pixels: *const c_void, width: c_uint, heig
         desk.picture.clear();
         for row in 0..desk.size.1 {
             // SAFETY: each row has that many 32-bit pixels.
-            desk.picture.extend_from_slice(unsafe {
-                std::slice::from_raw_parts(pixels.byte_add(row * pitch).cast(), desk.size.0)
-            });
+            let row = unsafe { std::slice::from_raw_parts(pixels.byte_add(row * pitch).cast(), desk.size.0) };
+            desk.picture.extend_from_slice(row);
         }
     });
 }
