@@ -19,7 +19,11 @@ fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
 
     for player in pair.both() {
         let bundle = poll_for(PATIENCE, || {
-            player.setup.records("desync-").pop().filter(|bundle| bundle.join("guest.state").exists())
+            player
+                .setup
+                .records("desync-")
+                .pop()
+                .filter(|bundle| fs::metadata(bundle.join("guest.state")).is_ok_and(|file| file.len() > 0))
         })
         .unwrap();
         let read = |name| fs::read(bundle.join(name)).unwrap();
@@ -30,9 +34,7 @@ fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
                 && summary["wire_version"] == 1
         );
         assert_eq!(summary["inputs"].as_array().unwrap().len(), 50);
-        let explanation = contra_tests::run(
-            std::process::Command::new(contra_tests::lab_program().with_file_name("contra-explain")).arg(&bundle),
-        );
+        let explanation = contra_console::first_difference(&read("host.state"), &read("guest.state")).unwrap().unwrap();
         // The digest has taken in the wrong byte, unless the fault came on the very frame of the hash.
         assert!(
             ["ram[0x0008]", "ram[0x0009]", "ram[0x0710]"].iter().any(|part| explanation.contains(part)),

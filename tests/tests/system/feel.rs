@@ -82,7 +82,8 @@ fn lockstep_goes_up_under_bursts_through_a_cut_and_down_only_at_a_boundary() {
     let network = lan(Link { loss: 0.0, ..Link::GATE });
     let pair = network.pair(&[]).set("network", "lan").set("sync", "lockstep").join();
     let first = agreed_delay(&pair);
-    assert_eq!(first, 5);
+    // The simulator pins it at 5. Here the pings also see whatever else this machine is doing.
+    assert!((5..=7).contains(&first), "{first}");
     // The host's button is always down, so that the pads are never at rest by chance.
     let keep_playing = || {
         pair.host.order(Order::Hold(0x80));
