@@ -28,10 +28,12 @@ demo:
 install: core
 	scripts/install.sh
 
+# The tests of feel measure their link, so they run alone.
 test:
 	@scripts/need.sh build play test
 	cargo test --locked --workspace
-	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 1
+	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 1 feel::
+	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 2 --skip feel::
 
 lint:
 	@scripts/need.sh build lint
