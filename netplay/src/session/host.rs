@@ -156,7 +156,9 @@ impl Host {
         if side.link.absence(now).is_some() || !side.timeline.is_settled() {
             return;
         }
-        let (sync, has_measured) = (side.config.sync, now - self.first_linked >= MEASURING);
+        // A link so bad that no ping comes back is not waited on for ever.
+        let measuring_since = side.quality.first_at().unwrap_or(self.first_linked + MEASURING);
+        let (sync, has_measured) = (side.config.sync, now >= measuring_since + MEASURING);
         let delay = match (sync, side.config.delay, side.suited_delay(MEASURING, now)) {
             (Sync::Lockstep, Some(fixed), _) => fixed,
             (Sync::Rollback, _, Some(suited)) => suited,

@@ -45,6 +45,10 @@ impl Quality {
         self.samples.push_back(Sample { at, round_trip, missed });
     }
 
+    pub(super) fn first_at(&self) -> Option<Instant> {
+        self.samples.front().map(|sample| sample.at)
+    }
+
     pub(super) fn over(&mut self, span: Duration, now: Instant) -> Summary {
         let recent = self.samples.iter().filter(|sample| now.saturating_duration_since(sample.at) <= span);
         self.sorted.clear();

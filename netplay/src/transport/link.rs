@@ -24,8 +24,10 @@ use crate::{
     wire::{self, Datagram, Farewell, Packet},
 };
 
-/// After this long with no pong, a new link is raced against the old. It is well before the player is told.
-pub(super) const SILENCE: Duration = Duration::from_millis(800);
+/// After this long with no pong, a new link is raced against the old. A 300 ms blackout just stays under it.
+const SILENCE: Duration = Duration::from_millis(550);
+/// A link often starts on a relay. Its round trips there would set a delay that the direct path doesn't need.
+const HOLE_PUNCHING: Duration = Duration::from_secs(2);
 /// Pings go this often while the delay is being chosen, and a change in pausing is noticed within it.
 const TICK: Duration = Duration::from_millis(20);
 const MEASURING: Duration = Duration::from_secs(3);
@@ -75,7 +77,13 @@ impl Link {
             first_pong: None,
             last_pong: Instant::now(),
         });
-        let work = Work { bridge: bridge.clone(), connection: connection.clone(), epoch, pings: pings.clone() };
+        let work = Work {
+            bridge: bridge.clone(),
+            connection: connection.clone(),
+            epoch,
+            began: Instant::now(),
+            pings: pings.clone(),
+        };
         let mut task = JoinSet::new();
         task.spawn(work.run(send, receive));
         Self { epoch, endpoint, connection, pings, task }
@@ -142,6 +150,7 @@ struct Work {
     bridge: Arc<Bridge>,
     connection: Connection,
     epoch: Epoch,
+    began: Instant,
     pings: watch::Sender<Pings>,
 }
 
@@ -200,7 +209,9 @@ impl Work {
                 Err(_) => return Some("a malformed datagram"),
                 Ok(_) if !packet.is_from(self.epoch) => None,
                 Ok(Datagram::Inputs(_)) => Some(Arrival::Datagram(packet)),
-                Ok(Datagram::Pong(number)) => self.take_pong(number, at),
+                Ok(Datagram::Pong(number)) => self
+                    .take_pong(number, at)
+                    .filter(|_| at - self.began >= HOLE_PUNCHING || !is_relayed(&self.connection)),
                 Ok(Datagram::Ping { number, paused }) => {
                     self.send(&Datagram::Pong(number).encode(self.epoch));
                     Some(Arrival::Ping { paused })
@@ -254,12 +265,12 @@ impl Work {
     }
 
     async fn ping(&self) -> Infallible {
-        let (began, mut number, mut was_paused, mut was_relayed) = (Instant::now(), 0u16, false, None);
+        let (mut number, mut was_paused, mut was_relayed) = (0u16, false, None);
         let mut ticks_since_ping = 0;
         loop {
             let paused = self.bridge.is_paused();
             ticks_since_ping += 1;
-            if ticks_since_ping >= TICKS_A_PING || began.elapsed() < MEASURING || paused != was_paused {
+            if ticks_since_ping >= TICKS_A_PING || self.began.elapsed() < MEASURING || paused != was_paused {
                 (number, was_paused, ticks_since_ping) = (number.wrapping_add(1), paused, 0);
                 self.pings
                     .send_modify(|pings| pings.sent[usize::from(number) % PINGS_KEPT] = Some((number, Instant::now())));

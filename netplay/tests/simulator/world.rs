@@ -243,7 +243,7 @@ impl World {
         self.schedule(TICK, Happening::Tick);
         let pings = self.now - self.linked_at < ms(3000) || (self.now.as_millis() / TICK.as_millis()).is_multiple_of(5);
         let is_whole = !self.directions[HOST].is_cut && !self.directions[GUEST].is_cut;
-        let is_silent = !self.is_open || self.now - self.last_pong > ms(800);
+        let is_silent = !self.is_open || self.now - self.last_pong > ms(550);
         if is_whole && is_silent && !self.guest_is_down && self.dice.random_bool(0.2) {
             self.redial();
         }
