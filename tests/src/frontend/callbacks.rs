@@ -154,9 +154,8 @@ pub(super) unsafe extern "C" fn video(pixels: *const c_void, width: c_uint, heig
 
 pub(super) unsafe extern "C" fn audio(samples: *const i16, pairs: usize) -> usize {
     // SAFETY: there are that many pairs.
-    DESK.with_borrow_mut(|desk| {
-        desk.sound.extend(unsafe { std::slice::from_raw_parts(samples, pairs * 2) }.iter().step_by(2))
-    });
+    let stereo = unsafe { std::slice::from_raw_parts(samples, pairs * 2) };
+    DESK.with_borrow_mut(|desk| desk.sound.extend(stereo.iter().step_by(2)));
     pairs
 }
 
