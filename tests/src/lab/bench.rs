@@ -22,7 +22,7 @@ use contra_tests::{
 
 use crate::{gate, plot};
 
-const TURNS: usize = 7;
+const TURNS: usize = 5;
 const TASKS: [&str; 5] = ["a frame", "save and load", "rollback of 1", "rollback of 8", "rollback of 30"];
 
 fn median(mut values: Vec<f64>) -> f64 {
@@ -63,10 +63,8 @@ fn beside_nestopia(core: &Path, games: &[PathBuf]) {
     let (nestopia, mut ratios) = (games::nestopia(), Vec::new());
     for game in games {
         let turns: Vec<_> = (0..TURNS).map(|_| [turn(core, game), turn(&nestopia, game)]).collect();
-        // Whatever else runs on the machine only ever adds time, so each core's best turn counts.
-        let costs: [[f64; 2]; 5] = std::array::from_fn(|task| {
-            [0, 1].map(|core| turns.iter().map(|turn| turn[core][task]).fold(f64::MAX, f64::min))
-        });
+        let costs: [[f64; 2]; 5] =
+            std::array::from_fn(|task| [0, 1].map(|core| median(turns.iter().map(|turn| turn[core][task]).collect())));
         let cells = costs.map(|[ours, theirs]| format!("{ours:.0} / {theirs:.0}"));
         let (capture, restore) = snapshot_costs(game);
         println!("| {} | {} | {capture:.1}, {restore:.1} |", game.file_stem().unwrap().display(), cells.join(" | "));
