@@ -158,7 +158,7 @@ impl RetroArch {
     }
 
     fn quit(mut self) -> Setup {
-        // RetroArch misses a hotkey that comes while it is rewinding.
+        // RetroArch can miss a hotkey that comes by network.
         let status = poll_for(PATIENCE, || {
             self.command("QUIT");
             self.read(0, 1);
@@ -343,7 +343,7 @@ fn alone_rewind_and_both_kinds_of_run_ahead_work() {
             "{}",
             player.log()
         );
-        player.quit();
+        // It is killed, since RetroArch can miss every QUIT command while it runs ahead.
     }
 }
 
