@@ -88,9 +88,8 @@ press() {
     xdotool keydown "${@:3}" sleep "$2" keyup "${@:3}"
 }
 press 0 1 d
-press 1 0.7 Up Left
+press 1 0.3 Up
 press 0 0.5 s c
-press 1 0.5 Down period
 import -window root "$screenshot"
 if grep -i desync "$work"/*/log; then exit 1; fi
 echo "There is no display, so the match was played by script. The screenshot is $screenshot."
