@@ -89,7 +89,9 @@ press() {
 }
 press 0 1 d
 press 1 0.3 Up
-press 0 0.5 s c
+press 0 0.2 w
+# A ship that a mine has hit blinks for a second.
+sleep 1.3
 import -window root "$screenshot"
 if grep -i desync "$work"/*/log; then exit 1; fi
 echo "There is no display, so the match was played by script. The screenshot is $screenshot."
