@@ -39,7 +39,6 @@ pub(super) struct Match {
     overlay: Overlay,
     statistics: Statistics,
     has_been_seated: bool,
-    is_lost: bool,
     unannounced_pause: Option<Instant>,
     /// The buttons that chose to play on don't reach the game until they are let go.
     swallows_chord: bool,
@@ -87,7 +86,6 @@ impl Match {
             overlay: Overlay::default(),
             statistics: Statistics::new(now),
             has_been_seated: false,
-            is_lost: false,
             unannounced_pause: None,
             swallows_chord: false,
             last_bundle: None,
@@ -182,10 +180,10 @@ impl Match {
             }),
             Event::Adopted => Some(format!("{peer} played on meanwhile, and the game goes on from there.")),
             Event::Lost => {
-                (self.is_lost, self.unannounced_pause) = (true, None);
+                self.unannounced_pause = None;
                 Some(format!("Lost the link to {peer}. Reconnecting..."))
             }
-            Event::Reconnected => std::mem::take(&mut self.is_lost).then(|| format!("Reconnected to {peer}.")),
+            Event::Reconnected => Some(format!("Reconnected to {peer}.")),
             Event::Paused(paused) => {
                 self.unannounced_pause = paused.then_some(now);
                 None

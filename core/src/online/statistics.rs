@@ -63,7 +63,6 @@ pub(super) struct Statistics {
     pub(super) is_relayed: bool,
     began: Instant,
     counts: Counts,
-    is_lost: bool,
     /// Frames of the hold for input that is going on.
     waited: u32,
     /// Reconnections that no agreed hash has followed yet.
@@ -83,7 +82,6 @@ impl Statistics {
             is_relayed: false,
             began: now,
             counts: Counts::default(),
-            is_lost: false,
             waited: 0,
             unchecked: 0,
             relayed_frames: 0,
@@ -133,8 +131,7 @@ impl Statistics {
     pub(super) fn add_event(&mut self, event: &Event) {
         let counts = &mut self.counts;
         match event {
-            Event::Lost => self.is_lost = true,
-            Event::Reconnected if std::mem::take(&mut self.is_lost) => {
+            Event::Reconnected => {
                 counts.reconnections += 1;
                 self.unchecked += 1;
             }

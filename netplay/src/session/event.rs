@@ -100,7 +100,7 @@ pub enum Event {
     Adopted,
     /// The link is lost.
     Lost,
-    /// Packets flow again.
+    /// Packets flow again on a link that was lost.
     Reconnected,
     /// The other player's frontend has stopped or started running frames.
     Paused(bool),

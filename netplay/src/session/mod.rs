@@ -100,6 +100,9 @@ impl Session {
             Arrival::Closed => false,
             _ => link.hear(at),
         };
+        if regained {
+            self.side.events.push_back(Event::Reconnected);
+        }
         if regained || is_new_link {
             self.reconnect(is_new_link, game);
         }
@@ -121,7 +124,6 @@ impl Session {
     }
 
     fn reconnect(&mut self, is_new_link: bool, game: &impl Game) {
-        self.side.events.push_back(Event::Reconnected);
         match &self.role {
             Role::Guest(guest) => guest.present(&mut self.side, game),
             // After a cut in one direction, the guest may have noticed nothing.

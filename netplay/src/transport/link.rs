@@ -26,6 +26,8 @@ use crate::{
 
 /// After this long with no pong, a new link is raced against the old. A 300 ms blackout just stays under it.
 const SILENCE: Duration = Duration::from_millis(550);
+/// A silent link is closed before QUIC gives its paths up at 15 s, since noq 1.6 panics on a connection with none.
+const HOPELESS: Duration = Duration::from_secs(10);
 /// A link often starts on a relay. Its round trips there would set a delay that the direct path doesn't need.
 const HOLE_PUNCHING: Duration = Duration::from_secs(2);
 /// Pings go this often while the delay is being chosen, and a change in pausing is noticed within it.
@@ -162,7 +164,10 @@ impl Work {
             violation = self.read_datagrams() => violation,
             violation = self.read_controls(&mut receive) => violation,
             () = self.write_controls(&mut send) => None,
-            never = self.ping() => match never {},
+            () = self.ping() => {
+                self.connection.close(VarInt::from_u32(0), b"");
+                None
+            }
         };
         if let Some(violation) = violation {
             return Ending::Violation(violation);
@@ -264,10 +269,11 @@ impl Work {
         }
     }
 
-    async fn ping(&self) -> Infallible {
+    /// Returns when the link is hopeless.
+    async fn ping(&self) {
         let (mut number, mut was_paused, mut was_relayed) = (0u16, false, None);
         let mut ticks_since_ping = 0;
-        loop {
+        while self.pings.borrow().last_pong.elapsed() < HOPELESS {
             let paused = self.bridge.is_paused();
             ticks_since_ping += 1;
             if ticks_since_ping >= TICKS_A_PING || self.began.elapsed() < MEASURING || paused != was_paused {

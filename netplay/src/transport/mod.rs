@@ -16,16 +16,16 @@ mod quic;
 mod report;
 mod settings;
 mod spares;
+mod thread;
 
 use std::{
     collections::VecDeque,
     io,
     sync::Arc,
-    thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
-use self::{bridge::Bridge, endpoint::Endpoints};
+use self::{bridge::Bridge, endpoint::Endpoints, thread::Thread};
 pub use self::{
     greeting::{ALPN, RoomKeys},
     report::{Refusal, Report, Trouble},
@@ -87,21 +87,16 @@ impl Room {
 pub struct Transport {
     bridge: Arc<Bridge>,
     backlog: VecDeque<(Epoch, Control)>,
-    thread: Option<JoinHandle<()>>,
+    thread: Thread,
 }
 
 impl Transport {
     /// Starts the thread. Anything else that goes wrong comes as a [`Report`].
     pub fn start(plan: Plan) -> io::Result<Self> {
         let bridge = Arc::new(Bridge::new());
-        let shared = bridge.clone();
-        let thread = thread::Builder::new().name("contra-net".into()).spawn(move || {
-            let run = std::panic::AssertUnwindSafe(|| run(plan, &shared));
-            if let Err(why) = std::panic::catch_unwind(run).unwrap_or_else(|_| Err("The network code failed.".into())) {
-                shared.report_last(Report::Failed(why));
-            }
-        })?;
-        Ok(Self { bridge, backlog: VecDeque::new(), thread: Some(thread) })
+        let (working, failing) = (bridge.clone(), bridge.clone());
+        let thread = Thread::spawn(move || run(plan, &working), move |why| failing.report_last(Report::Failed(why)))?;
+        Ok(Self { bridge, backlog: VecDeque::new(), thread })
     }
 
     /// Call it on every frame: without it, the peer is told that this player is paused.
@@ -141,17 +136,13 @@ impl Transport {
 
     /// Whether the thread has ended, so that a drop would not wait.
     pub fn is_closed(&self) -> bool {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+        self.thread.has_ended()
     }
 }
 
 impl Drop for Transport {
     fn drop(&mut self) {
         self.close(Farewell::Left);
-        if let Some(thread) = self.thread.take() {
-            // The thread catches its own panics.
-            let _ = thread.join();
-        }
     }
 }
 

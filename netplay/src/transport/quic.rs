@@ -29,6 +29,8 @@ pub(super) fn config() -> QuicTransportConfig {
         .ack_frequency_config(Some(acks))
         // Its probes are most of what a join sends, and no datagram needs more than the least size.
         .mtu_discovery_config(None)
+        // In a batch, noq 1.6 sizes every packet by the first, and panics if a probe's frames don't fit.
+        .enable_segmentation_offload(false)
         .initial_rtt(Duration::from_millis(100))
         .build()
 }

@@ -152,7 +152,7 @@ fn a_hundred_rooms_in_one_process_stay_flat() {
             unload_leaves_nothing(&host, &idle);
             host.order(Order::Load(host.setup.game.clone()));
         }
-        host.look().resources.resident_kib
+        host.order(Order::TrimHeap).resources.resident_kib
     };
     let (warm, last) = (resident_after(0..20), resident_after(20..100));
     assert!(last < warm + 2048, "{warm} KiB grew to {last}");
