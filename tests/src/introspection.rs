@@ -15,6 +15,8 @@ pub struct Resources {
     pub descriptors: usize,
     pub sockets: usize,
     pub resident_kib: u64,
+    /// Allocated and not yet freed.
+    pub heap_kib: u64,
     pub processor_time: Duration,
 }
 
@@ -25,7 +27,10 @@ pub fn resources() -> Resources {
     let field = |name| {
         status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse::<u64>().ok()).unwrap()
     };
+    // SAFETY: it takes no argument.
+    let heap = unsafe { libc::mallinfo2() };
     Resources {
+        heap_kib: (heap.uordblks + heap.hblkhd) as u64 / 1024,
         threads: field("Threads:") as usize,
         descriptors: targets.len(),
         sockets: targets.iter().filter(|target| target.to_string_lossy().starts_with("socket:")).count(),

@@ -26,8 +26,6 @@ pub enum Order {
     Option(String, String),
     Load(PathBuf),
     Unload,
-    /// Has the allocator hand back what is free, so that resident memory is what the process still uses.
-    TrimHeap,
     /// Frames a second, or `None` to stop as a menu does.
     Pace(Option<f64>),
     Hold(u16),
@@ -208,8 +206,6 @@ impl Player {
                 frontend.unload();
                 self.pace = None;
             }
-            // SAFETY: it takes only a number.
-            Order::TrimHeap => _ = unsafe { libc::malloc_trim(0) },
             Order::Pace(pace) => self.pace = pace,
             Order::Hold(pad) => {
                 frontend.desk(|desk| desk.pads[0] = pad);

@@ -146,14 +146,17 @@ fn closing_content_is_quick_and_clean_in_any_state() {
 fn a_hundred_rooms_in_one_process_stay_flat() {
     let host = Setup::on_loopback().0.load();
     let idle = idle_after_a_first_room(&host);
-    let resident_after = |cycles: std::ops::Range<usize>| {
-        for cycle in cycles {
+    let after_each_twenty = [0, 20, 40, 60, 80].map(|first| {
+        for cycle in first..first + 20 {
             host.go("host").wait(|view| view.times_said("is open") > cycle);
             unload_leaves_nothing(&host, &idle);
             host.order(Order::Load(host.setup.game.clone()));
         }
-        host.order(Order::TrimHeap).resources.resident_kib
-    };
-    let (warm, last) = (resident_after(0..20), resident_after(20..100));
-    assert!(last < warm + 2048, "{warm} KiB grew to {last}");
+        host.look().resources
+    });
+    let [warm, .., last] = after_each_twenty;
+    assert!(last.heap_kib < warm.heap_kib + 256, "{after_each_twenty:#?}");
+    // Once, at no fixed time, glibc starts to cache a few megabytes for the network's thread. A leak grows each time.
+    let steps = after_each_twenty.windows(2).filter(|pair| pair[1].resident_kib > pair[0].resident_kib + 1024);
+    assert!(steps.count() <= 1, "{after_each_twenty:#?}");
 }
