@@ -12,7 +12,10 @@ export PATH := $(HOME)/.cargo/bin:$(PATH)
 export CARGO_TARGET_DIR ?= target
 LAB := cargo run --locked --quiet --bin contra-lab --
 
-.PHONY: core demo install test lint pgo bench gate fuzz games test-roms explain generate game
+# It is built from the sources that Cargo.lock pins, with the features that the tests ask for.
+BUILD_RELAY := cargo build --locked --package contra-tests --package iroh-relay --bin iroh-relay
+
+.PHONY: core demo install relay test lint pgo bench gate fuzz games test-roms explain generate game
 
 # The copy is renamed into place, since overwriting a library crashes a frontend that has it open.
 core:
@@ -28,10 +31,16 @@ demo:
 install: core
 	scripts/install.sh
 
+relay:
+	@scripts/need.sh build relay
+	$(BUILD_RELAY)
+	@scripts/relay.sh "$(CARGO_TARGET_DIR)/debug/iroh-relay" "$(or $(ADDRESS),$(error Name this machine as players reach it: make relay ADDRESS=...))"
+
 # The tests of feel measure their link, so they run alone.
 test:
-	@scripts/need.sh build play test
+	@scripts/need.sh build play relay test
 	cargo test --locked --workspace
+	$(BUILD_RELAY)
 	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 1 feel::
 	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 2 --skip feel::
 
@@ -50,7 +59,8 @@ pgo:
 	scripts/pgo.sh
 
 bench: core
-	@scripts/need.sh test
+	@scripts/need.sh relay test
+	$(BUILD_RELAY)
 	scripts/isolated.sh $(LAB) bench $(CORE) $(GAMES)
 
 gate: core

@@ -8,7 +8,8 @@ for group in "$@"; do
     case $group in
         build) packages+=(gcc libc6-dev ca-certificates curl) ;;
         play) packages+=(retroarch xvfb xdotool imagemagick libgl1-mesa-dri) ;;
-        test) packages+=(cc65 efp libretro-nestopia iproute2 util-linux python3-venv zip) ;;
+        test) packages+=(cc65 efp libretro-nestopia iproute2 nftables util-linux python3-venv zip) ;;
+        relay) packages+=(openssl) ;;
         lint) packages+=(shellcheck python3-venv g++) ;;
         fuzz) packages+=(g++) ;;
     esac

@@ -1,16 +1,23 @@
 //! `contra.toml`, in the frontend's system folder: the settings that need free text.
 
 use std::{
+    ffi::OsString,
+    fs,
     io::ErrorKind,
     net::{IpAddr, SocketAddr},
     ops::Range,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-use contra_netplay::transport::Settings;
+use contra_netplay::transport::{Prepare, Settings, Setup};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 use url::{Host, Url};
+
+use crate::{stored, text_file};
+
+/// Windows hides a `.txt` that Notepad has added, and with it a second `.toml`.
+const NAMES: [&str; 3] = ["contra.toml", "contra.toml.txt", "contra.toml.toml"];
 
 /// A misspelt key is an error, since passing over it could send a player to the public relays unasked.
 #[derive(Deserialize)]
@@ -20,24 +27,50 @@ struct File {
     lookup: Option<Spanned<Value>>,
     bind: Option<Spanned<String>>,
     host_address: Option<Spanned<String>>,
-    relay_certificate: Option<String>,
+    relay_certificate: Option<Spanned<String>>,
+    relay_token: Option<String>,
+    invite: Option<String>,
 }
 
 type Mistake = (Range<usize>, String);
 
+/// Reads the settings and the identity, when and where the transport chooses. Only a room needs a slot.
+pub(crate) fn prepare(system_folder: Option<PathBuf>, takes_slot: bool) -> Prepare {
+    Box::new(move || {
+        let (settings, mut notices) = (load(system_folder.as_deref())?, Vec::new());
+        let identity = stored::open_identity(system_folder.as_deref(), takes_slot, &mut notices);
+        Ok(Setup { settings, identity, notices })
+    })
+}
+
+/// In a file with a mistake, it is the whole text: an invite may still be found there, and joining names the mistake.
+pub(crate) fn invite(system_folder: Option<&Path>) -> Option<String> {
+    let text = read(system_folder?).ok()?;
+    let is_set = text.lines().any(|line| line.trim_start().starts_with("invite"));
+    toml::from_str::<File>(&text).map_or(is_set.then(|| text.clone()), |file| file.invite)
+}
+
+/// With no file, it is empty.
+fn read(folder: &Path) -> Result<String, String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let rank = |name: &OsString| NAMES.iter().position(|known| name.eq_ignore_ascii_case(known));
+    let name = entries.filter_map(|name| Some((rank(&name)?, name != NAMES[0], name))).min();
+    match fs::read(folder.join(name.map_or(NAMES[0].into(), |(.., name)| name))) {
+        Ok(bytes) => Ok(text_file::decode(&bytes)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Err(error) => Err(format!("Can't read contra.toml: {error}. Fix or remove it, then try again.")),
+    }
+}
+
 /// An error is a message for the player.
-pub(crate) fn load(system_folder: Option<&Path>) -> Result<Settings, String> {
+fn load(system_folder: Option<&Path>) -> Result<Settings, String> {
     let Some(folder) = system_folder else { return Ok(Settings::default()) };
-    let bytes = match std::fs::read(folder.join("contra.toml")) {
-        Ok(bytes) => bytes,
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        Err(error) => return Err(format!("Can't read contra.toml: {error}. Fix or remove it, then try again.")),
-    };
-    // Notepad may have saved it as UTF-16, or with a byte order mark.
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = read(folder)?;
     parse(&text, folder).map_err(|(span, what)| {
-        let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        format!("contra.toml, line {line}: {}. Fix it, then try again.", what.trim().replace('\n', ", "))
+        let number = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        let is_curly = text.lines().nth(number).is_some_and(|line| line.contains(['\u{2018}', '\u{201C}', '\u{201D}']));
+        let what = if is_curly { "it has curly quotes, where straight ones are needed" } else { what.trim() };
+        format!("contra.toml, line {}: {}. Fix it, then try again.", number + 1, what.replace('\n', ", "))
     })
 }
 
@@ -51,9 +84,21 @@ fn parse(text: &str, folder: &Path) -> Result<Settings, Mistake> {
     let on_loopback = settings.bind.is_some_and(|bind| bind.ip().is_loopback());
     settings.relays = file.relays.map(|value| urls(&value, on_loopback)).transpose()?;
     settings.lookup = file.lookup.map(|value| urls(&value, on_loopback)).transpose()?;
-    settings.relay_certificate = file.relay_certificate.filter(|path| !path.is_empty()).map(|path| folder.join(path));
-    settings.identity_folder = Some(folder.join("contra"));
+    let named = file.relay_certificate.filter(|value| !value.get_ref().is_empty());
+    settings.relay_certificate = named.map(|value| certificate(&value, folder)).transpose()?;
+    settings.relay_token = file.relay_token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
     Ok(settings)
+}
+
+/// The PEM text itself, or the name of a file that has it.
+fn certificate(value: &Spanned<String>, folder: &Path) -> Result<String, Mistake> {
+    if value.get_ref().contains("-----BEGIN") {
+        return Ok(value.get_ref().lines().map(|line| line.trim().to_owned() + "\n").collect());
+    }
+    let bytes = fs::read(folder.join(value.get_ref()));
+    bytes
+        .map(|bytes| text_file::decode(&bytes))
+        .map_err(|error| (value.span(), format!("can't read the relay_certificate: {error}")))
 }
 
 fn address(
@@ -82,6 +127,9 @@ fn urls(value: &Spanned<Value>, on_loopback: bool) -> Result<Vec<Url>, Mistake> 
             Some(Host::Ipv6(ip)) => ip.is_loopback(),
             host => host == Some(Host::Domain("localhost")),
         };
+        if matches!(url.host(), Some(Host::Ipv6(_))) && url.scheme() == "https" {
+            return Err((value.span(), format!("{item} needs a host name, since TLS to a bare IPv6 address fails")));
+        }
         if on_loopback && !is_local {
             return Err((
                 value.span(),
@@ -99,7 +147,7 @@ mod tests {
 
     fn load_bytes(bytes: &[u8]) -> Result<Settings, String> {
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("contra.toml"), bytes).unwrap();
+        fs::write(folder.path().join("contra.toml"), bytes).unwrap();
         load(Some(folder.path()))
     }
 
@@ -109,10 +157,20 @@ mod tests {
         let marked = format!("\u{FEFF}{text}");
         let latin_1 = text.chars().map(|c| c as u8).collect();
         let utf_16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for bytes in [text.into(), marked.into_bytes(), latin_1, utf_16] {
+        let unmarked_utf_16 = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [text.into(), marked.into_bytes(), latin_1, utf_16, unmarked_utf_16] {
             let settings = load_bytes(&bytes).unwrap();
             assert_eq!(settings.relays, Some(vec!["https://relay.example".parse().unwrap()]));
             assert_eq!((settings.lookup, settings.bind), (Some(vec![]), "0.0.0.0:0".parse().ok()));
+        }
+    }
+
+    #[test]
+    fn a_hidden_ending_or_a_capital_in_the_name_is_forgiven_and_the_right_name_wins() {
+        let folder = tempfile::tempdir().unwrap();
+        for (port, name) in (1..).zip(["contra.toml.toml", "contra.toml.txt", "Contra.toml", "contra.toml"]) {
+            fs::write(folder.path().join(name), format!("bind = '127.0.0.1:{port}'")).unwrap();
+            assert_eq!(load(Some(folder.path())).unwrap().bind.unwrap().port(), port);
         }
     }
 
@@ -121,6 +179,9 @@ mod tests {
         for (second_line, cause) in [
             ("relay = []", "unknown field `relay`"),
             ("relays = [\"relay.example\"]", "not a URL"),
+            ("relay_token = \u{201C}sesame\u{201D}", "curly quotes"),
+            ("relay_certificate = 'missing.pem'", "can't read the relay_certificate"),
+            ("relays = 'https://[::1]'", "needs a host name"),
             ("lookup = 5", "not a URL"),
             ("host_address = \"10.0.0.1\"", "address and port"),
             ("relays = \"https://relay.example\"", "not on this machine"),

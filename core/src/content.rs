@@ -6,9 +6,15 @@ use std::{
 };
 
 use contra_console::Cartridge;
+use contra_netplay::transport::{Invite, InviteError};
+
+use crate::text_file;
 
 const BUILT_IN_GAME: &[u8] = include_bytes!("../game/star-scramble.nes");
 const BUILT_IN_TITLE: &str = "Star Scramble";
+
+/// A larger file is no invite.
+const MAX_INVITE_LEN: usize = 16 << 10;
 
 /// With neither a file nor a path, it is the built-in game.
 #[derive(Default)]
@@ -18,8 +24,12 @@ pub(crate) struct Content<'a> {
 }
 
 impl Content<'_> {
-    /// An error is a message for the player.
-    pub(crate) fn cartridge(&self) -> Result<Cartridge, String> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.file.is_none() && self.path.is_none()
+    }
+
+    /// The game, or an invite and the built-in game. An error is a message for the player.
+    pub(crate) fn open(&mut self) -> Result<(Cartridge, Option<Invite>), String> {
         let mut read = Vec::new();
         let file = match (self.file, &self.path) {
             (Some(file), _) => file,
@@ -32,7 +42,20 @@ impl Content<'_> {
                 &read
             }
         };
-        Cartridge::parse(file, &self.title()).map_err(|error| error.to_string())
+        let not_a_game = match Cartridge::parse(file, &self.title()) {
+            Ok(cartridge) => return Ok((cartridge, None)),
+            Err(error) => error.to_string(),
+        };
+        let is_named_as_invite =
+            self.path.as_deref().and_then(Path::extension).is_some_and(|end| end.eq_ignore_ascii_case("contra"));
+        match text_file::decode(&file[..file.len().min(MAX_INVITE_LEN)]).parse() {
+            Err(InviteError::NotAnInvite) if !is_named_as_invite => Err(not_a_game),
+            Err(why) => Err(format!("Can't use this file: {why}.")),
+            Ok(invite) => {
+                *self = Self::default();
+                Ok((self.open()?.0, Some(invite)))
+            }
+        }
     }
 
     pub(crate) fn title(&self) -> String {

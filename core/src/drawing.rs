@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use contra_console::{HEIGHT, WIDTH};
 use embedded_graphics::{
-    mono_font::{MonoTextStyle, iso_8859_1},
+    mono_font::{MonoFont, MonoTextStyle, iso_8859_1},
     pixelcolor::Rgb888,
     prelude::*,
     primitives::{Line, PrimitiveStyle, Rectangle},
@@ -14,7 +14,7 @@ use embedded_graphics::{
 use crate::screen::OVERSCAN;
 
 /// Clear of the overscan, cropped or not.
-const MARGIN: i32 = OVERSCAN as i32 + 4;
+pub(crate) const MARGIN: i32 = OVERSCAN as i32 + 4;
 const PADDING: u32 = 3;
 
 #[derive(Clone, Copy)]
@@ -22,6 +22,22 @@ pub(crate) enum Place {
     Corner,
     Top,
     Centre,
+}
+
+/// Which part of a text is at the point given for it.
+#[derive(Clone, Copy)]
+pub(crate) enum Align {
+    Left,
+    Centre,
+    Right,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pen {
+    pub(crate) font: &'static MonoFont<'static>,
+    /// Each of the font's pixels is this many wide and high.
+    pub(crate) scale: u32,
+    pub(crate) colour: Rgb888,
 }
 
 /// The game's picture, which is copied only if something is drawn on it.
@@ -74,11 +90,31 @@ impl<'a> Canvas<'a> {
         let mut at = corner + Size::new_equal(PADDING);
         for line in text.lines() {
             let indent = if matches!(place, Place::Corner) { 0 } else { (text_size.width - width_of(line)) / 2 };
-            let style = MonoTextStyle::new(font, Rgb888::WHITE);
-            let Ok(_) = Text::with_baseline(line, at + Size::new(indent, 0), style, Baseline::Top).draw(self);
+            self.text(line, at + Size::new(indent, 0), Align::Left, Pen { font, scale: 1, colour: Rgb888::WHITE });
             at.y += glyph.height as i32;
         }
         Rectangle::new(at, Size::new(text_size.width, extra_height))
+    }
+
+    /// One line, with its top at `at`.
+    pub(crate) fn text(&mut self, text: &str, at: Point, align: Align, Pen { font, scale, colour }: Pen) {
+        let width = (text.chars().count() as u32 * font.character_size.width * scale) as i32;
+        let origin = at - Point::new(width * align as i32 / 2, 0);
+        let text = Text::with_baseline(text, Point::zero(), MonoTextStyle::new(font, colour), Baseline::Top);
+        let Ok(_) = text.draw(&mut Magnified { canvas: self, origin, scale });
+    }
+
+    pub(crate) fn fill(&mut self, area: Rectangle, colour: Rgb888) {
+        let area = area.intersection(&self.bounding_box());
+        for row in area.rows() {
+            let start = row as usize * WIDTH + area.top_left.x as usize;
+            self.pixels_mut()[start..][..area.size.width as usize].fill(colour.into_storage());
+        }
+    }
+
+    /// Leaves a trace of the whole picture over `colour`, which must be dark.
+    pub(crate) fn dim(&mut self, colour: Rgb888) {
+        self.pixels_mut().iter_mut().for_each(|pixel| *pixel = (*pixel >> 4 & 0x0F_0F_0F) + colour.into_storage());
     }
 
     pub(crate) fn line(&mut self, from: Point, to: Point, colour: Rgb888) {
@@ -109,6 +145,31 @@ impl DrawTarget for Canvas<'_> {
             if let Some(pixel) = self.pixel(point) {
                 *pixel = colour.into_storage();
             }
+        }
+        Ok(())
+    }
+}
+
+struct Magnified<'a, 'b> {
+    canvas: &'a mut Canvas<'b>,
+    origin: Point,
+    scale: u32,
+}
+
+impl OriginDimensions for Magnified<'_, '_> {
+    fn size(&self) -> Size {
+        self.canvas.size()
+    }
+}
+
+impl DrawTarget for Magnified<'_, '_> {
+    type Color = Rgb888;
+    type Error = Infallible;
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(&mut self, pixels: I) -> Result<(), Infallible> {
+        for Pixel(point, colour) in pixels {
+            self.canvas
+                .fill(Rectangle::new(self.origin + point * self.scale as i32, Size::new_equal(self.scale)), colour);
         }
         Ok(())
     }

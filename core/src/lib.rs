@@ -4,6 +4,7 @@
 mod cheats;
 mod config;
 mod content;
+mod disk;
 mod drawing;
 #[allow(unsafe_code)]
 mod libretro;
@@ -13,6 +14,9 @@ mod options;
 mod pads;
 mod player;
 mod rollback;
+mod room_screen;
 mod screen;
 mod solo;
 mod stopwatch;
+mod stored;
+mod text_file;

@@ -22,7 +22,10 @@ pub(crate) struct Request {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Options {
-    pub(crate) request: Option<Request>,
+    pub(crate) role: Option<Role>,
+    pub(crate) code: Result<RoomCode, CodeError>,
+    pub(crate) network: Network,
+    pub(crate) presence: bool,
     pub(crate) sync: Sync,
     pub(crate) input_delay: Option<u8>,
     pub(crate) overlay: bool,
@@ -38,6 +41,10 @@ pub(crate) struct Options {
 impl Options {
     pub(crate) fn read(frontend: &Frontend) -> Self {
         Self::from_values(|key| frontend.option(key))
+    }
+
+    pub(crate) fn request(&self) -> Option<Request> {
+        self.role.map(|role| Request { role, code: self.code, network: self.network })
     }
 
     /// A value that is missing or not on an option's list means the default.
@@ -61,7 +68,10 @@ impl Options {
         };
         let channels = ["pulse_1", "pulse_2", "triangle", "noise", "samples", "expansion"];
         Self {
-            request: role.map(|role| Request { role, code, network }),
+            role,
+            code,
+            network,
+            presence: get("presence") == "on",
             sync: if get("sync") == "lockstep" { Sync::Lockstep } else { Sync::Rollback },
             input_delay: get("input_delay").parse().ok(),
             overlay: get("overlay") == "on",

@@ -3,13 +3,24 @@
 use contra_console::{Aim, Controls, HEIGHT, WIDTH};
 use libretro_rs::sys::*;
 
-use crate::{libretro::Frontend, screen::Look};
+use crate::{libretro::Frontend, options::Options, screen::Look};
 
 pub(crate) const PORTS: usize = 2;
-pub(crate) const SELECT_AND_START: u8 = 0x0C;
 
-/// The first eight are in the order of a NES pad's bits, and the last two repeat the first two.
-pub(crate) const BUTTONS: [(u32, &str); 10] = [
+/// A bit for each of [`BUTTONS`].
+pub(crate) type Buttons = u16;
+pub(crate) const A: Buttons = 0x01;
+pub(crate) const B: Buttons = 0x02;
+pub(crate) const SELECT: Buttons = 0x04;
+pub(crate) const START: Buttons = 0x08;
+pub(crate) const UP: Buttons = 0x10;
+pub(crate) const DOWN: Buttons = 0x20;
+pub(crate) const LEFT: Buttons = 0x40;
+pub(crate) const RIGHT: Buttons = 0x80;
+pub(crate) const ROOM_SCREEN: Buttons = 0x400;
+
+/// The first eight are in the order of a NES pad's bits, and the next two repeat the first two.
+const BUTTONS: [(u32, &str); 11] = [
     (RETRO_DEVICE_ID_JOYPAD_A, "A"),
     (RETRO_DEVICE_ID_JOYPAD_B, "B"),
     (RETRO_DEVICE_ID_JOYPAD_SELECT, "Select"),
@@ -20,7 +31,13 @@ pub(crate) const BUTTONS: [(u32, &str); 10] = [
     (RETRO_DEVICE_ID_JOYPAD_RIGHT, "Right"),
     (RETRO_DEVICE_ID_JOYPAD_X, "Turbo A"),
     (RETRO_DEVICE_ID_JOYPAD_Y, "Turbo B"),
+    (RETRO_DEVICE_ID_JOYPAD_L, "Room Screen"),
 ];
+
+/// Only the first pad has buttons that are not the game's.
+pub(crate) fn buttons_of(port: usize) -> &'static [(u32, &'static str)] {
+    if port == 0 { &BUTTONS } else { &BUTTONS[..10] }
+}
 
 pub(crate) const DEVICES: [(u32, &str); 4] = [
     (RETRO_DEVICE_JOYPAD, "NES Pad"),
@@ -58,19 +75,31 @@ impl Pads {
         self.zapper_port().filter(|&port| self.devices[port] == RETRO_DEVICE_MOUSE).map(|_| self.pointer)
     }
 
+    pub(crate) fn held(&self, frontend: &Frontend) -> [Buttons; PORTS] {
+        std::array::from_fn(|port| {
+            let buttons = buttons_of(port).iter().enumerate().filter(|_| self.devices[port] != RETRO_DEVICE_NONE);
+            buttons
+                .map(|(bit, &(id, _))| Buttons::from(frontend.input(port, RETRO_DEVICE_JOYPAD, id) != 0) << bit)
+                .sum()
+        })
+    }
+
     /// Turbo becomes plain presses here, before any other player sees them. It is timed by `frame`, the console's own
     /// count, so that it repeats under the frontend's run-ahead and netplay.
-    pub(crate) fn read(&mut self, frontend: &Frontend, turbo_period: Option<u8>, frame: u32, look: Look) -> Controls {
-        let turbo_fires = turbo_period.map(u32::from).is_some_and(|period| frame % period < period / 2);
+    pub(crate) fn controls(
+        &mut self,
+        frontend: &Frontend,
+        held: [Buttons; PORTS],
+        options: &Options,
+        frame: u32,
+    ) -> Controls {
+        let turbo_fires = options.turbo_period.map(u32::from).is_some_and(|period| frame % period < period / 2);
         let mut controls = Controls::default();
-        for port in (0..PORTS).filter(|&port| self.devices[port] != RETRO_DEVICE_NONE) {
-            for (bit, (id, _)) in BUTTONS.into_iter().enumerate() {
-                let pressed = frontend.input(port, RETRO_DEVICE_JOYPAD, id) != 0;
-                controls.pads[port] |= u8::from(pressed && (bit < 8 || turbo_fires)) << (bit % 8);
-            }
+        for (pad, held) in controls.pads.iter_mut().zip(held) {
+            *pad = (held | if turbo_fires { held >> 8 & (A | B) } else { 0 }) as u8;
         }
         if let Some(port) = self.zapper_port() {
-            (controls.zapper, controls.pads[1]) = (Some(self.aim(frontend, port, look)), 0);
+            (controls.zapper, controls.pads[1]) = (Some(self.aim(frontend, port, options.look)), 0);
         }
         controls
     }

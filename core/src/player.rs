@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use contra_console::{Cheat, Mixer, Output, SAMPLE_RATE, Snapshot, StateError};
+use contra_console::{Cheat, Controls, Mixer, Output, SAMPLE_RATE, Snapshot, StateError};
 use contra_netplay::{Pad, session::Step, wire::Farewell};
 
 use crate::{
@@ -14,6 +14,7 @@ use crate::{
     options::Options,
     pads::Pads,
     rollback::Command,
+    room_screen::RoomScreen,
     screen::Screen,
     solo::Solo,
 };
@@ -22,6 +23,7 @@ pub(crate) struct Player {
     options: Options,
     solo: Solo,
     online: Online,
+    room_screen: RoomScreen,
     pads: Pads,
     cheats: Cheats,
     screen: Screen,
@@ -35,12 +37,19 @@ pub(crate) struct Player {
 
 impl Player {
     /// An error is a message for the player.
-    pub(crate) fn load(frontend: &Frontend, content: Content<'_>) -> Result<Self, String> {
+    pub(crate) fn load(frontend: &Frontend, mut content: Content<'_>) -> Result<Self, String> {
         let options = Options::read(frontend);
-        let solo = Solo::new(&content.cartridge()?, &options, &content.save_paths(frontend.save_folder().as_deref()))?;
+        let (cartridge, invite) = content.open()?;
+        let solo = Solo::new(&cartridge, &options, &content.save_paths(frontend.save_folder().as_deref()))?;
         log::info!("Loaded {} as {:?}", content.title(), solo.console.region());
+        let (mut room_screen, is_invited) = (RoomScreen::default(), invite.is_some());
+        let online = Online::new(frontend, &options, &solo, content.title(), invite);
+        if is_invited || content.is_empty() && !online.is_wanted(&options) {
+            room_screen.open();
+        }
         Ok(Self {
-            online: Online::new(content.title()),
+            online,
+            room_screen,
             pads: Pads::new(),
             cheats: Cheats::default(),
             screen: Screen::new(options.look, solo.console.region()),
@@ -72,14 +81,17 @@ impl Player {
     pub(crate) fn run(&mut self, frontend: &Frontend) {
         if frontend.options_changed() {
             let before = std::mem::replace(&mut self.options, Options::read(frontend));
+            // A player who goes online from the frontend's menu has no need of this one.
+            if before.role.is_none() && self.options.role.is_some() && !self.online.is_wanted(&before) {
+                self.room_screen.close();
+            }
             self.online.options_changed(frontend, &before, &self.options);
         }
         self.apply_changes(frontend);
         frontend.poll_input();
         let picture = !self.frontend_replays || frontend.wants_picture();
-        let Self { options, solo, online, pads, screen, mixer, .. } = self;
-        let frame = online.console().unwrap_or(&solo.console).frame_count();
-        let controls = pads.read(frontend, options.turbo_period, frame, options.look);
+        let controls = self.read_controls(frontend);
+        let Self { options, solo, online, room_screen, pads, screen, mixer, .. } = self;
         let output = Output { picture, extra_sprites: picture && options.extra_sprites, sound: Some(options.volumes) };
         if pads.has_zapper() {
             online.conflict(frontend, Conflict::Zapper);
@@ -102,10 +114,33 @@ impl Player {
             mixer.play(console, samples)
         };
         screen.show(frontend, |canvas| {
+            if room_screen.is_open() {
+                return room_screen.draw(canvas, &online.scene(frontend, options, solo));
+            }
             pads.crosshair().filter(|_| step == Step::Outside).into_iter().for_each(|at| canvas.crosshair(at));
             online.draw(canvas, Instant::now(), options.overlay);
         });
         frontend.play(sound);
+    }
+
+    /// Gives the room screen its presses, and returns what is left for the game.
+    fn read_controls(&mut self, frontend: &Frontend) -> Controls {
+        let Self { options, solo, online, room_screen, pads, .. } = self;
+        let (mut held, key, was_open) = (pads.held(frontend), frontend.next_key(), room_screen.is_open());
+        if !online.allows_room_screen() {
+            room_screen.close();
+        } else if let Some(action) = room_screen.take_input(held[0], key, || online.scene(frontend, options, solo)) {
+            online.act(frontend, options, solo, action);
+        }
+        // Everyone gets to see the game start.
+        if online.countdown().is_some() {
+            room_screen.close();
+        }
+        if was_open || room_screen.is_open() {
+            return Controls::default();
+        }
+        held[0] &= !room_screen.swallowed();
+        pads.controls(frontend, held, options, online.console().unwrap_or(&solo.console).frame_count())
     }
 
     /// Catches up with what the frontend has done since it last called.
@@ -132,7 +167,7 @@ impl Player {
         if !console.borrowed {
             mirrors.give_save(console);
         }
-        self.online.command(frontend, &Command::Load(console.pack_state(&console.snapshot())));
+        self.online.command(frontend, &Command::Load(self.solo.pack_state()));
     }
 
     pub(crate) fn reset(&mut self, frontend: &Frontend) {
@@ -218,7 +253,7 @@ impl Player {
     /// After a panic, nothing that was in progress can be trusted, but the exposed save is still whole.
     pub(crate) fn recover_from_bug(&mut self, frontend: &Frontend) {
         frontend.say("Contra hit a bug, so the game restarts. Your save is safe.");
-        self.online.abandon(frontend, Farewell::Fault);
+        self.online.abandon(frontend, &mut self.solo, Farewell::Fault);
         self.solo.switch_off_and_on();
     }
 }

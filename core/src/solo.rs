@@ -48,6 +48,10 @@ impl Solo {
         self.console = console;
     }
 
+    pub(crate) fn pack_state(&self) -> Vec<u8> {
+        self.console.pack_state(&self.console.snapshot())
+    }
+
     pub(crate) fn take_writes(&mut self) {
         self.mirrors.take_writes(&mut self.console);
     }

@@ -30,10 +30,7 @@ fn info_file() -> String {
         ("memory_descriptors", "true"),
         ("core_options", "true"),
         ("core_options_version", "2.0"),
-        (
-            "description",
-            "A NES core with online play inside it. Choose Host in the core options and read the code to a friend.",
-        ),
+        ("description", "A NES core with online play inside it. Press L, choose Host, and read the code to a friend."),
     ]
     .map(|(key, value)| format!("{key} = \"{value}\"\n"));
     format!("# Generated from info/ by `make generate`.\n{}", entries.concat())

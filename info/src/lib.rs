@@ -11,5 +11,5 @@ pub use options::{Category, CoreOption, OPTIONS, Scope};
 pub const NAME: &str = "Contra";
 /// The release.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// The endings of the files that the core opens.
-pub const EXTENSIONS: &str = "nes";
+/// The endings of the files that the core opens: games, and invites.
+pub const EXTENSIONS: &str = "nes|contra";

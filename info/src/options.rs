@@ -132,7 +132,7 @@ pub const OPTIONS: &[CoreOption] = &[
         label: "Play Online",
         category: Category::Online,
         scope: Scope::Room,
-        help: "Host opens a room and shows its code. To join one, enter its code below, then choose Join. Closing the game sets this back to Off.",
+        help: "Host opens a room and shows its code. To join one, enter its code below, then choose Join. The room screen, on L or with Select + Down held, does the same with a pad. Closing the game sets this back to Off.",
         values: &[("off", "Off"), ("host", "Host"), ("join", "Join")],
     },
     room_symbol("contra_room_1", "Room Code, Symbol 1"),
@@ -150,6 +150,14 @@ pub const OPTIONS: &[CoreOption] = &[
         scope: Scope::Room,
         help: "Internet works anywhere. LAN contacts nothing beyond the local network. Relay only hides your address from the other player, at the cost of a longer route.",
         values: &[("internet", "Internet"), ("lan", "LAN"), ("relay_only", "Relay only")],
+    },
+    CoreOption {
+        key: "contra_presence",
+        label: "Friends' Presence",
+        category: Category::Online,
+        scope: Scope::Room,
+        help: "Shows your friends, and no one else, that you are online and what you are hosting, and shows you the same of them.",
+        values: OFF_ON,
     },
     CoreOption {
         key: "contra_players",

@@ -44,14 +44,14 @@ impl Sub for Frame {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pad(pub u16);
 
-/// A pad's place in the game.
+/// A player's place in a match. A [`Wiring`] says which pad it plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Seat(u8);
 
 impl Seat {
-    /// Pad 1.
+    /// The first.
     pub const HOST: Self = Self(0);
-    /// Pad 2.
+    /// The second.
     pub const GUEST: Self = Self(1);
 
     pub(crate) fn from_low_bits(bits: u8) -> Self {
@@ -67,3 +67,24 @@ impl Seat {
 /// Counts the links to a peer. It changes only when a new link wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Epoch(pub u32);
+
+/// The public half of a player's lasting key.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PlayerKey(pub [u8; 32]);
+
+/// Which of the game's pads each seat plays. Seats may share a pad, and a number past the last pad means none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wiring(pub [u8; SEATS]);
+
+impl Wiring {
+    /// Each seat on the pad of its own number.
+    pub const STRAIGHT: Self = Self([0, 1, 2, 3]);
+
+    pub(crate) fn connect(self, seats: [Pad; SEATS]) -> [Pad; SEATS] {
+        let mut pads = [Pad::default(); SEATS];
+        for (pad, seat) in self.0.into_iter().zip(seats) {
+            pads.get_mut(usize::from(pad)).into_iter().for_each(|pad| pad.0 |= seat.0);
+        }
+        pads
+    }
+}

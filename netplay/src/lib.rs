@@ -5,13 +5,13 @@
 #![forbid(unsafe_code)]
 
 mod ids;
-mod name;
 mod room_code;
 pub mod session;
+mod text;
 #[cfg(feature = "transport")]
 pub mod transport;
 pub mod wire;
 
-pub use ids::{Epoch, Frame, Pad, SEATS, Seat};
-pub use name::Name;
+pub use ids::{Epoch, Frame, Pad, PlayerKey, SEATS, Seat, Wiring};
 pub use room_code::{CodeError, RoomCode};
+pub use text::{Line, Name, Text};

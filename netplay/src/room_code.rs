@@ -25,6 +25,18 @@ pub enum CodeError {
 }
 
 impl RoomCode {
+    /// Every symbol, in order.
+    pub const SYMBOLS: &[u8; 32] = SYMBOLS;
+
+    /// The symbol that a character stands for: in either case, and with O for 0 and I or L for 1.
+    pub fn symbol(character: char) -> Option<char> {
+        match character.to_ascii_uppercase() {
+            'O' => Some('0'),
+            'I' | 'L' => Some('1'),
+            upper => SYMBOLS.iter().map(|&symbol| char::from(symbol)).find(|&symbol| symbol == upper),
+        }
+    }
+
     /// A code that no one can guess.
     #[cfg(feature = "transport")]
     pub fn random() -> Self {
@@ -36,11 +48,7 @@ impl FromStr for RoomCode {
     type Err = CodeError;
 
     fn from_str(text: &str) -> Result<Self, CodeError> {
-        let symbol = |c: char| match c.to_ascii_uppercase() {
-            'O' => Ok(b'0'),
-            'I' | 'L' => Ok(b'1'),
-            upper => SYMBOLS.iter().copied().find(|&symbol| char::from(symbol) == upper).ok_or(CodeError::Symbol(c)),
-        };
+        let symbol = |c| Self::symbol(c).map(|symbol| symbol as u8).ok_or(CodeError::Symbol(c));
         let symbols: Vec<u8> = text.chars().filter(|c| !"- ".contains(*c)).map(symbol).collect::<Result<_, _>>()?;
         match symbols.len() {
             0 => Err(CodeError::Blank),

@@ -7,6 +7,9 @@ pub mod introspection;
 pub mod network;
 pub mod player;
 pub mod remote;
+pub mod retroarch;
+pub mod room_screen;
+pub mod routers;
 pub mod scripts;
 pub mod services;
 pub mod switch;
@@ -36,6 +39,11 @@ pub fn built_core() -> PathBuf {
 
 pub fn lab_program() -> PathBuf {
     build_folder().join("contra-lab")
+}
+
+/// `make test` builds it.
+pub fn relay_program() -> PathBuf {
+    build_folder().join("iroh-relay")
 }
 
 /// Asks until there is an answer, or gives none once the time is up.

@@ -39,7 +39,7 @@ pub fn assert_isolated() {
     assert!(std::env::var_os("CONTRA_ISOLATED").is_some(), "this needs namespaces of its own: run it through make");
 }
 
-fn ip(arguments: &str) {
+pub(crate) fn ip(arguments: &str) {
     crate::run(Command::new("ip").args(arguments.split(' ')));
 }
 

@@ -17,6 +17,7 @@ use crate::{
     frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
     games::witness,
     introspection::{self, ALLOCATIONS, Needle, Resources},
+    room_screen::AtThePad,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -29,6 +30,8 @@ pub enum Order {
     /// Frames a second, or `None` to stop as a menu does.
     Pace(Option<f64>),
     Hold(u16),
+    Tap(u16),
+    Type(String),
     /// Changes one of these buttons this often a second, on average.
     Mash {
         buttons: u16,
@@ -211,6 +214,8 @@ impl Player {
                 frontend.desk(|desk| desk.pads[0] = pad);
                 self.mash = None;
             }
+            Order::Tap(button) => frontend.tap(button),
+            Order::Type(text) => frontend.type_keys(&text),
             Order::Mash { buttons, rate } => self.mash = Some((buttons, rate)),
             Order::SaveState => view.state = frontend.save_state().unwrap_or_default(),
             Order::LoadState(state) => view.succeeded = frontend.load_state(&state),

@@ -19,6 +19,7 @@ use crate::{
     games::WITNESS,
     player::{self, Order, View},
     poll_for,
+    room_screen::AtThePad,
 };
 
 pub const CODE: &str = "K7QM2XWD";
@@ -36,6 +37,7 @@ pub struct Setup {
     pub namespace: Option<String>,
     pub frame_cost_ms: u8,
     pub seed: u64,
+    pub environment: Vec<(&'static str, String)>,
 }
 
 impl Setup {
@@ -43,9 +45,19 @@ impl Setup {
     pub fn new(name: &str, config: &str) -> Self {
         let folder = Rc::new(tempfile::tempdir().unwrap());
         fs::write(folder.path().join("contra.toml"), config).unwrap();
+        skip_the_hint(folder.path());
         let (core, seed) = (crate::built_core(), name.bytes().map(u64::from).sum());
-        Self { name: name.into(), core, game: PathBuf::new(), folder, namespace: None, frame_cost_ms: 0, seed }
-            .with_game("witness.nes", &WITNESS)
+        Self {
+            name: name.into(),
+            core,
+            game: PathBuf::new(),
+            folder,
+            namespace: None,
+            frame_cost_ms: 0,
+            seed,
+            environment: Vec::new(),
+        }
+        .with_game("witness.nes", &WITNESS)
     }
 
     /// A host and a guest on loopback, and the host's address.
@@ -70,14 +82,20 @@ impl Setup {
 
     /// With the game loaded and the code entered, but no frame run.
     pub fn load(&self) -> Remote {
+        let remote = self.start();
+        remote.enter_code(CODE).order(Order::Load(self.game.clone()));
+        remote
+    }
+
+    /// With nothing loaded.
+    pub fn start(&self) -> Remote {
         let mut command = self.command(crate::lab_program());
         command.arg("player").arg(&self.core).arg(self.folder.path()).arg(self.seed.to_string());
-        command.env("CONTRA_FRAME_COST_MS", self.frame_cost_ms.to_string());
+        command.env("CONTRA_FRAME_COST_MS", self.frame_cost_ms.to_string()).envs(self.environment.clone());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let pipes = RefCell::new((child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap())));
         let remote = Remote { setup: self.clone(), process: Process(child), pipes };
         remote.order(Order::Name(self.name.clone()));
-        remote.enter_code(CODE).order(Order::Load(self.game.clone()));
         remote
     }
 
@@ -90,6 +108,12 @@ impl Setup {
         paths.sort();
         paths
     }
+}
+
+/// Makes it the folder of a player who has started the core before.
+pub fn skip_the_hint(folder: &Path) {
+    fs::create_dir_all(folder.join("contra")).unwrap();
+    fs::write(folder.join("contra/player.json"), r#"{"format": 1, "has_seen_hint": true}"#).unwrap();
 }
 
 /// Below the ports that the system hands out, so that nothing takes it meanwhile.
@@ -133,6 +157,19 @@ impl Remote {
     /// Sets `contra_netplay`, and runs frames.
     pub fn go(&self, netplay: &str) -> &Self {
         self.set("netplay", netplay).order(Order::Pace(Some(NTSC)));
+        self
+    }
+
+    /// Leaves a picture in `target/screenshots`, for a person to look at.
+    pub fn photograph(&self, name: &str) -> &Self {
+        let folder = crate::project_file("target/screenshots");
+        fs::create_dir_all(&folder).unwrap();
+        self.order(Order::Screenshot(folder.join(format!("screen-{name}.png"))));
+        self
+    }
+
+    pub fn type_keys(&self, text: &str) -> &Self {
+        self.order(Order::Type(text.into()));
         self
     }
 
@@ -181,6 +218,16 @@ impl Remote {
     pub fn finish(&self) -> serde_json::Value {
         self.order(Order::Unload);
         serde_json::from_slice(&fs::read(self.setup.records("match-").last().expect("a report")).unwrap()).unwrap()
+    }
+}
+
+impl AtThePad for Remote {
+    fn tap(&self, button: u16) {
+        self.order(Order::Tap(button));
+    }
+
+    fn log_lines(&self) -> Vec<String> {
+        self.look().log
     }
 }
 

@@ -85,6 +85,16 @@ impl Cartridge {
         self.rom.id
     }
 
+    /// A short hash of each 32nd of the ROM, or 0 for one that is only filler. Close revisions share most of them.
+    pub fn likeness(&self) -> Vec<u16> {
+        let rom = [self.prg(), self.chr()].concat();
+        let hash = |part: &[u8]| {
+            let is_filler = part.iter().all(|byte| *byte == part[0]);
+            if is_filler { 0 } else { xxhash_rust::xxh3::xxh3_64(part) as u16 }
+        };
+        rom.chunks(rom.len().div_ceil(32)).map(hash).collect()
+    }
+
     /// The region that the game was made for.
     pub fn region(&self) -> Region {
         self.board.region

@@ -62,7 +62,9 @@ static TABLES: Lazy<Tables> = Lazy::new(|| {
         variables.push(sys::retro_variable { key, value: keep(&format!("{}; {}", option.label, choices.join("|"))) });
     }
     let mut buttons = Vec::new();
-    for (port, (id, label)) in (0..pads::PORTS as c_uint).flat_map(|port| pads::BUTTONS.map(|button| (port, button))) {
+    for (port, (id, label)) in (0..pads::PORTS as c_uint)
+        .flat_map(|port| pads::buttons_of(port as usize).iter().map(move |&button| (port, button)))
+    {
         buttons.push(sys::retro_input_descriptor {
             port,
             device: sys::RETRO_DEVICE_JOYPAD,

@@ -155,6 +155,7 @@ unsafe extern "C" fn retro_load_game(game: *const sys::retro_game_info) -> bool 
             (Some(player.timing()), place(player.mirrors().ram()), place(player.mirrors().save()));
         drop(shelf);
         frontend.declare_game(player.mirrors());
+        frontend.listen_to_keyboard();
         true
     })
 }

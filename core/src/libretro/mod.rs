@@ -3,6 +3,7 @@
 mod declarations;
 mod exports;
 mod frontend;
+mod keyboard;
 mod logger;
 
 pub(crate) use frontend::{Frontend, Geometry, Speed, StateUse, Timing};

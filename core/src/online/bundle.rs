@@ -4,19 +4,13 @@ use contra_console::{Console, EMULATION_REVISION};
 use contra_netplay::{session::Desync, transport::Role, wire};
 use serde_json::json;
 
-use super::records::{Kind, Records};
-use crate::libretro::Frontend;
+use super::records::{self, Kind};
+use crate::{disk::Disk, libretro::Frontend};
 
 const BUNDLES: Kind = Kind { prefix: "desync-", kept: 8 };
 
 /// Returns the bundle's name.
-pub(super) fn write(
-    records: &mut Records,
-    frontend: &Frontend,
-    role: Role,
-    console: &Console,
-    desync: &Desync,
-) -> String {
+pub(super) fn write(disk: &mut Disk, frontend: &Frontend, role: Role, console: &Console, desync: &Desync) -> String {
     let inputs: Vec<_> = (desync.inputs.iter())
         .map(|input| {
             let pads = input.pads.map(|pad| format!("{:04x}", pad.0)).join(" ");
@@ -37,26 +31,20 @@ pub(super) fn write(
         "inputs": inputs,
     });
     let name = BUNDLES.new_name(role);
-    records.write(frontend, BUNDLES, &format!("{name}/desync.json"), format!("{summary:#}\n").into());
-    add_state(records, frontend, &format!("{name}/host.state"), console, &desync.host_state);
-    add_guest_state(records, frontend, &name, console, &desync.guest_state);
+    records::write(disk, frontend, BUNDLES, &format!("{name}/desync.json"), format!("{summary:#}\n").into());
+    add_state(disk, frontend, &format!("{name}/host.state"), console, &desync.host_state);
+    add_guest_state(disk, frontend, &name, console, &desync.guest_state);
     name
 }
 
-pub(super) fn add_guest_state(
-    records: &mut Records,
-    frontend: &Frontend,
-    bundle: &str,
-    console: &Console,
-    state: &[u8],
-) {
-    add_state(records, frontend, &format!("{bundle}/guest.state"), console, state);
+pub(super) fn add_guest_state(disk: &mut Disk, frontend: &Frontend, bundle: &str, console: &Console, state: &[u8]) {
+    add_state(disk, frontend, &format!("{bundle}/guest.state"), console, state);
 }
 
 /// It is marked as borrowed, so that loading it to have a look costs no one a save.
-fn add_state(records: &mut Records, frontend: &Frontend, path: &str, console: &Console, state: &[u8]) {
+fn add_state(disk: &mut Disk, frontend: &Frontend, path: &str, console: &Console, state: &[u8]) {
     if let Ok(mut snapshot) = console.read_state(state) {
         snapshot.borrowed = true;
-        records.write(frontend, BUNDLES, path, console.pack_state(&snapshot));
+        records::write(disk, frontend, BUNDLES, path, console.pack_state(&snapshot));
     }
 }

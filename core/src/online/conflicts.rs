@@ -47,6 +47,10 @@ impl Conflicts {
         self.last_frontend_netplay = Some(self.frames);
     }
 
+    fn frontend_is_online(&self) -> bool {
+        self.last_frontend_netplay.is_some_and(|last| self.frames - last < NETPLAY_MEMORY)
+    }
+
     /// A new match gets its messages afresh.
     pub(super) fn forget(&mut self) {
         self.told.retain(|&conflict| conflict == Conflict::RunAhead);
@@ -55,7 +59,7 @@ impl Conflicts {
 
     /// Once the frontend's netplay has kept ours off, it stays off until the player asks again.
     pub(super) fn may_go_online(&mut self, frontend: &Frontend) -> bool {
-        if self.last_frontend_netplay.is_some_and(|last| self.frames - last < NETPLAY_MEMORY) {
+        if self.frontend_is_online() {
             self.tell(frontend, Conflict::FrontendNetplay);
         }
         !self.is_shadow && !self.told.contains(&Conflict::FrontendNetplay)
@@ -117,13 +121,18 @@ impl Online {
         self.conflicts.note_frontend_netplay();
     }
 
+    /// Under the frontend's own netplay the first pad may be another player's, and swallowing its presses would desync.
+    pub(crate) fn allows_room_screen(&self) -> bool {
+        !self.conflicts.frontend_is_online()
+    }
+
     pub(crate) fn become_shadow(&mut self) {
         self.conflicts.is_shadow = true;
     }
 
     /// Whether the frontend may save or load a state for this purpose. One refusal switches its run-ahead off.
     pub(crate) fn allows(&mut self, frontend: &Frontend, purpose: StateUse, options: &Options) -> bool {
-        let is_online = self.room.is_some() || options.request.is_some() && options.request != self.spent;
+        let is_online = self.is_wanted(options);
         match purpose {
             StateUse::Netplay => self.conflicts.note_frontend_netplay(),
             StateUse::RunAhead | StateUse::SecondInstance if is_online && !self.conflicts.is_shadow => {

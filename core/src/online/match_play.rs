@@ -2,32 +2,43 @@
 
 use std::time::{Duration, Instant};
 
-use contra_console::Snapshot;
+use contra_console::{Console, Snapshot};
 use contra_netplay::{
-    Epoch, Name, Pad,
+    Epoch, Name, Pad, Wiring,
     session::{Config, Event, HoldReason, Session, Step},
     transport::{Report, Role, Transport},
     wire::{self, Farewell, Profile},
 };
 
-use super::{bundle, overlay::Overlay, records::Records, statistics::Statistics, words};
+use super::{bundle, overlay::Overlay, records, statistics::Statistics, words};
 use crate::{
+    disk::Disk,
     drawing::Canvas,
     libretro::Frontend,
     mirrors::Mirrors,
     options::Options,
-    pads::SELECT_AND_START,
+    pads,
     rollback::{Command, Rollback},
+    room_screen::Connection,
     solo::Solo,
 };
 
 /// A shorter pause is a hiccup, and not worth a word.
 pub(super) const NOTICEABLE: Duration = Duration::from_millis(250);
 
+const TOO_MANY_CHANGES: &str = "Too many changes are waiting for the other player. Try again in a moment.";
+
 /// Who ended a match, and why.
 pub(super) enum Ending {
     Ours(Farewell, String),
     Theirs(Farewell),
+}
+
+impl Ending {
+    /// What the peer has to be told.
+    pub(super) fn farewell(&self) -> Option<Farewell> {
+        if let Self::Ours(farewell, _) = self { Some(*farewell) } else { None }
+    }
 }
 
 pub(super) struct Match {
@@ -39,14 +50,16 @@ pub(super) struct Match {
     overlay: Overlay,
     statistics: Statistics,
     has_been_seated: bool,
+    /// The one that the player has been told of.
+    wiring: Wiring,
     unannounced_pause: Option<Instant>,
     /// The buttons that chose to play on don't reach the game until they are let go.
     swallows_chord: bool,
     last_bundle: Option<String>,
 }
 
-fn period_of(game: &Rollback) -> Duration {
-    Duration::from_secs_f64(game.console.region().frame_rate().recip())
+pub(super) fn period_of(console: &Console) -> Duration {
+    Duration::from_secs_f64(console.region().frame_rate().recip())
 }
 
 impl Match {
@@ -55,12 +68,13 @@ impl Match {
         role: Role,
         epoch: Epoch,
         peer: Profile,
+        wiring: Wiring,
         options: &Options,
         solo: &Solo,
     ) -> Result<Self, String> {
         let game = Rollback::new(&solo.console, &solo.stopwatch)?;
         let name = peer.name.or_player(if role == Role::Host { 2 } else { 1 });
-        let (now, own_cost, frame_period) = (Instant::now(), solo.stopwatch.frame_cost(), period_of(&game));
+        let (now, own_cost, frame_period) = (Instant::now(), solo.stopwatch.frame_cost(), period_of(&game.console));
         for (whose, cost) in [("This".into(), own_cost), (format!("{name}'s"), peer.frame_cost)] {
             words::machine_check(&whose, cost, frame_period).inspect(|warning| frontend.say(warning));
         }
@@ -71,6 +85,7 @@ impl Match {
             frame_cost: own_cost.max(peer.frame_cost),
             // A guest's state has battery RAM in it, and no guest may write the host's save.
             adopts_states: solo.mirrors.save().is_empty(),
+            wiring,
         };
         frontend.block_fast_forward(true);
         Ok(Self {
@@ -86,10 +101,36 @@ impl Match {
             overlay: Overlay::default(),
             statistics: Statistics::new(now),
             has_been_seated: false,
+            wiring,
             unannounced_pause: None,
             swallows_chord: false,
             last_bundle: None,
         })
+    }
+
+    pub(super) fn own_seat(&self) -> usize {
+        usize::from(self.role == Role::Guest)
+    }
+
+    /// Why the other player is sending no input, if they aren't.
+    pub(super) fn absence(&self) -> Option<HoldReason> {
+        self.session.absence(Instant::now())
+    }
+
+    pub(super) fn connection(&self) -> Connection {
+        match self.absence() {
+            Some(HoldReason::Lost(_)) => Connection::Missing,
+            Some(HoldReason::Paused(time)) if time >= NOTICEABLE => Connection::Paused,
+            _ => Connection::Up { ping: self.session.gauges().ping, is_relayed: self.statistics.is_relayed },
+        }
+    }
+
+    pub(super) fn swap_seats(&mut self, frontend: &Frontend) {
+        let mut wiring = self.session.wiring();
+        wiring.0.swap(0, 1);
+        if !self.session.rewire(wiring) {
+            frontend.say(TOO_MANY_CHANGES);
+        }
     }
 
     pub(super) fn handle(&mut self, report: Report) {
@@ -108,7 +149,7 @@ impl Match {
         transport: &mut Transport,
         mirrors: &mut Mirrors,
     ) -> Step {
-        let chord = u16::from(SELECT_AND_START);
+        let chord = pads::SELECT | pads::START;
         if pad.0 & chord == chord && self.session.may_play_on(now) {
             self.session.play_on(now);
             self.swallows_chord = true;
@@ -119,7 +160,7 @@ impl Match {
             pad.0 &= !chord;
         }
 
-        self.session.set_frame_period(period_of(&self.game));
+        self.session.set_frame_period(period_of(&self.game.console));
         self.session.begin_frame(now, pad);
         self.transmit(transport);
         self.step = self.session.run_frame(now, &mut self.game);
@@ -151,7 +192,7 @@ impl Match {
     }
 
     /// Tells the player what has happened. Returns how the match has ended, if it has.
-    pub(super) fn take_events(&mut self, frontend: &Frontend, now: Instant, records: &mut Records) -> Option<Ending> {
+    pub(super) fn take_events(&mut self, frontend: &Frontend, now: Instant, disk: &mut Disk) -> Option<Ending> {
         if let Some(deed) = self.game.deed.take() {
             frontend.say(&format!("{} {deed}.", self.peer));
         }
@@ -163,21 +204,28 @@ impl Match {
             if let Event::Ended { farewell, detail } = event {
                 return Some(Ending::Ours(farewell, detail));
             }
-            self.react(frontend, now, event, records).inspect(|text| frontend.say(text));
+            self.react(frontend, now, event, disk).inspect(|text| frontend.say(text));
+        }
+        if std::mem::replace(&mut self.wiring, self.session.wiring()) != self.wiring {
+            frontend.say(&format!("You now play pad {}.", u32::from(self.wiring.0[self.own_seat()]) + 1));
         }
         self.game.is_faulty.then_some(Ending::Ours(Farewell::Fault, String::new()))
     }
 
     /// Returns what to say.
-    fn react(&mut self, frontend: &Frontend, now: Instant, event: Event, records: &mut Records) -> Option<String> {
+    fn react(&mut self, frontend: &Frontend, now: Instant, event: Event, disk: &mut Disk) -> Option<String> {
         let peer = &self.peer;
         match event {
-            Event::Seated => Some(match (self.role, std::mem::replace(&mut self.has_been_seated, true)) {
-                (Role::Host, false) => format!("{peer} joined on pad 2."),
-                (Role::Host, true) => format!("{peer} is back on pad 2."),
-                (_, false) => format!("You joined {peer}'s game on pad 2."),
-                (_, true) => format!("You are back in {peer}'s game."),
-            }),
+            Event::Seated => {
+                self.wiring = self.session.wiring();
+                let pad = u32::from(self.wiring.0[1]) + 1;
+                Some(match (self.role, std::mem::replace(&mut self.has_been_seated, true)) {
+                    (Role::Host, false) => format!("{peer} joined on pad {pad}."),
+                    (Role::Host, true) => format!("{peer} is back on pad {pad}."),
+                    (_, false) => format!("You joined {peer}'s game on pad {pad}."),
+                    (_, true) => format!("You are back in {peer}'s game."),
+                })
+            }
             Event::Adopted => Some(format!("{peer} played on meanwhile, and the game goes on from there.")),
             Event::Lost => {
                 self.unannounced_pause = None;
@@ -189,14 +237,14 @@ impl Match {
                 None
             }
             Event::Desync(desync) => {
-                self.last_bundle = Some(bundle::write(records, frontend, self.role, &self.game.console, &desync));
+                self.last_bundle = Some(bundle::write(disk, frontend, self.role, &self.game.console, &desync));
                 Some(
                     "A desync was found, and repaired from the host's game. The details are in your save folder."
                         .into(),
                 )
             }
             Event::Evidence(state) => {
-                bundle::add_guest_state(records, frontend, self.last_bundle.as_ref()?, &self.game.console, &state);
+                bundle::add_guest_state(disk, frontend, self.last_bundle.as_ref()?, &self.game.console, &state);
                 None
             }
             Event::Delay(frames) => {
@@ -219,9 +267,7 @@ impl Match {
         let accepted = self.session.command(wire::encode(command));
         match (accepted, self.role) {
             (true, _) => {}
-            (false, Role::Host) => {
-                frontend.say("Too many changes are waiting for the other player. Try again in a moment.")
-            }
+            (false, Role::Host) => frontend.say(TOO_MANY_CHANGES),
             (false, _) => frontend.say("Only the host can reset the game in a match."),
         }
         accepted
@@ -247,7 +293,7 @@ impl Match {
     }
 
     /// The host's own game goes on from the match. A guest's is as it was.
-    pub(super) fn finish(mut self, frontend: &Frontend, solo: &mut Solo, records: &mut Records) {
+    pub(super) fn finish(mut self, frontend: &Frontend, solo: &mut Solo, disk: &mut Disk) {
         frontend.block_fast_forward(false);
         let sync = self.session.sync();
         if self.role == Role::Host {
@@ -258,7 +304,7 @@ impl Match {
         }
         if self.has_been_seated {
             frontend.say(&self.statistics.summary());
-            records.write_report(frontend, self.role, &self.statistics.report(self.role, sync));
+            records::write_report(disk, frontend, self.role, &self.statistics.report(self.role, sync));
         }
     }
 }

@@ -15,6 +15,8 @@ pub(crate) enum Command {
     Reset,
     Load(Vec<u8>),
     Cheats(Vec<Cheat>),
+    /// A load of the state at power-on.
+    Start(Vec<u8>),
 }
 
 impl Command {
@@ -23,6 +25,7 @@ impl Command {
         match self {
             Self::Reset => "reset the game",
             Self::Load(_) => "loaded a state",
+            Self::Start(_) => "started the game",
             Self::Cheats(_) => "changed the cheats",
         }
     }
@@ -43,7 +46,9 @@ pub(super) fn play(
 ) -> Result<Played, Fault> {
     match input.command.as_deref().map(wire::decode).transpose().map_err(|_| Fault)? {
         Some(Command::Reset) => console.reset(),
-        Some(Command::Load(state)) => console.restore(&console.read_state(&state).map_err(|_| Fault)?),
+        Some(Command::Load(state) | Command::Start(state)) => {
+            console.restore(&console.read_state(&state).map_err(|_| Fault)?)
+        }
         Some(Command::Cheats(cheats)) => console.set_cheats(&cheats),
         None => {}
     }

@@ -203,7 +203,7 @@ impl Game for Rollback {
 
     fn check(&mut self, command: &[u8]) -> Result<(), String> {
         let command: Command = wire::decode(command).map_err(|error| error.to_string())?;
-        if let Command::Load(state) = &command {
+        if let Command::Load(state) | Command::Start(state) = &command {
             command::vet(&mut self.console, state)?;
         }
         self.deed = Some(command.deed());

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Input;
 use crate::{
-    Epoch, Frame,
+    Epoch, Frame, Wiring,
     wire::{Control, Farewell, Packet, Sync},
 };
 
@@ -21,6 +21,8 @@ pub struct Config {
     pub frame_cost: Duration,
     /// Whether a host goes on from the state of a guest who played on without it.
     pub adopts_states: bool,
+    /// How a host starts.
+    pub wiring: Wiring,
 }
 
 /// What the transport hands over.

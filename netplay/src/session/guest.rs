@@ -80,7 +80,7 @@ impl Guest {
         }
         import(game, frame, &welcome.state)?;
         (side.lineage, side.decisions, side.config.sync) = (lineage, decisions, sync);
-        side.timeline = Timeline::new(frame, &[Seat::HOST, side.seat]);
+        side.timeline = Timeline::new(frame, &[Seat::HOST, side.seat], welcome.wiring);
         side.timeline.decided_to = Some(frame);
         side.sit_down_with(Seat::HOST, now, delay::allowed(delay, sync));
         *self = Self::Seated;
@@ -112,11 +112,10 @@ fn follow(side: &mut Side, decision: &Decision, game: &mut impl Game) -> Result<
         return Ok(());
     }
     let timeline = &side.timeline;
-    if decision.frame < timeline.decided_to.unwrap_or_default().max(timeline.first_frame_free_of_commands()) {
+    if decision.frame < timeline.decided_to.unwrap_or_default().max(timeline.first_frame_free_of_orders()) {
         return Err("a change to a confirmed frame".into());
     }
-    if decision.frame - timeline.log(side.seat).end() > 2 * MAX_AHEAD
-        || timeline.commands_to_come() >= MAX_OPEN_DECISIONS
+    if decision.frame - timeline.log(side.seat).end() > 2 * MAX_AHEAD || timeline.orders_to_come() >= MAX_OPEN_DECISIONS
     {
         return Err("changes for the far future".into());
     }

@@ -120,11 +120,11 @@ impl Host {
     /// Returns false if too many decisions are under way.
     pub(super) fn decide(&mut self, side: &mut Side, change: Change) -> bool {
         // Half the guest's limit, since it may confirm frames later than the host does.
-        if self.unacknowledged.len().max(side.timeline.commands_to_come()) >= MAX_OPEN_DECISIONS / 2 {
+        if self.unacknowledged.len().max(side.timeline.orders_to_come()) >= MAX_OPEN_DECISIONS / 2 {
             return false;
         }
         // The guest can't have confirmed a frame that the host has sent no input for.
-        let frame = side.timeline.log(Seat::HOST).end().max(side.timeline.first_frame_free_of_commands());
+        let frame = side.timeline.log(Seat::HOST).end().max(side.timeline.first_frame_free_of_orders());
         side.apply(frame, &change);
         if side.exchange.is_some() {
             let decision = Decision { number: side.decisions, frame, change };
@@ -170,8 +170,8 @@ impl Host {
         *side.timeline.log_mut(Seat::GUEST) = InputLog::new(frame, false);
         side.sit_down_with(Seat::GUEST, now, delay);
         let (lineage, decisions, seats) = (side.lineage, side.decisions, 1 << Seat::GUEST.index());
-        let state = game.export(frame);
-        side.send(Control::Welcome(Welcome { term: 1, lineage, decisions, seats, sync, delay, frame, state }));
+        let (state, wiring) = (game.export(frame), side.timeline.wiring_at(frame));
+        side.send(Control::Welcome(Welcome { term: 1, lineage, decisions, seats, wiring, sync, delay, frame, state }));
         *self = Self { first_linked: self.first_linked, welcomed_on: Some(side.link.epoch), ..Self::new(now) };
     }
 

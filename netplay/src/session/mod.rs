@@ -29,7 +29,7 @@ pub use self::{
 };
 use self::{event::Violation, guest::Guest, host::Host, side::Side};
 use crate::{
-    Epoch, Frame, Pad, Seat,
+    Epoch, Frame, Pad, Seat, Wiring,
     wire::{Change, Control, Datagram, Farewell, Packet, Sync},
 };
 
@@ -241,10 +241,30 @@ impl Session {
     /// Has every game carry out `command` on one frame. Fails for a guest, and while too many are under way.
     #[must_use]
     pub fn command(&mut self, command: Vec<u8>) -> bool {
+        self.decide(Change::Command(command))
+    }
+
+    /// Has the seats play other pads from one frame on. It fails as a command does.
+    #[must_use]
+    pub fn rewire(&mut self, wiring: Wiring) -> bool {
+        self.decide(Change::Rewire(wiring))
+    }
+
+    fn decide(&mut self, change: Change) -> bool {
         match &mut self.role {
-            Role::Host(host) => host.decide(&mut self.side, Change::Command(command)),
+            Role::Host(host) => host.decide(&mut self.side, change),
             Role::Guest(_) => false,
         }
+    }
+
+    /// Which pad each seat plays, once every decision in hand has taken effect.
+    pub fn wiring(&self) -> Wiring {
+        self.side.timeline.wiring_at(Frame(u32::MAX))
+    }
+
+    /// Why the other player is sending no input, if that is known.
+    pub fn absence(&self, now: Instant) -> Option<HoldReason> {
+        self.side.link.absence(now)
     }
 
     /// Whether this player has waited long enough to [`Self::play_on`].
@@ -272,7 +292,7 @@ impl Session {
         self.side.part();
         let timeline = &mut self.side.timeline;
         timeline.correct(game);
-        timeline.catch_up(timeline.first_frame_free_of_commands(), game);
+        timeline.catch_up(timeline.first_frame_free_of_orders(), game);
     }
 
     /// Changes [`Config::delay`].

@@ -15,7 +15,7 @@ use super::{
     holds::Holds,
     link::Link,
     quality::{Quality, Summary},
-    timeline::Timeline,
+    timeline::{Order, Timeline},
 };
 use crate::{
     Epoch, Frame, Pad, Seat,
@@ -61,7 +61,7 @@ impl Side {
         Self {
             config,
             seat,
-            timeline: Timeline::new(Frame(0), &[seat]),
+            timeline: Timeline::new(Frame(0), &[seat], config.wiring),
             link: Link::new(now, epoch),
             exchange: None,
             decisions: 0,
@@ -166,7 +166,8 @@ impl Side {
     pub(super) fn apply(&mut self, frame: Frame, change: &Change) {
         self.decisions += 1;
         match change {
-            Change::Command(command) => self.timeline.add_command(frame, command[..].into()),
+            Change::Command(command) => self.timeline.add_order(frame, Order::Command(command[..].into())),
+            Change::Rewire(wiring) => self.timeline.add_order(frame, Order::Rewire(*wiring)),
             Change::SetDelay(delay) => self.agreed_delay.set_at(frame, delay::allowed(*delay, self.config.sync)),
             Change::TryDelay(delay) => self.agreed_delay.try_at(frame, delay::allowed(*delay, self.config.sync)),
         }

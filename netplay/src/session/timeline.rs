@@ -6,10 +6,16 @@ use super::{
     Game, Input, KEPT_STATES,
     log::{InputLog, KEPT_FRAMES},
 };
-use crate::{Frame, Pad, SEATS, Seat};
+use crate::{Frame, Pad, SEATS, Seat, Wiring};
 
 /// Unconfirmed frames may not push the confirmed state out of the game's ring.
 const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
+
+/// A decision that changes what a frame plays.
+pub(super) enum Order {
+    Command(Arc<[u8]>),
+    Rewire(Wiring),
+}
 
 pub(super) struct Timeline {
     /// The next frame to be played.
@@ -25,13 +31,15 @@ pub(super) struct Timeline {
     /// The game has no state from before this frame.
     oldest_state: Frame,
     logs: Box<[InputLog; SEATS]>,
-    commands: VecDeque<(Frame, Arc<[u8]>)>,
+    orders: VecDeque<(Frame, Order)>,
+    /// As it was before the first of the orders.
+    first_wiring: Wiring,
     played_with: Vec<Input>,
     replayed_inputs: Vec<Input>,
 }
 
 impl Timeline {
-    pub(super) fn new(frame: Frame, seats: &[Seat]) -> Self {
+    pub(super) fn new(frame: Frame, seats: &[Seat], wiring: Wiring) -> Self {
         let vacant = |index| !seats.iter().any(|seat| seat.index() == index);
         Self {
             frame,
@@ -41,7 +49,8 @@ impl Timeline {
             blank: false,
             oldest_state: frame,
             logs: Box::new(std::array::from_fn(|index| InputLog::new(frame, vacant(index)))),
-            commands: VecDeque::new(),
+            orders: VecDeque::new(),
+            first_wiring: wiring,
             played_with: vec![Input::default(); KEPT_FRAMES],
             replayed_inputs: Vec::with_capacity(KEPT_STATES),
         }
@@ -55,22 +64,30 @@ impl Timeline {
         &mut self.logs[seat.index()]
     }
 
-    /// Commands come in the order of their frames, at most one a frame.
-    pub(super) fn add_command(&mut self, frame: Frame, command: Arc<[u8]>) {
-        self.commands.push_back((frame, command));
+    /// They come in the order of their frames, at most one a frame.
+    pub(super) fn add_order(&mut self, frame: Frame, order: Order) {
+        self.orders.push_back((frame, order));
     }
 
-    pub(super) fn first_frame_free_of_commands(&self) -> Frame {
-        self.commands.back().map_or(Frame(0), |&(frame, _)| frame + 1)
+    pub(super) fn wiring_at(&self, frame: Frame) -> Wiring {
+        let latest = self.orders.iter().rev().find_map(|(at, order)| match order {
+            Order::Rewire(wiring) if *at <= frame => Some(*wiring),
+            _ => None,
+        });
+        latest.unwrap_or(self.first_wiring)
     }
 
-    pub(super) fn commands_to_come(&self) -> usize {
-        self.commands.iter().filter(|(frame, _)| *frame >= self.confirmed).count()
+    pub(super) fn first_frame_free_of_orders(&self) -> Frame {
+        self.orders.back().map_or(Frame(0), |&(frame, _)| frame + 1)
     }
 
-    /// Nothing that was played can change, and no command is waiting.
+    pub(super) fn orders_to_come(&self) -> usize {
+        self.orders.iter().filter(|(frame, _)| *frame >= self.confirmed).count()
+    }
+
+    /// Nothing that was played can change, and no order is waiting.
     pub(super) fn is_settled(&self) -> bool {
-        self.confirmed == self.frame && self.commands_to_come() == 0
+        self.confirmed == self.frame && self.orders_to_come() == 0
     }
 
     /// The first frame that lacks an input, or may lack a decision.
@@ -95,8 +112,12 @@ impl Timeline {
     }
 
     fn best_input(&self, frame: Frame) -> Input {
-        let command = self.commands.iter().find(|(at, _)| *at == frame).map(|(_, command)| command.clone());
-        Input { pads: std::array::from_fn(|seat| self.logs[seat].get_or_predict(frame)), command }
+        let command = self.orders.iter().find_map(|(at, order)| match order {
+            Order::Command(command) if *at == frame => Some(command.clone()),
+            _ => None,
+        });
+        let seats = std::array::from_fn(|seat| self.logs[seat].get_or_predict(frame));
+        Input { pads: self.wiring_at(frame).connect(seats), command }
     }
 
     pub(super) fn advance(&mut self, game: &mut impl Game) {
@@ -158,7 +179,11 @@ impl Timeline {
         if self.played_with[frame.slot(KEPT_FRAMES)].pads != [Pad::default(); SEATS] {
             self.at_rest_since = self.confirmed;
         }
-        self.commands.pop_front_if(|(at, _)| (frame - *at) as usize > KEPT_STATES);
+        if let Some((_, Order::Rewire(wiring))) =
+            self.orders.pop_front_if(|(at, _)| (frame - *at) as usize > KEPT_STATES)
+        {
+            self.first_wiring = wiring;
+        }
         Some(self.confirmed)
     }
 

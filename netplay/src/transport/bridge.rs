@@ -13,11 +13,11 @@ use crossbeam_channel::{Receiver, Sender, TrySendError};
 use iroh::{Endpoint, endpoint::Connection};
 use tokio::sync::Notify;
 
-use super::Report;
+use super::{Admission, Report};
 use crate::{
     Epoch,
     session::{Arrival, PAUSED_AFTER},
-    wire::{Control, Farewell, Packet},
+    wire::{Farewell, Message, Packet},
 };
 
 /// How often a full queue is tried again. The frame thread wakes no one as it takes.
@@ -30,7 +30,7 @@ pub(super) struct Queue<T> {
 }
 
 impl<T> Queue<T> {
-    fn new(capacity: usize) -> Self {
+    pub(super) fn new(capacity: usize) -> Self {
         let (sender, receiver) = crossbeam_channel::bounded(capacity);
         Self { sender, receiver, pushed: Notify::new() }
     }
@@ -59,6 +59,10 @@ impl<T> Queue<T> {
         }
     }
 
+    pub(super) fn try_pop(&self) -> Option<T> {
+        self.receiver.try_recv().ok()
+    }
+
     pub(super) async fn pop(&self) -> T {
         loop {
             match self.receiver.try_recv() {
@@ -71,7 +75,8 @@ impl<T> Queue<T> {
 
 pub(super) struct Bridge {
     pub(super) datagrams_out: Queue<Packet>,
-    pub(super) controls_out: Queue<(Epoch, Control)>,
+    pub(super) messages_out: Queue<(Epoch, Message)>,
+    pub(super) admission: Queue<Admission>,
     pub(super) dismissals: Queue<Farewell>,
     pub(super) closing: Queue<Farewell>,
     /// Datagrams, pings and pongs: a newer one makes up for any that is dropped.
@@ -91,7 +96,8 @@ impl Bridge {
     pub(super) fn new() -> Self {
         Self {
             datagrams_out: Queue::new(8),
-            controls_out: Queue::new(64),
+            messages_out: Queue::new(64),
+            admission: Queue::new(1),
             dismissals: Queue::new(1),
             closing: Queue::new(1),
             lossy_reports: Queue::new(128),
@@ -144,9 +150,7 @@ impl Bridge {
     }
 
     pub(super) fn next_report(&self) -> Option<Report> {
-        [&self.reports, &self.lossy_reports, &self.last_report]
-            .into_iter()
-            .find_map(|queue| queue.receiver.try_recv().ok())
+        [&self.reports, &self.lossy_reports, &self.last_report].into_iter().find_map(Queue::try_pop)
     }
 
     pub(super) fn note_frame(&self, now: Instant, frame_cost: Duration) {

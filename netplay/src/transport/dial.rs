@@ -31,6 +31,13 @@ pub(super) struct Target {
     pub(super) relay: Option<RelayUrl>,
 }
 
+impl Target {
+    pub(super) fn rendezvous(room: &Room) -> Self {
+        let (key, addresses) = (room.keys.rendezvous.public(), room.endpoints.host_addresses.clone());
+        Self { key, addresses, spares: Vec::new(), relay: None }
+    }
+}
+
 /// Never gives up. Each dial has an endpoint of its own: one that already knows a peer uses only the path that it has.
 pub(super) async fn race(room: &Arc<Room>, target: &Target) -> (Endpoint, Connection) {
     let (began, mut dials) = (Instant::now(), JoinSet::new());

@@ -70,7 +70,7 @@ async fn greet(room: &Room, endpoint: Endpoint, incoming: Incoming) -> Option<Ca
         connection.closed().await;
         return None;
     }
-    let knock = greeting::read(&mut receive).await?;
-    greeting::is_signed(&knock, &connection)?;
+    let knock: Knock = greeting::read(&mut receive).await?;
+    greeting::is_vouched(knock.profile.key, &knock.signature, &connection, Role::Guest)?;
     Some(Caller { line: Line { endpoint, connection, send, receive }, knock })
 }

@@ -1,6 +1,9 @@
 //! Opens iroh endpoints that use the routes that the player allows, and no others.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{
+    net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket},
+    time::Duration,
+};
 
 use iroh::{
     Endpoint, RelayMap, RelayMode, RelayUrl, SecretKey,
@@ -13,9 +16,13 @@ use iroh_mdns_address_lookup::MdnsAddressLookup;
 use rustls_pki_types::{CertificateDer, pem::PemObject};
 use url::Url;
 
-use super::{ALPN, Network, Settings, Trouble, quic};
+use super::{ALPN, Network, Settings, Trouble, invite::Route, presence, quic};
 
 const MDNS_SERVICE: &str = "contra";
+const MAX_LISTED_RELAYS: usize = 4;
+/// These keep an invite short enough for a chat message.
+const MAX_INVITED_ADDRESSES: usize = 4;
+const MAX_INVITED_BYTES: usize = 800;
 /// Long enough for a slow link, and short enough for the player to hear within 10 s.
 pub(super) const PATIENCE: Duration = Duration::from_secs(6);
 
@@ -31,6 +38,8 @@ pub(super) enum Purpose {
     Dial,
     /// A guest's that troubles no relay or lookup service, and so may be opened often.
     DialDirect,
+    /// The one that friends call.
+    Presence,
 }
 
 enum Lookup {
@@ -43,6 +52,10 @@ pub(super) struct Endpoints {
     lookup: Lookup,
     bind: Option<SocketAddr>,
     certificates: Vec<CertificateDer<'static>>,
+    /// Where a guest looks for the room, besides any lookup.
+    pub(super) host_addresses: Vec<SocketAddr>,
+    /// An invite names a relay that may not be used.
+    shuns_invite: bool,
     pub(super) direct: bool,
     mdns: bool,
     /// The router's port mapping and DNS's public fallback.
@@ -50,7 +63,7 @@ pub(super) struct Endpoints {
 }
 
 impl Endpoints {
-    pub(super) fn new(network: Network, settings: &Settings) -> Result<Self, String> {
+    pub(super) fn new(network: Network, settings: &Settings, invite: Option<&Route>) -> Result<Self, String> {
         let on_loopback = settings.bind.is_some_and(|bind| bind.ip().is_loopback());
         let public_services = network != Network::Lan && !on_loopback;
         let chosen = |urls: &Option<Vec<Url>>| match network {
@@ -58,27 +71,83 @@ impl Endpoints {
             _ => urls.clone().or_else(|| on_loopback.then(Vec::new)),
         };
         let relays = match chosen(&settings.relays) {
-            Some(urls) => urls.into_iter().map(RelayUrl::from).collect(),
+            Some(urls) => relay_map(urls, settings.relay_token.as_deref()),
             None => RelayMode::Default.relay_map(),
         };
         let direct = network != Network::RelayOnly;
         if !direct && relays.is_empty() {
             return Err("Network is set to Relay only, but contra.toml leaves no relay. List one under relays.".into());
         }
-        let certificates = settings.relay_certificate.as_ref().map_or(Ok(Vec::new()), |path| {
-            let certificates = CertificateDer::pem_file_iter(path).and_then(Iterator::collect);
-            certificates.map_err(|error| format!("Can't read the relay_certificate that contra.toml names: {error}."))
-        })?;
-        let lookup = chosen(&settings.lookup).map_or(Lookup::Public, Lookup::At);
-        Ok(Self {
+        let pem = settings.relay_certificate.as_deref().unwrap_or_default();
+        let certificates: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).map_while(Result::ok).collect();
+        if settings.relay_certificate.is_some() && certificates.is_empty() {
+            return Err("The relay_certificate in contra.toml has no whole PEM certificate. Copy it again.".into());
+        }
+        let mut endpoints = Self {
             relays,
-            lookup,
+            lookup: chosen(&settings.lookup).map_or(Lookup::Public, Lookup::At),
             bind: settings.bind,
             certificates,
+            host_addresses: settings.host_address.into_iter().collect(),
+            shuns_invite: false,
             direct,
             mdns: direct && !on_loopback,
             public_services,
-        })
+        };
+        invite.into_iter().for_each(|route| endpoints.follow(route, on_loopback));
+        Ok(endpoints)
+    }
+
+    /// Adds an invite's ways to the host, as far as the player's choice of network allows.
+    fn follow(&mut self, route: &Route, on_loopback: bool) {
+        let is_allowed = |address: &&SocketAddr| match address.ip() {
+            _ if self.public_services => true,
+            ip if on_loopback => ip.is_loopback(),
+            IpAddr::V4(ip) => ip.is_private() || ip.is_link_local() || ip.is_loopback(),
+            IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local() || ip.is_loopback(),
+        };
+        let addresses: Vec<_> = route.addresses.iter().filter(is_allowed).take(MAX_INVITED_ADDRESSES).collect();
+        self.host_addresses.extend(addresses);
+        let Some(relay) = route.relay.as_ref().and_then(|url| url.parse::<Url>().ok()) else { return };
+        if self.relays.contains(&relay.clone().into()) {
+            return;
+        }
+        // The host may run that relay, and would see the address of a guest who hides it.
+        self.shuns_invite = !(self.direct && self.public_services);
+        if !self.shuns_invite {
+            self.relays.extend(&relay_map(vec![relay], route.relay_token.as_deref()));
+            self.certificates.extend(route.relay_certificate.clone().map(CertificateDer::from));
+        }
+    }
+
+    /// The way to this endpoint, for an invite.
+    pub(super) fn route_to(&self, endpoint: &Endpoint) -> Route {
+        let address = endpoint.addr();
+        let relay = address.relay_urls().next().or(self.relay_urls().first()).and_then(|url| self.relays.get(url));
+        let certificate = self.certificates.first().filter(|_| relay.is_some()).map(|certificate| certificate.to_vec());
+        Route {
+            addresses: address.ip_addrs().copied().take(MAX_INVITED_ADDRESSES).collect(),
+            relay: relay.as_ref().map(|relay| relay.url.to_string()).filter(|url| url.len() <= MAX_INVITED_BYTES / 4),
+            relay_token: relay
+                .and_then(|relay| relay.auth_token.clone())
+                .filter(|token| token.len() <= MAX_INVITED_BYTES),
+            relay_certificate: certificate.filter(|certificate| certificate.len() <= MAX_INVITED_BYTES),
+        }
+    }
+
+    /// Where another program on this machine listens, if it has the port that `bind` names.
+    pub(super) fn taken_port(&self) -> Option<SocketAddr> {
+        let bind = self.bind.filter(|bind| bind.port() != 0 && UdpSocket::bind(bind).is_err())?;
+        Some(if bind.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, bind.port()).into() } else { bind })
+    }
+
+    /// Whether a key alone can lead to an endpoint.
+    pub(super) fn can_look_up(&self) -> bool {
+        self.mdns || !self.relays.is_empty() || !matches!(&self.lookup, Lookup::At(urls) if urls.is_empty())
+    }
+
+    pub(super) fn own_relays(&self) -> Vec<String> {
+        self.relay_urls().iter().take(MAX_LISTED_RELAYS).map(ToString::to_string).collect()
     }
 
     pub(super) fn relay_urls(&self) -> Vec<RelayUrl> {
@@ -98,10 +167,11 @@ impl Endpoints {
             Purpose::Spare(relay) => relay.iter().filter_map(|url| self.relays.get(url)).collect(),
             _ => self.relays.clone(),
         };
+        let alpn = if purpose == Purpose::Presence { presence::ALPN } else { ALPN };
         let resolver = DnsResolver::builder().with_system_defaults();
         let mut builder = Endpoint::builder(presets::Minimal)
             .secret_key(key)
-            .alpns(if listens { vec![ALPN.to_vec()] } else { Vec::new() })
+            .alpns(listens.then(|| alpn.to_vec()).into_iter().collect())
             .transport_config(quic::config())
             .ca_tls_config(CaTlsConfig::embedded().with_extra_roots(self.certificates.clone()))
             .dns_resolver(if self.public_services { resolver } else { resolver.disable_fallback() }.build())
@@ -159,7 +229,9 @@ impl Endpoints {
     pub(super) async fn diagnose(&self, endpoint: &Endpoint) -> Option<Trouble> {
         tokio::time::sleep(PATIENCE).await;
         let address = endpoint.addr();
-        if address.relay_urls().next().is_some() {
+        if self.shuns_invite {
+            Some(Trouble::InvitesRelay)
+        } else if address.relay_urls().next().is_some() {
             None
         } else if self.mdns && address.ip_addrs().all(|address| address.ip().is_loopback()) {
             Some(Trouble::NoNetwork)
@@ -167,4 +239,9 @@ impl Endpoints {
             (!self.relays.is_empty()).then_some(Trouble::NoRelay)
         }
     }
+}
+
+fn relay_map(urls: Vec<Url>, token: Option<&str>) -> RelayMap {
+    let relays: RelayMap = urls.into_iter().map(RelayUrl::from).collect();
+    token.into_iter().fold(relays, RelayMap::with_auth_token)
 }

@@ -9,8 +9,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Refusal, Role};
 use crate::{
-    RoomCode,
-    wire::{self, Hello, Knock, Version},
+    PlayerKey, RoomCode,
+    wire::{self, Hello, Version},
 };
 
 /// With the derivation below, this never changes, so that any release can find any other's room.
@@ -18,8 +18,8 @@ pub const ALPN: &[u8] = b"contra";
 const SALT: &[u8] = b"contra room code";
 const MEMORY_KIB: u32 = 32 << 10;
 const PASSES: u32 = 2;
-/// The most bytes in a knock or an answer.
-const MAX_GREETING: usize = 4 << 10;
+/// The most bytes in a knock, an answer or a status.
+const MAX_GREETING: usize = 8 << 10;
 
 /// What knowing a room's code amounts to.
 pub struct RoomKeys {
@@ -45,12 +45,21 @@ impl RoomKeys {
     /// The hello that `role` sends on this connection.
     pub fn hello(&self, connection: &Connection, role: Role, version: Version) -> Option<Hello> {
         let mut hasher = blake3::Hasher::new_keyed(&self.proof);
-        hasher.update(&Self::binding(connection)?).update(&[u8::from(role == Role::Host)]);
+        hasher.update(&Self::vouched(connection, role)?);
         Some(Hello { version, proof: hasher.finalize().into() })
     }
 
+    /// A lasting key's word that it is `role` on this connection.
+    pub fn vouch(key: &SecretKey, connection: &Connection, role: Role) -> Option<Vec<u8>> {
+        Some(key.sign(&Self::vouched(connection, role)?).to_bytes().to_vec())
+    }
+
+    fn vouched(connection: &Connection, role: Role) -> Option<Vec<u8>> {
+        Some([&Self::binding(connection)?[..], &[u8::from(role == Role::Host)]].concat())
+    }
+
     /// A secret of this TLS session. What is bound to it is of no use on another.
-    pub fn binding(connection: &Connection) -> Option<[u8; 32]> {
+    fn binding(connection: &Connection) -> Option<[u8; 32]> {
         let mut binding = [0; 32];
         connection.export_keying_material(&mut binding, b"contra binding", b"").ok()?;
         Some(binding)
@@ -76,9 +85,9 @@ pub(super) fn mismatch(ours: Version, theirs: Version) -> Option<Refusal> {
     (ours != theirs).then_some(if theirs < ours { Refusal::TheirsIsOlder } else { Refusal::OursIsOlder })
 }
 
-pub(super) fn is_signed(knock: &Knock, connection: &Connection) -> Option<()> {
-    let signature = Signature::from_bytes(knock.signature[..].try_into().ok()?);
-    PublicKey::from_bytes(&knock.key).ok()?.verify(&RoomKeys::binding(connection)?, &signature).ok()
+pub(super) fn is_vouched(key: PlayerKey, signature: &[u8], connection: &Connection, role: Role) -> Option<()> {
+    let signature = Signature::from_bytes(signature.try_into().ok()?);
+    PublicKey::from_bytes(&key.0).ok()?.verify(&RoomKeys::vouched(connection, role)?, &signature).ok()
 }
 
 /// Writes a message after its length.

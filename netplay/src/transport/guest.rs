@@ -5,11 +5,10 @@ use std::{sync::Arc, time::Duration};
 use iroh::{Endpoint, PublicKey, SecretKey, endpoint::Connection};
 
 use super::{
-    Refusal, Report, Role, Room, RoomKeys, Settings, Trouble,
+    Refusal, Report, Role, Room, RoomKeys, Trouble,
     dial::{self, Target},
     endpoint::{PATIENCE, Purpose},
     greeting,
-    identity::Identity,
     link::{self, Ending, Health, Line, Link},
     spares::MAX_SPARES,
 };
@@ -28,7 +27,6 @@ const TRY_DIRECT_EVERY: Duration = Duration::from_secs(4);
 
 struct Guest {
     room: Arc<Room>,
-    identity: Identity,
     visit: u64,
     knocks: u32,
 }
@@ -48,21 +46,11 @@ enum Reply {
 }
 
 /// Returns once there is nothing more to try, and has reported why.
-pub(super) async fn visit(room: &Arc<Room>, settings: &Settings) -> Result<(), String> {
+pub(super) async fn visit(room: &Arc<Room>) -> Result<(), String> {
     // Only to report a `bind` that can't work, which a dial would pass over.
     let probe = room.endpoints.open(Purpose::Dial, SecretKey::generate()).await?;
-    let identity = match settings.identity_folder.as_deref().map(Identity::open) {
-        Some(Ok(identity)) => identity,
-        Some(Err(error)) => {
-            room.bridge.report(Report::Trouble(Trouble::NoIdentity(error.to_string()))).await;
-            Identity::temporary()
-        }
-        None => Identity::temporary(),
-    };
-    let mut guest = Guest { room: room.clone(), identity, visit: rand::random(), knocks: 0 };
-    let key = room.keys.rendezvous.public();
-    let rendezvous =
-        Target { key, addresses: settings.host_address.into_iter().collect(), spares: Vec::new(), relay: None };
+    let mut guest = Guest { room: room.clone(), visit: rand::random(), knocks: 0 };
+    let rendezvous = Target::rendezvous(room);
     let diagnosis = async {
         let trouble = room.endpoints.diagnose(&probe).await;
         room.bridge.report(Report::Trouble(trouble.unwrap_or(Trouble::NoRoom))).await;
@@ -157,8 +145,12 @@ impl Guest {
     async fn knock(&mut self, (endpoint, connection): (Endpoint, Connection)) -> Result<Option<Reply>, Refusal> {
         self.knocks += 1;
         let reply = tokio::time::timeout(ANSWER_TIME, self.greet(endpoint.clone(), &connection)).await.ok().flatten();
-        let is_full = link::farewell_of(&connection) == Some(Farewell::Full);
-        let reply = if is_full { Some(Err(Refusal::Full)) } else { reply };
+        let reply = match link::farewell_of(&connection) {
+            Some(Farewell::Full) => Some(Err(Refusal::Full)),
+            Some(Farewell::Locked) => Some(Err(Refusal::Locked)),
+            Some(Farewell::Removed) => Some(Err(Refusal::Removed)),
+            _ => reply,
+        };
         if !matches!(reply, Some(Ok(Reply::Accepted(_)))) {
             tokio::spawn(async move { endpoint.close().await });
         }
@@ -170,24 +162,21 @@ impl Guest {
 
     /// TLS has shown that the peer holds the code's key or a pinned one, so the knock may follow the hello at once.
     async fn greet(&self, endpoint: Endpoint, connection: &Connection) -> Option<Result<Reply, Refusal>> {
-        let Self { room, identity, visit, knocks } = self;
+        let Self { room, visit, knocks } = self;
         let (mut send, mut receive) = connection.open_bi().await.ok()?;
         send.write_all(&room.keys.hello(connection, Role::Guest, room.version)?.encode()).await.ok()?;
-        let signature = identity.key.sign(&RoomKeys::binding(connection)?).to_bytes().to_vec();
-        let (key, slot) = (*identity.key.public().as_bytes(), identity.slot);
-        greeting::write(
-            &mut send,
-            &Knock { profile: room.profile(), key, slot, signature, visit: *visit, number: *knocks },
-        )
-        .await?;
+        let (signature, slot) = (RoomKeys::vouch(&room.identity.key(), connection, Role::Guest)?, room.identity.slot);
+        let knock = Knock { profile: room.profile(), slot, signature, visit: *visit, number: *knocks };
+        greeting::write(&mut send, &knock).await?;
         let version = room.keys.read_hello(connection, Role::Host, &mut receive).await?;
         if let Some(refusal) = greeting::mismatch(room.version, version) {
             return Some(Err(refusal));
         }
         Some(match greeting::read(&mut receive).await? {
-            Answer::DifferentGame(title) => Err(Refusal::DifferentGame(title)),
+            Answer::DifferentGame(game) => Err(Refusal::DifferentGame(game)),
             Answer::GoTo(directions) => Ok(Reply::GoTo(target(directions)?)),
-            Answer::Linked { epoch, seating, profile, directions } => {
+            Answer::Linked { epoch, seating, profile, signature, directions } => {
+                greeting::is_vouched(profile.key, &signature, connection, Role::Host)?;
                 let line = Line { endpoint, connection: connection.clone(), send, receive };
                 Ok(Reply::Accepted(Box::new(Accepted { line, epoch, seating, profile, target: target(directions)? })))
             }

@@ -2,11 +2,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use iroh::SecretKey;
+use iroh::{Endpoint, SecretKey};
 use tokio::sync::mpsc;
 
 use super::{
-    Refusal, Report, Room,
+    Admission, Invite, Refusal, Report, Role, Room, RoomKeys,
+    dial::{self, Target},
     door::{Caller, Door, GREETING_TIME},
     endpoint::Purpose,
     greeting,
@@ -14,12 +15,17 @@ use super::{
     spares::Spares,
 };
 use crate::{
-    Epoch,
+    Epoch, PlayerKey,
     session::Arrival,
     wire::{Answer, Directions, Farewell, Knock},
 };
 
 const CHECK_EVERY: Duration = Duration::from_millis(100);
+/// How long a host looks for another room with its code. Deriving the keys takes a tenth of a second more.
+const RIVAL_TIME: Duration = Duration::from_millis(800);
+/// An invite waits this long for the host's relay to be known, and is looked over as often afterwards.
+const INVITE_TIME: Duration = Duration::from_secs(3);
+const MAX_REMOVED: usize = 256;
 const MAX_ADDRESSES: usize = 32;
 
 struct Occupant {
@@ -35,21 +41,28 @@ struct Host {
     occupant: Option<Occupant>,
     epoch: Epoch,
     seating: u32,
+    admission: Admission,
+    removed: Vec<(PlayerKey, u8)>,
 }
 
-pub(super) async fn serve(room: &Arc<Room>) -> Result<(), String> {
+pub(super) async fn serve(room: &Arc<Room>, is_standing: bool, admission: Admission) -> Result<(), String> {
+    if is_standing && has_rival(room).await {
+        room.bridge.report(Report::Refused(Refusal::CodeInUse)).await;
+        return Ok(());
+    }
     let (callers, mut calls) = mpsc::channel(4);
     let play = Door::open(room, Purpose::Play, SecretKey::generate(), callers.clone()).await?;
     let rendezvous = Door::open(room, Purpose::Rendezvous, room.keys.rendezvous.clone(), callers.clone()).await?;
     room.bridge.report(Report::Opened).await;
-    let mut diagnosis = Box::pin(async {
+    let diagnosis = async {
         if let Some(trouble) = room.endpoints.diagnose(&rendezvous.endpoint).await {
             room.bridge.report(Report::Trouble(trouble)).await;
         }
-        std::future::pending::<()>().await;
-    });
+    };
+    let mut reporting = Box::pin(async { tokio::join!(diagnosis, issue_invites(room, &rendezvous.endpoint)) });
     let spares = Spares::new(room.endpoints.relay_urls());
-    let mut host = Host { room: room.clone(), callers, play, spares, occupant: None, epoch: Epoch(0), seating: 0 };
+    let (occupant, epoch, removed) = (None, Epoch(0), Vec::new());
+    let mut host = Host { room: room.clone(), callers, play, spares, occupant, epoch, seating: 0, admission, removed };
     let mut checks = tokio::time::interval(CHECK_EVERY);
     checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
@@ -61,8 +74,35 @@ pub(super) async fn serve(room: &Arc<Room>) -> Result<(), String> {
                 room.bridge.report(Report::Vacated).await;
             }
             _ = checks.tick(), if host.occupant.is_some() => host.tend_spares().await,
-            () = &mut diagnosis => {}
+            admission = room.bridge.admission.pop() => host.admission = admission,
+            _ = &mut reporting => {}
         }
+    }
+}
+
+/// Of two hosts with one code, the newer would silently get the guests.
+async fn has_rival(room: &Arc<Room>) -> bool {
+    let mut target = Target::rendezvous(room);
+    target.addresses.extend(room.endpoints.taken_port());
+    let could_be_found = !target.addresses.is_empty() || room.endpoints.can_look_up();
+    could_be_found
+        && tokio::time::timeout(RIVAL_TIME, dial::dial(room.clone(), target, Purpose::Dial))
+            .await
+            .is_ok_and(|rival| rival.is_some())
+}
+
+async fn issue_invites(room: &Room, rendezvous: &Endpoint) {
+    if !room.endpoints.relay_urls().is_empty() {
+        let _ = tokio::time::timeout(INVITE_TIME, rendezvous.online()).await;
+    }
+    let mut issued = None;
+    loop {
+        let route = room.endpoints.route_to(rendezvous);
+        if issued.as_ref() != Some(&route) {
+            issued = Some(route.clone());
+            room.bridge.report(Report::Invite(Invite { code: room.code, route })).await;
+        }
+        tokio::time::sleep(INVITE_TIME).await;
     }
 }
 
@@ -77,15 +117,27 @@ impl Host {
     async fn receive(&mut self, Caller { line, knock }: Caller) {
         let earlier = self.occupant.as_ref().map(|occupant| &occupant.knock);
         let bridge = &self.room.bridge;
-        if knock.profile.game != self.room.profile.game {
-            bridge.report_if_room(Report::TurnedAway(Refusal::DifferentGame(knock.profile.title)));
-            answer_and_close(line, Answer::DifferentGame(self.room.profile.title.clone()));
-        } else if earlier.is_some_and(|earlier| (earlier.key, earlier.slot) != (knock.key, knock.slot)) {
-            link::close(&line.connection, Farewell::Full);
+        let farewell = self.reason_to_refuse(&knock);
+        if knock.profile.game.id != self.room.profile.game.id && matches!(farewell, None | Some(Farewell::Full)) {
+            bridge.report_if_room(Report::TurnedAway(Refusal::DifferentGame(knock.profile.game)));
+            answer_and_close(line, Answer::DifferentGame(self.room.profile.game.clone()));
+        } else if let Some(farewell) = farewell {
+            link::close(&line.connection, farewell);
         } else if line.endpoint.id() == self.room.keys.rendezvous.public() {
             answer_and_close(line, Answer::GoTo(self.directions()));
         } else if earlier.is_none_or(|earlier| earlier.visit != knock.visit || earlier.number < knock.number) {
             self.link(line, knock).await;
+        }
+    }
+
+    fn reason_to_refuse(&self, knock: &Knock) -> Option<Farewell> {
+        let (owner, Admission { is_locked, expected }) = (owner_of(knock), &self.admission);
+        match &self.occupant {
+            Some(occupant) if owner_of(&occupant.knock) == owner => None,
+            _ if self.removed.contains(&owner) => Some(Farewell::Removed),
+            None if expected.contains(&owner.0) => None,
+            _ if *is_locked => Some(Farewell::Locked),
+            occupant => (occupant.is_some() || !expected.is_empty()).then_some(Farewell::Full),
         }
     }
 
@@ -98,7 +150,9 @@ impl Host {
             std::mem::replace(&mut self.play, spare).shut();
         }
         let (epoch, seating) = (Epoch(self.epoch.0 + 1), self.seating + u32::from(self.occupant.is_none()));
-        let answer = Answer::Linked { epoch, seating, profile: self.room.profile(), directions: self.directions() };
+        let Some(signature) = RoomKeys::vouch(&self.room.identity.key(), &line.connection, Role::Host) else { return };
+        let (profile, directions) = (self.room.profile(), self.directions());
+        let answer = Answer::Linked { epoch, seating, profile, signature, directions };
         // It fits any honest peer's flow-control window, so it doesn't wait.
         let Ok(Some(())) = tokio::time::timeout(CHECK_EVERY, greeting::write(&mut line.send, &answer)).await else {
             return;
@@ -129,7 +183,7 @@ impl Host {
             Ending::Closed => return self.room.bridge.report_link(epoch, Arrival::Closed),
             Ending::Violation(what) => Report::Violation(what),
             Ending::Farewell(farewell) => {
-                self.vacate(farewell);
+                self.vacate(Farewell::Left);
                 Report::Parted(farewell)
             }
         };
@@ -139,6 +193,9 @@ impl Host {
     fn vacate(&mut self, farewell: Farewell) {
         if let Some(occupant) = self.occupant.take() {
             link::close(&occupant.link.connection, farewell);
+            if farewell == Farewell::Removed && self.removed.len() < MAX_REMOVED {
+                self.removed.push(owner_of(&occupant.knock));
+            }
         }
         self.room.bridge.set_link(None);
         self.spares.shut();
@@ -152,6 +209,10 @@ impl Host {
             self.play.endpoint.network_change().await;
         }
     }
+}
+
+fn owner_of(knock: &Knock) -> (PlayerKey, u8) {
+    (knock.profile.key, knock.slot)
 }
 
 fn answer_and_close(mut line: Line, answer: Answer) {

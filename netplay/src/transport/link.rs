@@ -21,7 +21,7 @@ use super::{
 use crate::{
     Epoch,
     session::Arrival,
-    wire::{self, Datagram, Farewell, Packet},
+    wire::{self, Datagram, Farewell, Message, Packet},
 };
 
 /// After this long with no pong, a new link is raced against the old. A 300 ms blackout just stays under it.
@@ -162,8 +162,8 @@ impl Work {
             biased;
             never = self.write_datagrams() => match never {},
             violation = self.read_datagrams() => violation,
-            violation = self.read_controls(&mut receive) => violation,
-            () = self.write_controls(&mut send) => None,
+            violation = self.read_messages(&mut receive) => violation,
+            () = self.write_messages(&mut send) => None,
             () = self.ping() => {
                 self.connection.close(VarInt::from_u32(0), b"");
                 None
@@ -191,10 +191,10 @@ impl Work {
         }
     }
 
-    async fn write_controls(&self, stream: &mut SendStream) {
+    async fn write_messages(&self, stream: &mut SendStream) {
         loop {
-            let (epoch, control) = self.bridge.controls_out.pop().await;
-            if epoch == self.epoch && greeting::write(stream, &control).await.is_none() {
+            let (epoch, message) = self.bridge.messages_out.pop().await;
+            if epoch == self.epoch && greeting::write(stream, &message).await.is_none() {
                 return;
             }
         }
@@ -252,7 +252,7 @@ impl Work {
         pong
     }
 
-    async fn read_controls(&self, stream: &mut RecvStream) -> Option<&'static str> {
+    async fn read_messages(&self, stream: &mut RecvStream) -> Option<&'static str> {
         let (mut messages, mut bytes) = (RateLimit::new(100, 200), RateLimit::new(1 << 20, 8 << 20));
         loop {
             let message = match greeting::read_bytes(stream, wire::MAX_MESSAGE).await {
@@ -264,8 +264,13 @@ impl Work {
             if !messages.allows(at, 1) || !bytes.allows(at, message.len()) {
                 return Some("a flood of messages");
             }
-            let Ok(control) = wire::decode(&message) else { return Some("a malformed message") };
-            self.bridge.report(Report::Arrival(at, self.epoch, Arrival::Control(control))).await;
+            let report = match wire::decode(&message) {
+                Ok(Message::Control(control)) => Report::Arrival(at, self.epoch, Arrival::Control(control)),
+                Ok(Message::Lobby(lobby)) => Report::Lobby(lobby),
+                Err(_) => return Some("a malformed message"),
+            };
+            // While the frontend is paused, pings must go on being answered, so only this stream waits.
+            self.bridge.report(report).await;
         }
     }
 

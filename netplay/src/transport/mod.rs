@@ -9,9 +9,10 @@ mod endpoint;
 mod greeting;
 mod guest;
 mod host;
-mod identity;
+mod invite;
 mod limit;
 mod link;
+mod presence;
 mod quic;
 mod report;
 mod settings;
@@ -28,13 +29,15 @@ use std::{
 use self::{bridge::Bridge, endpoint::Endpoints, thread::Thread};
 pub use self::{
     greeting::{ALPN, RoomKeys},
+    invite::{Invite, InviteError},
+    presence::{Audience, News, Presence, Status},
     report::{Refusal, Report, Trouble},
-    settings::{Network, Settings},
+    settings::{Identity, Network, Prepare, Settings, Setup},
 };
 use crate::{
-    Epoch, RoomCode,
+    Epoch, PlayerKey, RoomCode,
     session::Transmit,
-    wire::{self, Control, Farewell, Profile, Version},
+    wire::{self, Farewell, Lobby, Message, Profile, Version},
 };
 
 /// A peer that leaves this many messages unread is not playing.
@@ -58,14 +61,29 @@ pub struct Plan {
     pub role: Role,
     /// The room's code.
     pub code: RoomCode,
+    /// For a host: others may have the same code, so the room opens only if none of them is hosting.
+    pub is_standing: bool,
+    /// For a host: who may come in at first.
+    pub admission: Admission,
+    /// For a guest: more ways to the host.
+    pub invite: Option<Invite>,
     /// Which routes may be used.
     pub network: Network,
-    /// This player. The frame cost comes from [`Transport::note_frame`].
+    /// This player. The transport fills in the key, the relays and the frame cost.
     pub profile: Profile,
     /// Only games with the same revision play together.
     pub emulation_revision: u16,
-    /// Called on the transport's thread, so it may read files. An error is a message for the player.
-    pub settings: Box<dyn FnOnce() -> Result<Settings, String> + Send>,
+    /// Reads the player's files.
+    pub prepare: Prepare,
+}
+
+/// Whom a host lets in, besides a guest who has a seat already.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Admission {
+    /// No one, unless a seat is kept for them.
+    pub is_locked: bool,
+    /// Those for whom a seat is kept.
+    pub expected: Vec<PlayerKey>,
 }
 
 /// What a host's or guest's tasks share.
@@ -75,6 +93,8 @@ struct Room {
     endpoints: Endpoints,
     version: Version,
     profile: Profile,
+    identity: Identity,
+    code: RoomCode,
 }
 
 impl Room {
@@ -86,7 +106,7 @@ impl Room {
 /// The frame thread's handle. Dropping it says farewell and joins the thread, in about a tenth of a second.
 pub struct Transport {
     bridge: Arc<Bridge>,
-    backlog: VecDeque<(Epoch, Control)>,
+    backlog: VecDeque<(Epoch, Message)>,
     thread: Thread,
 }
 
@@ -110,7 +130,7 @@ impl Transport {
             self.backlog.clear();
             return Some(Report::Violation("no sign of reading its messages"));
         }
-        self.bridge.controls_out.take_from(&mut self.backlog);
+        self.bridge.messages_out.take_from(&mut self.backlog);
         self.bridge.next_report()
     }
 
@@ -118,9 +138,20 @@ impl Transport {
     pub fn send(&mut self, transmit: Transmit) {
         match transmit {
             Transmit::Datagram(packet) => self.bridge.datagrams_out.push_dropping_oldest(packet),
-            Transmit::Control(epoch, control) => self.backlog.push_back((epoch, control)),
+            Transmit::Control(epoch, control) => self.backlog.push_back((epoch, Message::Control(control))),
         }
-        self.bridge.controls_out.take_from(&mut self.backlog);
+        self.bridge.messages_out.take_from(&mut self.backlog);
+    }
+
+    /// Queues a message for the link with this epoch.
+    pub fn tell(&mut self, epoch: Epoch, lobby: Lobby) {
+        self.backlog.push_back((epoch, Message::Lobby(lobby)));
+        self.bridge.messages_out.take_from(&mut self.backlog);
+    }
+
+    /// For a host: changes who may come in.
+    pub fn admit(&self, admission: Admission) {
+        self.bridge.admission.push_dropping_oldest(admission);
     }
 
     /// For a host: closes the link and frees the seat, with the room still open. [`Report::Vacated`] follows.
@@ -146,19 +177,27 @@ impl Drop for Transport {
     }
 }
 
-fn run(plan: Plan, bridge: &Arc<Bridge>) -> Result<(), String> {
-    let settings = (plan.settings)()?;
-    let endpoints = Endpoints::new(plan.network, &settings)?;
-    let version = Version { wire: wire::VERSION, emulation: plan.emulation_revision };
-    let keys = RoomKeys::derive(plan.code);
-    let room = Arc::new(Room { bridge: bridge.clone(), keys, endpoints, version, profile: plan.profile });
+fn runtime() -> Result<tokio::runtime::Runtime, String> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|error| format!("The network can't start: {error}."))?;
+    runtime.map_err(|error| format!("The network can't start: {error}."))
+}
+
+fn run(plan: Plan, bridge: &Arc<Bridge>) -> Result<(), String> {
+    let Setup { settings, identity, notices } = (plan.prepare)()?;
+    notices.into_iter().for_each(|notice| bridge.report_if_room(Report::Notice(notice)));
+    let route = plan.invite.map(|invite| invite.route);
+    let endpoints = Endpoints::new(plan.network, &settings, route.as_ref())?;
+    let version = Version { wire: wire::VERSION, emulation: plan.emulation_revision };
+    let (code, keys) = (plan.code, RoomKeys::derive(plan.code));
+    let profile =
+        Profile { key: PlayerKey(*identity.key().public().as_bytes()), relays: endpoints.own_relays(), ..plan.profile };
+    let room = Arc::new(Room { bridge: bridge.clone(), keys, endpoints, version, profile, identity, code });
+    let runtime = runtime()?;
     let result = runtime.block_on(async {
         let work = async {
             match plan.role {
-                Role::Host => host::serve(&room).await,
-                Role::Guest => guest::visit(&room, &settings).await,
+                Role::Host => host::serve(&room, plan.is_standing, plan.admission).await,
+                Role::Guest => guest::visit(&room).await,
             }
         };
         let mut work = Box::pin(work);

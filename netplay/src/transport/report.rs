@@ -2,25 +2,31 @@
 
 use std::time::Instant;
 
+use super::Invite;
 use crate::{
-    Epoch, Name,
+    Epoch,
     session::Arrival,
-    wire::{Farewell, Profile},
+    wire::{Edition, Farewell, Lobby, Profile},
 };
 
 /// Something that has happened.
-#[derive(Debug)]
 #[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
 #[non_exhaustive]
 pub enum Report {
     /// The host's room is open.
     Opened,
+    /// The host's invite, and again whenever the way to the host changes.
+    Invite(Invite),
+    /// A message for the player from [`super::Prepare`].
+    Notice(String),
     /// Something is in the way. The transport keeps trying.
     Trouble(Trouble),
     /// A new match starts on the link with this epoch. Later links of the same match are arrivals.
     Met(Epoch, Profile),
     /// For the session, with the time at which it came off the network.
     Arrival(Instant, Epoch, Arrival),
+    /// From the peer, for the room screen.
+    Lobby(Lobby),
     /// The link now goes through a relay, or no longer does.
     Relayed(bool),
     /// The peer has ended the match.
@@ -47,8 +53,8 @@ pub enum Trouble {
     NoRelay,
     /// No host answers to the code.
     NoRoom,
-    /// The lasting key can't be used, for this reason, so a temporary one is.
-    NoIdentity(String),
+    /// An invite names a relay that this player's choice of network rules out.
+    InvitesRelay,
 }
 
 /// Why two players can't play together.
@@ -57,8 +63,14 @@ pub enum Trouble {
 pub enum Refusal {
     /// Every seat is taken.
     Full,
-    /// The other player has the game with this title.
-    DifferentGame(Name),
+    /// The host lets no one new in.
+    Locked,
+    /// The host has removed this guest.
+    Removed,
+    /// Another host has a room open with this code.
+    CodeInUse,
+    /// The other player has this game.
+    DifferentGame(Edition),
     /// The other player must update.
     TheirsIsOlder,
     /// This player must update.

@@ -1,7 +1,8 @@
-//! Which routes a transport may use.
+//! Who the player is, and which routes a transport may use.
 
-use std::{net::SocketAddr, path::PathBuf};
+use std::{fs::File, net::SocketAddr};
 
+use iroh::SecretKey;
 use url::Url;
 
 /// The player's choice of routes.
@@ -27,8 +28,42 @@ pub struct Settings {
     pub bind: Option<SocketAddr>,
     /// Where a guest looks for the room, besides any lookup.
     pub host_address: Option<SocketAddr>,
-    /// A PEM file of more certificates to trust, for a relay of one's own.
-    pub relay_certificate: Option<PathBuf>,
-    /// Where the player's lasting key is kept. Without one, a guest who crashes can't get the seat back.
-    pub identity_folder: Option<PathBuf>,
+    /// More certificates to trust, as PEM, for a relay of one's own.
+    pub relay_certificate: Option<String>,
+    /// What the relays in `relays` ask for. No other relay is sent it.
+    pub relay_token: Option<String>,
 }
+
+/// A player's lasting key, and which running copy of the core this is. Together they own a seat.
+pub struct Identity {
+    /// The key's secret.
+    pub secret: [u8; 32],
+    /// Tells apart copies that share a key.
+    pub slot: u8,
+    /// Whatever keeps other copies from the slot, for as long as it is in use.
+    pub slot_lock: Option<File>,
+}
+
+impl Identity {
+    /// One that no one has had before.
+    pub fn random() -> Self {
+        Self { secret: rand::random(), slot: 0, slot_lock: None }
+    }
+
+    pub(super) fn key(&self) -> SecretKey {
+        SecretKey::from_bytes(&self.secret)
+    }
+}
+
+/// What has to be read from files.
+pub struct Setup {
+    /// The routes.
+    pub settings: Settings,
+    /// The player.
+    pub identity: Identity,
+    /// Messages for the player about what was found.
+    pub notices: Vec<String>,
+}
+
+/// It is called on a thread of the transport's, so it may wait for a disk. An error is a message for the player.
+pub type Prepare = Box<dyn FnOnce() -> Result<Setup, String> + Send>;

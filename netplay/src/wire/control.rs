@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Frame;
+use crate::{Frame, Wiring};
 
 /// How a match copes with input that has not arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +62,7 @@ pub struct Welcome {
     pub decisions: u32,
     /// A bit for each seat that the guest fills. A spectator would have none.
     pub seats: u8,
+    pub wiring: Wiring,
     pub sync: Sync,
     pub delay: u8,
     pub frame: Frame,
@@ -85,4 +86,6 @@ pub enum Change {
     SetDelay(u8),
     /// Go down to this delay if the game stays out of play.
     TryDelay(u8),
+    /// From that frame on, the seats play these pads.
+    Rewire(Wiring),
 }

@@ -5,7 +5,7 @@ use std::{net::SocketAddr, time::Duration};
 use serde::{Deserialize, Serialize};
 
 use super::Malformed;
-use crate::{Epoch, Name};
+use crate::{Epoch, Line, Name, PlayerKey};
 
 /// What two releases must share to play together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,12 +48,27 @@ impl Hello {
 pub struct Profile {
     /// What to call them.
     pub name: Name,
-    /// Identifies their game.
-    pub game: [u8; 16],
-    /// Their game's title.
-    pub title: Name,
+    /// Their lasting key.
+    pub key: PlayerKey,
+    /// The relays that they use, where a friend can find them later.
+    pub relays: Vec<String>,
+    /// Their game.
+    pub game: Edition,
     /// What one frame costs their machine.
     pub frame_cost: Duration,
+}
+
+/// One revision of a game.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edition {
+    /// Only players with the same one play together.
+    pub id: [u8; 16],
+    /// What the player's file is called.
+    pub title: Line,
+    /// The region that it was made for.
+    pub region: Name,
+    /// Short hashes of its parts, most of which a close revision shares.
+    pub likeness: Vec<u16>,
 }
 
 /// A guest's request for a seat.
@@ -61,11 +76,9 @@ pub struct Profile {
 pub struct Knock {
     /// Who is asking.
     pub profile: Profile,
-    /// The guest's lasting public key. With `slot`, it owns the seat.
-    pub key: [u8; 32],
-    /// Tells apart copies that share a key.
+    /// Tells apart copies that share a key. With the key, it owns the seat.
     pub slot: u8,
-    /// That key's signature of this TLS session, which vouches for the endpoint in use.
+    /// The lasting key's signature of this TLS session, which vouches for the endpoint in use.
     pub signature: Vec<u8>,
     /// Drawn at random each time that the guest sets out to join.
     pub visit: u64,
@@ -75,11 +88,12 @@ pub struct Knock {
 
 /// The host's reply to a [`Knock`]. A refusal is a [`Farewell`] instead.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "a link has only one")]
 pub enum Answer {
     /// From the rendezvous endpoint, whose key anyone with the code has: knock at the host's own.
     GoTo(Directions),
-    /// The host is playing the game with this title.
-    DifferentGame(Name),
+    /// The host is playing this game.
+    DifferentGame(Edition),
     /// This connection is now the link.
     Linked {
         /// For every datagram on it.
@@ -88,6 +102,8 @@ pub enum Answer {
         seating: u32,
         /// Who the host is.
         profile: Profile,
+        /// As in a [`Knock`].
+        signature: Vec<u8>,
         /// Where to redial.
         directions: Directions,
     },
@@ -122,12 +138,19 @@ pub enum Farewell {
     TimedOut = 5,
     /// The sender's game broke down.
     Fault = 6,
+    /// The host lets no one new in.
+    Locked = 7,
+    /// The host has removed this guest.
+    Removed = 8,
+    /// The host is loading another game, and will open the same room again.
+    ChangingGame = 9,
 }
 
 impl Farewell {
     /// Any other code means only that the connection is over, and the guest redials.
     pub fn from_code(code: u64) -> Option<Self> {
-        let all = [Self::Left, Self::Full, Self::Violation, Self::Desyncs, Self::TimedOut, Self::Fault];
+        use Farewell::*;
+        let all = [Left, Full, Violation, Desyncs, TimedOut, Fault, Locked, Removed, ChangingGame];
         all.into_iter().find(|&farewell| farewell as u64 == code)
     }
 }

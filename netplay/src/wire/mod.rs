@@ -5,10 +5,12 @@
 mod control;
 mod datagram;
 mod handshake;
+mod lobby;
 
 pub use control::{Change, Control, Decision, Standing, Sync, Welcome};
 pub use datagram::{Datagram, Inputs, MAX_RUN, Packet, Run};
-pub use handshake::{Answer, Directions, Farewell, Hello, Knock, Profile, Version};
+pub use handshake::{Answer, Directions, Edition, Farewell, Hello, Knock, Profile, Version};
+pub use lobby::{Card, Lobby, Member, Message, Roster};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Goes up with any change to a message after the [`Hello`]. Only equal versions play together.

@@ -54,6 +54,7 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
         0 => Control::Present { lineage, standing: Standing::Seated { confirmed: frame, decisions } },
         1 => Control::Present { lineage, standing: Standing::PlayedOn(state) },
         2 => Control::Welcome(Welcome {
+            wiring: contra_netplay::Wiring::STRAIGHT,
             term: 1,
             lineage,
             decisions,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use contra_netplay::{
-    Epoch, Frame, Pad,
+    Epoch, Frame, Pad, Wiring,
     session::{Arrival, Config, Event, Game, Input, Session, Step},
     wire::Sync,
 };
@@ -18,6 +18,7 @@ pub(crate) const ROLLBACK: Config = Config {
     frame_period: PERIOD,
     frame_cost: Duration::from_millis(1),
     adopts_states: true,
+    wiring: Wiring::STRAIGHT,
 };
 pub(crate) const LOCKSTEP: Config = Config { sync: Sync::Lockstep, ..ROLLBACK };
 

@@ -11,8 +11,8 @@ use libretro_rs::sys::{self, *};
 const SET_VARIABLE: c_uint = 70;
 const GET_THROTTLE_STATE: c_uint = 71 | RETRO_ENVIRONMENT_EXPERIMENTAL;
 const GET_SAVESTATE_CONTEXT: c_uint = 72 | RETRO_ENVIRONMENT_EXPERIMENTAL;
-/// A NES pad's bits from the lowest, then the two turbo buttons.
-const BUTTONS: [c_uint; 10] = [8, 0, 2, 3, 4, 5, 6, 7, 9, 1];
+/// A NES pad's bits from the lowest, then the two turbo buttons, L and R.
+pub const BUTTONS: [c_uint; 12] = [8, 0, 2, 3, 4, 5, 6, 7, 9, 1, 10, 11];
 
 /// What the core has been told, and what it has said.
 #[derive(Default)]
@@ -29,6 +29,7 @@ pub struct Desk {
     pub pads: [u16; 2],
     /// By device and id, for the second port.
     pub pointer: BTreeMap<(c_uint, c_uint), i16>,
+    pub keyboard: retro_keyboard_event_t,
     pub messages: Vec<String>,
     pub log: Vec<String>,
     pub buttons: Vec<(c_uint, String)>,
@@ -126,6 +127,9 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
             }
             RETRO_ENVIRONMENT_SET_FASTFORWARDING_OVERRIDE => {
                 desk.blocks_fast_forward = (*data.cast::<retro_fastforwarding_override>()).inhibit_toggle;
+            }
+            RETRO_ENVIRONMENT_SET_KEYBOARD_CALLBACK => {
+                desk.keyboard = (*data.cast::<retro_keyboard_callback>()).callback
             }
             RETRO_ENVIRONMENT_SET_PIXEL_FORMAT => {
                 return *data.cast::<retro_pixel_format>() == retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888;

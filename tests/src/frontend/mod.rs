@@ -14,7 +14,8 @@ use libretro_rs::sys;
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::callbacks::DESK;
-pub use self::callbacks::Desk;
+pub use self::callbacks::{BUTTONS, Desk};
+use crate::room_screen::AtThePad;
 
 pub const SAVE_RAM: c_uint = sys::RETRO_MEMORY_SAVE_RAM;
 pub const SYSTEM_RAM: c_uint = sys::RETRO_MEMORY_SYSTEM_RAM;
@@ -114,6 +115,17 @@ impl Frontend {
         (0..frames).for_each(|_| self.run());
     }
 
+    /// A key for each character, with a frame after each.
+    pub fn type_keys(&self, text: &str) {
+        let keyboard = self.desk(|desk| desk.keyboard).unwrap();
+        for character in text.chars() {
+            let key = if character.is_ascii() { character.to_ascii_lowercase().into() } else { 0 };
+            // SAFETY: it takes only numbers.
+            [true, false].into_iter().for_each(|is_down| unsafe { keyboard(is_down, key, character.into(), 0) });
+            self.run();
+        }
+    }
+
     pub fn reset(&self) {
         call!(self, retro_reset() -> ());
     }
@@ -190,6 +202,19 @@ impl Frontend {
                 desk.picture.iter().flat_map(|pixel| pixel.to_be_bytes().into_iter().skip(1)).collect();
             encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
         });
+    }
+}
+
+impl AtThePad for Frontend {
+    fn tap(&self, button: u16) {
+        for pad in [button, 0] {
+            self.desk(|desk| desk.pads[0] = pad);
+            self.run();
+        }
+    }
+
+    fn log_lines(&self) -> Vec<String> {
+        self.desk(|desk| desk.log.clone())
     }
 }
 

@@ -159,5 +159,6 @@ pub(crate) fn run(core: &Path, more_games: &[String]) {
     beside_nestopia(core, &games);
     lag_against_round_trip(core);
     traffic_and_processor(core);
+    crate::relay_cost::measure(core);
     memory(core);
 }

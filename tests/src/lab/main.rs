@@ -5,6 +5,7 @@ mod bench;
 mod collections;
 mod gate;
 mod plot;
+mod relay_cost;
 mod training;
 
 use std::{path::Path, process::ExitCode};
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
         ("hashes", []) => print!("{}", scripts::committed_hashes(&path)),
         ("train", []) => training::train(&path),
         ("bench", games) => bench::run(&path, games),
+        ("relay-cost", []) => relay_cost::measure(&path),
         ("gate", []) => passed = gate::run(&path),
         ("games", [folder]) => passed = collections::play_games(&path, Path::new(folder)),
         ("test-roms", [folder]) => passed = collections::run_test_roms(&path, Path::new(folder)),
@@ -31,6 +33,8 @@ fn main() -> ExitCode {
 }
 
 fn usage() -> ExitCode {
-    eprintln!("Usage: contra-lab hashes|train|gate CORE, bench CORE [GAME...], or games|test-roms CORE FOLDER");
+    eprintln!(
+        "Usage: contra-lab hashes|train|gate|relay-cost CORE, bench CORE [GAME...], or games|test-roms CORE FOLDER"
+    );
     ExitCode::FAILURE
 }

@@ -6,7 +6,7 @@ use contra_console::{Cartridge, Console, Region};
 use contra_netplay::{
     Frame,
     transport::{ALPN, Role, RoomKeys},
-    wire::{self, Change, Control, Decision, Farewell, Hello, Standing, Sync, Welcome},
+    wire::{self, Change, Control, Decision, Farewell, Hello, Lobby, Message, Roster, Standing, Sync, Welcome},
 };
 use contra_tests::{
     games::{WITNESS, patched},
@@ -72,9 +72,11 @@ fn input(welcome: &Welcome, seat: u8, frame: Frame, pad: u8) -> Vec<u8> {
 #[test]
 fn a_seated_guest_who_breaks_the_protocol_is_dropped_with_the_cause() {
     type Attack = fn(&mut Line<'_>, &Welcome);
-    let attacks: [(&str, Attack); 10] = [
+    let attacks: [(&str, Attack); 11] = [
         ("an oversized message", |line, _| line.write_raw(&u32::MAX.to_le_bytes())),
-        ("a malformed message", |line, _| line.write_bytes(&wire::encode(&Control::Evidence(vec![1; 9]))[..5])),
+        ("a malformed message", |line, _| {
+            line.write_bytes(&wire::encode(&Message::Control(Control::Evidence(vec![1; 9])))[..5])
+        }),
         ("an oversized datagram", |line, _| line.send_input(&[0; 1000])),
         ("a malformed datagram", |line, welcome| line.send_input(&input(welcome, 1, welcome.frame, 1)[..9])),
         ("input from the far future", |line, welcome| line.send_input(&input(welcome, 1, welcome.frame + 5000, 1))),
@@ -82,8 +84,11 @@ fn a_seated_guest_who_breaks_the_protocol_is_dropped_with_the_cause() {
         ("a rewrite of its earlier input", |line, welcome| {
             (1..3).for_each(|pad| line.send_input(&input(welcome, 1, welcome.frame, pad)))
         }),
-        ("a message that only a host may send", |line, _| line.write(&Control::Rollcall)),
-        ("a flood of messages", |line, _| (0..3000).for_each(|_| line.write(&Control::Evidence(vec![0; 100_000])))),
+        ("a message that only a host may send", |line, _| line.control(Control::Rollcall)),
+        ("a room message that is not its to send", |line, _| {
+            line.write(&Message::Lobby(Lobby::Roster(Roster::default())))
+        }),
+        ("a flood of messages", |line, _| (0..3000).for_each(|_| line.control(Control::Evidence(vec![0; 100_000])))),
         ("a flood of datagrams", |line, welcome| {
             while line.connection.close_reason().is_none() {
                 line.send_input(&input(welcome, 1, welcome.frame, 1));
@@ -147,7 +152,8 @@ fn a_host_who_sends_a_forged_state_is_dropped_and_the_guests_game_goes_on() {
         guest.go("join");
         let mut line = peer.host(address);
         let state = if as_command { good.clone() } else { forged.clone() };
-        line.write(&Control::Welcome(Welcome {
+        line.control(Control::Welcome(Welcome {
+            wiring: contra_netplay::Wiring::STRAIGHT,
             term: 1,
             lineage: 1,
             decisions: 1,
@@ -158,7 +164,7 @@ fn a_host_who_sends_a_forged_state_is_dropped_and_the_guests_game_goes_on() {
             state,
         }));
         // Variant 1 of the core's commands loads a state.
-        line.write(&Control::Decision(Decision {
+        line.control(Control::Decision(Decision {
             number: 2,
             frame: Frame(5),
             change: Change::Command(wire::encode(&(1u8, forged))),
@@ -176,7 +182,7 @@ fn a_guest_who_offers_a_forged_state_is_dropped() {
     host.go("host").wait_to_hear("is open");
     let (mut line, welcome) = peer.take_seat(peer.directions(address));
     host.wait_to_hear("Lost the link");
-    line.write(&Control::Present {
+    line.control(Control::Present {
         lineage: welcome.lineage,
         standing: Standing::PlayedOn(forged_states().remove(0).0),
     });
@@ -193,7 +199,7 @@ fn a_paused_host_answers_any_number_of_new_links() {
     host.order(Order::Pace(None));
     for _ in 0..25 {
         let (mut line, answer) = peer.knock(directions.0, directions.1, false);
-        line.write(&Control::Present { lineage: 0, standing: Standing::Outside });
+        line.control(Control::Present { lineage: 0, standing: Standing::Outside });
         assert!(answer.is_some() && peer.wait(line.connection.read_datagram()).is_ok());
     }
     host.go("host");

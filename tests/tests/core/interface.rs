@@ -6,6 +6,7 @@ use contra_tests::{
     games::{self, WITNESS, witness},
     project_file,
     remote::Setup,
+    room_screen::{AtThePad, B},
     scripts,
 };
 
@@ -32,6 +33,8 @@ fn with_no_game_it_plays_its_own_with_sound_and_two_pads() {
     let frontend = frontend();
     let after = |pads| {
         assert!(frontend.load(None));
+        frontend.desk(|desk| desk.pads = [0; 2]);
+        frontend.tap(B);
         frontend.desk(|desk| desk.pads = pads);
         frontend.run_frames(40);
         frontend.hashes().1

@@ -9,19 +9,26 @@ mod hotkeys;
 mod interface;
 mod matches;
 mod options;
+mod parties;
+mod room_screen;
 mod rooms;
 mod saves;
 mod scripted_peer;
 mod states;
 mod survival;
 
-use std::path::Path;
+use std::{path::Path, sync::LazyLock};
 
-use contra_tests::{built_core, frontend::Frontend, games::WITNESS};
+use contra_tests::{built_core, frontend::Frontend, games::WITNESS, remote::skip_the_hint};
 
 /// A frontend in this process, which never goes online.
 fn frontend() -> Frontend {
-    Frontend::new(&built_core(), Path::new(env!("CARGO_TARGET_TMPDIR")))
+    static FOLDER: LazyLock<&Path> = LazyLock::new(|| {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+        skip_the_hint(folder);
+        folder
+    });
+    Frontend::new(&built_core(), &FOLDER)
 }
 
 fn load(frontend: &Frontend, rom: &[u8]) -> bool {

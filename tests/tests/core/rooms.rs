@@ -63,7 +63,7 @@ fn another_revision_is_a_different_game() {
     let (host, guest, _) = Setup::on_loopback();
     let pair = Pair::load(&host, &guest.with_game("witness (Rev 1).nes", &patched(&WITNESS, 16, &[1])));
     pair.host.go("host");
-    is_told(pair.guest.go("join"), "different game, or another revision: witness. Load the same one");
+    is_told(pair.guest.go("join"), "different game: witness, another revision of the same title. Load the same one");
     is_told(&pair.host, "different game: witness (Rev 1)");
 }
 

@@ -4,9 +4,12 @@ use std::{net::SocketAddr, time::Duration};
 
 use contra_console::{Cartridge, EMULATION_REVISION};
 use contra_netplay::{
-    Epoch,
+    Epoch, PlayerKey,
     transport::{ALPN, Role, RoomKeys},
-    wire::{self, Answer, Control, Directions, Farewell, Hello, Knock, Profile, Standing, Version, Welcome},
+    wire::{
+        self, Answer, Control, Directions, Edition, Farewell, Hello, Knock, Message, Profile, Standing, Version,
+        Welcome,
+    },
 };
 use contra_tests::{PATIENCE, games::WITNESS, remote::CODE};
 use iroh::{
@@ -32,6 +35,10 @@ pub(crate) struct Line<'a> {
     send: SendStream,
     receive: RecvStream,
     _endpoint: Endpoint,
+}
+
+fn identity() -> SecretKey {
+    SecretKey::from_bytes(&[9; 32])
 }
 
 impl Peer {
@@ -63,8 +70,9 @@ impl Peer {
         // A `Name` cleans itself, so a raw one has to be put in as bytes.
         Profile {
             name: "@".to_owned().into(),
-            game: Cartridge::parse(&WITNESS, "").unwrap().id(),
-            title: Default::default(),
+            key: PlayerKey(*identity().public().as_bytes()),
+            relays: Vec::new(),
+            game: Edition { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..Edition::default() },
             frame_cost: Duration::MAX,
         }
     }
@@ -86,12 +94,12 @@ impl Peer {
         address: SocketAddr,
         forges_signature: bool,
     ) -> (Line<'_>, Option<Answer>) {
-        let (mut line, identity) = (self.dial(key, address), SecretKey::from_bytes(&[9; 32]));
+        let mut line = self.dial(key, address);
         line.trade_hellos(Role::Guest, VERSION).unwrap();
-        let signed = RoomKeys::binding(&line.connection).filter(|_| !forges_signature).unwrap_or_default();
-        let (key, signature) = (*identity.public().as_bytes(), identity.sign(&signed).to_bytes().into());
+        let role = if forges_signature { Role::Host } else { Role::Guest };
+        let signature = RoomKeys::vouch(&identity(), &line.connection, role).unwrap();
         let knock =
-            wire::encode(&Knock { profile: self.profile(), key, slot: 0, signature, visit: rand::random(), number: 1 });
+            wire::encode(&Knock { profile: self.profile(), slot: 0, signature, visit: rand::random(), number: 1 });
         line.write_bytes(&[&wire::encode(&self.name)[..], &knock[2..]].concat());
         let answer = line.read();
         (line, answer)
@@ -107,7 +115,7 @@ impl Peer {
     pub(crate) fn take_seat(&self, (key, address): (PublicKey, SocketAddr)) -> (Line<'_>, Welcome) {
         let (mut line, Some(Answer::Linked { epoch, .. })) = self.knock(key, address, false) else { panic!("no link") };
         line.epoch = epoch;
-        line.write(&Control::Present { lineage: 0, standing: Standing::Outside });
+        line.control(Control::Present { lineage: 0, standing: Standing::Outside });
         let connection = line.connection.clone();
         let answering_pings = self.runtime.spawn(async move {
             while let Ok(ping) = connection.read_datagram().await {
@@ -119,9 +127,12 @@ impl Peer {
                 }
             }
         });
-        let Some(Control::Welcome(welcome)) = line.read() else { panic!("no welcome") };
+        let welcome = std::iter::from_fn(|| line.read()).find_map(|message| match message {
+            Message::Control(Control::Welcome(welcome)) => Some(welcome),
+            _ => None,
+        });
         answering_pings.abort();
-        (line, welcome)
+        (line, welcome.expect("a welcome"))
     }
 
     fn accept(&self, address: SocketAddr) -> Line<'_> {
@@ -150,7 +161,8 @@ impl Peer {
         line.connection = connection;
         line.trade_hellos(Role::Host, VERSION).unwrap();
         line.read::<Knock>().unwrap();
-        line.write(&Answer::Linked { epoch: line.epoch, seating: 1, profile: self.profile(), directions });
+        let signature = RoomKeys::vouch(&identity(), &line.connection, Role::Host).unwrap();
+        line.write(&Answer::Linked { epoch: line.epoch, seating: 1, profile: self.profile(), signature, directions });
         line
     }
 }
@@ -172,6 +184,10 @@ impl Line<'_> {
 
     pub(crate) fn write(&mut self, message: &impl Serialize) {
         self.write_bytes(&wire::encode(message));
+    }
+
+    pub(crate) fn control(&mut self, control: Control) {
+        self.write(&Message::Control(control));
     }
 
     pub(crate) fn read_raw(&mut self, len: usize) -> Option<Vec<u8>> {

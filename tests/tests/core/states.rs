@@ -47,13 +47,11 @@ fn rollbacks_through_states_match_a_straight_run() {
 #[test]
 fn the_first_released_state_format_loads() {
     let frontend = frontend();
-    assert!(frontend.load(None));
+    frontend.load_file(&games::built_in());
     scripts::play(&frontend, 0..300);
     let expected = scripts::play(&frontend, 300..400);
     for sample in ["format-1.state", "format-1-packed.state"] {
-        assert!(
-            frontend.load(None) && frontend.load_state(&fs::read(project_file("tests/data").join(sample)).unwrap())
-        );
+        assert!(frontend.load_state(&fs::read(project_file("tests/data").join(sample)).unwrap()));
         assert_eq!(scripts::play(&frontend, 300..400), expected, "{sample}");
     }
 }
@@ -73,7 +71,7 @@ fn the_size_never_changes_and_has_room_for_every_cheat() {
 #[test]
 fn a_bad_state_is_refused_with_the_reason_and_the_game_goes_on() {
     let frontend = frontend();
-    assert!(frontend.load(None));
+    frontend.load_file(&games::built_in());
     let other_game = frontend.save_state().unwrap();
     assert!(load(&frontend, &WITNESS));
     frontend.run_frames(5);

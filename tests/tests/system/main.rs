@@ -1,8 +1,11 @@
 //! Tests that need namespaces of their own: real networks with relays, and real frontends. `make test` runs them.
 
 mod feel;
+mod friends;
 mod mobility;
 mod other_frontends;
 mod retroarch;
+mod retroarch_rooms;
+mod routers;
 mod routes;
 mod set_up;

@@ -1,0 +1,187 @@
+//! The choices on each page.
+
+use contra_netplay::{PlayerKey, transport::Role};
+
+use super::{Acquaintance, Action, Connection, RoomScene, Scene, Standing, entry::Field};
+
+const PRESET_LINES: [&str; 6] =
+    ["One minute", "Again?", "Ready when you are", "Good game!", "Last one for me", "Thanks, bye!"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Page {
+    /// The room, or the ways into one.
+    Front,
+    Players,
+    Say,
+    Friends,
+    Friend(PlayerKey),
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Effect {
+    /// Acts, and stays on the page.
+    Do(Action),
+    /// Acts, and goes back to the front page.
+    Finish(Action),
+    Open(Page),
+    Enter(Field),
+    Close,
+}
+
+pub(super) struct Item {
+    pub(super) label: String,
+    /// Shown at the right.
+    pub(super) value: String,
+    pub(super) help: String,
+    /// Without one it is greyed out, and the help says why.
+    pub(super) effect: Option<Effect>,
+}
+
+fn item(label: impl Into<String>, help: impl Into<String>, effect: Effect) -> Item {
+    Item { label: label.into(), value: String::new(), help: help.into(), effect: Some(effect) }
+}
+
+impl Item {
+    fn showing(self, value: impl ToString) -> Self {
+        Self { value: value.to_string(), ..self }
+    }
+
+    fn only_if(self, is_possible: bool, why_not: &str) -> Self {
+        if is_possible { self } else { Self { help: why_not.into(), effect: None, ..self } }
+    }
+}
+
+impl Page {
+    pub(super) fn columns(self, scene: &Scene) -> usize {
+        if self == Self::Front && scene.room.is_some() { 2 } else { 1 }
+    }
+
+    /// There are none if what the page is about has gone.
+    pub(super) fn items(self, scene: &Scene) -> Vec<Item> {
+        match (self, &scene.room) {
+            (Self::Front, None) => outside(scene),
+            (Self::Front, Some(room)) => inside(room),
+            (Self::Players, Some(room)) => players(room),
+            (Self::Say, Some(_)) => lines(),
+            (Self::Players | Self::Say, None) => Vec::new(),
+            (Self::Friends, _) => friends(scene),
+            (Self::Friend(key), _) => scene
+                .acquaintances
+                .iter()
+                .find(|other| other.key == key)
+                .map_or(Vec::new(), |other| friend(scene, other)),
+        }
+    }
+}
+
+fn friends_item() -> Item {
+    item("Friends", "Join or invite a friend with no code.", Effect::Open(Page::Friends))
+}
+
+fn name_item() -> Item {
+    item("Name", "Change what the others call you.", Effect::Enter(Field::Name))
+}
+
+fn outside(scene: &Scene) -> Vec<Item> {
+    let resume = scene.last_room.map(|(role, code)| {
+        let label = if role == Role::Host { "Host again" } else { "Join again" };
+        item(label, "Go back to your last room.", Effect::Do(Action::Resume)).showing(code)
+    });
+    let rest = [
+        item("Host", "Open a room, and share its code.", Effect::Do(Action::Host)),
+        item("Join", "Enter the code of a friend's room.", Effect::Enter(Field::Code)),
+        friends_item(),
+        name_item().showing(&scene.name),
+        item("Play alone", "L opens this screen again, and so does holding Select + Down.", Effect::Close),
+    ];
+    resume.into_iter().chain(rest).collect()
+}
+
+fn inside(room: &RoomScene) -> Vec<Item> {
+    let (has_company, alone) = (room.seats.len() > 1, "No one else is here yet.");
+    let mut items = vec![
+        item("Ready", "Show that you are ready to start from power-on.", Effect::Do(Action::ToggleReady))
+            .showing(if room.is_ready { "yes" } else { "no" }),
+        item("Play", "Back to the game. Guests can drop in at any time.", Effect::Close),
+        item("Say", "Send the others a line.", Effect::Open(Page::Say)).only_if(has_company, alone),
+        friends_item(),
+        name_item(),
+    ];
+    if room.role == Role::Host {
+        let start = item("Start", "Start everyone from power-on, after a countdown.", Effect::Do(Action::Start));
+        items.insert(1, start.only_if(room.may_start, "Starts everyone from power-on, once all are ready."));
+        items.extend([
+            item("Seats", "Swap seats, or remove a player.", Effect::Open(Page::Players))
+                .only_if(has_company || room.expected.is_some(), alone),
+            item("Lock", "A locked room lets no one new in.", Effect::Do(Action::ToggleLock))
+                .showing(if room.is_locked { "on" } else { "off" }),
+            item("Change game", "Keep this room together while you load another game.", Effect::Do(Action::ChangeGame)),
+        ]);
+    }
+    let leaving =
+        if room.role == Role::Host { "Close the room, and play on alone." } else { "Go back to your own game." };
+    items.push(item("Leave", leaving, Effect::Do(Action::Leave)));
+    items
+}
+
+fn players(room: &RoomScene) -> Vec<Item> {
+    let mut items = Vec::new();
+    for other in room.seats.iter().filter(|seat| seat.connection != Connection::Own) {
+        items.extend([
+            item("Swap seats", format!("You play pad {}.", other.pad + 1), Effect::Finish(Action::SwapSeats))
+                .showing(&other.name),
+            item("Remove", "They can't come back while this room is open.", Effect::Finish(Action::RemovePlayer))
+                .showing(&other.name),
+        ]);
+    }
+    let free = |name| item("Free the seat", "Stop keeping it.", Effect::Finish(Action::RemovePlayer)).showing(name);
+    items.extend(room.expected.as_ref().map(free));
+    items
+}
+
+fn lines() -> Vec<Item> {
+    let preset = |line: &str| item(line, "", Effect::Finish(Action::Say(line.to_owned().into())));
+    PRESET_LINES.into_iter().map(preset).chain([item("Type a line", "", Effect::Enter(Field::Line))]).collect()
+}
+
+fn friends(scene: &Scene) -> Vec<Item> {
+    let help = "While it is on, you and your friends see each other. No one else does.";
+    let presence = item("Presence", help, Effect::Do(Action::ShowPresence(!scene.shows_presence)));
+    let row = |Acquaintance { key, name, standing }: &Acquaintance| {
+        let open = |help: &str| item(name.as_str(), help, Effect::Open(Page::Friend(*key)));
+        match standing {
+            Standing::Met => item(
+                name.as_str(),
+                "You have played together. Add them as a friend.",
+                Effect::Do(Action::AddFriend(*key)),
+            )
+            .showing("add"),
+            Standing::Offline if scene.shows_presence => {
+                open("They need presence on, and you as a friend.").showing("offline")
+            }
+            Standing::Offline => open("Turn presence on to see who is online."),
+            Standing::Online { is_invited } => open("").showing(if *is_invited { "invited" } else { "online" }),
+            Standing::Hosting { title, invites: true } => open(title.as_str()).showing("invites you"),
+            Standing::Hosting { title, .. } => open(title.as_str()).showing(format!("hosting {title}")),
+        }
+    };
+    let presence = presence.showing(if scene.shows_presence { "on" } else { "off" });
+    [presence].into_iter().chain(scene.acquaintances.iter().map(row)).collect()
+}
+
+fn friend(scene: &Scene, Acquaintance { key, standing, .. }: &Acquaintance) -> Vec<Item> {
+    let title = if let Standing::Hosting { title, .. } = standing { title.as_str() } else { "" };
+    let may_invite = scene.room.as_ref().is_none_or(|room| room.role == Role::Host && !room.is_locked);
+    vec![
+        item("Join", title, Effect::Finish(Action::JoinFriend(*key)))
+            .only_if(matches!(standing, Standing::Hosting { .. }), "They are not hosting."),
+        item(
+            "Invite",
+            "Ask them into your room. One is opened if need be.",
+            Effect::Finish(Action::InviteFriend(*key)),
+        )
+        .only_if(may_invite, "Only the host of an unlocked room can invite.")
+        .only_if(!matches!(standing, Standing::Offline), "They are offline."),
+        item("Remove", "You no longer see each other online.", Effect::Finish(Action::RemoveFriend(*key))),
+    ]
+}

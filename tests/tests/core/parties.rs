@@ -1,0 +1,153 @@
+//! A room that outlasts its game, and the invites that lead to one.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use contra_tests::{
+    PATIENCE,
+    games::{WITNESS, patched},
+    player::Order,
+    poll_for,
+    remote::{NTSC, Pair, Remote, Setup},
+    room_screen::{AtThePad, L},
+};
+
+use crate::room_screen::assert_seats_are_swapped;
+
+fn game(setup: &Setup, number: u8) -> Setup {
+    setup.clone().with_game(&format!("game {number}.nes"), &patched(&WITNESS, 16, &[number]))
+}
+
+/// With no code in its options.
+fn start(setup: &Setup) -> Remote {
+    let player = setup.start();
+    player.order(Order::Load(setup.game.clone()));
+    player.order(Order::Pace(Some(NTSC)));
+    player
+}
+
+fn restart(player: Remote, number: u8) -> Remote {
+    player.order(Order::Unload);
+    start(&game(&player.setup, number))
+}
+
+fn change_game(pair: &Pair) {
+    pair.host.open_screen().choose("Change game").wait_to_hear("Now close this game");
+    pair.guest.wait_to_hear("Ada is changing the game");
+}
+
+#[test]
+fn a_party_keeps_its_host_and_seats_and_names_the_next_game() {
+    let (host, guest, address) = Setup::on_loopback();
+    let pair = Pair::load(&host, &guest).join();
+    pair.host.open_screen().choose("Seats").choose("Swap seats").tap(L);
+    pair.guest.wait_to_hear("You now play pad 1");
+    change_game(&pair);
+    let Pair { host, guest } = pair;
+    let host = restart(host, 1);
+    host.wait_to_hear("Room K7QM-2XWD is open. Ben's seat is kept");
+    guest.wait_to_hear("different game: game 1, another revision of the same title. Load that one");
+    game(&Setup::guest_of("Cy", address), 1).load().go("join").wait_to_hear("is full");
+    let pair = Pair { host, guest: restart(guest, 1) };
+    pair.guest.wait_to_hear("You joined Ada's game on pad 1");
+    assert_seats_are_swapped(&pair);
+
+    // Any other unload is a leave.
+    let pair = Pair { guest: restart(pair.guest, 1), host: restart(pair.host, 1) };
+    assert!(pair.both().iter().all(|player| player.play(30).messages.is_empty()));
+    for (player, offer) in [(&pair.host, "Host again [K7QM-2XWD]"), (&pair.guest, "Join again [K7QM-2XWD]")] {
+        assert_eq!(player.open_screen().focus(), offer);
+        player.choose(offer);
+    }
+    pair.guest.wait_to_hear("You joined Ada's game on pad 2");
+}
+
+#[test]
+fn a_party_ends_after_ten_minutes_and_no_other_host_can_take_it_over() {
+    let (host, guest, address) = Setup::on_loopback();
+    let pair = Pair::load(&host, &guest).join();
+    change_game(&pair);
+    pair.host.order(Order::Unload);
+    let path = host.folder.path().join("contra/party.json");
+    let mut party: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    party["written_at"] = (party["written_at"].as_u64().unwrap() - 600).into();
+    fs::write(path, party.to_string()).unwrap();
+    assert!(start(&host).play(30).messages.is_empty());
+
+    let stranger = Setup::new("Cy", &format!("bind = '{address}'")).load();
+    stranger.go("host");
+    assert_eq!(pair.guest.wait_to_hear("is no longer Ada's").times_said("Cy"), 0);
+}
+
+/// A host, and the invite that is in both its log and its save folder.
+fn inviting_host() -> (Remote, String) {
+    let host = start(&Setup::new("Ada", "bind = '127.0.0.1'"));
+    host.go("host");
+    let path = host.setup.folder.path().join("contra/invite.contra");
+    let invite = poll_for(PATIENCE, || fs::read_to_string(&path).ok()).unwrap();
+    host.wait(|view| view.log.iter().any(|line| line.ends_with(&format!("Invite: {invite}"))));
+    assert_eq!((invite.lines().count(), fs::metadata(path).unwrap().permissions().mode() & 0o077), (1, 0));
+    (host, invite.trim().into())
+}
+
+/// It has no `host_address`, so only an invite can lead it to a host.
+fn outsider(more_config: &str) -> Setup {
+    Setup::new("Ben", &format!("bind = '127.0.0.1'\n{more_config}"))
+}
+
+#[test]
+fn an_invite_joins_from_the_environment_the_config_or_a_file() {
+    let (host, invite) = inviting_host();
+    let (first, second) = invite.split_at(30);
+    let pasted = format!(" \"{first}\r\n{second}\" ");
+    let joins = |guest: Remote, times: usize| {
+        guest.wait_to_hear("You joined Ada's game");
+        guest.order(Order::Unload);
+        host.wait(|view| view.times_said("Ben left") == times);
+        guest.setup.clone()
+    };
+    joins(start(&Setup { environment: vec![("CONTRA_INVITE", pasted.clone())], ..outsider("") }), 1);
+
+    let again = start(&joins(start(&outsider(&format!("invite = '''{pasted}'''"))), 2));
+    assert!(again.play(30).messages.is_empty(), "the one in the config joins by itself only once");
+    again.go("join");
+    joins(again, 3);
+
+    let guest = outsider("");
+    let opened = start(&guest.clone().with_game("from Ada.txt", pasted.as_bytes()));
+    opened.wait_to_hear("different game: witness. Load that one");
+    opened.order(Order::Unload);
+    joins(start(&guest), 4);
+
+    host.order(Order::Unload);
+    assert!(host.setup.records("invite").is_empty());
+}
+
+#[test]
+fn a_cut_off_invite_is_named_as_such_wherever_it_is_given() {
+    let (_host, invite) = inviting_host();
+    let cut = &invite[..invite.len() - 3];
+    let from_environment = start(&Setup { environment: vec![("CONTRA_INVITE", cut.into())], ..outsider("") });
+    from_environment.wait_to_hear("Can't use CONTRA_INVITE: the invite is cut off");
+    for line in [format!("invite = '{cut}'"), format!("invite = '{cut}")] {
+        start(&outsider(&line)).wait_to_hear("Can't use the invite in contra.toml: the invite is cut off");
+    }
+    let frontend = crate::frontend();
+    assert!(!frontend.load(Some(("room.contra".as_ref(), cut.as_bytes()))));
+    assert!(frontend.take_messages().contains("the invite is cut off"));
+}
+
+#[test]
+fn damaged_identity_and_friends_files_are_set_aside_and_their_successors_are_private() {
+    let (host, guest, _) = Setup::on_loopback();
+    let folder = guest.folder.path().join("contra");
+    for name in ["identity", "friends.json"] {
+        fs::write(folder.join(name), "torn").unwrap();
+    }
+    let pair = Pair::load(&host, &guest).join();
+    let told = pair.guest.order(Order::Unload);
+    for name in ["identity", "friends.json"] {
+        assert_eq!(told.times_said(&format!("is damaged, so it was set aside as {name}.damaged-1")), 1);
+        assert_eq!(fs::read(folder.join(format!("{name}.damaged-1"))).unwrap(), b"torn");
+        assert_eq!(fs::metadata(folder.join(name)).unwrap().permissions().mode() & 0o777, 0o600);
+    }
+}

@@ -1,0 +1,86 @@
+//! The room screen and parties in real RetroArch, with pad presses alone.
+
+use std::fs;
+
+use contra_tests::{
+    games::{WITNESS, patched, witness},
+    remote::Setup,
+    retroarch::RetroArch,
+    room_screen::{AtThePad, L},
+};
+
+use crate::retroarch::{report, trade_presses};
+
+/// Leaves History as the first thing in the main menu, and its first entry as the only thing to do there.
+const BARE_MENU: &[(&str, &str)] = &[
+    ("menu_show_load_core", "false"),
+    ("menu_show_load_content", "false"),
+    ("content_show_history", "true"),
+    ("history_list_enable", "true"),
+];
+
+fn meet_by_pad(host: &Setup, guest: &Setup, settings: &[(&str, &str)]) -> [RetroArch; 2] {
+    let [host, guest] = [host, guest].map(|setup| RetroArch::start(setup, "off", settings, &[]));
+    host.open_screen().choose("Host").wait_to_hear("is open");
+    let presses = guest.open_screen().choose("Join").enter_by_pad(&host.shown_code());
+    assert!(presses <= 8 * 7 + 1);
+    guest.wait_to_hear("You joined Ada's game");
+    [host, guest]
+}
+
+#[test]
+fn pad_presses_alone_host_join_get_ready_and_play_in_sync() {
+    let (host, guest, _) = Setup::on_loopback();
+    let [host, guest] = meet_by_pad(&host, &guest, &[]);
+    guest.choose("Ready [no]");
+    let before = host.choose("Ready [no]").choose("Start").frame();
+    guest.wait_to_hear("Ada started the game").wait(|| (guest.frame() < before).then_some(()));
+    assert_eq!(guest.wait(|| guest.read(witness::CHANGES, 1)), [0], "no press on the screen reached the game");
+    trade_presses(&host, &guest);
+    host.play(200);
+    let reports = [guest, host].map(|player| report(&player.quit()));
+    assert!(
+        reports.iter().all(|report| report["hashes_compared"].as_u64() >= Some(5) && report["desyncs"] == 0),
+        "{reports:?}"
+    );
+}
+
+fn next_game(player: RetroArch, number: u8, restarts: bool) -> RetroArch {
+    // Each game takes the last one's place, where the menu's history leads.
+    let rom = patched(&WITNESS, 16, &[number]);
+    fs::write(&player.setup.game, rom).unwrap();
+    if restarts { RetroArch::start(&player.quit(), "off", BARE_MENU, &[]) } else { player.close_and_load_again() }
+}
+
+fn play_three_games(restarts: bool) {
+    let (host, guest, _) = Setup::on_loopback();
+    let [mut host, mut guest] = meet_by_pad(&host, &guest, BARE_MENU);
+    host.choose("Seats").choose("Swap seats");
+    guest.wait_to_hear("You now play pad 1").tap(L);
+    for (number, host_goes_first) in [(1, true), (2, false)] {
+        host.open_screen().choose("Change game");
+        guest.wait_to_hear("Ada is changing the game");
+        if host_goes_first {
+            host = next_game(host, number, restarts);
+            guest.wait_to_hear("different game: witness");
+            guest = next_game(guest, number, restarts);
+        } else {
+            guest = next_game(guest, number, restarts);
+            guest.wait_to_hear("Waiting for Ada's next game");
+            host = next_game(host, number, restarts);
+        }
+        guest.wait_to_hear("You joined Ada's game on pad 1");
+        trade_presses(&guest, &host);
+        assert!(!host.log().contains("desync"));
+    }
+}
+
+#[test]
+fn a_party_plays_three_games_through_restarts() {
+    play_three_games(true);
+}
+
+#[test]
+fn a_party_plays_three_games_through_close_content() {
+    play_three_games(false);
+}
