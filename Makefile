@@ -50,6 +50,7 @@ lint:
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --locked --workspace --all-targets --test system -- --deny warnings
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- --deny warnings
+	cargo clippy --locked --package contra-core --no-default-features -- --deny warnings
 	shellcheck .ci/run scripts/*.sh
 	"$(CARGO_TARGET_DIR)/python/bin/ruff" check --no-cache tests
 	"$(CARGO_TARGET_DIR)/python/bin/ruff" format --no-cache --check --line-length 120 tests

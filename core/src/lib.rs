@@ -20,3 +20,4 @@ mod solo;
 mod stopwatch;
 mod stored;
 mod text_file;
+mod voice;

@@ -10,6 +10,7 @@ use contra_netplay::{
 use crate::{
     libretro::Frontend,
     screen::{Aspect, Look},
+    voice::{Policy, Source, VoiceOptions},
 };
 
 /// The room that the player wants to be in.
@@ -29,6 +30,7 @@ pub(crate) struct Options {
     pub(crate) sync: Sync,
     pub(crate) input_delay: Option<u8>,
     pub(crate) overlay: bool,
+    pub(crate) voice: VoiceOptions,
     pub(crate) region: Option<Region>,
     pub(crate) opposite_directions: bool,
     /// Frames from one turbo press to the next.
@@ -38,9 +40,40 @@ pub(crate) struct Options {
     pub(crate) volumes: Volumes,
 }
 
+/// The options that the room screen has changed, in a frontend that doesn't let a core do that.
+#[derive(Default)]
+pub(crate) struct Switches(Vec<Switch>);
+
+struct Switch {
+    key: &'static str,
+    value: &'static str,
+    /// It holds until the player changes this in the frontend.
+    frontends: Option<String>,
+}
+
+impl Switches {
+    fn value(&self, frontend: &Frontend, key: &str) -> Option<String> {
+        let frontends = frontend.option(key);
+        let switch = self.0.iter().find(|switch| switch.key == key && switch.frontends == frontends);
+        switch.map(|switch| switch.value.into()).or(frontends)
+    }
+
+    /// Gives an option its next value.
+    pub(crate) fn step(&mut self, frontend: &Frontend, key: &'static str) {
+        let Some(option) = contra_info::OPTIONS.iter().find(|option| option.key == key) else { return };
+        let now = self.value(frontend, key);
+        let at = option.values.iter().position(|(value, _)| Some(*value) == now.as_deref()).unwrap_or(0);
+        let (value, _) = option.values[(at + 1) % option.values.len()];
+        self.0.retain(|switch| switch.key != key);
+        if !frontend.set_option(key, value) {
+            self.0.push(Switch { key, value, frontends: frontend.option(key) });
+        }
+    }
+}
+
 impl Options {
-    pub(crate) fn read(frontend: &Frontend) -> Self {
-        Self::from_values(|key| frontend.option(key))
+    pub(crate) fn read(frontend: &Frontend, switches: &Switches) -> Self {
+        Self::from_values(|key| switches.value(frontend, key))
     }
 
     pub(crate) fn request(&self) -> Option<Request> {
@@ -75,6 +108,21 @@ impl Options {
             sync: if get("sync") == "lockstep" { Sync::Lockstep } else { Sync::Rollback },
             input_delay: get("input_delay").parse().ok(),
             overlay: get("overlay") == "on",
+            voice: VoiceOptions {
+                policy: match get("voice") {
+                    "open" => Policy::Open,
+                    "listen_only" => Policy::ListenOnly,
+                    "off" => Policy::Off,
+                    _ => Policy::PushToTalk,
+                },
+                source: match get("microphone") {
+                    "system" => Source::System,
+                    "frontend" => Source::Frontend,
+                    _ => Source::Auto,
+                },
+                volume_percent: get("voice_volume").parse().unwrap_or(100),
+                gain_db: get("microphone_gain").parse().unwrap_or(0),
+            },
             region: match get("region") {
                 "ntsc" => Some(Region::Ntsc),
                 "pal" => Some(Region::Pal),

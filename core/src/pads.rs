@@ -18,9 +18,10 @@ pub(crate) const DOWN: Buttons = 0x20;
 pub(crate) const LEFT: Buttons = 0x40;
 pub(crate) const RIGHT: Buttons = 0x80;
 pub(crate) const ROOM_SCREEN: Buttons = 0x400;
+pub(crate) const TALK: Buttons = 0x800;
 
 /// The first eight are in the order of a NES pad's bits, and the next two repeat the first two.
-const BUTTONS: [(u32, &str); 11] = [
+const BUTTONS: [(u32, &str); 12] = [
     (RETRO_DEVICE_ID_JOYPAD_A, "A"),
     (RETRO_DEVICE_ID_JOYPAD_B, "B"),
     (RETRO_DEVICE_ID_JOYPAD_SELECT, "Select"),
@@ -32,6 +33,7 @@ const BUTTONS: [(u32, &str); 11] = [
     (RETRO_DEVICE_ID_JOYPAD_X, "Turbo A"),
     (RETRO_DEVICE_ID_JOYPAD_Y, "Turbo B"),
     (RETRO_DEVICE_ID_JOYPAD_L, "Room Screen"),
+    (RETRO_DEVICE_ID_JOYPAD_R, "Push to Talk"),
 ];
 
 /// Only the first pad has buttons that are not the game's.

@@ -11,16 +11,18 @@ use crate::{
     libretro::{Frontend, Speed, StateUse, Timing},
     mirrors::Mirrors,
     online::{Conflict, Online},
-    options::Options,
-    pads::Pads,
+    options::{Options, Switches},
+    pads::{self, Pads},
     rollback::Command,
-    room_screen::RoomScreen,
+    room_screen::{Action, RoomScreen},
     screen::Screen,
     solo::Solo,
+    voice::Intent,
 };
 
 pub(crate) struct Player {
     options: Options,
+    switches: Switches,
     solo: Solo,
     online: Online,
     room_screen: RoomScreen,
@@ -38,7 +40,8 @@ pub(crate) struct Player {
 impl Player {
     /// An error is a message for the player.
     pub(crate) fn load(frontend: &Frontend, mut content: Content<'_>) -> Result<Self, String> {
-        let options = Options::read(frontend);
+        let switches = Switches::default();
+        let options = Options::read(frontend, &switches);
         let (cartridge, invite) = content.open()?;
         let solo = Solo::new(&cartridge, &options, &content.save_paths(frontend.save_folder().as_deref()))?;
         log::info!("Loaded {} as {:?}", content.title(), solo.console.region());
@@ -58,6 +61,7 @@ impl Player {
             frontend_replays: false,
             load_is_due: false,
             options,
+            switches,
             solo,
         })
     }
@@ -78,14 +82,18 @@ impl Player {
         self.pads.plug_in(port, device);
     }
 
+    fn read_options(&mut self, frontend: &Frontend) {
+        let before = std::mem::replace(&mut self.options, Options::read(frontend, &self.switches));
+        // A player who goes online from the frontend's menu has no need of this one.
+        if before.role.is_none() && self.options.role.is_some() && !self.online.is_wanted(&before) {
+            self.room_screen.close();
+        }
+        self.online.options_changed(frontend, &before, &self.options);
+    }
+
     pub(crate) fn run(&mut self, frontend: &Frontend) {
         if frontend.options_changed() {
-            let before = std::mem::replace(&mut self.options, Options::read(frontend));
-            // A player who goes online from the frontend's menu has no need of this one.
-            if before.role.is_none() && self.options.role.is_some() && !self.online.is_wanted(&before) {
-                self.room_screen.close();
-            }
-            self.online.options_changed(frontend, &before, &self.options);
+            self.read_options(frontend);
         }
         self.apply_changes(frontend);
         frontend.poll_input();
@@ -115,23 +123,32 @@ impl Player {
         };
         screen.show(frontend, |canvas| {
             if room_screen.is_open() {
-                return room_screen.draw(canvas, &online.scene(frontend, options, solo));
+                room_screen.draw(canvas, &online.scene(frontend, options, solo));
+            } else {
+                pads.crosshair().filter(|_| step == Step::Outside).into_iter().for_each(|at| canvas.crosshair(at));
+                online.draw(canvas, Instant::now(), options.overlay);
             }
-            pads.crosshair().filter(|_| step == Step::Outside).into_iter().for_each(|at| canvas.crosshair(at));
-            online.draw(canvas, Instant::now(), options.overlay);
+            online.draw_voice(canvas, options);
         });
-        frontend.play(sound);
+        frontend.play(online.voice.mix(options.voice, sound));
     }
 
     /// Gives the room screen its presses, and returns what is left for the game.
     fn read_controls(&mut self, frontend: &Frontend) -> Controls {
-        let Self { options, solo, online, room_screen, pads, .. } = self;
-        let (mut held, key, was_open) = (pads.held(frontend), frontend.next_key(), room_screen.is_open());
-        if !online.allows_room_screen() {
-            room_screen.close();
-        } else if let Some(action) = room_screen.take_input(held[0], key, || online.scene(frontend, options, solo)) {
-            online.act(frontend, options, solo, action);
+        let (mut held, key, was_open) = (self.pads.held(frontend), frontend.next_key(), self.room_screen.is_open());
+        let scene = || self.online.scene(frontend, &self.options, &self.solo);
+        match self.online.allows_room_screen().then(|| self.room_screen.take_input(held[0], key, scene)) {
+            None => self.room_screen.close(),
+            Some(None) => {}
+            Some(Some(Action::StepOption(key))) => {
+                self.switches.step(frontend, key);
+                self.read_options(frontend);
+            }
+            Some(Some(action)) => self.online.act(frontend, &self.options, &mut self.solo, action),
         }
+        let Self { options, solo, online, room_screen, pads, .. } = self;
+        let intent = Intent { holds_button: held[0] & pads::TALK != 0, watches_meter: room_screen.shows_meter() };
+        online.talk(frontend, options, intent);
         // Everyone gets to see the game start.
         if online.countdown().is_some() {
             room_screen.close();

@@ -6,6 +6,7 @@
 #[allow(missing_docs, reason = "the labels say it")]
 pub enum Category {
     Online,
+    Voice,
     Console,
     Picture,
     Sound,
@@ -13,12 +14,13 @@ pub enum Category {
 
 impl Category {
     /// In the menu's order.
-    pub const ALL: [Self; 4] = [Self::Online, Self::Console, Self::Picture, Self::Sound];
+    pub const ALL: [Self; 5] = [Self::Online, Self::Voice, Self::Console, Self::Picture, Self::Sound];
 
     /// What the menu calls it.
     pub fn label(self) -> &'static str {
         match self {
             Self::Online => "Online Play",
+            Self::Voice => "Voice Chat",
             Self::Console => "Console and Pads",
             Self::Picture => "Picture",
             Self::Sound => "Sound",
@@ -205,6 +207,45 @@ pub const OPTIONS: &[CoreOption] = &[
         scope: Scope::Personal,
         help: "Shows ping, jitter, loss, delay, rollback depth and the route during a match, with a graph of the last seconds.",
         values: OFF_ON,
+    },
+    CoreOption {
+        key: "contra_voice",
+        label: "Voice Chat",
+        category: Category::Voice,
+        scope: Scope::Personal,
+        help: "Push to talk sends while you hold R. Open sends whenever you speak, and cancels the echo from loudspeakers. The other two never open the microphone, and it is never open outside a room.",
+        values: &[("push_to_talk", "Push to talk"), ("open", "Open"), ("listen_only", "Listen only"), ("off", "Off")],
+    },
+    CoreOption {
+        key: "contra_microphone",
+        label: "Microphone",
+        category: Category::Voice,
+        scope: Scope::Personal,
+        help: "Auto takes the system's default microphone, and the frontend's if there is none.",
+        values: &[("auto", "Auto"), ("system", "System"), ("frontend", "Frontend")],
+    },
+    CoreOption {
+        key: "contra_microphone_gain",
+        label: "Microphone Gain",
+        category: Category::Voice,
+        scope: Scope::Personal,
+        help: "How loud you are to the others. The room screen's Voice page has a level meter.",
+        values: &[
+            ("0", "0 dB"),
+            ("6", "+6 dB"),
+            ("12", "+12 dB"),
+            ("18", "+18 dB"),
+            ("-12", "-12 dB"),
+            ("-6", "-6 dB"),
+        ],
+    },
+    CoreOption {
+        key: "contra_voice_volume",
+        label: "Voice Volume",
+        category: Category::Voice,
+        scope: Scope::Personal,
+        help: "How loud the others are to you.",
+        values: &[("100", "100%"), ("150", "150%"), ("200", "200%"), ("25", "25%"), ("50", "50%"), ("75", "75%")],
     },
     CoreOption {
         key: "contra_region",

@@ -4,6 +4,7 @@
 pub mod frontend;
 pub mod games;
 pub mod introspection;
+pub mod lag;
 pub mod network;
 pub mod player;
 pub mod remote;
@@ -12,6 +13,7 @@ pub mod room_screen;
 pub mod routers;
 pub mod scripts;
 pub mod services;
+pub mod speech;
 pub mod switch;
 
 use std::{

@@ -14,7 +14,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
+    frontend::{
+        Frontend, SAVE_RAM, SYSTEM_RAM,
+        microphone::{Device, Usage},
+    },
     games::witness,
     introspection::{self, ALLOCATIONS, Needle, Resources},
     room_screen::AtThePad,
@@ -53,6 +56,9 @@ pub enum Order {
         traces: bool,
     },
     TakeTrace,
+    Microphone(Device),
+    /// Gives the sound since the last such order.
+    TakeSound,
 }
 
 /// One run of the witness cartridge.
@@ -87,6 +93,8 @@ pub struct View {
     pub took: Duration,
     pub state: Vec<u8>,
     pub trace: Vec<Run>,
+    pub sound: Vec<i16>,
+    pub microphone: Usage,
     pub ram: Vec<u8>,
     pub save: Vec<u8>,
     pub picture: u64,
@@ -128,6 +136,7 @@ struct Player {
     last_sample: Option<i16>,
     tally: Tally,
     trace: Option<Vec<Run>>,
+    sound: Option<Vec<i16>>,
 }
 
 /// Plays until its standard input closes.
@@ -146,6 +155,7 @@ pub fn serve(core: &Path, folder: &Path, seed: u64) {
         last_sample: None,
         tally: Tally::default(),
         trace: None,
+        sound: None,
     };
     let mut due = Instant::now();
     loop {
@@ -188,6 +198,7 @@ impl Player {
         self.frontend.desk(|desk| {
             tally.odd_sound_runs +=
                 u32::from((desk.sound.len() as f64 * timing.fps / timing.sample_rate - 1.0).abs() > 0.015);
+            self.sound.iter_mut().for_each(|sound| sound.extend(&desk.sound));
             for &sample in &desk.sound {
                 let step = i32::from(sample) - i32::from(self.last_sample.replace(sample).unwrap_or(sample));
                 tally.largest_sound_step = tally.largest_sound_step.max(step.abs());
@@ -230,6 +241,8 @@ impl Player {
             Order::Corrupt(needle, value) => view.succeeded = needle.corrupt(value) > 0,
             Order::Watch { traces } => (self.tally, self.trace) = (Tally::default(), traces.then(Vec::new)),
             Order::TakeTrace => view.trace = self.trace.take().unwrap_or_default(),
+            Order::Microphone(device) => frontend.desk(|desk| desk.microphone.device = device),
+            Order::TakeSound => view.sound = self.sound.replace(Vec::new()).unwrap_or_default(),
         }
         view.took = began.elapsed();
         (view.ram, view.save, view.frame_rate) =
@@ -239,6 +252,7 @@ impl Player {
         frontend.desk(|desk| {
             (view.messages, view.log, view.blocks_fast_forward) =
                 (desk.messages.clone(), desk.log.clone(), desk.blocks_fast_forward);
+            view.microphone = desk.microphone.usage;
             view.netplay_option =
                 desk.options.get("contra_netplay").map(|value| value.to_string_lossy().into()).unwrap_or_default();
         });

@@ -91,6 +91,8 @@ impl Setup {
     pub fn start(&self) -> Remote {
         let mut command = self.command(crate::lab_program());
         command.arg("player").arg(&self.core).arg(self.folder.path()).arg(self.seed.to_string());
+        // So that no test opens the real microphone of whoever runs it.
+        command.env("ALSA_CONFIG_PATH", "/dev/null");
         command.env("CONTRA_FRAME_COST_MS", self.frame_cost_ms.to_string()).envs(self.environment.clone());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let pipes = RefCell::new((child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap())));

@@ -11,6 +11,7 @@ pub const DOWN: u16 = 0x20;
 pub const LEFT: u16 = 0x40;
 pub const RIGHT: u16 = 0x80;
 pub const L: u16 = 0x400;
+pub const R: u16 = 0x800;
 
 pub trait AtThePad {
     /// Presses one button and lets go. It returns once the core has seen both.

@@ -42,6 +42,9 @@ pub struct Rules {
     pub link: Link,
     /// Pairs of sender and receiver between which nothing gets through.
     pub blocked: HashSet<(usize, usize)>,
+    /// What each machine can send to each other. The rest waits in a queue, as in a router.
+    pub bits_a_second: Option<f64>,
+    queues_empty_at: HashMap<(usize, usize), Duration>,
     pub nats: HashMap<usize, Nat>,
     pub carries_multicast: bool,
     /// By sender and receiver, with the Ethernet headers that they would have had. Blocked packets count too.
@@ -95,7 +98,10 @@ impl Rules {
             && self.translate(packet, from, to);
         let milliseconds =
             (round_trip_ms / 2.0 + dice.random_range(-jitter_ms..=jitter_ms)) / if from + to == 1 { 1.0 } else { 2.0 };
-        passes.then(|| Duration::from_secs_f64(milliseconds.max(0.0) / 1000.0))
+        let empty_at = self.queues_empty_at.entry((from, to)).or_default();
+        let sending_time = self.bits_a_second.map_or(0.0, |rate| packet.len() as f64 * 8.0 / rate);
+        *empty_at = age.max(*empty_at) + Duration::from_secs_f64(sending_time);
+        passes.then(|| *empty_at - age + Duration::from_secs_f64(milliseconds.max(0.0) / 1000.0))
     }
 }
 

@@ -141,7 +141,8 @@ impl Frontend {
     }
 
     /// Returns whether the frontend can do that.
-    pub(crate) fn set_option(&self, key: &CStr, value: &CStr) -> bool {
+    pub(crate) fn set_option(&self, key: &str, value: &str) -> bool {
+        let (key, value) = (c_string(key), c_string(value));
         // SAFETY: this call reads a `retro_variable`.
         unsafe { self.call(SET_VARIABLE, &mut sys::retro_variable { key: key.as_ptr(), value: value.as_ptr() }) }
     }

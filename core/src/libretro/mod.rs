@@ -5,5 +5,7 @@ mod exports;
 mod frontend;
 mod keyboard;
 mod logger;
+mod microphone;
 
 pub(crate) use frontend::{Frontend, Geometry, Speed, StateUse, Timing};
+pub(crate) use microphone::Microphone;

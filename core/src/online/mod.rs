@@ -35,6 +35,7 @@ use crate::{
     room_screen,
     solo::Solo,
     stored::{Preferences, Stored},
+    voice::{Intent, Voice},
 };
 
 /// A report that brings a state costs a frame's trial. Past this, the rest wait, so that no peer can stall a frame.
@@ -53,8 +54,7 @@ pub(crate) struct Online {
     last_word: String,
     conflicts: Conflicts,
     friends: Friends,
-    /// The room screen's choice, in a frontend that doesn't let the core set an option.
-    presence: Option<bool>,
+    pub(crate) voice: Voice,
     preferences: Stored<Preferences>,
     /// What the first frame has to say.
     greetings: Option<Vec<String>>,
@@ -88,7 +88,7 @@ impl Online {
             last_word: String::new(),
             conflicts: Conflicts::default(),
             friends: Friends::open(folder.as_deref(), &mut notices),
-            presence: None,
+            voice: Voice::default(),
             preferences,
             greetings: Some(notices),
             disk: Disk::new(),
@@ -141,7 +141,6 @@ impl Online {
 
     pub(crate) fn options_changed(&mut self, frontend: &Frontend, before: &Options, now: &Options) {
         self.wishes.options_changed(&mut self.disk, before, now);
-        self.presence = self.presence.filter(|_| before.presence == now.presence);
         if before.request() != now.request() {
             self.conflicts.asked_again();
         }
@@ -152,8 +151,21 @@ impl Online {
         }
     }
 
-    fn shows_presence(&self, options: &Options) -> bool {
-        self.presence.unwrap_or(options.presence)
+    /// Before the frame's input is sent, so that both leave in one packet.
+    pub(crate) fn talk(&mut self, frontend: &Frontend, options: &Options, intent: Intent) {
+        let room = self.room.as_ref().filter(|room| room.is_open || self.current.is_some());
+        let send = |voice| {
+            room.filter(|_| self.current.is_some())
+                .into_iter()
+                .zip([voice])
+                .for_each(|(room, voice)| room.transport.speak(voice))
+        };
+        self.voice.talk(frontend, options.voice, intent, room.is_some(), send);
+    }
+
+    pub(crate) fn draw_voice(&self, canvas: &mut Canvas<'_>, options: &Options) {
+        let speakers = self.voice.speaking_seats().filter_map(|_| Some(&self.current.as_ref()?.peer));
+        self.voice.draw(canvas, options.voice, speakers);
     }
 
     /// The work of a frame that doesn't depend on a room.
@@ -168,7 +180,7 @@ impl Online {
             self.friends.show_name(self.own_name(frontend));
         }
         self.disk.complaint().into_iter().for_each(|why| self.conflicts.say_once(frontend, why));
-        self.friends.tend(frontend, self.shows_presence(options).then_some(options.network));
+        self.friends.tend(frontend, options.presence.then_some(options.network));
     }
 
     pub(crate) fn run_frame(

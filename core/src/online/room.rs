@@ -149,6 +149,12 @@ impl Online {
             }
             Report::Failed(why) => self.give_up(frontend, solo, &why),
             _ if room.is_vacating => {}
+            Report::Voice(at, voice) => {
+                if let Some(peer) = &room.peer {
+                    self.voice.receive(options.voice, (usize::from(role == Role::Host), peer.key), at, voice);
+                }
+            }
+            Report::VoiceGivesWay => self.conflicts.say_once(frontend, words::VOICE_GIVES_WAY.into()),
             Report::Met(epoch, peer) => self.meet(frontend, options, solo, epoch, peer),
             Report::Parted(Farewell::ChangingGame) if role == Role::Guest => self.change_game(frontend, solo),
             Report::Parted(farewell) => self.end_match(frontend, solo, Ending::Theirs(farewell)),

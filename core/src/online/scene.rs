@@ -18,7 +18,7 @@ use super::{
 use crate::{
     libretro::Frontend,
     options::Options,
-    room_screen::{Action, Connection, RoomScene, Scene, SeatRow},
+    room_screen::{Action, Connection, RoomScene, Scene, SeatRow, VoiceScene},
     solo::Solo,
     stored::Party,
 };
@@ -32,7 +32,8 @@ impl Online {
             room: self.room.as_ref().map(|room| self.room_scene(room, solo)),
             last_room: last_room.map(|choice| (choice.role, choice.code)),
             last_word: self.last_word.clone(),
-            shows_presence: self.shows_presence(options),
+            shows_presence: options.presence,
+            voice: VoiceScene { options: options.voice, is_latched: self.voice.is_latched, level: self.voice.level() },
             acquaintances: self.friends.acquaintances(),
         }
     }
@@ -45,6 +46,8 @@ impl Online {
             let peer = current.filter(|current| seat != current.own_seat());
             let frame_cost = if current.is_some() { member.frame_cost } else { solo.stopwatch.frame_cost() };
             SeatRow {
+                seat,
+                is_muted: peer.and(room.peer.as_ref()).is_some_and(|peer| self.voice.is_muted(peer.key)),
                 pad: wiring.0[seat],
                 name: lobby.name_of(seat),
                 connection: peer.map_or(Connection::Own, |current| current.connection()),
@@ -90,9 +93,12 @@ impl Online {
             }
             Action::AddFriend(key) => _ = self.friends.add(&mut self.disk, key).inspect(|told| frontend.say(told)),
             Action::RemoveFriend(key) => self.friends.remove(&mut self.disk, key),
-            Action::ShowPresence(on) => {
-                let took = frontend.set_option(c"contra_presence", if on { c"on" } else { c"off" });
-                self.presence = (!took).then_some(on);
+            // The player's own settings are not online play's to change.
+            Action::StepOption(_) => {}
+            Action::ToggleMicrophone => self.voice.is_latched = !self.voice.is_latched,
+            Action::ToggleMute(seat) => {
+                let peer = self.room.as_ref().and_then(|room| room.peer.as_ref());
+                peer.into_iter().for_each(|peer| self.voice.toggle_mute(seat, peer.key));
             }
             Action::Rename(name) => {
                 let kept = Some(name.to_string()).filter(|name| !name.is_empty());

@@ -151,7 +151,7 @@ impl Wishes {
 
     /// The option is set to match, so that Off in the frontend's menu leaves.
     pub(super) fn choose(&mut self, frontend: &Frontend, choice: Choice) {
-        frontend.set_option(c"contra_netplay", if choice.role == Role::Host { c"host" } else { c"join" });
+        frontend.set_option("contra_netplay", if choice.role == Role::Host { "host" } else { "join" });
         self.choice = Some(choice);
     }
 
@@ -163,7 +163,7 @@ impl Wishes {
     /// So that choosing Host or Join again is a change, which tries again.
     pub(super) fn switch_off(&mut self, frontend: &Frontend) {
         (self.choice, self.spent) = (None, self.asked);
-        self.frontend_took_off = frontend.set_option(c"contra_netplay", c"off");
+        self.frontend_took_off = frontend.set_option("contra_netplay", "off");
     }
 
     /// Keeps the room for the next game. Returns it as that game will find it.

@@ -15,6 +15,9 @@ use super::{
 };
 use crate::{room_screen::Fitness, stored::Person};
 
+pub(super) const VOICE_GIVES_WAY: &str =
+    "The link is too slow for both voice and the game, so the others hear only part of what you say.";
+
 pub(super) fn bad_code(role: Role, error: CodeError) -> String {
     match (role, error) {
         (Role::Host, _) => format!("Can't open a room: {error}. Fill in the rest, or clear them all for a fresh code."),

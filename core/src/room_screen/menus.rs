@@ -2,7 +2,8 @@
 
 use contra_netplay::{PlayerKey, transport::Role};
 
-use super::{Acquaintance, Action, Connection, RoomScene, Scene, Standing, entry::Field};
+use super::{Acquaintance, Action, Connection, RoomScene, Scene, Standing, VoiceScene, entry::Field};
+use crate::voice::Policy;
 
 const PRESET_LINES: [&str; 6] =
     ["One minute", "Again?", "Ready when you are", "Good game!", "Last one for me", "Thanks, bye!"];
@@ -13,6 +14,7 @@ pub(super) enum Page {
     Front,
     Players,
     Say,
+    Voice,
     Friends,
     Friend(PlayerKey),
 }
@@ -63,7 +65,8 @@ impl Page {
             (Self::Front, Some(room)) => inside(room),
             (Self::Players, Some(room)) => players(room),
             (Self::Say, Some(_)) => lines(),
-            (Self::Players | Self::Say, None) => Vec::new(),
+            (Self::Voice, Some(room)) => voice(room, &scene.voice),
+            (Self::Players | Self::Say | Self::Voice, None) => Vec::new(),
             (Self::Friends, _) => friends(scene),
             (Self::Friend(key), _) => scene
                 .acquaintances
@@ -100,9 +103,9 @@ fn outside(scene: &Scene) -> Vec<Item> {
 fn inside(room: &RoomScene) -> Vec<Item> {
     let (has_company, alone) = (room.seats.len() > 1, "No one else is here yet.");
     let mut items = vec![
-        item("Ready", "Show that you are ready to start from power-on.", Effect::Do(Action::ToggleReady))
+        item("Ready", "For a start from power-on. To play as the game is, press B.", Effect::Do(Action::ToggleReady))
             .showing(if room.is_ready { "yes" } else { "no" }),
-        item("Play", "Back to the game. Guests can drop in at any time.", Effect::Close),
+        item("Voice", "Talk, set the levels, or mute someone.", Effect::Open(Page::Voice)),
         item("Say", "Send the others a line.", Effect::Open(Page::Say)).only_if(has_company, alone),
         friends_item(),
         name_item(),
@@ -139,6 +142,31 @@ fn players(room: &RoomScene) -> Vec<Item> {
     items
 }
 
+fn voice(room: &RoomScene, VoiceScene { options, is_latched, .. }: &VoiceScene) -> Vec<Item> {
+    let step = |label, help, key| item(label, help, Effect::Do(Action::StepOption(key)));
+    let (mode, meaning) = match options.policy {
+        Policy::PushToTalk => ("push to talk", "Hold R to talk."),
+        Policy::Open => ("open", "The others hear you whenever you speak. Headphones sound best."),
+        Policy::ListenOnly => ("listen only", "Your microphone stays closed."),
+        Policy::Off => ("off", "You neither talk nor listen."),
+    };
+    let mut items = vec![
+        item("Microphone", "Talk without holding R, until you leave the room.", Effect::Do(Action::ToggleMicrophone))
+            .showing(if *is_latched || options.policy == Policy::Open { "on" } else { "off" })
+            .only_if(options.policy == Policy::PushToTalk, "This switch is for push to talk."),
+        step("Mode", meaning, "contra_voice").showing(mode),
+        step("Gain", "Speak, and aim for the gold part of the meter.", "contra_microphone_gain")
+            .showing(format!("{:+} dB", options.gain_db)),
+        step("Volume", "How loud the others are to you.", "contra_voice_volume")
+            .showing(format!("{}%", options.volume_percent)),
+    ];
+    items.extend(room.seats.iter().filter(|seat| seat.connection != Connection::Own).map(|other| {
+        item(format!("Mute {}", other.name), "Only you stop hearing them.", Effect::Do(Action::ToggleMute(other.seat)))
+            .showing(if other.is_muted { "on" } else { "off" })
+    }));
+    items
+}
+
 fn lines() -> Vec<Item> {
     let preset = |line: &str| item(line, "", Effect::Finish(Action::Say(line.to_owned().into())));
     PRESET_LINES.into_iter().map(preset).chain([item("Type a line", "", Effect::Enter(Field::Line))]).collect()
@@ -146,7 +174,7 @@ fn lines() -> Vec<Item> {
 
 fn friends(scene: &Scene) -> Vec<Item> {
     let help = "While it is on, you and your friends see each other. No one else does.";
-    let presence = item("Presence", help, Effect::Do(Action::ShowPresence(!scene.shows_presence)));
+    let presence = item("Presence", help, Effect::Do(Action::StepOption("contra_presence")));
     let row = |Acquaintance { key, name, standing }: &Acquaintance| {
         let open = |help: &str| item(name.as_str(), help, Effect::Open(Page::Friend(*key)));
         match standing {

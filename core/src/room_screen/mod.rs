@@ -16,7 +16,7 @@ use self::{
 pub(crate) use self::{
     paint::draw_countdown,
     presses::Press,
-    scene::{Acquaintance, Action, Connection, Fitness, RoomScene, Scene, SeatRow, Standing},
+    scene::{Acquaintance, Action, Connection, Fitness, RoomScene, Scene, SeatRow, Standing, VoiceScene},
 };
 use crate::{drawing::Canvas, pads::Buttons};
 
@@ -54,6 +54,10 @@ impl RoomScreen {
 
     pub(crate) fn is_open(&self) -> bool {
         self.view.is_some()
+    }
+
+    pub(crate) fn shows_meter(&self) -> bool {
+        self.view.as_ref().is_some_and(|view| view.page == Page::Voice)
     }
 
     /// The first pad's buttons that the game must not see.

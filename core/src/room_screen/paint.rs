@@ -102,6 +102,7 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
         (Page::Front, Some(_)) => "ROOM",
         (Page::Players, _) => "SEATS",
         (Page::Say, _) => "SAY",
+        (Page::Voice, _) => "VOICE",
         (Page::Friends, _) => "FRIENDS",
         (Page::Friend(key), _) => {
             scene.acquaintances.iter().find(|other| other.key == key).map_or("", |other| other.name.as_str())
@@ -122,8 +123,24 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
         }
         _ => list(canvas, items, focus),
     }
+    if page == Page::Voice {
+        meter(canvas, scene.voice.level);
+    }
     if page == Page::Friends && items.len() == 1 {
         paragraph(canvas, "Those you play with are listed here, to add as friends.", 100, 2, WHITE);
+    }
+}
+
+/// From -60 dB to full scale.
+fn meter(canvas: &mut Canvas<'_>, level: Option<f32>) {
+    const STEPS: i32 = 29;
+    let lit = level.map_or(0.0, |level| (1.0 + level.log10() / 3.0) * STEPS as f32) as i32;
+    let label = if level.is_some() { "Your level" } else { "The microphone is closed" };
+    canvas.text(label, Point::new(LEFT, FOOTER - 34), Align::Left, body(PALE));
+    for step in 0..STEPS {
+        let colour = [GREEN, GOLD, RED][usize::from(step >= 16) + usize::from(step >= 25)];
+        let left = LEFT + step * (RIGHT - LEFT) / STEPS;
+        canvas.fill(area(left, FOOTER - 22, left + 6, 12), if step < lit { colour } else { CARD });
     }
 }
 
@@ -146,7 +163,7 @@ fn welcome(canvas: &mut Canvas<'_>, last_word: &str) {
 /// A list that scrolls to keep the focus in view.
 fn list(canvas: &mut Canvas<'_>, items: &[Item], focus: usize) {
     let first = focus.saturating_sub(LIST_ROWS / 2).min(items.len().saturating_sub(LIST_ROWS));
-    let (shown, top) = (&items[first..items.len().min(first + LIST_ROWS)], TOP + 24);
+    let (shown, top) = (&items[first..items.len().min(first + LIST_ROWS)], TOP + 36);
     menu(canvas, shown, focus - first, area(LEFT, top, RIGHT, 0), 1);
     if items.len() > LIST_ROWS {
         let place = format!("{} of {}", focus + 1, items.len());

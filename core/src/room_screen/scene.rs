@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use contra_netplay::{Line, Name, PlayerKey, RoomCode, transport::Role};
 
+use crate::voice::VoiceOptions;
+
 pub(crate) struct Scene {
     pub(crate) game: Line,
     pub(crate) name: Name,
@@ -13,6 +15,14 @@ pub(crate) struct Scene {
     pub(crate) last_word: String,
     pub(crate) shows_presence: bool,
     pub(crate) acquaintances: Vec<Acquaintance>,
+    pub(crate) voice: VoiceScene,
+}
+
+pub(crate) struct VoiceScene {
+    pub(crate) options: VoiceOptions,
+    pub(crate) is_latched: bool,
+    /// From 0 to 1, while the microphone is open.
+    pub(crate) level: Option<f32>,
 }
 
 pub(crate) struct RoomScene {
@@ -31,6 +41,8 @@ pub(crate) struct RoomScene {
 }
 
 pub(crate) struct SeatRow {
+    pub(crate) seat: usize,
+    pub(crate) is_muted: bool,
     pub(crate) pad: u8,
     pub(crate) name: Name,
     pub(crate) connection: Connection,
@@ -92,7 +104,10 @@ pub(crate) enum Action {
     ChangeGame,
     Rename(Name),
     Say(Line),
-    ShowPresence(bool),
+    /// Gives the core option with this key its next value.
+    StepOption(&'static str),
+    ToggleMicrophone,
+    ToggleMute(usize),
     AddFriend(PlayerKey),
     RemoveFriend(PlayerKey),
     JoinFriend(PlayerKey),

@@ -17,7 +17,7 @@ use super::{Admission, Report};
 use crate::{
     Epoch,
     session::{Arrival, PAUSED_AFTER},
-    wire::{Farewell, Message, Packet},
+    wire::{Farewell, Message, Packet, Voice},
 };
 
 /// How often a full queue is tried again. The frame thread wakes no one as it takes.
@@ -75,6 +75,10 @@ impl<T> Queue<T> {
 
 pub(super) struct Bridge {
     pub(super) datagrams_out: Queue<Packet>,
+    /// No one waits on it: the link takes from it after sending input.
+    pub(super) voice_out: Queue<(Instant, Voice)>,
+    /// Its own queue, so that no amount of it pushes input out.
+    pub(super) voice_in: Queue<Report>,
     pub(super) messages_out: Queue<(Epoch, Message)>,
     pub(super) admission: Queue<Admission>,
     pub(super) dismissals: Queue<Farewell>,
@@ -96,6 +100,8 @@ impl Bridge {
     pub(super) fn new() -> Self {
         Self {
             datagrams_out: Queue::new(8),
+            voice_out: Queue::new(8),
+            voice_in: Queue::new(32),
             messages_out: Queue::new(64),
             admission: Queue::new(1),
             dismissals: Queue::new(1),
@@ -150,7 +156,7 @@ impl Bridge {
     }
 
     pub(super) fn next_report(&self) -> Option<Report> {
-        [&self.reports, &self.lossy_reports, &self.last_report].into_iter().find_map(Queue::try_pop)
+        [&self.reports, &self.lossy_reports, &self.voice_in, &self.last_report].into_iter().find_map(Queue::try_pop)
     }
 
     pub(super) fn note_frame(&self, now: Instant, frame_cost: Duration) {

@@ -2,7 +2,7 @@
 
 use std::{
     convert::Infallible,
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -16,7 +16,9 @@ use super::{
     Report,
     bridge::Bridge,
     greeting::{self, ReadError},
+    headroom::Headroom,
     limit::RateLimit,
+    quic,
 };
 use crate::{
     Epoch,
@@ -37,6 +39,9 @@ const TICKS_A_PING: u32 = 5;
 /// A longer gap in the answers is an outage, not loss.
 const OUTAGE_PINGS: i16 = 12;
 const PINGS_KEPT: usize = 128;
+
+/// Voice waits for input for at most a tick. Any that is older was left from before this link.
+const STALE_VOICE: Duration = Duration::from_millis(60);
 
 /// A connection whose greeting is over.
 pub(super) struct Line {
@@ -85,6 +90,7 @@ impl Link {
             epoch,
             began: Instant::now(),
             pings: pings.clone(),
+            headroom: Mutex::new((Headroom::new(), Instant::now())),
         };
         let mut task = JoinSet::new();
         task.spawn(work.run(send, receive));
@@ -154,6 +160,8 @@ struct Work {
     epoch: Epoch,
     began: Instant,
     pings: watch::Sender<Pings>,
+    /// With the time at which input last went out.
+    headroom: Mutex<(Headroom, Instant)>,
 }
 
 impl Work {
@@ -187,7 +195,34 @@ impl Work {
             let packet = self.bridge.datagrams_out.pop().await;
             if packet.is_from(self.epoch) {
                 self.send(&packet);
+                self.send_voice(true);
             }
+        }
+    }
+
+    /// Voice that doesn't follow input goes only when none has for a while.
+    fn send_voice(&self, follows_input: bool) {
+        let (now, (headroom, last_input)) =
+            (Instant::now(), &mut *self.headroom.lock().unwrap_or_else(PoisonError::into_inner));
+        if follows_input {
+            *last_input = now;
+        } else if now - *last_input < 2 * TICK {
+            return;
+        }
+        while let Some((at, voice)) = self.bridge.voice_out.try_pop() {
+            let packet = Datagram::Voice(voice).encode(self.epoch);
+            // A full buffer would make room by dropping input.
+            let has_room = self.connection.datagram_send_buffer_space() > quic::DATAGRAM_BUFFER / 2;
+            if now - at < STALE_VOICE && has_room && headroom.admits(now) {
+                self.send(&packet);
+            }
+        }
+    }
+
+    fn take_voice(&self, bytes: &[u8], at: Instant) {
+        let packet = Packet::new(bytes).ok().filter(|packet| packet.is_from(self.epoch));
+        if let Some(Ok(Datagram::Voice(voice))) = packet.as_ref().map(Datagram::decode) {
+            self.bridge.voice_in.push_dropping_oldest(Report::Voice(at, voice));
         }
     }
 
@@ -202,10 +237,16 @@ impl Work {
 
     async fn read_datagrams(&self) -> Option<&'static str> {
         // After an outage, a relay delivers hundreds at once.
-        let mut limit = RateLimit::new(1000, 4000);
+        let (mut limit, mut voice_limit) = (RateLimit::new(1000, 4000), RateLimit::new(100, 100));
         loop {
             let bytes = self.connection.read_datagram().await.ok()?;
             let at = Instant::now();
+            if Packet::is_voice(&bytes) {
+                voice_limit.allows(at, 1).then(|| self.take_voice(&bytes, at));
+                // A flood must leave time for everything else on this thread.
+                tokio::task::coop::consume_budget().await;
+                continue;
+            }
             if !limit.allows(at, 1) {
                 return Some("a flood of datagrams");
             }
@@ -213,6 +254,7 @@ impl Work {
             let arrival = match Datagram::decode(&packet) {
                 Err(_) => return Some("a malformed datagram"),
                 Ok(_) if !packet.is_from(self.epoch) => None,
+                Ok(Datagram::Voice(_)) => None,
                 Ok(Datagram::Inputs(_)) => Some(Arrival::Datagram(packet)),
                 Ok(Datagram::Pong(number)) => self
                     .take_pong(number, at)
@@ -249,6 +291,11 @@ impl Work {
                     .then_some(Arrival::Pong { round_trip: at - sent_at, missed });
             }
         });
+        if let Some(Arrival::Pong { round_trip, .. }) = pong
+            && self.headroom.lock().unwrap_or_else(PoisonError::into_inner).0.measure(at, round_trip)
+        {
+            self.bridge.voice_in.push_dropping_oldest(Report::VoiceGivesWay);
+        }
         pong
     }
 
@@ -291,6 +338,7 @@ impl Work {
                     self.bridge.report(Report::Relayed(relayed)).await;
                 }
             }
+            self.send_voice(false);
             self.bridge.flush();
             tokio::time::sleep(TICK).await;
         }

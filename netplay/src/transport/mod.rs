@@ -8,6 +8,7 @@ mod door;
 mod endpoint;
 mod greeting;
 mod guest;
+mod headroom;
 mod host;
 mod invite;
 mod limit;
@@ -37,7 +38,7 @@ pub use self::{
 use crate::{
     Epoch, PlayerKey, RoomCode,
     session::Transmit,
-    wire::{self, Farewell, Lobby, Message, Profile, Version},
+    wire::{self, Farewell, Lobby, Message, Profile, Version, Voice},
 };
 
 /// A peer that leaves this many messages unread is not playing.
@@ -141,6 +142,11 @@ impl Transport {
             Transmit::Control(epoch, control) => self.backlog.push_back((epoch, Message::Control(control))),
         }
         self.bridge.messages_out.take_from(&mut self.backlog);
+    }
+
+    /// Queues voice. It leaves with the next input, in the same packet, or is dropped if it can't leave soon.
+    pub fn speak(&self, voice: Voice) {
+        self.bridge.voice_out.push_dropping_oldest((Instant::now(), voice));
     }
 
     /// Queues a message for the link with this epoch.

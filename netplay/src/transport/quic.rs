@@ -12,6 +12,8 @@ use iroh::endpoint::{AckFrequencyConfig, Controller, ControllerFactory, QuicTran
 const WINDOW: u64 = 256 << 10;
 /// With a fixed window, only this keeps a state transfer from queueing ahead of input on a thin link.
 const STREAM_BYTES_IN_FLIGHT: u64 = 16 << 10;
+/// A larger buffer would only hold stale input.
+pub(super) const DATAGRAM_BUFFER: usize = 4 << 10;
 
 pub(super) fn config() -> QuicTransportConfig {
     // Input has acknowledgements of its own, and QUIC's would otherwise be a quarter of all packets.
@@ -22,7 +24,7 @@ pub(super) fn config() -> QuicTransportConfig {
         .congestion_controller_factory(Arc::new(FixedWindow))
         .send_window(STREAM_BYTES_IN_FLIGHT)
         .receive_window(VarInt::from_u32(1 << 20))
-        .datagram_send_buffer_size(4 << 10)
+        .datagram_send_buffer_size(DATAGRAM_BUFFER)
         .datagram_receive_buffer_size(Some(64 << 10))
         .max_concurrent_bidi_streams(VarInt::from_u32(1))
         .max_concurrent_uni_streams(VarInt::from_u32(0))

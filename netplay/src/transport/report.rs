@@ -6,7 +6,7 @@ use super::Invite;
 use crate::{
     Epoch,
     session::Arrival,
-    wire::{Edition, Farewell, Lobby, Profile},
+    wire::{Edition, Farewell, Lobby, Profile, Voice},
 };
 
 /// Something that has happened.
@@ -27,6 +27,10 @@ pub enum Report {
     Arrival(Instant, Epoch, Arrival),
     /// From the peer, for the room screen.
     Lobby(Lobby),
+    /// The peer's voice, with the time at which it came off the network.
+    Voice(Instant, Voice),
+    /// The link is too thin for voice as well as input, so voice is not being sent.
+    VoiceGivesWay,
     /// The link now goes through a relay, or no longer does.
     Relayed(bool),
     /// The peer has ended the match.

@@ -1,4 +1,4 @@
-//! The unreliable messages: input, and the pings that measure a link.
+//! The unreliable messages: input, voice, and the pings that measure a link.
 
 use arrayvec::ArrayVec;
 
@@ -7,6 +7,8 @@ use crate::{Epoch, Frame, Pad, SEATS, Seat};
 
 /// The most frames of one seat in a datagram.
 pub const MAX_RUN: usize = 64;
+/// The most bytes of Opus in a datagram. It is over twice the usual size.
+pub const MAX_VOICE: usize = 160;
 /// Every seat acknowledged, and changing on every frame.
 const MAX_LEN: usize = 3 + SEATS * (3 + 3 + MAX_RUN * 3);
 
@@ -14,6 +16,7 @@ const EPOCH_BITS: u8 = 0x3F;
 const INPUTS: u8 = 0x00;
 const PING: u8 = 0x40;
 const PONG: u8 = 0x80;
+const VOICE: u8 = 0xC0;
 
 const ACK: u8 = 0x00;
 const EMPTY_RUN: u8 = 0x04;
@@ -38,6 +41,11 @@ impl Packet {
         &self.0
     }
 
+    /// Whether these bytes claim to be voice, which is dropped when it is bad and never held against its sender.
+    pub fn is_voice(bytes: &[u8]) -> bool {
+        bytes.first().is_some_and(|first| first & !EPOCH_BITS == VOICE)
+    }
+
     /// Whether it was sent on the link with this epoch.
     pub fn is_from(&self, epoch: Epoch) -> bool {
         self.0.first().is_some_and(|first| (first ^ epoch.0 as u8) & EPOCH_BITS == 0)
@@ -59,6 +67,19 @@ pub enum Datagram {
     },
     /// The answer to the ping with this number.
     Pong(u16),
+    /// Sent behind input, and never again.
+    Voice(Voice),
+}
+
+/// 20 ms of a player's voice.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Voice {
+    /// Changes when `number` has stopped keeping time with the packets before.
+    pub take: u8,
+    /// Counts the microphone's frames, sent or not.
+    pub number: u16,
+    /// One Opus packet.
+    pub opus: ArrayVec<u8, MAX_VOICE>,
 }
 
 /// What a player has pressed and received. Frames are given by their low 16 bits.
@@ -103,6 +124,9 @@ impl Datagram {
                 bytes.push(u8::from(*paused));
             }
             Self::Pong(number) => bytes.extend(tagged(PONG | epoch, *number)),
+            Self::Voice(Voice { take, number, opus }) => {
+                bytes.extend(tagged(VOICE | epoch, *number).into_iter().chain([*take]).chain(opus.iter().copied()));
+            }
             Self::Inputs(inputs) => {
                 bytes.extend([INPUTS | epoch, inputs.decisions, inputs.lead as u8]);
                 bytes.extend(inputs.acks.iter().flat_map(|&(seat, frame)| tagged(ACK | seat.index() as u8, frame)));
@@ -120,6 +144,10 @@ impl Datagram {
                 Ok(Self::Ping { number: u16::from_le_bytes([low, high]), paused: paused == 1 })
             }
             (PONG, &[low, high]) => Ok(Self::Pong(u16::from_le_bytes([low, high]))),
+            (VOICE, [low, high, take, opus @ ..]) => {
+                let opus = opus.try_into().map_err(|_| Malformed)?;
+                Ok(Self::Voice(Voice { take: *take, number: u16::from_le_bytes([*low, *high]), opus }))
+            }
             (INPUTS, [decisions, lead, entries @ ..]) => {
                 let mut inputs = Inputs { decisions: *decisions, lead: *lead as i8, ..Inputs::default() };
                 decode_entries(entries, &mut inputs).map(|()| Self::Inputs(inputs))

@@ -8,7 +8,7 @@ mod handshake;
 mod lobby;
 
 pub use control::{Change, Control, Decision, Standing, Sync, Welcome};
-pub use datagram::{Datagram, Inputs, MAX_RUN, Packet, Run};
+pub use datagram::{Datagram, Inputs, MAX_RUN, MAX_VOICE, Packet, Run, Voice};
 pub use handshake::{Answer, Directions, Edition, Farewell, Hello, Knock, Profile, Version};
 pub use lobby::{Card, Lobby, Member, Message, Roster};
 use serde::{Serialize, de::DeserializeOwned};

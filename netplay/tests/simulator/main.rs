@@ -7,4 +7,6 @@ mod network;
 mod seeds;
 mod stories;
 mod toy;
+#[cfg(feature = "voice")]
+mod voice;
 mod world;

@@ -8,9 +8,12 @@ use std::{
 
 use libretro_rs::sys::{self, *};
 
+use super::microphone::{self, Device, Microphone};
+
 const SET_VARIABLE: c_uint = 70;
 const GET_THROTTLE_STATE: c_uint = 71 | RETRO_ENVIRONMENT_EXPERIMENTAL;
 const GET_SAVESTATE_CONTEXT: c_uint = 72 | RETRO_ENVIRONMENT_EXPERIMENTAL;
+const GET_MICROPHONE_INTERFACE: c_uint = 75 | RETRO_ENVIRONMENT_EXPERIMENTAL;
 /// A NES pad's bits from the lowest, then the two turbo buttons, L and R.
 pub const BUTTONS: [c_uint; 12] = [8, 0, 2, 3, 4, 5, 6, 7, 9, 1, 10, 11];
 
@@ -42,6 +45,7 @@ pub struct Desk {
     pub size: (usize, usize),
     pub pictures: u32,
     pub sound: Vec<i16>,
+    pub microphone: Microphone,
 }
 
 thread_local! {
@@ -82,6 +86,9 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
             RETRO_ENVIRONMENT_GET_VARIABLE_UPDATE => *data.cast() = std::mem::take(&mut desk.options_changed),
             RETRO_ENVIRONMENT_GET_AUDIO_VIDEO_ENABLE => *data.cast::<i32>() = if desk.hides_output { 0 } else { 3 },
             GET_SAVESTATE_CONTEXT => *data.cast() = desk.state_context,
+            GET_MICROPHONE_INTERFACE if !matches!(desk.microphone.device, Device::Unsupported) => {
+                *data.cast() = microphone::interface()
+            }
             GET_THROTTLE_STATE => *data.cast() = desk.throttle_mode,
             RETRO_ENVIRONMENT_GET_VARIABLE => {
                 let variable = &mut *data.cast::<retro_variable>();

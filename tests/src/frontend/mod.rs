@@ -1,6 +1,7 @@
 //! A mock libretro frontend. It loads a core's library by its C interface, as RetroArch would.
 
 mod callbacks;
+pub mod microphone;
 
 use std::{
     ffi::{CString, c_char, c_uint, c_void},

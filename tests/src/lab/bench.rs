@@ -12,8 +12,9 @@ use contra_console::{Cartridge, Console, Controls, Output};
 use contra_tests::{
     frontend::Frontend,
     games,
+    lag::{lag_ms, median},
     network::{GUEST, HOST, Network},
-    player::{Order, Run},
+    player::Order,
     project_file,
     remote::{Pair, Setup},
     scripts,
@@ -24,11 +25,6 @@ use crate::{gate, plot};
 
 const TURNS: usize = 5;
 const TASKS: [&str; 5] = ["a frame", "save and load", "rollback of 1", "rollback of 8", "rollback of 30"];
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    (values[values.len() / 2] + values[(values.len() - 1) / 2]) / 2.0
-}
 
 /// The median of that many runs, in microseconds.
 fn time(runs: u32, mut work: impl FnMut(u32)) -> f64 {
@@ -83,19 +79,6 @@ fn snapshot_costs(game: &Path) -> (f64, f64) {
     let mut ring = vec![console.snapshot(); 128];
     let capture = time(2000, |run| console.capture(black_box(&mut ring[run as usize % 128])));
     (capture, time(2000, |run| console.restore(black_box(&ring[run as usize % 128]))))
-}
-
-/// From the start of the run that a press is fed to, until the end of the run that shows it.
-fn lag_ms(presser: &[Run], watcher: &[Run], seat: usize) -> f64 {
-    let lag = |pair: &[Run]| {
-        let (flipped, press) = (pair[0].fed ^ pair[1].fed, pair[1]);
-        let shows = |runs: &&[Run]| {
-            runs[1].ended > press.began
-                && (runs[0].seen[seat] ^ runs[1].seen[seat]) & flipped & !(runs[1].seen[seat] ^ press.fed) != 0
-        };
-        Some((watcher.windows(2).find(shows)?[1].ended - press.began).as_secs_f64() * 1000.0)
-    };
-    median(presser.windows(2).filter_map(lag).collect())
 }
 
 fn lan_match(core: &Path, link: Link, sync: &str) -> (Network, Pair) {
@@ -159,6 +142,7 @@ pub(crate) fn run(core: &Path, more_games: &[String]) {
     beside_nestopia(core, &games);
     lag_against_round_trip(core);
     traffic_and_processor(core);
+    crate::voice_cost::measure();
     crate::relay_cost::measure(core);
     memory(core);
 }

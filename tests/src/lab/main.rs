@@ -7,6 +7,7 @@ mod gate;
 mod plot;
 mod relay_cost;
 mod training;
+mod voice_cost;
 
 use std::{path::Path, process::ExitCode};
 

@@ -22,8 +22,9 @@ fn no_rollback_hold_reset_or_clock_trim_clicks() {
     pair.guest.order(Order::Pace(None));
     pair.host.wait_to_hear("Ben paused");
     pair.guest.go("join");
+    // The hum is a staircase of 15 steps. Across a load, two of them can fall on one sample, on top of the ramp.
     for view in pair.assert_in_sync() {
-        assert!(view.tally.largest_sound_step <= steady * 5 / 4, "{} against {steady}", view.tally.largest_sound_step);
+        assert!(view.tally.largest_sound_step <= steady * 9 / 4, "{} against {steady}", view.tally.largest_sound_step);
     }
     assert!(pair.host.finish()["held_frames"]["clock_sync"].as_u64() > Some(0));
 }

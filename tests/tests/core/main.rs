@@ -16,6 +16,7 @@ mod saves;
 mod scripted_peer;
 mod states;
 mod survival;
+mod voice;
 
 use std::{path::Path, sync::LazyLock};
 

@@ -3,10 +3,13 @@
 use std::time::Duration;
 
 use contra_tests::{
+    frontend::microphone::Device,
     games::witness,
+    lag::lag_ms,
     network::{GUEST, HOST, Network},
     player::{Order, View},
     remote::{Pair, Remote, Setup},
+    speech::SENTENCE,
     switch::Link,
 };
 
@@ -129,4 +132,29 @@ fn lockstep_goes_up_under_bursts_through_a_cut_and_down_only_at_a_boundary() {
         assert_eq!(u32::from(played), after[seat].tally.pad_changes - before[seat].tally.pad_changes);
     }
     assert!(pair.both().map(Remote::finish).iter().all(|report| report["rollbacks"] == 0));
+}
+
+#[test]
+fn on_64_kbit_a_second_voice_delays_input_by_less_than_a_frame() {
+    let network = lan(Link::GATE);
+    let pair = network.pair(&[]).set("network", "lan").set("input_delay", "0").join();
+    pair.mash(8.0).host.play(200);
+    network.rules().bits_a_second = Some(64_000.0);
+    pair.host.play(300);
+    let lag = || {
+        pair.both().iter().for_each(|player| _ = player.order(Order::Watch { traces: true }));
+        pair.host.play(600);
+        let [host, guest] = pair.both().map(|player| player.order(Order::TakeTrace).trace);
+        (lag_ms(&host, &guest, HOST) + lag_ms(&guest, &host, GUEST)) / 2.0
+    };
+    let without = lag();
+    for player in pair.both() {
+        player.order(Order::Microphone(Device::Hearing(SENTENCE.clone())));
+        player.set("microphone", "frontend").set("voice", "open");
+    }
+    let with = lag();
+    println!("{with:.0} ms with voice, and {without:.0} without");
+    assert!(with - without < 16.6 && without < 100.0, "{with:.0} ms against {without:.0}");
+    pair.host.wait_to_hear("too slow for both voice and the game");
+    pair.assert_in_sync();
 }

@@ -1,0 +1,97 @@
+//! Whichever microphone the option names, opened when it is wanted and given up after one failure.
+
+use std::time::{Duration, Instant};
+
+use super::{frontend_capture::FrontendCapture, system_capture::SystemCapture};
+use crate::libretro::Frontend;
+
+/// A microphone that gives no samples for this long has gone.
+const DEAD_AFTER: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// The system's, or else the frontend's.
+    Auto,
+    System,
+    Frontend,
+}
+
+enum Capture {
+    Frontend(FrontendCapture),
+    System(SystemCapture),
+}
+
+#[derive(Default)]
+pub(super) struct Microphone {
+    /// It stays set after a failure, so that the player hears of that once.
+    pub(super) source: Option<Source>,
+    capture: Option<Capture>,
+    closing: Vec<SystemCapture>,
+    /// Frames' time since the last samples. Time in the frontend's menu doesn't count.
+    silent_for: Duration,
+    last_read: Option<Instant>,
+    pub(super) samples: Vec<f32>,
+}
+
+impl Microphone {
+    /// Known while it is open.
+    pub(super) fn rate(&self) -> Option<u32> {
+        match self.capture.as_ref()? {
+            Capture::Frontend(capture) => Some(capture.rate()),
+            Capture::System(capture) => capture.rate(),
+        }
+    }
+
+    /// Closes it until the source changes.
+    pub(super) fn give_up(&mut self) {
+        if let Some(Capture::System(capture)) = self.capture.take() {
+            self.closing.push(capture);
+        }
+        self.silent_for = Duration::ZERO;
+    }
+
+    /// Opens or closes it, and leaves the new sound in `samples`. An error is the cause, for the player.
+    pub(super) fn read(&mut self, frontend: &Frontend, source: Option<Source>) -> Result<(), String> {
+        self.samples.clear();
+        let result = match (std::mem::replace(&mut self.source, source) != source, source) {
+            (false, _) => self.listen(),
+            (true, source) => {
+                self.give_up();
+                source.map_or(Ok(()), |source| self.open(frontend, source))
+            }
+        };
+        let result = result.or_else(|why| {
+            let was_frontends = matches!(self.capture, Some(Capture::Frontend(_)));
+            let had_worked = self.rate().is_some();
+            self.give_up();
+            if source == Some(Source::Auto) && !was_frontends && !had_worked {
+                return self.open(frontend, Source::Frontend).map_err(|_| why);
+            }
+            Err(why)
+        });
+        self.closing.retain_mut(|capture| !capture.close());
+        result
+    }
+
+    fn open(&mut self, frontend: &Frontend, source: Source) -> Result<(), String> {
+        self.capture = Some(match source {
+            Source::Frontend => Capture::Frontend(FrontendCapture::open(frontend)?),
+            Source::Auto | Source::System => Capture::System(SystemCapture::open()?),
+        });
+        Ok(())
+    }
+
+    fn listen(&mut self) -> Result<(), String> {
+        match &mut self.capture {
+            None => return Ok(()),
+            Some(Capture::Frontend(capture)) => capture.read(&mut self.samples)?,
+            Some(Capture::System(capture)) => capture.read(&mut self.samples)?,
+        }
+        let now = Instant::now();
+        let gap = self.last_read.replace(now).map_or(Duration::ZERO, |last| (now - last).min(DEAD_AFTER / 30));
+        // While the system is still opening it, it may be asking the player for leave to.
+        self.silent_for =
+            if self.samples.is_empty() && self.rate().is_some() { self.silent_for + gap } else { Duration::ZERO };
+        if self.silent_for >= DEAD_AFTER { Err("the microphone was unplugged, or has stopped".into()) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,50 @@
+//! Changes a mono stream's rate, two milliseconds at a time.
+
+use rubato::{
+    Adjustable, Async, FixedAsync, Resampler as _, SincInterpolationParameters, SincInterpolationType, WindowFunction,
+    audioadapter_buffers::direct::InterleavedSlice,
+};
+
+use super::VoiceError;
+
+/// More than the most that a jitter buffer stretches by.
+const MAX_STRETCH: f64 = 1.1;
+
+pub(super) struct Resampler {
+    inner: Async<f32>,
+    output: Vec<f32>,
+}
+
+impl Resampler {
+    pub(super) fn new(from: u32, to: u32) -> Result<Self, VoiceError> {
+        // The filter is as long as 32 samples at the lower rate, which delays the sound by a millisecond.
+        let parameters = SincInterpolationParameters::new(32 * from.div_ceil(to) as usize, WindowFunction::Hann2)
+            .interpolation(SincInterpolationType::Linear);
+        let (ratio, chunk) = (f64::from(to) / f64::from(from), to as usize / 500);
+        let inner = Async::new_sinc(ratio, MAX_STRETCH, &parameters, chunk, 1, FixedAsync::Output);
+        Ok(Self { inner: inner.map_err(VoiceError::from)?, output: vec![0.0; chunk] })
+    }
+
+    /// How many samples the next chunk takes.
+    pub(super) fn wants(&self) -> usize {
+        self.inner.input_frames_next()
+    }
+
+    /// Above 1, the sound lasts longer.
+    pub(super) fn stretch(&mut self, factor: f64) {
+        // It fails only past the most.
+        let _ = self.inner.set_resample_ratio_relative(factor, true);
+    }
+
+    /// Takes [`Self::wants`] samples off the front of `input`, which must have them.
+    pub(super) fn chunk(&mut self, input: &mut Vec<f32>) -> &[f32] {
+        let (wanted, len) = (self.wants().min(input.len()), self.output.len());
+        if let (Ok(from), Ok(mut to)) =
+            (InterleavedSlice::new(&input[..], 1, wanted), InterleavedSlice::new_mut(&mut self.output[..], 1, len))
+        {
+            let _ = self.inner.process_into_buffer(&from, &mut to, None);
+        }
+        input.drain(..wanted);
+        &self.output
+    }
+}

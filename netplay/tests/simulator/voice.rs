@@ -1,0 +1,163 @@
+//! Voice over bad links and between drifting clocks, and its echo.
+
+use std::{collections::BTreeMap, f32::consts::TAU, time::Duration};
+
+use contra_netplay::{
+    voice::{Mixer, Mode, RATE, Talker},
+    wire::Voice,
+};
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+
+use crate::network::{Link, ms, secs};
+
+const PACKET: Duration = ms(20);
+const PACKET_LEN: usize = RATE as usize / 50;
+const FRAME_LEN: usize = 800;
+
+fn vowel(time: f32, pitch: f32) -> f32 {
+    (1..8).map(|harmonic| (TAU * pitch * harmonic as f32 * time).sin() / harmonic as f32).sum::<f32>() / 2.0
+}
+
+fn level(samples: impl ExactSizeIterator<Item = f32>) -> f32 {
+    let len = samples.len() as f32;
+    (samples.map(|sample| sample * sample).sum::<f32>() / len).sqrt()
+}
+
+/// One second that starts with 300 ms of a loud vowel. The rest is soft, so there is no silence to hide drift in.
+fn packets_of_a_call() -> Vec<Voice> {
+    let sample = |at: u32| vowel(at as f32 / RATE as f32, 150.0) * if at < RATE * 3 / 10 { 0.4 } else { 0.04 };
+    let (second, mut talker, mut packets) =
+        (Vec::from_iter((0..RATE).map(sample)), Talker::new(RATE, 0).unwrap(), vec![]);
+    talker.talk(&second, 1.0, Mode::Keyed, |_| {});
+    talker.talk(&second, 1.0, Mode::Keyed, |voice| packets.push(voice));
+    packets
+}
+
+/// For each second of the speaker's: how late its loud part starts to sound, and which share of that is heard.
+fn listen(link: Link, drift: f64, seconds: u32) -> Vec<(Duration, f32)> {
+    let (packets, mut dice, mut mixer) = (packets_of_a_call(), StdRng::seed_from_u64(1), Mixer::default());
+    assert_eq!(packets.len(), 50);
+    let (mut in_flight, mut sent, mut calls) = (BTreeMap::new(), 0, vec![(Duration::MAX, 0.0); seconds as usize]);
+    for now in (0..seconds * 60).map(|frame| secs(frame.into()) / 60) {
+        while let Some(at) = Some((PACKET * (sent + 1)).mul_f64(1.0 + drift)).filter(|at| *at <= now) {
+            let voice = Voice { number: sent as u16, ..packets[sent as usize % 50].clone() };
+            in_flight.extend(link.trip(at, &mut dice).map(|trip| ((at + trip, sent), voice)));
+            sent += 1;
+        }
+        while let Some(first) = in_flight.first_entry().filter(|first| first.key().0 <= now) {
+            mixer.receive(1, first.remove());
+        }
+        let sound = mixer.mix(&[0; 2 * FRAME_LEN], 1.0);
+        let spoken = now.div_f64(1.0 + drift);
+        if level(sound.iter().step_by(16).map(|&sample| f32::from(sample) / 32768.0)) > 0.05
+            && let Some((lag, heard)) = calls.get_mut(spoken.as_secs() as usize)
+        {
+            (*lag, *heard) = ((*lag).min(ms(spoken.subsec_millis().into())), (*heard + 1.0 / 18.0f32).min(1.0));
+        }
+    }
+    calls[2..calls.len() * 99 / 100].into()
+}
+
+fn summary(calls: &[(Duration, f32)]) -> (Duration, f32) {
+    let mut lags: Vec<_> = calls.iter().map(|(lag, _)| *lag).collect();
+    lags.sort();
+    (lags[lags.len() / 2], calls.iter().map(|(_, heard)| heard).sum::<f32>() / calls.len() as f32)
+}
+
+#[test]
+fn voice_comes_through_jitter_loss_and_bursts() {
+    let cases = [
+        (Link::GATE, 130, 0.99),
+        (Link { jitter: ms(40), ..Link::GATE }, 165, 0.98),
+        (Link { loss: 0.05, duplicates: 0.1, ..Link::GATE }, 130, 0.97),
+        (Link { bursts: Some((ms(300), ms(4700))), ..Link::GATE }, 130, 0.9),
+    ];
+    for (link, most_lag, least_heard) in cases {
+        let (lag, heard) = summary(&listen(link, 0.0, 60));
+        assert!(lag <= ms(most_lag) && heard >= least_heard, "{link:?}: {lag:?}, {heard}");
+    }
+}
+
+#[test]
+fn an_hour_of_clock_drift_adds_no_lag() {
+    for (drift, seconds) in [(-0.001, 3600), (0.001, 600)] {
+        let calls = listen(Link::GATE, drift, seconds);
+        let (first, last) = (summary(&calls[..60]), summary(&calls[calls.len() - 60..]));
+        assert!(last.0 <= first.0 + ms(10) && last.1 >= 0.99, "{drift}: from {first:?} to {last:?}");
+    }
+}
+
+/// Syllables of random pitch and length, at the game's rate.
+fn babble(seed: u64, seconds: usize) -> Vec<f32> {
+    let (mut dice, mut sound) = (StdRng::seed_from_u64(seed), Vec::new());
+    while sound.len() < seconds * 48_000 {
+        let (pitch, len) = (dice.random_range(100.0..260.0), dice.random_range(5000..14_000));
+        let swell = |at: usize| (at as f32 / len as f32 * TAU / 2.0).sin() * 0.3;
+        sound
+            .extend((0..len).map(|at| (vowel(at as f32 / 48_000.0, pitch) + dice.random_range(-0.1..0.1)) * swell(at)));
+        sound.resize(sound.len() + dice.random_range(500..6000), 0.0);
+    }
+    sound.truncate(seconds * 48_000);
+    sound
+}
+
+/// The change in dB from what an open microphone picks up to what the other player hears, over the second half.
+fn gain_through_an_open_microphone(played: &[f32], picked_up: &[f32]) -> f32 {
+    let (mut talker, mut mixer, mut heard) = (Talker::new(48_000, 0).unwrap(), Mixer::default(), Vec::new());
+    for (played, picked_up) in played.chunks(FRAME_LEN).zip(picked_up.chunks(FRAME_LEN)) {
+        talker.talk(picked_up, 1.0, Mode::Open, |voice| mixer.receive(1, voice));
+        talker.note_played(&Vec::from_iter(played.iter().flat_map(|sample| [(sample * 32767.0) as i16; 2])));
+        heard.extend(mixer.mix(&[0; 2 * FRAME_LEN], 1.0).iter().step_by(2).map(|&sample| f32::from(sample) / 32768.0));
+    }
+    let second_half = |sound: &[f32]| level(sound[sound.len() / 2..].iter().copied());
+    20.0 * (second_half(&heard) / second_half(picked_up)).log10()
+}
+
+#[test]
+fn an_open_microphone_keeps_the_loudspeakers_out() {
+    let played = babble(1, 16);
+    for delay_ms in [40, 120, 250] {
+        let earlier = |at: usize, delay: usize| at.checked_sub(delay * 48).map_or(0.0, |at| played[at]);
+        let room = |at| 0.5 * earlier(at, delay_ms) + 0.15 * earlier(at, delay_ms + 11);
+        let gain = gain_through_an_open_microphone(&played, &Vec::from_iter((0..played.len()).map(room)));
+        assert!(gain < -20.0, "{delay_ms} ms: {gain} dB");
+    }
+}
+
+#[test]
+fn sound_that_is_no_echo_passes_within_6_db() {
+    let speech = babble(2, 12);
+    let tone = Vec::from_iter((0..speech.len()).map(|at| 0.3 * (TAU * 440.0 * at as f32 / 48_000.0).sin()));
+    for played in [vec![0.0; speech.len()], tone, babble(3, 12)] {
+        let gain = gain_through_an_open_microphone(&played, &speech);
+        assert!(gain.abs() < 6.0, "{gain} dB");
+    }
+}
+
+#[test]
+fn a_quiet_room_sends_nothing_and_speech_takes_about_24_kbit_a_second() {
+    let bytes_sent = |sound: &[f32]| {
+        let (mut talker, mut bytes) = (Talker::new(48_000, 0).unwrap(), 0);
+        sound
+            .chunks(3 * PACKET_LEN)
+            .for_each(|part| talker.talk(part, 1.0, Mode::Open, |voice| bytes += voice.opus.len()));
+        bytes
+    };
+    let mut dice = StdRng::seed_from_u64(1);
+    assert_eq!(bytes_sent(&Vec::from_iter((0..96_000).map(|_| dice.random_range(-0.005..0.005)))), 0);
+    let kbit_a_second = bytes_sent(&babble(1, 8)) / 1000;
+    assert!((16..=28).contains(&kbit_a_second), "{kbit_a_second}");
+}
+
+#[test]
+fn loud_voices_over_a_loud_game_are_limited() {
+    let (packets, mut mixer) = (packets_of_a_call(), Mixer::default());
+    let game = [30_000; 2 * 3 * PACKET_LEN];
+    assert_eq!(mixer.mix(&game, 2.0), game);
+    let mut extremes = (i16::MAX, 0);
+    for voice in packets {
+        (1..4).for_each(|seat| mixer.receive(seat, voice.clone()));
+        extremes = mixer.mix(&game, 2.0).iter().fold(extremes, |(low, high), &at| (low.min(at), high.max(at)));
+    }
+    assert!(extremes.0 < 20_000 && (30_001..32_000).contains(&extremes.1), "{extremes:?}");
+}

@@ -1,0 +1,72 @@
+//! A spoken sentence, and how to find it in a player's sound.
+
+use std::{path::Path, process::Command, sync::LazyLock};
+
+use crate::{player::Order, remote::Remote};
+
+/// espeak-ng's.
+pub const RATE: u32 = 22_050;
+const WAVE_HEADER_LEN: usize = 44;
+const OUTPUT_RATE: u32 = 48_000;
+/// The sentence played backwards scores about half of this.
+const FOUND: f64 = 0.85;
+
+pub fn write_sentence(path: &Path) {
+    crate::run(Command::new("espeak-ng").arg("-w").arg(path).arg("Take the top path, and I pick up the key."));
+}
+
+pub static SENTENCE: LazyLock<Vec<i16>> = LazyLock::new(|| {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    write_sentence(file.path());
+    let bytes = std::fs::read(file.path()).unwrap();
+    bytes[WAVE_HEADER_LEN..].as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect()
+});
+
+/// The level in each 20 ms. Neither the codec nor the jitter buffer keeps the waveform, but both keep this.
+fn envelope(sound: &[i16], rate: u32) -> Vec<f64> {
+    let level = |block: &[i16]| block.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>().sqrt();
+    sound.chunks_exact(rate as usize / 50).map(level).collect()
+}
+
+/// The best correlation of `spoken` with any stretch of `heard`.
+fn likeness(spoken: &[i16], heard: &[i16]) -> f64 {
+    let centred = |levels: &[f64]| {
+        let mean = levels.iter().sum::<f64>() / levels.len() as f64;
+        levels.iter().map(|level| level - mean).collect::<Vec<_>>()
+    };
+    let dot = |first: &[f64], second: &[f64]| first.iter().zip(second).map(|(a, b)| a * b).sum::<f64>();
+    let spoken = centred(&envelope(spoken, RATE));
+    let correlation = |heard: Vec<f64>| dot(&spoken, &heard) / (dot(&spoken, &spoken) * dot(&heard, &heard)).sqrt();
+    envelope(heard, OUTPUT_RATE).windows(spoken.len()).map(centred).map(correlation).fold(0.0, f64::max)
+}
+
+impl Remote {
+    /// The player's sound from here on, with the witness cartridge's hum left out.
+    fn listen(&self) {
+        self.set("volume_triangle", "0").play(30);
+        self.order(Order::TakeSound);
+    }
+
+    /// For a speaker who says the sentence over and over.
+    #[track_caller]
+    pub fn wait_for_the_sentence(&self) {
+        self.listen();
+        let (mut heard, mut best) = (Vec::new(), 0.0);
+        crate::poll_for(crate::PATIENCE, || {
+            self.play(30);
+            heard.extend(self.order(Order::TakeSound).sound);
+            best = likeness(&SENTENCE, &heard);
+            (best > FOUND).then_some(())
+        });
+        assert!(best > FOUND, "{} heard only {best:.2} of the sentence", self.setup.name);
+        let backwards: Vec<_> = SENTENCE.iter().rev().copied().collect();
+        assert!(likeness(&backwards, &heard) < FOUND, "any sound would pass");
+    }
+
+    /// Over longer than any gap in the sentence.
+    pub fn hears_nothing(&self) -> bool {
+        self.listen();
+        self.play(90);
+        self.order(Order::TakeSound).sound.iter().all(|sample| sample.abs() < 30)
+    }
+}
