@@ -15,7 +15,7 @@ LAB := cargo run --locked --quiet --bin contra-lab --
 # It is built from the sources that Cargo.lock pins, with the features that the tests ask for.
 BUILD_RELAY := cargo build --locked --package contra-tests --package iroh-relay --bin iroh-relay
 
-.PHONY: core demo install relay test lint pgo bench gate fuzz games test-roms explain generate game
+.PHONY: core demo screenshots install relay test lint pgo bench gate fuzz games test-roms explain generate game
 
 # The copy is renamed into place, since overwriting a library crashes a frontend that has it open.
 core:
@@ -27,6 +27,10 @@ demo:
 	@scripts/need.sh build play
 	@$(MAKE) --no-print-directory core
 	scripts/demo.sh
+
+screenshots: core
+	@scripts/need.sh play
+	scripts/screenshots.sh
 
 install: core
 	scripts/install.sh

@@ -2,78 +2,11 @@
 # Two RetroArch windows in a match on loopback. With no display, it plays by script and leaves a screenshot.
 set -euo pipefail
 
-core=$(realpath "${CORE:-contra_libretro.so}")
 screenshot=${SCREENSHOT:-demo.png}
-work=$(mktemp -d)
-port=$((20000 + RANDOM % 10000))
-players=()
-display=()
-finish() {
-    kill "${players[@]}" 2>/dev/null || true
-    ((${#players[@]} == 0)) || wait "${players[@]}" 2>/dev/null || true
-    kill "${display[@]}" 2>/dev/null || true
-    rm -rf "$work"
-}
-trap finish EXIT
-
-# `await WHAT COMMAND...`
-await() {
-    for _ in {1..300}; do
-        "${@:2}" && return
-        sleep 0.1
-    done
-    echo "Gave up waiting for $1." >&2
-    tail -n 20 "$work"/*/log >&2
-    exit 1
-}
-
-scripted=
-if [[ -z ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then
-    scripted=yes
-    Xvfb -displayfd 3 -nolisten tcp -screen 0 1200x448x24 3>"$work/display" 2>/dev/null &
-    display=($!)
-    await "a virtual display" test -s "$work/display"
-    DISPLAY=:$(<"$work/display")
-    export DISPLAY
-fi
-
-# `start ROLE NAME BIND UP LEFT DOWN RIGHT A B START SELECT`
-start() {
-    local home=$work/$1 place=0 symbol button
-    mkdir -p "$home"
-    cp contra_libretro.info "$home/"
-    printf 'bind = "%s"\nhost_address = "127.0.0.1:%s"\n' "$3" "$port" >"$home/contra.toml"
-    {
-        echo "contra_netplay = \"$1\""
-        echo 'contra_overlay = "on"'
-        for symbol in D E M 0 2 P A D; do echo "contra_room_$((++place)) = \"$symbol\""; done
-    } >"$home/core.opt"
-    {
-        cat scripts/retroarch.cfg
-        printf '%s = "%s"\n' netplay_nickname "$2" core_options_path "$home/core.opt" video_driver gl \
-            system_directory "$home" savefile_directory "$home" savestate_directory "$home" \
-            libretro_directory "$(dirname "$core")" libretro_info_path "$home" video_fullscreen false \
-            video_scale 2 video_font_size 14
-        [[ -z $scripted ]] || printf '%s = "%s"\n' audio_driver null input_driver x input_joypad_driver null
-        [[ $1 == host ]] || echo 'audio_mute_enable = "true"'
-        shift 3
-        for button in up left down right a b start select; do
-            echo "input_player1_$button = \"$1\""
-            shift
-        done
-    } >"$home/retroarch.cfg"
-    DBUS_FATAL_WARNINGS=0 XDG_CONFIG_HOME=$home retroarch --verbose --config "$home/retroarch.cfg" --libretro "$core" \
-        >"$home/log" 2>&1 </dev/null &
-    players+=($!)
-}
-
-start host Host "127.0.0.1:$port" w a s d c v num1 num2
-start join Guest 127.0.0.1 up left down right period comma enter rshift
+# shellcheck source=scripts/two-windows.sh
+source scripts/two-windows.sh
 await "the guest to join" grep -qs "You joined" "$work/join/log"
-
-window() { xdotool search --onlyvisible --pid "${players[$1]}" | tail -n 1; }
-# Wayland lets no program place a window, and the player can.
-xdotool windowmove "$(window 0)" 0 0 windowmove "$(window 1)" 614 0 2>/dev/null || true
+side_by_side
 
 if [[ -z $scripted ]]; then
     echo "Host: W A S D to steer and C to dash. Guest: the arrows and the full stop."
@@ -82,11 +15,6 @@ if [[ -z $scripted ]]; then
     exit
 fi
 
-# `press PLAYER SECONDS KEY...`
-press() {
-    xdotool windowfocus --sync "$(window "$1")"
-    xdotool keydown "${@:3}" sleep "$2" keyup "${@:3}"
-}
 press 0 1 d
 press 1 0.3 Up
 press 0 0.2 w

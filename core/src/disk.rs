@@ -33,6 +33,11 @@ impl Disk {
         }
     }
 
+    /// For another thread that writes files.
+    pub(crate) fn complaints(&self) -> Sender<String> {
+        self.complaints.0.clone()
+    }
+
     /// The next thing that went wrong.
     pub(crate) fn complaint(&self) -> Option<String> {
         self.complaints.1.try_recv().ok()

@@ -13,6 +13,7 @@ mod online;
 mod options;
 mod pads;
 mod player;
+mod replays;
 mod rollback;
 mod room_screen;
 mod screen;

@@ -46,7 +46,11 @@ impl Mirror {
 
 pub(crate) struct Mirrors {
     ram: Mirror,
+    /// These two are in the memory map, which achievements read. They show only a game that this player has a part in.
+    mapped_ram: Mirror,
     work_ram: Mirror,
+    /// The frontend has taken the map.
+    pub(crate) is_mapped: Cell<bool>,
     save: Mirror,
 }
 
@@ -56,14 +60,19 @@ impl Mirrors {
         let own_len = console.battery().len();
         let longest = existing_saves.iter().filter_map(|path| save_len(path)).filter(|_| own_len > 0).max();
         let save = Mirror::new(own_len.max(longest.unwrap_or(0)));
-        let mut mirrors =
-            Self { ram: Mirror::new(console.ram().len()), work_ram: Mirror::new(console.work_ram().len()), save };
+        let [ram, mapped_ram, work_ram] =
+            [console.ram().len(), console.ram().len(), console.work_ram().len()].map(Mirror::new);
+        let mut mirrors = Self { ram, mapped_ram, work_ram, is_mapped: Cell::new(false), save };
         mirrors.show_own(console);
         mirrors
     }
 
     pub(crate) fn ram(&self) -> &[Cell<u8>] {
         &self.ram.cells
+    }
+
+    pub(crate) fn mapped_ram(&self) -> &[Cell<u8>] {
+        &self.mapped_ram.cells
     }
 
     pub(crate) fn work_ram(&self) -> &[Cell<u8>] {
@@ -74,9 +83,15 @@ impl Mirrors {
         &self.save.cells
     }
 
-    /// For the frame on screen, whoever's game it is.
+    /// For a frame that this player only looks at.
+    pub(crate) fn show_watched(&mut self, console: &mut Console) {
+        self.ram.write(console.ram());
+    }
+
+    /// For a frame that this player has played, alone or with others.
     pub(crate) fn show_ram(&mut self, console: &mut Console) {
         self.ram.write(console.ram());
+        self.mapped_ram.write(console.ram());
         self.work_ram.write(console.work_ram());
     }
 
@@ -94,8 +109,9 @@ impl Mirrors {
 
     /// Carries the frontend's writes into the player's own console: its cheats, and the save that it has loaded.
     pub(crate) fn take_writes(&mut self, console: &mut Console) {
-        if self.ram.is_changed() || self.work_ram.is_changed() {
+        if self.ram.is_changed() || self.mapped_ram.is_changed() || self.work_ram.is_changed() {
             self.ram.take_changes(console.ram());
+            self.mapped_ram.take_changes(console.ram());
             self.work_ram.take_changes(console.work_ram());
         }
         if self.save.is_changed() && !console.borrowed {

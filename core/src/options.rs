@@ -1,6 +1,6 @@
 //! The core options, as values.
 
-use contra_console::{Palette, Region, Volumes};
+use contra_console::{Adapter, Palette, Region, Volumes};
 use contra_netplay::{
     CodeError, RoomCode,
     transport::{Network, Role},
@@ -19,6 +19,8 @@ pub(crate) struct Request {
     pub(crate) role: Role,
     pub(crate) code: Result<RoomCode, CodeError>,
     pub(crate) network: Network,
+    /// Seats to take.
+    pub(crate) pads: u8,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,11 +29,16 @@ pub(crate) struct Options {
     pub(crate) code: Result<RoomCode, CodeError>,
     pub(crate) network: Network,
     pub(crate) presence: bool,
+    pub(crate) players: u8,
+    pub(crate) local_pads: u8,
+    pub(crate) records: bool,
     pub(crate) sync: Sync,
     pub(crate) input_delay: Option<u8>,
     pub(crate) overlay: bool,
     pub(crate) voice: VoiceOptions,
     pub(crate) region: Option<Region>,
+    /// For more than two players.
+    adapter: Adapter,
     pub(crate) opposite_directions: bool,
     /// Frames from one turbo press to the next.
     pub(crate) turbo_period: Option<u8>,
@@ -77,7 +84,24 @@ impl Options {
     }
 
     pub(crate) fn request(&self) -> Option<Request> {
-        self.role.map(|role| Request { role, code: self.code, network: self.network })
+        self.role.map(|role| self.request_as(role, self.code))
+    }
+
+    pub(crate) fn request_as(&self, role: Role, code: Result<RoomCode, CodeError>) -> Request {
+        let pads = match role {
+            Role::Host => self.local_pads.min(self.players - 1),
+            Role::Guest => self.local_pads,
+            _ => 0,
+        };
+        Request { role, code, network: self.network, pads }
+    }
+
+    pub(crate) fn adapter(&self) -> Adapter {
+        self.adapter_for(self.players)
+    }
+
+    pub(crate) fn adapter_for(&self, players: u8) -> Adapter {
+        if players > 2 { self.adapter } else { Adapter::None }
     }
 
     /// A value that is missing or not on an option's list means the default.
@@ -91,6 +115,7 @@ impl Options {
         let role = match get("netplay") {
             "host" => Some(Role::Host),
             "join" => Some(Role::Guest),
+            "watch" => Some(Role::Spectator),
             _ => None,
         };
         let code = (1..=8).map(|place| get(&format!("room_{place}"))).collect::<String>().parse();
@@ -105,6 +130,9 @@ impl Options {
             code,
             network,
             presence: get("presence") == "on",
+            players: get("players").parse().unwrap_or(2),
+            local_pads: get("local_pads").parse().unwrap_or(1),
+            records: get("replays") == "on",
             sync: if get("sync") == "lockstep" { Sync::Lockstep } else { Sync::Rollback },
             input_delay: get("input_delay").parse().ok(),
             overlay: get("overlay") == "on",
@@ -128,6 +156,11 @@ impl Options {
                 "pal" => Some(Region::Pal),
                 "dendy" => Some(Region::Dendy),
                 _ => None,
+            },
+            adapter: match get("adapter") {
+                "famicom" => Adapter::Famicom,
+                "none" => Adapter::None,
+                _ => Adapter::FourScore,
             },
             opposite_directions: get("opposite_directions") == "on",
             turbo_period: match get("turbo") {

@@ -5,7 +5,7 @@ use libretro_rs::sys::*;
 
 use crate::{libretro::Frontend, options::Options, screen::Look};
 
-pub(crate) const PORTS: usize = 2;
+pub(crate) const PORTS: usize = 4;
 
 /// A bit for each of [`BUTTONS`].
 pub(crate) type Buttons = u16;
@@ -77,9 +77,11 @@ impl Pads {
         self.zapper_port().filter(|&port| self.devices[port] == RETRO_DEVICE_MOUSE).map(|_| self.pointer)
     }
 
-    pub(crate) fn held(&self, frontend: &Frontend) -> [Buttons; PORTS] {
+    pub(crate) fn held(&self, frontend: &Frontend, options: &Options) -> [Buttons; PORTS] {
         std::array::from_fn(|port| {
-            let buttons = buttons_of(port).iter().enumerate().filter(|_| self.devices[port] != RETRO_DEVICE_NONE);
+            let is_used = port < options.players.max(options.local_pads).into();
+            let buttons =
+                buttons_of(port).iter().enumerate().filter(|_| is_used && self.devices[port] != RETRO_DEVICE_NONE);
             buttons
                 .map(|(bit, &(id, _))| Buttons::from(frontend.input(port, RETRO_DEVICE_JOYPAD, id) != 0) << bit)
                 .sum()

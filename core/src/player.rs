@@ -105,9 +105,9 @@ impl Player {
             online.conflict(frontend, Conflict::Zapper);
         }
 
-        let step = online.run_frame(frontend, options, solo, Pad(controls.pads[0].into()), output);
+        let step = online.run_frame(frontend, options, solo, controls.pads.map(|pad| Pad(pad.into())), output);
         if step == Step::Outside {
-            solo.run_frame(frontend, controls, output);
+            solo.run_frame(frontend, online.seat(controls, solo), output);
         }
 
         let console = online.console().unwrap_or(&solo.console);
@@ -135,7 +135,8 @@ impl Player {
 
     /// Gives the room screen its presses, and returns what is left for the game.
     fn read_controls(&mut self, frontend: &Frontend) -> Controls {
-        let (mut held, key, was_open) = (self.pads.held(frontend), frontend.next_key(), self.room_screen.is_open());
+        let (mut held, key, was_open) =
+            (self.pads.held(frontend, &self.options), frontend.next_key(), self.room_screen.is_open());
         let scene = || self.online.scene(frontend, &self.options, &self.solo);
         match self.online.allows_room_screen().then(|| self.room_screen.take_input(held[0], key, scene)) {
             None => self.room_screen.close(),
@@ -149,9 +150,10 @@ impl Player {
         let Self { options, solo, online, room_screen, pads, .. } = self;
         let intent = Intent { holds_button: held[0] & pads::TALK != 0, watches_meter: room_screen.shows_meter() };
         online.talk(frontend, options, intent);
-        // Everyone gets to see the game start.
-        if online.countdown().is_some() {
-            room_screen.close();
+        match online.wants_room_screen() {
+            Some(true) => room_screen.open(),
+            Some(false) => room_screen.close(),
+            None => {}
         }
         if was_open || room_screen.is_open() {
             return Controls::default();
@@ -162,7 +164,7 @@ impl Player {
 
     /// Catches up with what the frontend has done since it last called.
     fn apply_changes(&mut self, frontend: &Frontend) {
-        if self.online.is_guest_in_match() {
+        if self.online.follows_another() {
             return;
         }
         let cheats = self.cheats.take_change();
@@ -170,11 +172,11 @@ impl Player {
             if std::mem::take(&mut self.load_is_due) {
                 self.send_own_game(frontend);
             }
-            cheats.into_iter().for_each(|cheats| _ = self.online.command(frontend, &Command::Cheats(cheats)));
+            cheats.into_iter().for_each(|cheats| self.online.command(frontend, &Command::Cheats(cheats)));
         } else {
             cheats.into_iter().for_each(|cheats| self.solo.console.set_cheats(&cheats));
             self.solo.take_writes();
-            self.solo.follow(&self.options);
+            self.solo.follow(&self.options, self.online.adapter(&self.options));
         }
     }
 
@@ -191,12 +193,11 @@ impl Player {
         self.apply_changes(frontend);
         match self.online.console() {
             None => self.solo.reset(),
-            Some(console) if console.borrowed && !self.online.is_guest_in_match() => {
-                self.solo.console.set_cheats(console.cheats());
-                self.solo.switch_off_and_on();
+            Some(console) if console.borrowed && !self.online.follows_another() => {
+                self.solo.restart_like(console);
                 self.send_own_game(frontend);
             }
-            Some(_) => _ = self.online.command(frontend, &Command::Reset),
+            Some(_) => self.online.command(frontend, &Command::Reset),
         }
     }
 
@@ -207,8 +208,8 @@ impl Player {
     pub(crate) fn set_cheat(&mut self, frontend: &Frontend, index: u32, code: &str) {
         // A guest's list belongs to its own game. It may shrink during a match, and the frontend then repeats the rest.
         let is_in_own_game = |cheats: Vec<Cheat>| cheats.iter().all(|cheat| self.solo.console.cheats().contains(cheat));
-        if self.online.is_guest_in_match() && !Cheat::parse_all(code).is_ok_and(is_in_own_game) {
-            frontend.say("Only the host can use cheats in a match.");
+        if self.online.follows_another() && !Cheat::parse_all(code).is_ok_and(is_in_own_game) {
+            self.online.refuse(frontend, "use cheats");
         } else if let Err(why) = self.cheats.set(index, code) {
             frontend.say(&why);
         }

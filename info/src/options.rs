@@ -31,7 +31,7 @@ impl Category {
 /// Whose choice counts in a match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
-    /// It is about finding the other player.
+    /// It is about finding the other players.
     Room,
     /// It changes the game, so everyone gets the host's.
     Host,
@@ -134,8 +134,8 @@ pub const OPTIONS: &[CoreOption] = &[
         label: "Play Online",
         category: Category::Online,
         scope: Scope::Room,
-        help: "Host opens a room and shows its code. To join one, enter its code below, then choose Join. The room screen, on L or with Select + Down held, does the same with a pad. Closing the game sets this back to Off.",
-        values: &[("off", "Off"), ("host", "Host"), ("join", "Join")],
+        help: "Host opens a room and shows its code. To join one, enter its code below, then choose Join, or Watch. The room screen, on L or with Select + Down held, does the same with a pad. Closing the game sets this back to Off.",
+        values: &[("off", "Off"), ("host", "Host"), ("join", "Join"), ("watch", "Watch")],
     },
     room_symbol("contra_room_1", "Room Code, Symbol 1"),
     room_symbol("contra_room_2", "Room Code, Symbol 2"),
@@ -150,7 +150,7 @@ pub const OPTIONS: &[CoreOption] = &[
         label: "Network",
         category: Category::Online,
         scope: Scope::Room,
-        help: "Internet works anywhere. LAN contacts nothing beyond the local network. Relay only hides your address from the other player, at the cost of a longer route.",
+        help: "Internet works anywhere. LAN contacts nothing beyond the local network. Relay only hides your address from the other players, at the cost of a longer route.",
         values: &[("internet", "Internet"), ("lan", "LAN"), ("relay_only", "Relay only")],
     },
     CoreOption {
@@ -166,15 +166,23 @@ pub const OPTIONS: &[CoreOption] = &[
         label: "Players",
         category: Category::Online,
         scope: Scope::Host,
-        help: "Seats in your room, your own included.",
-        values: &[("2", "2")],
+        help: "Seats in your room, your own included. With 3 or 4 the console has a four-player adapter, offline too.",
+        values: &[("2", "2"), ("3", "3"), ("4", "4")],
+    },
+    CoreOption {
+        key: "contra_local_pads",
+        label: "Players at This Machine",
+        category: Category::Online,
+        scope: Scope::Room,
+        help: "How many seats this machine takes in a room, one for each of its first pads.",
+        values: &[("1", "1"), ("2", "2"), ("3", "3")],
     },
     CoreOption {
         key: "contra_sync",
         label: "Sync",
         category: Category::Online,
         scope: Scope::Host,
-        help: "Rollback shows your presses at once and corrects the other player's. Lockstep never shows a guess and is lighter on a slow machine, but delays every press.",
+        help: "Rollback shows your presses at once and corrects the other players'. Lockstep never shows a guess and is lighter on a slow machine, but delays every press.",
         values: &[("rollback", "Rollback"), ("lockstep", "Lockstep")],
     },
     CoreOption {
@@ -207,6 +215,14 @@ pub const OPTIONS: &[CoreOption] = &[
         scope: Scope::Personal,
         help: "Shows ping, jitter, loss, delay, rollback depth and the route during a match, with a graph of the last seconds.",
         values: OFF_ON,
+    },
+    CoreOption {
+        key: "contra_replays",
+        label: "Record Matches",
+        category: Category::Online,
+        scope: Scope::Personal,
+        help: "Keeps a replay of each match, for the room screen to play. Past 100 MB the oldest go, unless you have marked them to keep.",
+        values: &[("on", "On"), ("off", "Off")],
     },
     CoreOption {
         key: "contra_voice",
@@ -254,6 +270,14 @@ pub const OPTIONS: &[CoreOption] = &[
         scope: Scope::Host,
         help: "Auto follows the game's header, or a tag such as (Europe) in its name. A change restarts the game, after any match has ended.",
         values: &[("auto", "Auto"), ("ntsc", "NTSC"), ("pal", "PAL"), ("dendy", "Dendy")],
+    },
+    CoreOption {
+        key: "contra_adapter",
+        label: "Four-Player Adapter",
+        category: Category::Console,
+        scope: Scope::Host,
+        help: "What carries pads 3 and 4 when Players is above 2. Japanese games use the Famicom's. None suits taking turns at a game that an adapter confuses.",
+        values: &[("four_score", "Four Score"), ("famicom", "Famicom"), ("none", "None")],
     },
     CoreOption {
         key: "contra_opposite_directions",

@@ -1,6 +1,6 @@
 //! Small numbers that must not be mixed up.
 
-use std::ops::{Add, Sub};
+use std::ops::{Add, BitAnd, BitOr, Sub};
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,10 @@ impl Frame {
     /// This frame and those after it, short of `end`.
     pub fn until(self, end: Self) -> impl Iterator<Item = Self> + Clone {
         (self.0..end.0).map(Self)
+    }
+
+    pub(crate) fn back(self, frames: u32) -> Self {
+        Self(self.0.saturating_sub(frames))
     }
 
     /// Its place in a ring of `len` entries.
@@ -41,7 +45,7 @@ impl Sub for Frame {
 }
 
 /// The buttons held on one pad. Only the game knows what each bit means; none is set at rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pad(pub u16);
 
 /// A player's place in a match. A [`Wiring`] says which pad it plays.
@@ -49,11 +53,6 @@ pub struct Pad(pub u16);
 pub struct Seat(u8);
 
 impl Seat {
-    /// The first.
-    pub const HOST: Self = Self(0);
-    /// The second.
-    pub const GUEST: Self = Self(1);
-
     pub(crate) fn from_low_bits(bits: u8) -> Self {
         Self(bits % SEATS as u8)
     }
@@ -63,6 +62,98 @@ impl Seat {
         self.0.into()
     }
 }
+
+/// A set of seats, such as those of one machine. A spectator has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "u8")]
+pub struct Seats(u8);
+
+impl Seats {
+    /// No seat.
+    pub const NONE: Self = Self(0);
+    /// Every seat.
+    pub const ALL: Self = Self((1 << SEATS) - 1);
+
+    /// From the lowest.
+    pub fn iter(self) -> impl Iterator<Item = Seat> {
+        (0..SEATS as u8).map(Seat).filter(move |&seat| self.contains(seat))
+    }
+
+    /// The lowest, which stands for the machine that has them.
+    pub fn first(self) -> Option<Seat> {
+        self.iter().next()
+    }
+
+    /// Whether it is one of them.
+    pub fn contains(self, seat: Seat) -> bool {
+        self.0 >> seat.0 & 1 == 1
+    }
+
+    /// How many there are.
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    /// Whether there is none.
+    pub fn is_empty(self) -> bool {
+        self == Self::NONE
+    }
+
+    /// The lowest of them, at most this many.
+    #[must_use]
+    pub fn take(self, most: usize) -> Self {
+        self.iter().take(most).collect()
+    }
+
+    /// A bit for each, from the lowest.
+    pub fn bits(self) -> u8 {
+        self.0
+    }
+}
+
+impl From<u8> for Seats {
+    fn from(bits: u8) -> Self {
+        Self(bits & Self::ALL.0)
+    }
+}
+
+impl FromIterator<Seat> for Seats {
+    fn from_iter<I: IntoIterator<Item = Seat>>(seats: I) -> Self {
+        Self(seats.into_iter().fold(0, |bits, seat| bits | 1 << seat.0))
+    }
+}
+
+impl BitOr for Seats {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Seats {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for Seats {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+/// A machine in a room. The host gives each newcomer a higher number, and none twice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Peer(pub u32);
+
+/// Two machines never confirm different input for one frame under the same one of these.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct MatchId(pub u64);
 
 /// Counts the links to a peer. It changes only when a new link wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,9 +167,20 @@ pub struct PlayerKey(pub [u8; 32]);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wiring(pub [u8; SEATS]);
 
+impl Default for Wiring {
+    fn default() -> Self {
+        Self::STRAIGHT
+    }
+}
+
 impl Wiring {
     /// Each seat on the pad of its own number.
     pub const STRAIGHT: Self = Self([0, 1, 2, 3]);
+
+    /// Whether some pad has no seat, so that the seats don't have a pad each.
+    pub fn takes_turns(self) -> bool {
+        (0..SEATS as u8).any(|pad| !self.0.contains(&pad))
+    }
 
     pub(crate) fn connect(self, seats: [Pad; SEATS]) -> [Pad; SEATS] {
         let mut pads = [Pad::default(); SEATS];

@@ -1,7 +1,7 @@
 //! Rollback netplay over iroh, for any deterministic game.
 //!
-//! [`session`] decides what each frame plays and has no I/O, clock or thread. [`transport`] finds the other player
-//! and keeps a link to them. [`wire`] is every message between the two, and [`voice`] lets them talk.
+//! [`session`] decides what each frame plays and has no I/O, clock or thread. [`transport`] finds the other players
+//! and keeps links to them. [`wire`] is every message between them, and [`voice`] lets them talk.
 #![forbid(unsafe_code)]
 
 mod ids;
@@ -14,6 +14,6 @@ pub mod transport;
 pub mod voice;
 pub mod wire;
 
-pub use ids::{Epoch, Frame, Pad, PlayerKey, SEATS, Seat, Wiring};
+pub use ids::{Epoch, Frame, MatchId, Pad, Peer, PlayerKey, SEATS, Seat, Seats, Wiring};
 pub use room_code::{CodeError, RoomCode};
 pub use text::{Line, Name, Text};

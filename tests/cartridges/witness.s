@@ -8,6 +8,7 @@ resets   = $07
 digest   = $08      ; four bytes, of everything below so far
 constant = $0C      ; a byte of ROM, for cheats to change
 changes  = $0E      ; how often each pad has changed
+later    = $10      ; pads 3 and 4 as a Four Score gives them, then as the Famicom does
 landmark = $0700    ; sixteen bytes to find this RAM by, and a byte that is only read
 saved    = $6000    ; the digest and the pads, in battery RAM
 keepsake = $6010    ; a byte of battery RAM that is only read
@@ -89,6 +90,36 @@ absorb:
     .endrepeat
     rts
 
+read_later_pads:
+    ldx #1
+@port:
+    ldy #8
+@button:
+    lda $4016, x
+    lsr
+    ror later, x
+    dey
+    bne @button
+    lda later, x
+    jsr absorb
+    dex
+    bpl @port
+    write 1, $4016
+    write 0, $4016
+    ldx #1
+@famicom_port:
+    ldy #8
+@famicom_button:
+    lda $4016, x
+    lsr
+    lsr
+    ror later + 2, x
+    dey
+    bne @famicom_button
+    dex
+    bpl @famicom_port
+    rts
+
 vblank:
     write 1, $4016
     write 0, $4016
@@ -115,6 +146,7 @@ vblank:
     inx
     cpx #2
     bne @pad
+    jsr read_later_pads
     lda rom_byte
     sta constant
     jsr absorb

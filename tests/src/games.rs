@@ -16,6 +16,8 @@ pub mod witness {
     pub const DIGEST: usize = 0x08;
     pub const CONSTANT: usize = 0x0C;
     pub const CHANGES: usize = 0x0E;
+    pub const FOUR_SCORE_PADS: usize = 0x10;
+    pub const FAMICOM_PADS: usize = 0x12;
     pub const LANDMARK: usize = 0x700;
     /// In battery RAM.
     pub const SAVED_PADS: usize = 0x04;
@@ -25,6 +27,11 @@ pub mod witness {
 
     pub fn frame(ram: &[u8]) -> u32 {
         ram.first_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes))
+    }
+
+    /// Through a Four Score.
+    pub fn four_pads(ram: &[u8]) -> [u8; 4] {
+        [PADS, PADS + 1, FOUR_SCORE_PADS, FOUR_SCORE_PADS + 1].map(|at| ram[at])
     }
 
     pub fn landmark() -> Vec<u8> {

@@ -3,6 +3,7 @@
 
 pub mod frontend;
 pub mod games;
+pub mod group;
 pub mod introspection;
 pub mod lag;
 pub mod network;

@@ -24,7 +24,7 @@ use crate::{
 
 pub const HOST: usize = 0;
 pub const GUEST: usize = 1;
-/// Each can run a relay and a lookup service.
+/// Each can run a relay and a lookup service, or else be a third or fourth player.
 pub const SERVERS: [usize; 2] = [2, 3];
 const MACHINES: usize = 4;
 
@@ -144,7 +144,7 @@ impl Network {
         let (lookup, certificate) = (Self::address(SERVERS[0]), self.certificates.path().join("certificate.pem"));
         let config =
             format!("relays = {urls:?}\nlookup = 'http://{lookup}:8080/pkarr'\nrelay_certificate = {certificate:?}");
-        let setup = Setup::new(["Ada", "Ben"][machine], if relays.is_empty() { "" } else { &config });
+        let setup = Setup::new(crate::group::NAMES[machine], if relays.is_empty() { "" } else { &config });
         Setup { namespace: Some(self.names[machine].clone()), ..setup }
     }
 

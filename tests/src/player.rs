@@ -33,6 +33,8 @@ pub enum Order {
     /// Frames a second, or `None` to stop as a menu does.
     Pace(Option<f64>),
     Hold(u16),
+    /// On a port after the first.
+    HoldOn(usize, u16),
     Tap(u16),
     Type(String),
     /// Changes one of these buttons this often a second, on average.
@@ -96,6 +98,8 @@ pub struct View {
     pub sound: Vec<i16>,
     pub microphone: Usage,
     pub ram: Vec<u8>,
+    /// The witness cartridge's count of frames, as achievements would read it.
+    pub mapped_frame: u8,
     pub save: Vec<u8>,
     pub picture: u64,
     pub messages: Vec<String>,
@@ -225,6 +229,7 @@ impl Player {
                 frontend.desk(|desk| desk.pads[0] = pad);
                 self.mash = None;
             }
+            Order::HoldOn(port, pad) => frontend.desk(|desk| desk.pads[port] = pad),
             Order::Tap(button) => frontend.tap(button),
             Order::Type(text) => frontend.type_keys(&text),
             Order::Mash { buttons, rate } => self.mash = Some((buttons, rate)),
@@ -247,6 +252,7 @@ impl Player {
         view.took = began.elapsed();
         (view.ram, view.save, view.frame_rate) =
             (frontend.memory(SYSTEM_RAM), frontend.memory(SAVE_RAM), frontend.av_info().timing.fps);
+        view.mapped_frame = if view.ram.is_empty() { 0 } else { frontend.peek_mapped(0) };
         (view.picture, view.tally, view.resources) =
             (frontend.hashes().1, self.tally.clone(), introspection::resources());
         frontend.desk(|desk| {

@@ -17,6 +17,7 @@ use tempfile::TempDir;
 use crate::{
     PATIENCE, Process,
     games::WITNESS,
+    group,
     player::{self, Order, View},
     poll_for,
     room_screen::AtThePad,
@@ -271,24 +272,13 @@ impl Pair {
         self
     }
 
-    /// Lets go of both pads, and waits until both show the same RAM on many frames. The witness cartridge's RAM has a
-    /// digest of all input so far.
     #[track_caller]
     pub fn meet(&self) -> [View; 2] {
-        self.both().iter().for_each(|player| _ = player.order(Order::Hold(0)));
-        let stale = self.host.look().tally.recent_ram;
-        let host = self.host.wait(|host| {
-            let guests = self.guest.look().tally.recent_ram;
-            host.tally.recent_ram.iter().filter(|hash| guests.contains(hash) && !stale.contains(hash)).count() >= 70
-        });
-        [host, self.guest.look()]
+        group::meet(self.both())
     }
 
-    /// They meet, and no repair got them there.
     #[track_caller]
     pub fn assert_in_sync(&self) -> [View; 2] {
-        let views = self.meet();
-        views.iter().for_each(|view| assert_eq!(view.times_said("desync"), 0, "{:#?}", view.messages));
-        views
+        group::assert_in_sync(self.both())
     }
 }

@@ -15,7 +15,7 @@ pub fn pads_at(frame: u32) -> [u16; 2] {
 }
 
 pub fn play_frame(frontend: &Frontend, frame: u32) {
-    frontend.desk(|desk| desk.pads = pads_at(frame));
+    frontend.desk(|desk| desk.pads[..2].copy_from_slice(&pads_at(frame)));
     frontend.run();
 }
 

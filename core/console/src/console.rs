@@ -6,7 +6,15 @@ use std::{
     sync::Arc,
 };
 
-use tetanes_core::{bus::Bus, common::ResetKind, input::JoypadBtnState, mapper::Mapper, memory::Src, patch::Patch};
+use serde::{Deserialize, Serialize};
+use tetanes_core::{
+    bus::Bus,
+    common::ResetKind,
+    input::{FourPlayer, JoypadBtnState},
+    mapper::Mapper,
+    memory::Src,
+    patch::Patch,
+};
 
 use crate::{
     board::{self, Board, Region},
@@ -34,6 +42,18 @@ pub struct Controls {
     pub pads: [u8; 4],
     /// A Zapper in the second port.
     pub zapper: Option<Aim>,
+}
+
+/// What carries the third and fourth pads. Its order is part of the state format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Adapter {
+    /// Nothing, so the game sees two pads.
+    #[default]
+    None,
+    /// The NES's Four Score.
+    FourScore,
+    /// The Famicom's expansion port.
+    Famicom,
 }
 
 /// Where a Zapper points.
@@ -80,6 +100,8 @@ pub struct Console {
     pub(crate) cheats: Arc<[Cheat]>,
     /// Lets a pad press left with right, or up with down, as no real one can.
     pub opposite_directions: bool,
+    /// What the pads are plugged into.
+    pub adapter: Adapter,
     /// See [`Snapshot::borrowed`].
     pub borrowed: bool,
 }
@@ -100,6 +122,7 @@ impl Console {
             board,
             cheats: Arc::new([]),
             opposite_directions: false,
+            adapter: Adapter::None,
             borrowed: false,
         })
     }
@@ -111,7 +134,8 @@ impl Console {
         if let Some(volumes) = output.sound {
             self.waveform.begin(&self.bus, volumes);
         }
-        let (frame, mut pads_read) = (self.frame_count(), 0);
+        // Through an adapter, a game may read a later pad in a frame that leaves the first alone.
+        let (frame, mut pads_read) = (self.frame_count(), if self.adapter == Adapter::None { 0 } else { 0xF });
         let mut attempt =
             || catch_unwind(AssertUnwindSafe(|| self.run_instructions(frame, output, &mut pads_read))).ok();
         (0..MAX_STUMBLES).find_map(|_| attempt()).ok_or(Fault)??;
@@ -128,6 +152,12 @@ impl Console {
             }
             pad.buttons = JoypadBtnState::from_bits_truncate(buttons.into());
         }
+        // The engine's own setter also resets the pads, which a restore must not.
+        input.four_player = match self.adapter {
+            Adapter::None => FourPlayer::Disabled,
+            Adapter::FourScore => FourPlayer::FourScore,
+            Adapter::Famicom => FourPlayer::Satellite,
+        };
         let aim = controls.zapper.unwrap_or_default();
         input.zapper.connected = controls.zapper.is_some();
         // The engine counts this down each cycle; it outlasts a frame.
@@ -148,7 +178,7 @@ impl Console {
             for (port, shifted) in shifted.into_iter().enumerate() {
                 let pad = &bus.input.joypads[port];
                 if pad.index > shifted || pad.strobe && bus.cpu.operand == 0x4016 + port as u16 {
-                    *pads_read |= 0b101 << port;
+                    *pads_read |= 1 << port;
                 }
             }
             if output.sound.is_some() {
@@ -186,14 +216,15 @@ impl Console {
     /// A new snapshot of this console.
     pub fn snapshot(&self) -> Snapshot {
         let (board, battery, cheats) = (self.board, self.battery_range(), self.cheats.clone());
-        let Self { opposite_directions, borrowed, .. } = *self;
-        Snapshot { board, battery, cheats, opposite_directions, borrowed, machine: Machine::of(&self.bus) }
+        let Self { opposite_directions, adapter, borrowed, .. } = *self;
+        Snapshot { board, battery, cheats, opposite_directions, adapter, borrowed, machine: Machine::of(&self.bus) }
     }
 
     /// Overwrites `snapshot` with this console, reusing its memory.
     pub fn capture(&self, snapshot: &mut Snapshot) {
         (snapshot.board, snapshot.battery, snapshot.cheats) = (self.board, self.battery_range(), self.cheats.clone());
         (snapshot.opposite_directions, snapshot.borrowed) = (self.opposite_directions, self.borrowed);
+        snapshot.adapter = self.adapter;
         snapshot.machine.capture(&self.bus);
     }
 
@@ -206,6 +237,7 @@ impl Console {
             self.patch(snapshot.cheats.clone());
         }
         (self.opposite_directions, self.borrowed) = (snapshot.opposite_directions, snapshot.borrowed);
+        self.adapter = snapshot.adapter;
         snapshot.machine.restore(&mut self.bus);
     }
 

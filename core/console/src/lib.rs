@@ -18,7 +18,7 @@ mod waveform;
 pub use board::Region;
 pub use cartridge::{Cartridge, RomError};
 pub use cheat::{Cheat, CheatError, MAX_CHEATS};
-pub use console::{Aim, Console, Controls, Fault, Output, Played};
+pub use console::{Adapter, Aim, Console, Controls, Fault, Output, Played};
 pub use mixer::{Mixer, SAMPLE_RATE};
 pub use painter::{HEIGHT, Painter, Palette, WIDTH};
 pub use snapshot::Snapshot;

@@ -9,7 +9,12 @@ use bincode::{
 };
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::{board::Board, cheat::Cheat, console::Console, machine::Machine};
+use crate::{
+    board::Board,
+    cheat::Cheat,
+    console::{Adapter, Console},
+    machine::Machine,
+};
 
 /// Fixed-width integers keep each field at its offset from frame to frame, which rewind's deltas rely on.
 pub(crate) const ENCODING: Configuration<LittleEndian, Fixint, Limit<{ 64 << 10 }>> =
@@ -22,6 +27,7 @@ pub struct Snapshot {
     pub(crate) battery: Range<usize>,
     pub(crate) cheats: Arc<[Cheat]>,
     pub(crate) opposite_directions: bool,
+    pub(crate) adapter: Adapter,
     /// Its battery RAM is another player's, so it must never reach this player's save. It is not hashed.
     pub borrowed: bool,
     pub(crate) machine: Machine,
@@ -31,7 +37,7 @@ impl Snapshot {
     /// Equal for equal consoles, whatever their sound and picture settings and held buttons.
     pub fn hash(&self) -> u64 {
         let mut hasher = Hasher(Xxh3Default::new());
-        let fields = (self.board, &*self.cheats, self.opposite_directions, &self.machine.registers);
+        let fields = (self.board, &*self.cheats, self.opposite_directions, self.adapter, &self.machine.registers);
         bincode::serde::encode_into_writer(fields, &mut hasher, ENCODING).expect("hashing can't fail");
         hasher.0.update(&self.machine.ram);
         hasher.0.update(&self.machine.cartridge_ram);
@@ -40,7 +46,7 @@ impl Snapshot {
 
     /// Takes what the player has chosen from `console`, so that loading a state changes no setting.
     pub fn keep_settings_of(&mut self, console: &Console, cheats_too: bool) {
-        self.opposite_directions = console.opposite_directions;
+        (self.opposite_directions, self.adapter) = (console.opposite_directions, console.adapter);
         if cheats_too {
             self.cheats = console.cheats.clone();
         }

@@ -12,7 +12,7 @@ use crate::{
     EMULATION_REVISION,
     board::Board,
     cheat::{Cheat, MAX_CHEATS},
-    console::{Console, Controls, Output},
+    console::{Adapter, Console, Controls, Output},
     difference,
     machine::Machine,
     snapshot::{ENCODING, Snapshot},
@@ -24,6 +24,8 @@ const FORMAT_VERSION: u16 = 1;
 const HEADER_LEN: usize = 8 + 2 + 4 + 8;
 const SETTINGS: [u8; 4] = *b"SETT";
 const CHEATS: [u8; 4] = *b"CHTS";
+/// Left out with two pads.
+const ADAPTER: [u8; 4] = *b"PADS";
 const ENGINE: [u8; 4] = *b"TNES";
 const DEFLATED_ENGINE: [u8; 4] = *b"TNEZ";
 const MAX_ENGINE_LEN: usize = 1 << 20;
@@ -56,13 +58,15 @@ struct Settings {
     borrowed: bool,
     opposite_directions: bool,
     board: Board,
+    #[serde(skip)]
+    adapter: Adapter,
 }
 
 impl Console {
     /// A length that any state of this game can be written in.
     pub fn state_len(&self) -> usize {
         let mut bare = self.snapshot();
-        bare.cheats = [].into();
+        (bare.cheats, bare.adapter) = ([].into(), Adapter::None);
         self.encode(&bare, ENGINE).len() + SLACK
     }
 
@@ -86,15 +90,17 @@ impl Console {
 
     fn encode(&self, snapshot: &Snapshot, engine_tag: [u8; 4]) -> Vec<u8> {
         let machine = &snapshot.machine;
-        let (game, &Snapshot { board, borrowed, opposite_directions, .. }) = (self.cartridge.id(), snapshot);
-        let settings = Settings { emulation_revision: EMULATION_REVISION, game, borrowed, opposite_directions, board };
+        let (game, &Snapshot { board, borrowed, opposite_directions, adapter, .. }) = (self.cartridge.id(), snapshot);
+        let settings =
+            Settings { emulation_revision: EMULATION_REVISION, game, borrowed, opposite_directions, board, adapter };
         let mut engine = [&machine.ram[..], &encode(&machine.registers), &machine.cartridge_ram].concat();
         if engine_tag == DEFLATED_ENGINE {
             engine = miniz_oxide::deflate::compress_to_vec(&engine, 3);
         }
         let mut body = Vec::with_capacity(engine.len() + SLACK);
-        for (tag, section) in [(SETTINGS, encode(&settings)), (CHEATS, encode(&*snapshot.cheats)), (engine_tag, engine)]
-        {
+        let sections = [(SETTINGS, encode(&settings)), (CHEATS, encode(&*snapshot.cheats)), (engine_tag, engine)];
+        let adapter = (adapter != Adapter::None).then(|| (ADAPTER, encode(&adapter)));
+        for (tag, section) in sections.into_iter().chain(adapter) {
             body.extend_from_slice(&tag);
             body.extend_from_slice(&(section.len() as u32).to_le_bytes());
             body.extend_from_slice(&section);
@@ -106,7 +112,7 @@ impl Console {
     /// Reads a state of this game and checks its layout and ranges. This console is left as it was.
     pub fn read_state(&self, file: &[u8]) -> Result<Snapshot, StateError> {
         let (settings, cheats, machine) = decode_file(file)?;
-        let Settings { board, borrowed, opposite_directions, .. } = settings;
+        let Settings { board, borrowed, opposite_directions, adapter, .. } = settings;
         if settings.game != self.cartridge.id() {
             return Err(StateError::OtherGame);
         }
@@ -124,6 +130,7 @@ impl Console {
             battery: on_board.battery_range(),
             cheats: cheats.into(),
             opposite_directions,
+            adapter,
             borrowed,
             machine,
         })
@@ -150,6 +157,7 @@ pub fn first_difference(ours: &[u8], theirs: &[u8]) -> Result<Option<String>, St
             ("game", serde_json::json!(settings.game)),
             ("board", serde_json::json!(settings.board)),
             ("opposite_directions", settings.opposite_directions.into()),
+            ("adapter", serde_json::json!(settings.adapter)),
             ("cheats", serde_json::json!(cheats)),
             ("ram", serde_json::json!(machine.ram[..])),
             ("cartridge_ram", serde_json::json!(machine.cartridge_ram)),
@@ -172,9 +180,12 @@ fn decode<'a, T: DeserializeOwned>(bytes: &'a [u8], part: &'static str) -> Resul
 fn decode_file(file: &[u8]) -> Result<(Settings, Vec<Cheat>, Machine), StateError> {
     let body = checked_body(file)?;
     let missing = || StateError::Damaged("a section is missing");
-    let (settings, _): (Settings, _) = decode(section(body, SETTINGS).ok_or_else(missing)?, "settings")?;
+    let (mut settings, _): (Settings, _) = decode(section(body, SETTINGS).ok_or_else(missing)?, "settings")?;
     if settings.emulation_revision > EMULATION_REVISION {
         return Err(StateError::Newer);
+    }
+    if let Some(adapter) = section(body, ADAPTER) {
+        (settings.adapter, _) = decode(adapter, "adapter")?;
     }
     let (cheats, _): (Vec<Cheat>, _) = decode(section(body, CHEATS).ok_or_else(missing)?, "cheats")?;
     if cheats.len() > MAX_CHEATS {

@@ -117,10 +117,10 @@ impl Frontend {
             num_types: types as c_uint,
         };
         let end = sys::retro_controller_info { types: ptr::null(), num_types: 0 };
-        // SAFETY: this call copies a list that ends with a null. The Zapper goes in the second port.
-        unsafe {
-            self.call(sys::RETRO_ENVIRONMENT_SET_CONTROLLER_INFO, &mut [port(1), port(tables.controllers.len()), end])
-        };
+        // The Zapper goes in the second port.
+        let mut ports = [port(1), port(tables.controllers.len()), port(1), port(1), end];
+        // SAFETY: this call copies a list that ends with a null.
+        unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_CONTROLLER_INFO, &mut ports) };
     }
 
     /// Returns whether the frontend can show the core's pixels.
@@ -143,12 +143,12 @@ impl Frontend {
             len: memory.len() as _,
             addrspace: ptr::null(),
         };
-        let areas = [area(mirrors.ram(), sys::RETRO_MEMDESC_SYSTEM_RAM, 0), area(mirrors.work_ram(), 0, 0x6000)];
+        let areas = [area(mirrors.mapped_ram(), sys::RETRO_MEMDESC_SYSTEM_RAM, 0), area(mirrors.work_ram(), 0, 0x6000)];
         let mut map = sys::retro_memory_map { descriptors: areas.as_ptr(), num_descriptors: areas.len() as c_uint };
         // SAFETY: each call gets the type that it asks for. The frontend copies the map, and may write to cells.
         unsafe {
             self.declare(sys::RETRO_ENVIRONMENT_SET_INPUT_DESCRIPTORS, &TABLES.buttons);
-            self.call(sys::RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &mut map);
+            mirrors.is_mapped.set(self.call(sys::RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &mut map));
             self.call(sys::RETRO_ENVIRONMENT_SET_SUPPORT_ACHIEVEMENTS, &mut true);
         }
     }

@@ -1,9 +1,10 @@
 //! The frontend's features that can't be had together with online play. Each gets one message.
 
-use super::Online;
+use super::{Online, words};
 use crate::{
     libretro::{Frontend, Speed, StateUse},
     options::Options,
+    solo::Solo,
 };
 
 /// The frontend's own netplay counts as on for this many frames after it last asked for a state.
@@ -20,6 +21,7 @@ pub(crate) enum Conflict {
     RunAhead,
     FrontendNetplay,
     Zapper,
+    Achievements,
 }
 
 #[derive(Default)]
@@ -53,7 +55,7 @@ impl Conflicts {
 
     /// A new match gets its messages afresh.
     pub(super) fn forget(&mut self) {
-        self.told.retain(|&conflict| conflict == Conflict::RunAhead);
+        self.told.retain(|conflict| matches!(conflict, Conflict::RunAhead | Conflict::Achievements));
         self.said.clear();
     }
 
@@ -88,16 +90,15 @@ impl Conflicts {
         }
         self.told.push(conflict);
         frontend.say(match conflict {
-            Conflict::FastForward => "Fast-forward doesn't work in a match: the game keeps to the other player's pace.",
-            Conflict::SlowMotion => {
-                "Slow motion slows the match for both players. Switch it off to play at full speed."
-            }
-            Conflict::Rewind => "Rewind doesn't work in a match.",
-            Conflict::RunAhead => "Run-ahead is off during online play, which has rollback of its own.",
+            Conflict::FastForward => "Fast-forward doesn't work in a match: the game keeps to the other players' pace.",
+            Conflict::SlowMotion => "Slow motion slows the match for everyone. Switch it off to play at full speed.",
+            Conflict::Rewind => "Rewind doesn't work in a match or a replay.",
+            Conflict::RunAhead => "Run-ahead is off during replays and online play, which has rollback of its own.",
             Conflict::FrontendNetplay => {
                 "RetroArch's own netplay is on, so Contra's stays off. Stop it, then choose Host or Join again."
             }
             Conflict::Zapper => "The Zapper works only when you play alone. This match uses pads.",
+            Conflict::Achievements => words::ACHIEVEMENTS,
         });
     }
 
@@ -132,7 +133,7 @@ impl Online {
 
     /// Whether the frontend may save or load a state for this purpose. One refusal switches its run-ahead off.
     pub(crate) fn allows(&mut self, frontend: &Frontend, purpose: StateUse, options: &Options) -> bool {
-        let is_online = self.is_wanted(options);
+        let is_online = self.is_wanted(options) || self.viewer.is_some();
         match purpose {
             StateUse::Netplay => self.conflicts.note_frontend_netplay(),
             StateUse::RunAhead | StateUse::SecondInstance if is_online && !self.conflicts.is_shadow => {
@@ -145,16 +146,31 @@ impl Online {
     }
 
     pub(crate) fn allows_load(&mut self, frontend: &Frontend) -> bool {
-        if !self.is_playing() {
+        if self.console().is_none() {
             return true;
         }
         if self.conflicts.load_follows_another() || frontend.speed() == Speed::Rewind {
             self.conflicts.tell(frontend, Conflict::Rewind);
             return false;
         }
-        if self.is_guest_in_match() {
-            frontend.say("Only the host can load a state in a match.");
+        if self.follows_another() {
+            self.refuse(frontend, "load a state");
         }
-        !self.is_guest_in_match()
+        !self.follows_another()
+    }
+
+    /// For something that only the game's owner may do.
+    pub(crate) fn refuse(&self, frontend: &Frontend, deed: &str) {
+        frontend.say(&match self.viewer {
+            Some(_) => format!("You can't {deed} in a replay. Press B to stop it."),
+            None => format!("Only the host can {deed} in a match."),
+        });
+    }
+
+    /// Achievements read the memory map if the frontend has taken one, and the RAM on screen otherwise.
+    pub(super) fn warn_of_achievements(&mut self, frontend: &Frontend, solo: &Solo) {
+        if !solo.mirrors.is_mapped.get() {
+            self.conflicts.tell(frontend, Conflict::Achievements);
+        }
     }
 }

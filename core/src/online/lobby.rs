@@ -6,63 +6,161 @@ use std::{
 };
 
 use contra_netplay::{
-    Epoch, Line, Name, SEATS,
-    transport::{Role, Transport},
-    wire::{self, Card, Member, Roster},
+    Line, Name, Peer, SEATS, Seats, Wiring,
+    transport::{Meeting, Transport},
+    wire::{self, Card, Member, Roster, Spectators},
 };
+
+use crate::stored::Person;
 
 const COUNTDOWN: Duration = Duration::from_secs(3);
 const LINES_KEPT: usize = 4;
 /// A line is passed over if as many as are kept have come within this time.
 const FLOOD_TIME: Duration = Duration::from_secs(2);
 
+/// What a message has changed.
+pub(super) enum News {
+    Line(String),
+    Left(Name),
+    Met(Person),
+}
+
 pub(super) struct Lobby {
-    role: Role,
+    pub(super) me: Peer,
+    pub(super) host: Peer,
     card: Card,
     /// The host's own, or the last that a guest has had.
     pub(super) roster: Roster,
+    /// Only a host knows who they are.
+    watchers: Vec<Peer>,
+    /// The machines whose links go through a relay.
+    relayed: Vec<Peer>,
     pub(super) lines: VecDeque<(Instant, String)>,
     starts_at: Option<Instant>,
-    link: Option<Epoch>,
     has_news: bool,
 }
 
+pub(super) fn name_of(member: &Member) -> Name {
+    member.card.name.clone().or_player(member.seats.first().map_or(0, |seat| seat.index()) + 1)
+}
+
+pub(super) fn person_of(member: &Member) -> Person {
+    Person { key: member.key, name: name_of(member), relays: member.relays.clone() }
+}
+
+fn member_of(Meeting { peer, seats, profile, .. }: &Meeting) -> Member {
+    let (card, relays) = (Card { name: profile.name.clone(), ready_after: None }, profile.relays.clone());
+    Member { peer: *peer, seats: *seats, key: profile.key, relays, card, frame_cost: profile.frame_cost }
+}
+
 impl Lobby {
-    pub(super) fn new(role: Role, name: Name, is_locked: bool) -> Self {
-        let (card, roster) = (Card { name, ready_after: None }, Roster { is_locked, ..Roster::default() });
-        let mut lobby =
-            Self { role, card, roster, lines: VecDeque::new(), starts_at: None, link: None, has_news: false };
-        lobby.part(Duration::ZERO);
+    /// With this player alone in it.
+    pub(super) fn new(name: Name, seats: Seats, size: u8, is_locked: bool) -> Self {
+        let (card, spectators) =
+            (Card { name, ready_after: None }, Spectators { may_sit: true, ..Spectators::default() });
+        let (roster, (me, host, watchers, relayed, lines, starts_at, has_news)) =
+            (Roster { seats: size, is_locked, spectators, ..Roster::default() }, Default::default());
+        let mut lobby = Self { me, host, card, roster, watchers, relayed, lines, starts_at, has_news };
+        lobby.sit_down(seats);
         lobby
     }
 
-    fn own_seat(&self) -> usize {
-        usize::from(self.role == Role::Guest)
+    /// The others learn this player's key from the link.
+    fn sit_down(&mut self, seats: Seats) {
+        let (key, relays, frame_cost) = Default::default();
+        let own = Member { peer: self.me, seats, key, relays, card: self.card.clone(), frame_cost };
+        self.roster.members.extend((!seats.is_empty()).then_some(own));
     }
 
-    pub(super) fn meet(&mut self, epoch: Epoch, own_cost: Duration, name: Name, frame_cost: Duration) {
-        self.part(own_cost);
-        let peer = Member { card: Card { name, ready_after: None }, frame_cost };
-        self.roster.members.insert(1 - self.own_seat(), peer);
-        self.relink(epoch);
+    pub(super) fn is_hosting(&self) -> bool {
+        self.me == self.host
     }
 
-    pub(super) fn relink(&mut self, epoch: Epoch) {
-        (self.link, self.has_news) = (Some(epoch), true);
+    pub(super) fn member(&self, peer: Peer) -> Option<&Member> {
+        self.roster.members.iter().find(|member| member.peer == peer)
     }
 
-    /// Leaves this player alone in the room.
-    pub(super) fn part(&mut self, frame_cost: Duration) {
-        self.roster.members = vec![Member { card: self.card.clone(), frame_cost }];
-        (self.link, self.starts_at, self.roster.countdown) = (None, None, None);
+    fn member_mut(&mut self, peer: Peer) -> Option<&mut Member> {
+        self.roster.members.iter_mut().find(|member| member.peer == peer)
     }
 
-    pub(super) fn name_of(&self, seat: usize) -> Name {
-        self.roster.members.get(seat).map(|member| member.card.name.clone()).unwrap_or_default().or_player(seat + 1)
+    pub(super) fn others(&self) -> impl Iterator<Item = &Member> {
+        self.roster.members.iter().filter(|member| member.peer != self.me)
     }
 
-    pub(super) fn peer_name(&self) -> Name {
-        self.name_of(1 - self.own_seat())
+    pub(super) fn seats_of(&self, peer: Peer) -> Seats {
+        self.member(peer).map_or(Seats::NONE, |member| member.seats)
+    }
+
+    pub(super) fn name_of(&self, peer: Peer) -> Name {
+        self.member(peer).map_or_else(|| "A player".to_owned().into(), name_of)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.others().next().is_none() && self.watchers.is_empty()
+    }
+
+    pub(super) fn knows(&self, peer: Peer) -> bool {
+        self.member(peer).is_some() || self.watchers.contains(&peer)
+    }
+
+    pub(super) fn is_relayed(&self, peer: Peer) -> bool {
+        self.relayed.contains(&peer)
+    }
+
+    pub(super) fn note_route(&mut self, peer: Peer, is_relayed: bool) {
+        self.relayed.retain(|&other| other != peer && self.roster.members.iter().any(|member| member.peer == other));
+        self.relayed.extend(is_relayed.then_some(peer));
+    }
+
+    pub(super) fn note_own_cost(&mut self, frame_cost: Duration) {
+        self.member_mut(self.me).into_iter().for_each(|own| own.frame_cost = frame_cost);
+    }
+
+    /// For a host.
+    pub(super) fn meet(&mut self, newcomer: &Meeting) {
+        if newcomer.seats.is_empty() {
+            self.watchers.push(newcomer.peer);
+        } else {
+            self.roster.members.push(member_of(newcomer));
+        }
+        self.repeat();
+    }
+
+    /// For a guest or spectator, until the host's roster comes.
+    pub(super) fn join(&mut self, host: &Meeting, me: Peer, seats: Seats) {
+        (self.me, self.host, self.watchers, self.relayed) = (me, host.peer, Vec::new(), Vec::new());
+        (self.roster.members, self.starts_at) = (vec![member_of(host)], None);
+        self.sit_down(seats);
+        self.repeat();
+    }
+
+    pub(super) fn part(&mut self, peer: Peer) {
+        self.roster.members.retain(|member| member.peer != peer);
+        self.watchers.retain(|&watcher| watcher != peer);
+        self.repeat();
+    }
+
+    /// The last host is no longer in the room.
+    pub(super) fn follow(&mut self, host: Peer) {
+        let earlier = std::mem::replace(&mut self.host, host);
+        self.roster.countdown = None;
+        self.part(earlier);
+    }
+
+    /// Sends this player's card or roster again, as for a new link.
+    pub(super) fn repeat(&mut self) {
+        self.has_news = true;
+    }
+
+    /// For a host: changes the room's rules.
+    pub(super) fn amend(&mut self, change: impl FnOnce(&mut Roster)) {
+        change(&mut self.roster);
+        self.repeat();
+    }
+
+    pub(super) fn show_wiring(&mut self, wiring: Wiring) {
+        self.has_news |= std::mem::replace(&mut self.roster.wiring, wiring) != wiring && self.is_hosting();
     }
 
     pub(super) fn is_ready(&self, card: &Card) -> bool {
@@ -79,22 +177,19 @@ impl Lobby {
 
     pub(super) fn toggle_ready(&mut self) {
         self.card.ready_after = (!self.is_ready_here()).then_some(self.roster.starts);
-        self.show_own_card();
+        self.set_card(self.me, self.card.clone());
     }
 
     pub(super) fn rename(&mut self, name: Name) {
         self.card.name = name;
-        self.show_own_card();
+        self.set_card(self.me, self.card.clone());
     }
 
-    fn show_own_card(&mut self) {
-        let seat = if self.link.is_some() { self.own_seat() } else { 0 };
-        self.roster.members.get_mut(seat).into_iter().for_each(|member| member.card = self.card.clone());
-        self.has_news = true;
-    }
-
-    pub(super) fn toggle_lock(&mut self) {
-        (self.roster.is_locked, self.has_news) = (!self.roster.is_locked, true);
+    fn set_card(&mut self, peer: Peer, card: Card) {
+        if let Some(member) = self.member_mut(peer) {
+            member.card = card;
+            self.repeat();
+        }
     }
 
     pub(super) fn start_countdown(&mut self, now: Instant) {
@@ -103,7 +198,7 @@ impl Lobby {
 
     /// Returns whether the host's countdown has just run out.
     pub(super) fn count_down(&mut self, now: Instant, all_are_here: bool) -> bool {
-        if self.role == Role::Guest {
+        if !self.is_hosting() {
             return false;
         }
         self.starts_at = self.starts_at.filter(|_| all_are_here && self.all_are_ready());
@@ -114,46 +209,85 @@ impl Lobby {
         is_over
     }
 
-    pub(super) fn say(&mut self, now: Instant, line: Line, transport: &mut Transport) {
-        if self.add_line(now, self.card.name.clone().or_player(self.own_seat() + 1), &line).is_some() {
-            self.link.into_iter().for_each(|epoch| transport.tell(epoch, wire::Lobby::Line(line.clone())));
-        }
-    }
-
-    fn add_line(&mut self, now: Instant, name: Name, line: &Line) -> Option<String> {
+    /// Shows a player's line, and passes it on if it is this player's own or this is the host.
+    pub(super) fn add_line(
+        &mut self,
+        now: Instant,
+        from: Peer,
+        line: Line,
+        transport: &mut Transport,
+    ) -> Option<String> {
         if self.lines.len() == LINES_KEPT {
             self.lines.pop_front_if(|(at, _)| now - *at > FLOOD_TIME);
         }
+        let name = name_of(self.member(from)?);
         let text = (self.lines.len() < LINES_KEPT && !line.as_str().is_empty()).then(|| format!("{name}: {line}"))?;
         self.lines.push_back((now, text.clone()));
+        if self.is_hosting() || from == self.me {
+            transport.tell(self.audience(), wire::Lobby::Line(from, line));
+        }
         Some(text)
     }
 
-    /// Returns what to tell the player, or what the peer should never have sent.
-    pub(super) fn handle(&mut self, now: Instant, message: wire::Lobby) -> Result<Option<String>, &'static str> {
-        match (message, self.role) {
-            (wire::Lobby::Line(line), _) => return Ok(self.add_line(now, self.peer_name(), &line)),
-            (wire::Lobby::Card(card), Role::Host) => {
-                self.roster.members.get_mut(1).into_iter().for_each(|member| member.card = card.clone());
-                self.has_news = true;
+    /// A host tells everyone, and a guest only its host.
+    fn audience(&self) -> Option<Peer> {
+        (!self.is_hosting()).then_some(self.host)
+    }
+
+    /// An error is what that machine should never have sent.
+    pub(super) fn handle(
+        &mut self,
+        (now, from): (Instant, Peer),
+        message: wire::Lobby,
+        transport: &mut Transport,
+    ) -> Result<Vec<News>, &'static str> {
+        let is_hosting = self.is_hosting();
+        match message {
+            // A new host's may come before this guest knows it as one, and then comes again.
+            _ if !is_hosting && from != self.host => {}
+            wire::Lobby::Line(claimed, line) => {
+                let speaker = Some(if is_hosting { from } else { claimed }).filter(|&speaker| speaker != self.me);
+                let shown = speaker.and_then(|speaker| self.add_line(now, speaker, line, transport));
+                return Ok(shown.map(News::Line).into_iter().collect());
             }
-            (wire::Lobby::Roster(roster), Role::Guest) if (2..=SEATS).contains(&roster.members.len()) => {
-                self.roster = roster;
-                // The host may not have heard this player's latest yet.
-                self.roster.members[1].card = self.card.clone();
-            }
+            wire::Lobby::Card(card) if is_hosting => self.set_card(from, card),
+            wire::Lobby::Roster(roster) if !is_hosting && self.is_possible(&roster) => return Ok(self.adopt(roster)),
             _ => return Err("a room message that is not its to send"),
         }
-        Ok(None)
+        Ok(Vec::new())
+    }
+
+    fn is_possible(&self, roster: &Roster) -> bool {
+        roster.members.len().max(roster.seats.into()) <= SEATS
+            && roster.members.iter().any(|member| member.peer == self.host)
+    }
+
+    fn adopt(&mut self, mut roster: Roster) -> Vec<News> {
+        // One that was written before this guest's knock may reach its link.
+        if self.member(self.me).is_some() && roster.members.iter().all(|member| member.peer != self.me) {
+            return Vec::new();
+        }
+        for member in &mut roster.members {
+            match self.member(member.peer) {
+                // The host may not have heard this player's latest yet.
+                Some(_) if member.peer == self.me => member.card = self.card.clone(),
+                Some(known) => (member.key, member.relays) = (known.key, known.relays.clone()),
+                None => {}
+            }
+        }
+        let before = std::mem::replace(&mut self.roster, roster).members;
+        let left = before.iter().filter(|member| self.member(member.peer).is_none()).map(name_of).map(News::Left);
+        let met = self.others().filter(|member| before.iter().all(|known| known.peer != member.peer));
+        left.chain(met.map(person_of).map(News::Met)).collect()
     }
 
     pub(super) fn transmit(&mut self, transport: &mut Transport) {
-        if let Some(epoch) = self.link.filter(|_| std::mem::take(&mut self.has_news)) {
-            let news = match self.role {
-                Role::Host => wire::Lobby::Roster(self.roster.clone()),
-                _ => wire::Lobby::Card(self.card.clone()),
-            };
-            transport.tell(epoch, news);
+        if !std::mem::take(&mut self.has_news) {
+        } else if self.is_hosting() {
+            self.roster.watching = self.watchers.len() as u8;
+            transport.tell(None, wire::Lobby::Roster(self.roster.clone()));
+        } else if self.member(self.me).is_some() {
+            transport.tell(self.audience(), wire::Lobby::Card(self.card.clone()));
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Online play as a player meets it: the room that they ask for, and the match in it.
 
 mod bundle;
+mod commentary;
+mod company;
 mod conflicts;
 mod friends;
 mod kinship;
@@ -16,21 +18,22 @@ mod words;
 
 use std::time::{Duration, Instant};
 
-use contra_console::{Console, Output, Snapshot};
+use contra_console::{Adapter, Console, Controls, Output, Snapshot};
 use contra_netplay::{
-    Name, Pad,
+    Name, Pad, SEATS, Seats,
     session::Step,
     transport::{Invite, Role, Transport},
-    wire::{Edition, Farewell},
+    wire::{Edition, Farewell, Member},
 };
 
+use self::{company::Leftover, conflicts::Conflicts, friends::Friends, match_play::Match, room::Room, wishes::Wishes};
 pub(crate) use self::{conflicts::Conflict, records::INVITE_FILE};
-use self::{conflicts::Conflicts, friends::Friends, match_play::Match, room::Room, wishes::Wishes};
 use crate::{
     disk::Disk,
     drawing::{Canvas, Place},
     libretro::Frontend,
     options::{Options, Request},
+    replays::{Shelf, Viewer},
     rollback::Command,
     room_screen,
     solo::Solo,
@@ -50,6 +53,12 @@ pub(crate) struct Online {
     /// A room that is still closing. The next waits for it, since it may need the same port.
     closing: Option<Transport>,
     current: Option<Match>,
+    leftover: Option<Leftover>,
+    shelf: Shelf,
+    /// The replay on screen, which there never is in a room.
+    viewer: Option<Viewer>,
+    /// Whether the room screen should open or close by itself.
+    screen_wish: Option<bool>,
     /// Why the last room ended, which the room screen shows for longer than the frontend does.
     last_word: String,
     conflicts: Conflicts,
@@ -85,6 +94,10 @@ impl Online {
             room: None,
             closing: None,
             current: None,
+            leftover: None,
+            shelf: Shelf::new(records::folder(frontend), solo.console.cartridge().id()),
+            viewer: None,
+            screen_wish: None,
             last_word: String::new(),
             conflicts: Conflicts::default(),
             friends: Friends::open(folder.as_deref(), &mut notices),
@@ -113,16 +126,39 @@ impl Online {
         self.room.is_some() || self.wishes.wanted(options).is_some()
     }
 
-    pub(crate) fn is_guest_in_match(&self) -> bool {
-        self.playing().is_some_and(|current| current.role == Role::Guest)
+    /// Whether the game on screen is not this player's to change: another host's, or a replay.
+    pub(crate) fn follows_another(&self) -> bool {
+        self.viewer.is_some() || self.playing().is_some_and(|current| current.role() != Role::Host)
     }
 
+    /// The one on screen, unless that is the player's own.
     pub(crate) fn console(&self) -> Option<&Console> {
-        self.playing().map(|current| &current.game.console)
+        self.playing().map(|current| &current.game.console).or(self.viewer.as_ref().map(Viewer::console))
     }
 
     pub(crate) fn confirmed_state(&self) -> Option<Snapshot> {
-        self.playing().map(Match::confirmed_state)
+        self.playing().map(Match::confirmed_state).or(self.viewer.as_ref().map(Viewer::state))
+    }
+
+    /// For the player's own console.
+    pub(crate) fn adapter(&self, options: &Options) -> Adapter {
+        let hosted = self.room.as_ref().filter(|room| room.choice.role == Role::Host);
+        hosted.map_or(options.adapter(), |room| room.adapter)
+    }
+
+    /// Keeps a player who has taken a match over on the pads that they had in it, while they are alone there.
+    pub(crate) fn seat(&self, controls: Controls, solo: &Solo) -> Controls {
+        let Some(Room { lobby, .. }) = self.room.as_ref().filter(|room| room.choice.role == Role::Host) else {
+            return controls;
+        };
+        let (own, wiring, mut pads) = (lobby.seats_of(lobby.me), lobby.roster.wiring, [0; SEATS]);
+        if !solo.console.borrowed || wiring.takes_turns() {
+            return controls;
+        }
+        for (seat, pad) in own.iter().chain((Seats::ALL - own).iter()).zip(controls.pads) {
+            pads[usize::from(wiring.0[seat.index()])] = pad;
+        }
+        Controls { pads, ..controls }
     }
 
     pub(crate) fn sound_trim(&self) -> f64 {
@@ -130,13 +166,20 @@ impl Online {
     }
 
     /// Seconds until everyone starts from power-on.
-    pub(crate) fn countdown(&self) -> Option<u8> {
+    fn countdown(&self) -> Option<u8> {
         self.room.as_ref()?.lobby.roster.countdown
     }
 
-    /// Returns whether it will be carried out.
-    pub(crate) fn command(&mut self, frontend: &Frontend, command: &Command) -> bool {
-        self.current.as_mut().is_some_and(|current| current.command(frontend, command))
+    /// Whether the room screen should now be open, if that is not the player's choice. Everyone gets to see a start.
+    pub(crate) fn wants_room_screen(&mut self) -> Option<bool> {
+        self.screen_wish.take().or(self.countdown().map(|_| false))
+    }
+
+    pub(crate) fn command(&mut self, frontend: &Frontend, command: &Command) {
+        if self.follows_another() {
+            return self.refuse(frontend, "reset the game");
+        }
+        self.current.iter_mut().for_each(|current| current.command(frontend, command));
     }
 
     pub(crate) fn options_changed(&mut self, frontend: &Frontend, before: &Options, now: &Options) {
@@ -144,8 +187,18 @@ impl Online {
         if before.request() != now.request() {
             self.conflicts.asked_again();
         }
-        let fixed_in_a_match =
-            |options: &Options| (options.request(), options.sync, options.region, options.opposite_directions);
+        let seating = |options: &Options| (options.players, options.adapter());
+        self.room.iter_mut().for_each(|room| room.is_outdated |= seating(before) != seating(now));
+        let fixed_in_a_match = |options: &Options| {
+            (
+                options.request(),
+                seating(options),
+                options.records,
+                options.sync,
+                options.region,
+                options.opposite_directions,
+            )
+        };
         if self.is_playing() && before.role == now.role && fixed_in_a_match(before) != fixed_in_a_match(now) {
             frontend.say("That change takes effect when this match ends.");
         }
@@ -154,6 +207,7 @@ impl Online {
     /// Before the frame's input is sent, so that both leave in one packet.
     pub(crate) fn talk(&mut self, frontend: &Frontend, options: &Options, intent: Intent) {
         let room = self.room.as_ref().filter(|room| room.is_open || self.current.is_some());
+        let room = room.filter(|room| room.choice.role != Role::Spectator);
         let send = |voice| {
             room.filter(|_| self.current.is_some())
                 .into_iter()
@@ -164,7 +218,11 @@ impl Online {
     }
 
     pub(crate) fn draw_voice(&self, canvas: &mut Canvas<'_>, options: &Options) {
-        let speakers = self.voice.speaking_seats().filter_map(|_| Some(&self.current.as_ref()?.peer));
+        let speaker = |seat| {
+            let is_in_seat = |member: &&Member| member.seats.iter().any(|own| own.index() == seat);
+            self.room.as_ref()?.lobby.others().find(is_in_seat).map(|member| &member.card.name)
+        };
+        let speakers = self.voice.speaking_seats().filter_map(speaker);
         self.voice.draw(canvas, options.voice, speakers);
     }
 
@@ -188,13 +246,13 @@ impl Online {
         frontend: &Frontend,
         options: &Options,
         solo: &mut Solo,
-        pad: Pad,
+        pads: [Pad; SEATS],
         output: Output,
     ) -> Step {
         let now = Instant::now();
         self.keep_house(frontend, options);
         self.follow(frontend, options, solo);
-        let Some(room) = &self.room else { return Step::Outside };
+        let Some(room) = &self.room else { return self.run_replay(frontend, solo, pads[0], output) };
         room.transport.note_frame(
             now,
             self.current.as_ref().map_or(&solo.stopwatch, |current| &current.game.stopwatch).frame_cost(),
@@ -208,27 +266,40 @@ impl Online {
             self.conflicts.check_speed(frontend);
         }
         let (Some(room), Some(current)) = (&mut self.room, &mut self.current) else { return Step::Outside };
-        if room.lobby.count_down(now, current.absence().is_none()) {
-            solo.console.set_cheats(current.game.console.cheats());
-            solo.switch_off_and_on();
+        if room.lobby.count_down(now, current.all_are_here(now)) {
+            solo.restart_like(&current.game.console);
             current.command(frontend, &Command::Start(solo.pack_state()));
+        }
+        if current.session.is_playing() && current.role() != Role::Spectator {
+            room.lobby.show_wiring(current.session.wiring());
         }
         room.lobby.transmit(&mut room.transport);
         current.game.output = output;
         current.session.set_delay(options.input_delay);
-        let step = current.run_frame(frontend, now, pad, &mut room.transport, &mut solo.mirrors);
-        match current.take_events(frontend, now, &mut self.disk) {
-            None => step,
-            Some(ending) => {
-                self.end_match(frontend, solo, ending);
-                Step::Outside
+        let step = current.run_frame(frontend, (now, pads), &room.lobby, &mut room.transport, &mut solo.mirrors);
+        self.take_events(frontend, options, solo, now);
+        if self.current.is_some() { step } else { Step::Outside }
+    }
+
+    fn run_replay(&mut self, frontend: &Frontend, solo: &mut Solo, pad: Pad, output: Output) -> Step {
+        match self.shelf.poll().map(|opened| Viewer::new(opened?, solo)) {
+            Some(Ok(viewer)) => {
+                (self.viewer, self.screen_wish) = (Some(viewer), Some(false));
+                self.warn_of_achievements(frontend, solo);
             }
+            Some(Err(why)) => frontend.say(&format!("Can't play this replay: {why}.")),
+            None => {}
         }
+        let step = self.viewer.as_mut().map(|viewer| viewer.run_frame(frontend, pad, output, &mut solo.mirrors));
+        if step == Some(Step::Outside) {
+            (self.viewer, self.screen_wish) = (None, Some(true));
+        }
+        step.unwrap_or(Step::Outside)
     }
 
     /// Ends everything without looking at the match again.
     pub(crate) fn abandon(&mut self, frontend: &Frontend, solo: &mut Solo, farewell: Farewell) {
-        self.current = None;
+        (self.current, self.viewer) = (None, None);
         self.close(frontend, solo, farewell);
         frontend.block_fast_forward(false);
         self.wishes.switch_off(frontend);
@@ -244,9 +315,9 @@ impl Online {
 
     pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, now: Instant, with_overlay: bool) {
         match (&mut self.current, &self.room) {
-            (Some(current), _) => current.draw(canvas, now, with_overlay),
+            (Some(current), Some(room)) => current.draw(canvas, now, &room.lobby, with_overlay),
             (None, Some(room)) if !room.banner.is_empty() => _ = canvas.panel(&room.banner, Place::Top, 0),
-            _ => {}
+            _ => self.viewer.iter().for_each(|viewer| viewer.draw(canvas)),
         }
         self.countdown().into_iter().for_each(|seconds| room_screen::draw_countdown(canvas, seconds));
     }

@@ -12,7 +12,7 @@ use contra_netplay::{
 };
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
 
-use super::match_play::NOTICEABLE;
+use super::commentary::NOTICEABLE;
 use crate::drawing::{Canvas, Place};
 
 const FRAMES_A_COLUMN: u32 = 3;

@@ -23,8 +23,7 @@ pub(crate) const INVITE_FILE: &str = "invite.contra";
 impl Kind {
     /// Names sort by age. No part of one comes from a peer.
     pub(super) fn new_name(self, role: Role) -> String {
-        let milliseconds = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-        format!("{}{milliseconds:013}-{role:?}", self.prefix).to_lowercase()
+        format!("{}{:013}-{role:?}", self.prefix, milliseconds_since_1970()).to_lowercase()
     }
 
     fn prune(self, folder: &Path) -> io::Result<()> {
@@ -38,11 +37,18 @@ impl Kind {
     }
 }
 
+pub(super) fn folder(frontend: &Frontend) -> Option<PathBuf> {
+    frontend.save_folder().or_else(|| frontend.system_folder()).as_deref().map(stored::folder_in)
+}
+
+fn milliseconds_since_1970() -> u128 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis()
+}
+
 fn in_folder(disk: &mut Disk, frontend: &Frontend, work: impl FnOnce(&Path) -> io::Result<()> + Send + 'static) {
-    if let Some(folder) = frontend.save_folder().or_else(|| frontend.system_folder()) {
+    if let Some(folder) = folder(frontend) {
         disk.run(move || {
-            work(&stored::folder_in(&folder))
-                .map_err(|error| format!("Can't write to the contra folder in the save folder: {error}."))
+            work(&folder).map_err(|error| format!("Can't write to the contra folder in the save folder: {error}."))
         });
     }
 }
@@ -59,6 +65,15 @@ pub(super) fn write(disk: &mut Disk, frontend: &Frontend, kind: Kind, name: &str
 
 pub(super) fn write_report(disk: &mut Disk, frontend: &Frontend, role: Role, report: &serde_json::Value) {
     write(disk, frontend, REPORTS, &format!("{}.json", REPORTS.new_name(role)), format!("{report:#}\n").into());
+}
+
+/// Nothing ever removes one of these. Returns its name.
+pub(super) fn write_save(disk: &mut Disk, frontend: &Frontend, title: &str, battery: Vec<u8>) -> String {
+    let title = title.replace(|c: char| "/\\:*?\"<>|".contains(c), "_");
+    let name = format!("{title:.50} {}.srm", milliseconds_since_1970());
+    let file = Path::new("saves").join(&name);
+    in_folder(disk, frontend, move |folder| stored::write_privately(&folder.join(file), &battery));
+    name
 }
 
 pub(super) fn write_invite(disk: &mut Disk, frontend: &Frontend, invite: &Invite) {

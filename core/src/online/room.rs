@@ -1,10 +1,8 @@
 //! Opens and closes a room, and acts on what its transport reports.
 
-use std::time::Instant;
-
-use contra_console::EMULATION_REVISION;
+use contra_console::{Adapter, EMULATION_REVISION};
 use contra_netplay::{
-    Epoch, Wiring,
+    PlayerKey, Seats, Wiring,
     session::Arrival,
     transport::{Admission, Invite, Plan, Refusal, Report, Role, Transport, Trouble},
     wire::{Farewell, Profile},
@@ -12,18 +10,17 @@ use contra_netplay::{
 
 use super::{
     Online,
-    lobby::Lobby,
-    match_play::{Ending, Match},
+    lobby::{self, Lobby},
     records,
     wishes::{self, Choice},
-    words,
+    words::{self, Ending},
 };
 use crate::{
     config,
     libretro::Frontend,
     options::{Options, Request},
     solo::Solo,
-    stored::{Party, Person},
+    stored::{Party, Person, RoomNote},
 };
 
 pub(super) struct Room {
@@ -31,25 +28,49 @@ pub(super) struct Room {
     pub(super) choice: Choice,
     pub(super) transport: Transport,
     pub(super) lobby: Lobby,
-    pub(super) peer: Option<Person>,
     /// A host's own.
-    invite: Option<Invite>,
+    pub(super) invite: Option<Invite>,
     pub(super) is_open: bool,
     /// What the screen says while there is no match.
     pub(super) banner: String,
-    /// Reports are about a guest who has been dismissed, until the transport confirms that.
-    is_vacating: bool,
+    /// A host's. One who has taken the room over keeps it as it was.
+    pub(super) adapter: Adapter,
+    /// The options for those two have changed, which counts once there is no match.
+    pub(super) is_outdated: bool,
 }
 
 impl Room {
     pub(super) fn expected(&self) -> &[Person] {
         self.choice.party.as_ref().map_or(&[], |party| &party.others)
     }
+
+    pub(super) fn stop_expecting(&mut self, key: PlayerKey) {
+        let Some(party) = &mut self.choice.party else { return };
+        if let Some(at) = party.others.iter().position(|person| person.key == key) {
+            party.others.remove(at);
+            party.seats.remove(1 + at);
+        }
+        self.choice.party.take_if(|party| party.others.is_empty());
+    }
+
+    pub(super) fn admission(&self) -> Admission {
+        admission(&self.lobby, &self.choice)
+    }
 }
 
-fn admission(lobby: &Lobby, choice: &Choice) -> Admission {
-    let expected = choice.party.iter().flat_map(|party| &party.others).map(|person| person.key).collect();
-    Admission { is_locked: lobby.roster.is_locked, expected }
+fn admission(Lobby { roster, .. }: &Lobby, choice: &Choice) -> Admission {
+    let kept = choice.party.iter().flat_map(|party| party.others.iter().zip(party.seats.iter().skip(1)));
+    Admission {
+        seats: Seats::ALL.take(roster.seats.into()),
+        is_locked: roster.is_locked,
+        expected: kept.map(|(person, &seats)| (person.key, seats.into())).collect(),
+        spectators: roster.spectators,
+    }
+}
+
+/// The fewest seats that a room can have with these among them.
+fn size_for(seats: impl Iterator<Item = Seats>) -> u8 {
+    seats.flat_map(Seats::iter).map(|seat| seat.index() as u8 + 1).max().unwrap_or(0)
 }
 
 impl Online {
@@ -57,6 +78,7 @@ impl Online {
     pub(super) fn follow(&mut self, frontend: &Frontend, options: &Options, solo: &mut Solo) {
         self.closing.take_if(|closing| closing.is_closed());
         self.expire_party(frontend, solo);
+        self.resize(options);
         let wanted = self.wishes.wanted(options).filter(|_| self.conflicts.may_go_online(frontend));
         let keeps_role = wanted.map(|request| request.role) == self.request.map(|request| request.role);
         if wanted == self.request || keeps_role && self.current.is_some() {
@@ -65,19 +87,38 @@ impl Online {
         self.leave(frontend, solo);
         if self.closing.is_none() {
             self.request = wanted;
-            if let Some(Err(why)) = wanted.map(|request| self.open(frontend, request)) {
+            if let Some(Err(why)) = wanted.map(|request| self.open(frontend, options, request)) {
                 frontend.say(&why);
             }
         }
     }
 
-    fn open(&mut self, frontend: &Frontend, request: Request) -> Result<(), String> {
+    fn resize(&mut self, options: &Options) {
+        if let Some(room) = self.room.as_mut().filter(|room| room.is_outdated && self.current.is_none()) {
+            let size = options.players.max(size_for(room.lobby.roster.members.iter().map(|member| member.seats)));
+            room.lobby.amend(|roster| roster.seats = size);
+            (room.adapter, room.is_outdated) = (options.adapter(), false);
+            self.show_admission();
+        }
+    }
+
+    fn open(&mut self, frontend: &Frontend, options: &Options, request: Request) -> Result<(), String> {
         let choice = self.wishes.resolve(request).map_err(|error| words::bad_code(request.role, error))?;
         let (&Choice { role, code, is_standing, .. }, name) = (&choice, self.own_name(frontend));
-        let lobby = Lobby::new(role, name.clone(), choice.party.as_ref().is_some_and(|party| party.is_locked));
+        let party = choice.party.clone().filter(|_| role == Role::Host).unwrap_or_default();
+        let kept = party.seats.first().map(|&seats| Seats::from(seats)).filter(|seats| !seats.is_empty());
+        let seats = kept.unwrap_or(Seats::ALL.take(request.pads.into()));
+        if role == Role::Host && kept.is_none() && request.pads < options.local_pads {
+            frontend.say(&words::too_few_seats(request.pads, options.local_pads));
+        }
+        let size = options.players.max(size_for(party.seats.iter().map(|&seats| seats.into())));
+        let (size, adapter) = choice.layout.unwrap_or((size, options.adapter_for(size)));
+        let mut lobby = Lobby::new(name.clone(), seats, size, party.is_locked);
+        lobby.show_wiring(party.wiring.map_or(Wiring::STRAIGHT, Wiring));
         let (key, relays, frame_cost) = Default::default();
         let plan = Plan {
             role,
+            seats,
             code,
             is_standing,
             admission: admission(&lobby, &choice),
@@ -88,16 +129,16 @@ impl Online {
             prepare: config::prepare(frontend.system_folder(), true),
         };
         let transport = Transport::start(plan).map_err(|error| format!("Online play can't start: {error}."))?;
-        let (peer, invite, banner) = (None, None, String::new());
-        let mut room = Room { choice, transport, lobby, peer, invite, is_open: false, banner, is_vacating: false };
-        if role == Role::Guest {
+        let (invite, banner, is_open, is_outdated) = Default::default();
+        let mut room = Room { choice, transport, lobby, invite, is_open, banner, adapter, is_outdated };
+        if role != Role::Host {
             room.banner = match room.expected() {
                 [host, ..] => format!("Waiting for {}'s next game", host.name),
                 [] => format!("Looking for room {code}"),
             };
             frontend.say(&format!("{}...", room.banner));
         }
-        self.room = Some(room);
+        (self.room, self.viewer) = (Some(room), None);
         Ok(())
     }
 
@@ -113,8 +154,8 @@ impl Online {
 
     /// Tells the transport and the host's friends who may come in.
     pub(super) fn show_admission(&mut self) {
-        let Some(room) = &self.room else { return };
-        room.transport.admit(admission(&room.lobby, &room.choice));
+        let Some(room) = &mut self.room else { return };
+        room.transport.admit(room.admission());
         let invite = room.invite.as_ref().filter(|_| !room.lobby.roster.is_locked);
         self.friends.show_room(invite.map(|invite| (self.game.title.clone(), invite)));
     }
@@ -123,10 +164,11 @@ impl Online {
         let Some(room) = &mut self.room else { return };
         let Choice { role, code, .. } = room.choice;
         match report {
-            Report::Vacated => room.is_vacating = false,
             Report::Opened => {
                 (room.is_open, room.banner) = (true, format!("Room {code}\nWaiting for a friend"));
-                frontend.say(&words::opened(code, room.expected()));
+                if self.current.is_none() {
+                    frontend.say(&words::opened(code, room.expected()));
+                }
                 self.remember_room();
             }
             Report::Invite(invite) => {
@@ -145,62 +187,46 @@ impl Online {
                 if !matches!(refusal, Refusal::DifferentGame(_)) {
                     self.wishes.end_party(&mut self.disk);
                 }
+                if refusal == Refusal::CodeInUse {
+                    self.remember(Choice::join(code).note());
+                }
                 self.give_up(frontend, solo, &why);
             }
             Report::Failed(why) => self.give_up(frontend, solo, &why),
-            _ if room.is_vacating => {}
-            Report::Voice(at, voice) => {
-                if let Some(peer) = &room.peer {
-                    self.voice.receive(options.voice, (usize::from(role == Role::Host), peer.key), at, voice);
+            Report::Voice(at, seat, voice) => {
+                if let Some(speaker) = room.lobby.others().find(|member| member.seats.contains(seat)) {
+                    self.voice.receive(options.voice, (seat.index(), speaker.key), at, voice);
                 }
             }
             Report::VoiceGivesWay => self.conflicts.say_once(frontend, words::VOICE_GIVES_WAY.into()),
-            Report::Met(epoch, peer) => self.meet(frontend, options, solo, epoch, peer),
-            Report::Parted(Farewell::ChangingGame) if role == Role::Guest => self.change_game(frontend, solo),
-            Report::Parted(farewell) => self.end_match(frontend, solo, Ending::Theirs(farewell)),
-            Report::Violation(what) => self.end_match(frontend, solo, Ending::Ours(Farewell::Violation, what.into())),
-            Report::Lobby(message) => match (room.lobby.handle(Instant::now(), message), &mut self.current) {
-                (Err(what), _) => self.end_match(frontend, solo, Ending::Ours(Farewell::Violation, what.into())),
-                (Ok(Some(line)), _) => frontend.say(&line),
-                (Ok(None), current) => current.iter_mut().for_each(|current| current.peer = room.lobby.peer_name()),
-            },
-            report => {
-                if let Report::Arrival(_, epoch, Arrival::Linked) = report {
-                    room.lobby.relink(epoch);
-                }
-                self.current.as_mut().into_iter().zip([report]).for_each(|(current, report)| current.handle(report));
+            Report::Met(newcomer) => self.meet(frontend, options, solo, &newcomer),
+            Report::Joined(host, me, seats) => self.join(frontend, options, solo, &host, (me, seats)),
+            Report::Parted(peer, farewell) => self.part(frontend, solo, peer, Ending::Theirs(farewell)),
+            Report::Violation(peer, what) => {
+                self.part(frontend, solo, peer, Ending::Ours(Farewell::Violation, what.into()))
             }
+            Report::Lobby(peer, message) => self.hear(frontend, solo, peer, message),
+            Report::Relayed(peer, is_relayed) => room.lobby.note_route(peer, is_relayed),
+            Report::Arrival(at, peer, epoch, arrival) => {
+                if matches!(arrival, Arrival::Linked) {
+                    room.lobby.repeat();
+                }
+                if let Some(current) = &mut self.current {
+                    current.session.handle(at, (peer, epoch), arrival, &mut current.game);
+                }
+            }
+            _ => {}
         }
-    }
-
-    fn meet(&mut self, frontend: &Frontend, options: &Options, solo: &mut Solo, epoch: Epoch, peer: Profile) {
-        self.finish_match(frontend, solo);
-        self.conflicts.forget();
-        let Some(room) = &mut self.room else { return };
-        if let (Role::Guest, Some(host)) =
-            (room.choice.role, room.expected().first().filter(|host| host.key != peer.key))
-        {
-            let why = format!("Room {} is no longer {}'s, so you have not joined it.", room.choice.code, host.name);
-            self.wishes.end_party(&mut self.disk);
-            return self.give_up(frontend, solo, &why);
-        }
-        let wiring = room.choice.party.take().and_then(|party| party.wiring).map_or(Wiring::STRAIGHT, Wiring);
-        room.lobby.meet(epoch, solo.stopwatch.frame_cost(), peer.name.clone(), peer.frame_cost);
-        let person = Person { key: peer.key, name: room.lobby.peer_name(), relays: peer.relays.clone() };
-        room.peer = Some(person.clone());
-        match Match::new(frontend, room.choice.role, epoch, peer, wiring, options, solo) {
-            Ok(started) => self.current = Some(started),
-            Err(why) => return self.give_up(frontend, solo, &why),
-        }
-        self.friends.meet(&mut self.disk, person);
-        self.remember_room();
-        self.show_admission();
     }
 
     /// The room has worked, so the screen offers it again after a leave, and whatever led here has done its job.
-    fn remember_room(&mut self) {
+    pub(super) fn remember_room(&mut self) {
         let Some(note) = self.room.as_ref().map(|room| room.choice.note()) else { return };
         self.wishes.end_party(&mut self.disk);
+        self.remember(note);
+    }
+
+    fn remember(&mut self, note: RoomNote) {
         if self.preferences.get().last_room.as_ref() != Some(&note) {
             self.preferences.change(&mut self.disk, move |preferences| {
                 preferences.used_invite = note.invite.clone().or(preferences.used_invite.take());
@@ -212,17 +238,19 @@ impl Online {
     /// Closes the room, and keeps it for the next game. A guest looks for it again at once, to hear what that game is.
     pub(super) fn change_game(&mut self, frontend: &Frontend, solo: &mut Solo) {
         let Some(room) = &self.room else { return };
-        let peer = room.peer.clone().map(|peer| Person { name: room.lobby.peer_name(), ..peer });
-        let wiring = self.current.as_ref().map(|current| current.session.wiring().0);
+        let (Room { lobby, choice, .. }, earlier) = (room, room.choice.party.clone().unwrap_or_default());
+        let others = || lobby.others().filter(|member| lobby.is_hosting() || member.peer == lobby.host);
+        let seats = [lobby.seats_of(lobby.me)].into_iter().chain(others().map(|member| member.seats));
         let party = Party {
-            room: Some(room.choice.note()),
-            others: peer.into_iter().chain(room.expected().iter().cloned()).collect(),
-            wiring: wiring.or(room.choice.party.as_ref().and_then(|party| party.wiring)),
-            is_locked: room.lobby.roster.is_locked,
+            room: Some(choice.note()),
+            others: others().map(lobby::person_of).chain(earlier.others).collect(),
+            seats: seats.map(Seats::bits).chain(earlier.seats.into_iter().skip(1)).collect(),
+            wiring: Some(lobby.roster.wiring.0),
+            is_locked: lobby.roster.is_locked,
             ..Party::default()
         };
-        frontend.say(&words::changing_game(room.choice.role, &room.lobby.peer_name()));
-        let next = self.wishes.keep_party(&mut self.disk, party).filter(|next| next.role == Role::Guest);
+        frontend.say(&words::changing_game(choice.role, &lobby.name_of(lobby.host)));
+        let next = self.wishes.keep_party(&mut self.disk, party).filter(|next| next.role != Role::Host);
         self.close(frontend, solo, Farewell::ChangingGame);
         match next {
             Some(next) => self.wishes.choose(frontend, next),
@@ -230,34 +258,7 @@ impl Online {
         }
     }
 
-    /// A host's room stays open, and a guest goes back to its own game.
-    pub(super) fn end_match(&mut self, frontend: &Frontend, solo: &mut Solo, ending: Ending) {
-        let (Some(room), Some(current)) = (&mut self.room, &self.current) else { return };
-        let (why, farewell) = (words::ended(room.choice.role, &current.peer, &ending), ending.farewell());
-        frontend.say(&why);
-        if room.choice.role == Role::Guest {
-            self.close(frontend, solo, farewell.unwrap_or(Farewell::Left));
-            self.last_word = why;
-            return self.wishes.switch_off(frontend);
-        }
-        if let Some(farewell) = farewell {
-            room.transport.dismiss(farewell);
-            room.is_vacating = true;
-        }
-        self.finish_match(frontend, solo);
-    }
-
-    fn finish_match(&mut self, frontend: &Frontend, solo: &mut Solo) {
-        if let Some(room) = &mut self.room {
-            room.lobby.part(solo.stopwatch.frame_cost());
-            room.peer = None;
-        }
-        if let Some(finished) = self.current.take() {
-            finished.finish(frontend, solo, &mut self.disk);
-        }
-    }
-
-    fn give_up(&mut self, frontend: &Frontend, solo: &mut Solo, why: &str) {
+    pub(super) fn give_up(&mut self, frontend: &Frontend, solo: &mut Solo, why: &str) {
         frontend.say(why);
         self.close(frontend, solo, Farewell::Left);
         self.last_word = why.into();
@@ -265,15 +266,20 @@ impl Online {
     }
 
     pub(super) fn leave(&mut self, frontend: &Frontend, solo: &mut Solo) {
-        if let Some(current) = self.playing() {
-            frontend.say(&words::left(current.role));
+        if let (Some(current), Some(room)) = (self.playing(), &self.room) {
+            frontend.say(&words::left(current.role(), room.lobby.others().count()));
         }
         self.close(frontend, solo, Farewell::Left);
     }
 
     pub(super) fn close(&mut self, frontend: &Frontend, solo: &mut Solo, farewell: Farewell) {
+        let had_room = self.room.is_some();
         if let Some(room) = self.room.take() {
             room.transport.close(farewell);
+            if room.choice.role == Role::Host && room.lobby.others().count() > 1 && farewell == Farewell::Left {
+                // The room lives on under another host.
+                self.remember(Choice::join(room.choice.code).note());
+            }
             room.invite.iter().for_each(|_| records::remove_invite(&mut self.disk, frontend));
             self.closing = Some(room.transport);
             self.friends.show_room(None);
@@ -282,5 +288,8 @@ impl Online {
         }
         self.request = None;
         self.finish_match(frontend, solo);
+        if had_room {
+            solo.hand_back();
+        }
     }
 }

@@ -3,17 +3,18 @@
 use std::time::Instant;
 
 use contra_netplay::{
-    PlayerKey, Wiring,
+    PlayerKey, Seats,
     transport::Role,
-    wire::{Farewell, Member},
+    wire::{Farewell, Roster},
 };
 
 use super::{
-    Online,
-    match_play::{Ending, period_of},
+    Online, lobby,
+    match_play::period_of,
+    records,
     room::Room,
     wishes::Choice,
-    words,
+    words::{self, Ending},
 };
 use crate::{
     libretro::Frontend,
@@ -31,6 +32,9 @@ impl Online {
             name: self.own_name(frontend),
             room: self.room.as_ref().map(|room| self.room_scene(room, solo)),
             last_room: last_room.map(|choice| (choice.role, choice.code)),
+            may_play_on: self.leftover.as_ref().is_some_and(|leftover| leftover.room.is_some()),
+            may_keep_save: self.borrowed_save(solo).is_some(),
+            replays: self.shelf.rows().to_vec(),
             last_word: self.last_word.clone(),
             shows_presence: options.presence,
             voice: VoiceScene { options: options.voice, is_latched: self.voice.is_latched, level: self.voice.level() },
@@ -38,40 +42,62 @@ impl Online {
         }
     }
 
+    /// The battery RAM of the match on screen, or else of the last one, if it is not this player's own.
+    fn borrowed_save<'a>(&'a self, solo: &'a Solo) -> Option<&'a [u8]> {
+        let battery = match (self.playing(), &self.leftover) {
+            (Some(current), _) => {
+                let state = current.game.state(current.session.confirmed());
+                (state.borrowed || current.role() != Role::Host).then(|| state.battery())
+            }
+            _ if solo.console.borrowed => Some(solo.console.battery()),
+            (_, leftover) => leftover.as_ref().map(|leftover| leftover.state.battery()),
+        };
+        battery.filter(|battery| !battery.is_empty())
+    }
+
     fn room_scene(&self, room: &Room, solo: &Solo) -> RoomScene {
         let (Room { lobby, choice, .. }, current) = (room, self.current.as_ref());
-        let wiring = current.map_or(Wiring::STRAIGHT, |current| current.session.wiring());
         let period = period_of(self.console().unwrap_or(&solo.console));
-        let row = |(seat, member): (usize, &Member)| {
-            let peer = current.filter(|current| seat != current.own_seat());
+        let row = |seat| {
+            let member = lobby.roster.members.iter().find(|member| member.seats.contains(seat))?;
             let frame_cost = if current.is_some() { member.frame_cost } else { solo.stopwatch.frame_cost() };
-            SeatRow {
-                seat,
-                is_muted: peer.and(room.peer.as_ref()).is_some_and(|peer| self.voice.is_muted(peer.key)),
-                pad: wiring.0[seat],
-                name: lobby.name_of(seat),
-                connection: peer.map_or(Connection::Own, |current| current.connection()),
+            Some(SeatRow {
+                peer: member.peer,
+                seat: seat.index(),
+                place_on_sofa: member.seats.iter().position(|own| own == seat)?,
+                is_muted: self.voice.is_muted(member.key),
+                name: lobby::name_of(member),
+                connection: current.map_or(Connection::Own, |current| current.connection(member.peer, lobby)),
                 fitness: words::fitness(frame_cost, period),
                 is_ready: lobby.is_ready(&member.card),
-            }
+            })
         };
         let is_in = room.is_open || current.is_some();
         RoomScene {
             role: choice.role,
             code: choice.code,
-            seats: lobby.roster.members.iter().enumerate().filter(|_| is_in).map(row).collect(),
-            status: match (choice.role, room.expected(), current) {
-                (.., Some(_)) => String::new(),
-                (Role::Host, ..) if !room.is_open => "Opening the room...".into(),
-                (Role::Host, [guest, ..], _) => format!("A seat is kept for {}", guest.name),
-                (Role::Host, ..) => "Read this code to a friend".into(),
+            seats: Seats::ALL.iter().filter(|_| is_in).filter_map(row).collect(),
+            size: lobby.roster.seats.into(),
+            wiring: lobby.roster.wiring,
+            watching: if current.is_some() { lobby.roster.watching } else { 0 },
+            spectators: lobby.roster.spectators,
+            status: match (choice.role, room.expected()) {
+                (Role::Host, _) if !is_in => "Opening the room...".into(),
+                (Role::Host, guests @ [_, ..]) => format!("A seat is kept for {}", words::names(guests)),
+                (Role::Host, _) if lobby.others().next().is_none() => "Read this code to a friend".into(),
+                _ if is_in => String::new(),
                 _ => format!("{}...", room.banner),
             },
             lines: lobby.lines.iter().map(|(_, line)| line.clone()).collect(),
             is_locked: lobby.roster.is_locked,
             is_ready: lobby.is_ready_here(),
             may_start: lobby.all_are_ready(),
-            expected: room.expected().first().filter(|_| choice.role == Role::Host).map(|guest| guest.name.clone()),
+            expected: room
+                .expected()
+                .iter()
+                .filter(|_| choice.role == Role::Host)
+                .map(|guest| (guest.key, guest.name.clone()))
+                .collect(),
         }
     }
 
@@ -80,7 +106,15 @@ impl Online {
             || Choice::host(options.code).inspect_err(|&error| frontend.say(&words::bad_code(Role::Host, error))).ok();
         match action {
             Action::Host => self.go_to(frontend, solo, host()),
-            Action::Join(code) => self.go_to(frontend, solo, Some(Choice::join(code))),
+            Action::Join(role, code) => self.go_to(frontend, solo, Some(Choice::join(code).with_role(role))),
+            Action::TakeSeat => {
+                self.go_to(frontend, solo, self.room.as_ref().map(|room| room.choice.clone().with_role(Role::Guest)))
+            }
+            Action::PlayOn => self.play_on(frontend, solo),
+            Action::KeepSave => self.keep_save(frontend, solo),
+            Action::ListReplays => self.shelf.refresh(&mut self.disk),
+            Action::PlayReplay(path) => self.shelf.open(&mut self.disk, path),
+            Action::ToggleKeep(path) => self.shelf.toggle_keep(&mut self.disk, &path),
             Action::Resume => {
                 self.go_to(frontend, solo, self.preferences.get().last_room.as_ref().and_then(Choice::recall))
             }
@@ -96,9 +130,10 @@ impl Online {
             // The player's own settings are not online play's to change.
             Action::StepOption(_) => {}
             Action::ToggleMicrophone => self.voice.is_latched = !self.voice.is_latched,
-            Action::ToggleMute(seat) => {
-                let peer = self.room.as_ref().and_then(|room| room.peer.as_ref());
-                peer.into_iter().for_each(|peer| self.voice.toggle_mute(seat, peer.key));
+            Action::ToggleMute(peer) => {
+                if let Some(member) = self.room.as_ref().and_then(|room| room.lobby.member(peer)) {
+                    self.voice.toggle_mute(member.seats.first().map_or(0, |seat| seat.index()), member.key);
+                }
             }
             Action::Rename(name) => {
                 let kept = Some(name.to_string()).filter(|name| !name.is_empty());
@@ -113,21 +148,48 @@ impl Online {
                 self.wishes.switch_off(frontend);
             }
             Action::ChangeGame => self.change_game(frontend, solo),
-            Action::RemovePlayer => {
-                self.room.iter_mut().for_each(|room| room.choice.party = None);
-                self.end_match(frontend, solo, Ending::Ours(Farewell::Removed, String::new()));
+            Action::Remove(peer) => self.part(frontend, solo, peer, Ending::Ours(Farewell::Removed, String::new())),
+            Action::FreeSeat(key) => {
+                self.room.iter_mut().for_each(|room| room.stop_expecting(key));
                 self.show_admission();
             }
-            Action::SwapSeats => self.current.iter_mut().for_each(|current| current.swap_seats(frontend)),
-            Action::ToggleLock => {
-                self.room.iter_mut().for_each(|room| room.lobby.toggle_lock());
-                self.show_admission();
-            }
+            Action::Rewire(wiring) => self.current.iter_mut().for_each(|current| current.rewire(frontend, wiring)),
+            Action::ToggleLock => self.amend_rules(|roster| roster.is_locked = !roster.is_locked),
+            Action::AllowSpectators(spectators) => self.amend_rules(|roster| roster.spectators = spectators),
             Action::ToggleReady => self.room.iter_mut().for_each(|room| room.lobby.toggle_ready()),
             Action::Start => self.room.iter_mut().for_each(|room| room.lobby.start_countdown(Instant::now())),
             Action::Say(line) => {
-                self.room.iter_mut().for_each(|room| room.lobby.say(Instant::now(), line.clone(), &mut room.transport));
+                if let Some(Room { lobby, transport, .. }) = &mut self.room {
+                    lobby.add_line(Instant::now(), lobby.me, line, transport);
+                }
             }
+        }
+    }
+
+    fn amend_rules(&mut self, change: impl FnOnce(&mut Roster)) {
+        if let Some(room) = &mut self.room {
+            room.lobby.amend(change);
+        }
+        self.show_admission();
+    }
+
+    /// Goes on with the last match's game, as the host of its room.
+    fn play_on(&mut self, frontend: &Frontend, solo: &mut Solo) {
+        if let Some(leftover) = self.leftover.take() {
+            self.go_to(frontend, solo, leftover.room);
+            solo.take_over(&leftover.state);
+            self.screen_wish = Some(false);
+            if !leftover.state.battery().is_empty() {
+                frontend.say(words::SAVE_IS_BORROWED);
+            }
+        }
+    }
+
+    fn keep_save(&mut self, frontend: &Frontend, solo: &Solo) {
+        if let Some(battery) = self.borrowed_save(solo).map(Vec::from) {
+            let name = records::write_save(&mut self.disk, frontend, self.game.title.as_str(), battery);
+            frontend
+                .say(&format!("The match's save is in your save folder as contra/saves/{name}. Yours is untouched."));
         }
     }
 

@@ -5,8 +5,9 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use contra_console::Adapter;
 use contra_netplay::{
-    CodeError, RoomCode,
+    CodeError, RoomCode, SEATS,
     transport::{Invite, Role},
 };
 
@@ -30,6 +31,8 @@ pub(super) struct Choice {
     pub(super) is_standing: bool,
     pub(super) invite: Option<Invite>,
     pub(super) party: Option<Party>,
+    /// For a match that goes on: how many seats its room had, and its adapter.
+    pub(super) layout: Option<(u8, Adapter)>,
 }
 
 impl Choice {
@@ -41,7 +44,12 @@ impl Choice {
     }
 
     pub(super) fn join(code: RoomCode) -> Self {
-        Self { role: Role::Guest, code, is_standing: false, invite: None, party: None }
+        Self { role: Role::Guest, code, is_standing: false, invite: None, party: None, layout: None }
+    }
+
+    #[must_use]
+    pub(super) fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
     }
 
     pub(super) fn accept(invite: Invite) -> Self {
@@ -50,16 +58,30 @@ impl Choice {
 
     pub(super) fn recall(note: &RoomNote) -> Option<Self> {
         let (code, invite) = (note.code.parse().ok()?, note.invite.as_ref().and_then(|text| text.parse().ok()));
-        let role = if note.hosts { Role::Host } else { Role::Guest };
-        Some(Self { role, code, is_standing: true, invite, party: None })
+        let role = if note.hosts {
+            Role::Host
+        } else if note.watches {
+            Role::Spectator
+        } else {
+            Role::Guest
+        };
+        Some(Self { role, code, is_standing: true, invite, party: None, layout: None })
     }
 
     pub(super) fn note(&self) -> RoomNote {
         let invite = self.invite.as_ref().map(ToString::to_string);
-        RoomNote { hosts: self.role == Role::Host, code: self.code.to_string(), invite }
+        RoomNote {
+            hosts: self.role == Role::Host,
+            watches: self.role == Role::Spectator,
+            code: self.code.to_string(),
+            invite,
+        }
     }
 
-    fn rejoin(party: Party) -> Option<Self> {
+    fn rejoin(mut party: Party) -> Option<Self> {
+        party.others.truncate(SEATS - 1);
+        let unlisted = party.seats.len()..=party.others.len();
+        party.seats.extend(unlisted.map(|seat| 1 << seat).filter(|_| !party.others.is_empty()));
         let recalled = Self::recall(party.room.as_ref().filter(|_| is_current(&party))?)?;
         Some(Self { is_standing: false, party: Some(party), ..recalled })
     }
@@ -67,6 +89,13 @@ impl Choice {
 
 fn seconds_since_1970() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
+
+impl Party {
+    /// One whose ten minutes start now.
+    pub(super) fn fresh() -> Self {
+        Self { written_at: seconds_since_1970(), ..Self::default() }
+    }
 }
 
 /// The clock may have been set back a little since.
@@ -100,7 +129,7 @@ impl Wishes {
         if let Some(invite) = &opened {
             // The host's game is likely to be another, and loading it must not lose the invite.
             let room = Some(Choice::accept(invite.clone()).note());
-            let waiting = Party { written_at: seconds_since_1970(), room, ..Party::default() };
+            let waiting = Party { room, ..Party::fresh() };
             notices.extend(party.change_now(|party| *party = waiting.clone()).err());
         }
         let mut read = |place: &str, text: Option<String>| {
@@ -112,16 +141,16 @@ impl Wishes {
         let from_config = read("the invite in contra.toml", config::invite(system_folder));
         let is_unused = |invite: &&Invite| options.role.is_none() && used_invite != Some(&invite.to_string());
         let invite = from_environment.as_ref().or(from_config.as_ref().filter(is_unused));
-        let invited = invite.filter(|_| options.role != Some(Role::Host)).cloned().map(Choice::accept);
+        let role = options.role.unwrap_or(Role::Guest);
+        let invited =
+            invite.filter(|_| role != Role::Host).map(|invite| Choice::accept(invite.clone()).with_role(role));
         let choice = Choice::rejoin(party.get().clone()).or(invited);
         let given_invite = from_environment.or(from_config);
         Self { choice, given_invite, party, asked: options.request(), spent: None, frontend_took_off: false }
     }
 
     pub(super) fn wanted(&self, options: &Options) -> Option<Request> {
-        let chosen = self.choice.as_ref();
-        let chosen =
-            chosen.map(|choice| Request { role: choice.role, code: Ok(choice.code), network: options.network });
+        let chosen = self.choice.as_ref().map(|choice| options.request_as(choice.role, Ok(choice.code)));
         chosen.or(options.request().filter(|&request| Some(request) != self.spent))
     }
 
@@ -131,8 +160,8 @@ impl Wishes {
         match (&self.choice, request.role, self.given_invite.clone().filter(fits)) {
             (Some(choice), ..) => Ok(choice.clone()),
             (None, Role::Host, _) => Choice::host(request.code),
-            (None, _, Some(invite)) => Ok(Choice::accept(invite)),
-            (None, _, None) => request.code.map(Choice::join),
+            (None, role, Some(invite)) => Ok(Choice::accept(invite).with_role(role)),
+            (None, role, None) => Ok(Choice::join(request.code?).with_role(role)),
         }
     }
 
@@ -151,7 +180,12 @@ impl Wishes {
 
     /// The option is set to match, so that Off in the frontend's menu leaves.
     pub(super) fn choose(&mut self, frontend: &Frontend, choice: Choice) {
-        frontend.set_option("contra_netplay", if choice.role == Role::Host { "host" } else { "join" });
+        let value = match choice.role {
+            Role::Host => "host",
+            Role::Guest => "join",
+            _ => "watch",
+        };
+        frontend.set_option("contra_netplay", value);
         self.choice = Some(choice);
     }
 

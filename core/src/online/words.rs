@@ -3,20 +3,65 @@
 use std::time::Duration;
 
 use contra_netplay::{
-    CodeError, Name, RoomCode,
+    CodeError, Name, RoomCode, Seats,
     session::Culprit,
     transport::{Refusal, Role, Trouble},
     wire::{Edition, Farewell},
 };
 
-use super::{
-    kinship::{self, Kinship},
-    match_play::Ending,
-};
+use super::kinship::{self, Kinship};
 use crate::{room_screen::Fitness, stored::Person};
 
 pub(super) const VOICE_GIVES_WAY: &str =
     "The link is too slow for both voice and the game, so the others hear only part of what you say.";
+
+pub(super) const SAVE_IS_BORROWED: &str = "The match plays on a copy of the last host's save, and yours is untouched. Keep save on the room screen stores it.";
+pub(super) const ACHIEVEMENTS: &str =
+    "This frontend may award achievements for a game that you only watch, and Contra can't stop it. Switch them off.";
+const RELEASES: &str = "The newest is under Releases on the page that Contra came from.";
+
+/// Who ended two machines' play together, and why.
+pub(super) enum Ending {
+    Ours(Farewell, String),
+    Theirs(Farewell),
+}
+
+impl Ending {
+    /// What the other machine has to be told.
+    pub(super) fn farewell(&self) -> Option<Farewell> {
+        if let Self::Ours(farewell, _) = self { Some(*farewell) } else { None }
+    }
+}
+
+fn listed(items: impl Iterator<Item = String>) -> String {
+    match &Vec::from_iter(items)[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        items => items.concat(),
+    }
+}
+
+pub(super) fn pads(pads: Seats) -> String {
+    let numbers = listed(pads.iter().map(|pad| (pad.index() + 1).to_string()));
+    match pads.len() {
+        0 => "the bench".into(),
+        1 => format!("pad {numbers}"),
+        _ => format!("pads {numbers}"),
+    }
+}
+
+pub(super) fn too_few_seats(seats: u8, pads: u8) -> String {
+    format!("One seat is kept for a guest, so only {seats} of your {pads} pads will play. Raise Players for more.")
+}
+
+/// With no `heir`, it is this player.
+pub(super) fn new_host(earlier: &Name, has_left: bool, heir: Option<&Name>) -> String {
+    let heir = heir.map_or("You are".into(), |name| format!("{name} is"));
+    format!("{earlier} {}. {heir} now the host, and the match goes on.", if has_left { "left" } else { "is gone" })
+}
+
+pub(super) fn names(people: &[Person]) -> String {
+    listed(people.iter().map(|person| person.name.to_string()))
+}
 
 pub(super) fn bad_code(role: Role, error: CodeError) -> String {
     match (role, error) {
@@ -51,8 +96,9 @@ pub(super) fn trouble(role: Role, code: RoomCode, trouble: &Trouble) -> String {
 
 pub(super) fn opened(code: RoomCode, expected: &[Person]) -> String {
     match expected {
-        [guest, ..] => format!("Room {code} is open. {}'s seat is kept.", guest.name),
         [] => format!("Room {code} is open. Read this code to a friend."),
+        [guest] => format!("Room {code} is open. {}'s seat is kept.", guest.name),
+        guests => format!("Room {code} is open. Seats are kept for {}.", names(guests)),
     }
 }
 
@@ -84,13 +130,17 @@ pub(super) fn refused(code: RoomCode, refusal: &Refusal, ours: &Edition, rejoins
         }
         Refusal::Locked => format!("Room {code} is locked. Ask the host to unlock it."),
         Refusal::Removed => format!("The host has removed you from room {code}."),
+        Refusal::NoSpectators => format!("Room {code} is closed to spectators. Ask the host to let them in."),
+        Refusal::NoSitting => "The host lets no spectator take a seat. Ask them to allow it, or watch again.".into(),
         Refusal::CodeInUse => {
             format!("Room code {code} is already in use by another host. Join that room, or change or clear your code.")
         }
         Refusal::TheirsIsOlder => {
-            "The host has an older version of Contra. The host must update, then you can join again.".into()
+            format!("The host has an older version of Contra, and must update before you can join. {RELEASES}")
         }
-        Refusal::OursIsOlder => "The host has a newer version of Contra. Update yours, then join again.".into(),
+        Refusal::OursIsOlder => {
+            format!("The host has a newer version of Contra. Update yours, then join again. {RELEASES}")
+        }
         _ => format!("Room {code} is full. Join again when a seat is free."),
     }
 }
@@ -100,8 +150,12 @@ pub(super) fn turned_away(refusal: &Refusal, ours: &Edition) -> String {
         Refusal::DifferentGame(theirs) => {
             format!("A friend tried to join with {}. They need the same one as you.", different_game(ours, theirs))
         }
-        Refusal::TheirsIsOlder => "A friend tried to join with an older version of Contra. They must update.".into(),
-        Refusal::OursIsOlder => "A friend tried to join with a newer version of Contra. Update yours.".into(),
+        Refusal::TheirsIsOlder => {
+            format!("A friend tried to join with an older version of Contra. They must update. {RELEASES}")
+        }
+        Refusal::OursIsOlder => {
+            format!("A friend tried to join with a newer version of Contra. Update yours. {RELEASES}")
+        }
         _ => "A friend tried to join, but the room is full.".into(),
     }
 }
@@ -116,11 +170,15 @@ pub(super) fn ended(role: Role, peer: &Name, ending: &Ending) -> String {
             "The match has ended after three desyncs in a minute. Please report the bundles in your save folder".into()
         }
         Ending::Ours(Farewell::Violation, what) => format!("{peer} was dropped for sending {what}"),
+        Ending::Ours(Farewell::TimedOut, _) if role == Role::Host => {
+            format!("{peer} has been missing for two minutes, so the seat is free again")
+        }
         Ending::Ours(Farewell::TimedOut, _) => {
             format!("{peer} has been missing for two minutes, so the match has ended")
         }
         Ending::Ours(Farewell::Removed, _) => format!("You removed {peer}"),
-        Ending::Theirs(Farewell::Removed) if role == Role::Guest => format!("{peer} removed you from the room"),
+        Ending::Theirs(Farewell::Removed) if role != Role::Host => format!("{peer} removed you from the room"),
+        Ending::Theirs(Farewell::NoSpectators) => format!("{peer} has closed the room to spectators"),
         Ending::Ours(..) => "The emulated console broke down, so the match has ended".into(),
         Ending::Theirs(Farewell::Violation) => {
             format!("{peer} dropped the link over a bad message. Both of you should update Contra")
@@ -133,8 +191,12 @@ pub(super) fn ended(role: Role, peer: &Name, ending: &Ending) -> String {
     format!("{cause}. {}", next_step(role))
 }
 
-pub(super) fn left(role: Role) -> String {
-    if role == Role::Host { "You closed the room.".into() } else { format!("You left the match. {}", next_step(role)) }
+pub(super) fn left(role: Role, other_players: usize) -> String {
+    match role {
+        Role::Host if other_players > 1 => "You left the match, which goes on under another host.".into(),
+        Role::Host => "You closed the room.".into(),
+        _ => format!("You left the match. {}", next_step(role)),
+    }
 }
 
 pub(super) fn fitness(frame_cost: Duration, period: Duration) -> Fitness {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::stopwatch::Stopwatch;
 
-/// It is part of the wire format.
+/// It is part of the wire format, and of the replay's.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Command {
     Reset,
@@ -20,7 +20,16 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    /// What the other player is told that the host did.
+    /// Reads one from a peer or a file, and makes sure that it is safe to carry out.
+    pub(crate) fn check(console: &mut Console, bytes: &[u8]) -> Result<Self, String> {
+        let command = wire::decode(bytes).map_err(|error| error.to_string())?;
+        if let Self::Load(state) | Self::Start(state) = &command {
+            vet(console, state)?;
+        }
+        Ok(command)
+    }
+
+    /// What the others are told that the host did.
     pub(crate) fn deed(&self) -> &'static str {
         match self {
             Self::Reset => "reset the game",
@@ -32,13 +41,13 @@ impl Command {
 }
 
 /// Reads a peer's state and makes sure that the console can run it.
-pub(super) fn vet(console: &mut Console, state: &[u8]) -> Result<Snapshot, String> {
+pub(crate) fn vet(console: &mut Console, state: &[u8]) -> Result<Snapshot, String> {
     let snapshot = console.read_state(state).map_err(|error| error.to_string())?;
     console.try_out(&snapshot).map_err(|error| error.to_string())?;
     Ok(snapshot)
 }
 
-pub(super) fn play(
+pub(crate) fn play(
     console: &mut Console,
     stopwatch: &mut Stopwatch,
     input: &Input,

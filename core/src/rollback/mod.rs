@@ -7,10 +7,9 @@ use contra_console::{Console, Fault, Output, Snapshot};
 use contra_netplay::{
     Frame,
     session::{Game, Input, KEPT_STATES, Played},
-    wire,
 };
 
-pub(crate) use self::command::Command;
+pub(crate) use self::command::{Command, play, vet};
 use self::worker::Worker;
 use crate::stopwatch::Stopwatch;
 
@@ -34,6 +33,10 @@ pub(crate) struct Rollback {
     pub(crate) is_faulty: bool,
     /// What the host has just done, for the guest to be told.
     pub(crate) deed: Option<&'static str>,
+    /// Where the game last went on from another machine's state, for the recorder to take.
+    pub(crate) jump: Option<Frame>,
+    /// The game began as another player's, so no state that arrives may reach this player's save.
+    is_borrowed: bool,
     frame: Frame,
     exact_to: Frame,
     /// Whether the worker has been given the frames from `exact_to` on.
@@ -44,7 +47,7 @@ pub(crate) struct Rollback {
 
 impl Rollback {
     /// A copy of `own` at frame 0.
-    pub(crate) fn new(own: &Console, stopwatch: &Stopwatch) -> Result<Self, String> {
+    pub(crate) fn new(own: &Console, stopwatch: &Stopwatch, is_borrowed: bool) -> Result<Self, String> {
         let cartridge = own.cartridge();
         let mut console = Console::new(cartridge, own.region()).map_err(|error| error.to_string())?;
         let start = own.snapshot();
@@ -56,6 +59,8 @@ impl Rollback {
             output: Output::default(),
             is_faulty: false,
             deed: None,
+            jump: Some(Frame(0)),
+            is_borrowed,
             frame: Frame(0),
             exact_to: Frame(0),
             on_worker: false,
@@ -193,20 +198,17 @@ impl Game for Rollback {
     }
 
     fn import(&mut self, frame: Frame, state: &[u8]) -> Result<(), String> {
-        let state = command::vet(&mut self.console, state)?;
+        let mut state = command::vet(&mut self.console, state)?;
+        state.borrowed |= self.is_borrowed;
         self.worker.cancel();
         self.console.restore(&state);
         *self.slot_mut(frame).state = state;
-        (self.frame, self.exact_to) = (frame, frame);
+        (self.frame, self.exact_to, self.jump) = (frame, frame, Some(frame));
         Ok(())
     }
 
     fn check(&mut self, command: &[u8]) -> Result<(), String> {
-        let command: Command = wire::decode(command).map_err(|error| error.to_string())?;
-        if let Command::Load(state) | Command::Start(state) = &command {
-            command::vet(&mut self.console, state)?;
-        }
-        self.deed = Some(command.deed());
+        self.deed = Some(Command::check(&mut self.console, command)?.deed());
         Ok(())
     }
 }

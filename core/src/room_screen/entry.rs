@@ -1,6 +1,6 @@
 //! Entering a code, a name or a line, from a grid of symbols or from a keyboard.
 
-use contra_netplay::RoomCode;
+use contra_netplay::{RoomCode, transport::Role};
 
 use super::{Action, Press};
 
@@ -17,9 +17,11 @@ pub(super) enum Field {
 #[derive(Clone, PartialEq)]
 pub(super) struct Entry {
     pub(super) field: Field,
+    /// What a code is for.
+    pub(super) role: Role,
     pub(super) text: String,
     pub(super) cursor: usize,
-    is_shifted: bool,
+    pub(super) is_shifted: bool,
 }
 
 pub(super) enum Outcome {
@@ -38,7 +40,13 @@ pub(super) fn step(at: usize, (right, down): (isize, isize), columns: usize, len
 
 impl Entry {
     pub(super) fn new(field: Field, text: &str) -> Self {
-        Self { field, text: text.into(), cursor: 0, is_shifted: field == Field::Name && text.is_empty() }
+        Self {
+            field,
+            role: Role::Guest,
+            text: text.into(),
+            cursor: 0,
+            is_shifted: field == Field::Name && text.is_empty(),
+        }
     }
 
     /// With joined edges, eight columns put a code's symbol three steps away on average.
@@ -96,7 +104,9 @@ impl Entry {
 
     fn finish(&self) -> Outcome {
         match self.field {
-            Field::Code => self.text.parse().map_or(Outcome::Going, |code| Outcome::Finished(Action::Join(code))),
+            Field::Code => {
+                self.text.parse().map_or(Outcome::Going, |code| Outcome::Finished(Action::Join(self.role, code)))
+            }
             Field::Name => Outcome::Finished(Action::Rename(self.text.clone().into())),
             Field::Line => Outcome::Finished(Action::Say(self.text.clone().into())),
         }
@@ -144,7 +154,7 @@ mod tests {
         let mut entry = Entry::new(Field::Code, "");
         "k7 qm-2oil!x".chars().for_each(|character| _ = entry.press(Press::Character(character)));
         assert!(
-            matches!(entry.press(Press::Done), Outcome::Finished(Action::Join(code)) if code.to_string() == "K7QM-2011")
+            matches!(entry.press(Press::Done), Outcome::Finished(Action::Join(_, code)) if code.to_string() == "K7QM-2011")
         );
     }
 }

@@ -2,7 +2,7 @@
 
 use contra_netplay::{PlayerKey, transport::Role};
 
-use super::{Acquaintance, Action, Connection, RoomScene, Scene, Standing, VoiceScene, entry::Field};
+use super::{Acquaintance, Action, ReplayRow, RoomScene, Scene, Standing, VoiceScene, entry::Field, seating};
 use crate::voice::Policy;
 
 const PRESET_LINES: [&str; 6] =
@@ -12,11 +12,14 @@ const PRESET_LINES: [&str; 6] =
 pub(super) enum Page {
     /// The room, or the ways into one.
     Front,
-    Players,
+    Seats,
     Say,
     Voice,
     Friends,
     Friend(PlayerKey),
+    Replays,
+    /// By its place in the list.
+    Replay(usize),
 }
 
 #[derive(Clone, PartialEq)]
@@ -27,6 +30,7 @@ pub(super) enum Effect {
     Finish(Action),
     Open(Page),
     Enter(Field),
+    EnterCode(Role),
     Close,
 }
 
@@ -39,16 +43,16 @@ pub(super) struct Item {
     pub(super) effect: Option<Effect>,
 }
 
-fn item(label: impl Into<String>, help: impl Into<String>, effect: Effect) -> Item {
+pub(super) fn item(label: impl Into<String>, help: impl Into<String>, effect: Effect) -> Item {
     Item { label: label.into(), value: String::new(), help: help.into(), effect: Some(effect) }
 }
 
 impl Item {
-    fn showing(self, value: impl ToString) -> Self {
+    pub(super) fn showing(self, value: impl ToString) -> Self {
         Self { value: value.to_string(), ..self }
     }
 
-    fn only_if(self, is_possible: bool, why_not: &str) -> Self {
+    pub(super) fn only_if(self, is_possible: bool, why_not: &str) -> Self {
         if is_possible { self } else { Self { help: why_not.into(), effect: None, ..self } }
     }
 }
@@ -62,17 +66,19 @@ impl Page {
     pub(super) fn items(self, scene: &Scene) -> Vec<Item> {
         match (self, &scene.room) {
             (Self::Front, None) => outside(scene),
-            (Self::Front, Some(room)) => inside(room),
-            (Self::Players, Some(room)) => players(room),
+            (Self::Front, Some(room)) => inside(scene, room),
+            (Self::Seats, Some(room)) if room.role == Role::Host => seating::items(room),
             (Self::Say, Some(_)) => lines(),
             (Self::Voice, Some(room)) => voice(room, &scene.voice),
-            (Self::Players | Self::Say | Self::Voice, None) => Vec::new(),
+            (Self::Replays, None) => replays(&scene.replays),
+            (Self::Replay(at), None) => scene.replays.get(at).map_or(Vec::new(), replay),
             (Self::Friends, _) => friends(scene),
             (Self::Friend(key), _) => scene
                 .acquaintances
                 .iter()
                 .find(|other| other.key == key)
                 .map_or(Vec::new(), |other| friend(scene, other)),
+            _ => Vec::new(),
         }
     }
 }
@@ -85,61 +91,98 @@ fn name_item() -> Item {
     item("Name", "Change what the others call you.", Effect::Enter(Field::Name))
 }
 
+fn keep_save_item(scene: &Scene) -> Option<Item> {
+    let help = "Store the match's save as a file of its own, beside yours.";
+    scene.may_keep_save.then(|| item("Keep save", help, Effect::Do(Action::KeepSave)))
+}
+
 fn outside(scene: &Scene) -> Vec<Item> {
+    let play_on = item("Play on", "Go on with the match's game, as the host of its room.", Effect::Do(Action::PlayOn));
     let resume = scene.last_room.map(|(role, code)| {
-        let label = if role == Role::Host { "Host again" } else { "Join again" };
+        let label = match role {
+            Role::Host => "Host again",
+            Role::Guest => "Join again",
+            _ => "Watch again",
+        };
         item(label, "Go back to your last room.", Effect::Do(Action::Resume)).showing(code)
     });
-    let rest = [
+    let ways_in = [
         item("Host", "Open a room, and share its code.", Effect::Do(Action::Host)),
-        item("Join", "Enter the code of a friend's room.", Effect::Enter(Field::Code)),
+        item("Join", "Enter the code of a friend's room.", Effect::EnterCode(Role::Guest)),
+        item("Watch", "Enter a room's code, to watch without playing.", Effect::EnterCode(Role::Spectator)),
         friends_item(),
+        item("Replays", "Watch your earlier matches of this game.", Effect::Open(Page::Replays)),
+    ];
+    let rest = [
         name_item().showing(&scene.name),
         item("Play alone", "L opens this screen again, and so does holding Select + Down.", Effect::Close),
     ];
-    resume.into_iter().chain(rest).collect()
+    let first = scene.may_play_on.then_some(play_on).into_iter().chain(resume);
+    first.chain(ways_in).chain(keep_save_item(scene)).chain(rest).collect()
 }
 
-fn inside(room: &RoomScene) -> Vec<Item> {
-    let (has_company, alone) = (room.seats.len() > 1, "No one else is here yet.");
-    let mut items = vec![
-        item("Ready", "For a start from power-on. To play as the game is, press B.", Effect::Do(Action::ToggleReady))
+fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
+    let has_company = room.others().next().is_some() || room.watching > 0;
+    let voice = item("Voice", "Talk, set the levels, or mute someone.", Effect::Open(Page::Voice));
+    let mut items = match room.role {
+        Role::Spectator => vec![
+            item("Take a seat", "Stop watching, and play.", Effect::Do(Action::TakeSeat))
+                .only_if(room.seats.len() < room.size, "Every seat is taken.")
+                .only_if(room.spectators.may_sit && !room.is_locked, "The host lets no spectator take a seat."),
+            voice,
+        ],
+        _ => vec![
+            item(
+                "Ready",
+                "For a start from power-on. To play as the game is, press B.",
+                Effect::Do(Action::ToggleReady),
+            )
             .showing(if room.is_ready { "yes" } else { "no" }),
-        item("Voice", "Talk, set the levels, or mute someone.", Effect::Open(Page::Voice)),
-        item("Say", "Send the others a line.", Effect::Open(Page::Say)).only_if(has_company, alone),
-        friends_item(),
-        name_item(),
-    ];
+            voice,
+            item("Say", "Send the others a line.", Effect::Open(Page::Say))
+                .only_if(has_company, "No one else is here yet."),
+        ],
+    };
+    items.extend([friends_item(), name_item()]);
     if room.role == Role::Host {
         let start = item("Start", "Start everyone from power-on, after a countdown.", Effect::Do(Action::Start));
         items.insert(1, start.only_if(room.may_start, "Starts everyone from power-on, once all are ready."));
         items.extend([
-            item("Seats", "Swap seats, or remove a player.", Effect::Open(Page::Players))
-                .only_if(has_company || room.expected.is_some(), alone),
+            item("Seats", "Swap seats, take turns, remove a player, or rule on spectators.", Effect::Open(Page::Seats)),
             item("Lock", "A locked room lets no one new in.", Effect::Do(Action::ToggleLock))
                 .showing(if room.is_locked { "on" } else { "off" }),
             item("Change game", "Keep this room together while you load another game.", Effect::Do(Action::ChangeGame)),
         ]);
     }
-    let leaving =
-        if room.role == Role::Host { "Close the room, and play on alone." } else { "Go back to your own game." };
-    items.push(item("Leave", leaving, Effect::Do(Action::Leave)));
+    let leaving = match room.role {
+        Role::Host if room.others().count() > 1 => "The others play on under a new host.",
+        Role::Host => "Close the room, and play on alone.",
+        _ => "Go back to your own game.",
+    };
+    items.extend(keep_save_item(scene).into_iter().chain([item("Leave", leaving, Effect::Do(Action::Leave))]));
     items
 }
 
-fn players(room: &RoomScene) -> Vec<Item> {
-    let mut items = Vec::new();
-    for other in room.seats.iter().filter(|seat| seat.connection != Connection::Own) {
-        items.extend([
-            item("Swap seats", format!("You play pad {}.", other.pad + 1), Effect::Finish(Action::SwapSeats))
-                .showing(&other.name),
-            item("Remove", "They can't come back while this room is open.", Effect::Finish(Action::RemovePlayer))
-                .showing(&other.name),
-        ]);
-    }
-    let free = |name| item("Free the seat", "Stop keeping it.", Effect::Finish(Action::RemovePlayer)).showing(name);
-    items.extend(room.expected.as_ref().map(free));
-    items
+fn replays(rows: &[ReplayRow]) -> Vec<Item> {
+    let row = |(at, row): (usize, &ReplayRow)| match &row.contents {
+        Ok((length, players)) => item(&row.label, players, Effect::Open(Page::Replay(at)))
+            .showing(format!("{}{length}", if row.is_kept { "kept  " } else { "" })),
+        Err(why) => item(&row.label, "", Effect::Close).only_if(false, &format!("Can't play it: {why}.")),
+    };
+    let none = item("None yet", "", Effect::Close).only_if(false, "Each match of this game leaves a replay here.");
+    if rows.is_empty() { vec![none] } else { rows.iter().enumerate().map(row).collect() }
+}
+
+fn replay(ReplayRow { path, is_kept, .. }: &ReplayRow) -> Vec<Item> {
+    vec![
+        item("Play", "It never touches your save.", Effect::Do(Action::PlayReplay(path.clone()))),
+        item(
+            "Keep",
+            "The oldest replays make way for new ones, unless they are kept.",
+            Effect::Do(Action::ToggleKeep(path.clone())),
+        )
+        .showing(if *is_kept { "yes" } else { "no" }),
+    ]
 }
 
 fn voice(room: &RoomScene, VoiceScene { options, is_latched, .. }: &VoiceScene) -> Vec<Item> {
@@ -153,15 +196,16 @@ fn voice(room: &RoomScene, VoiceScene { options, is_latched, .. }: &VoiceScene) 
     let mut items = vec![
         item("Microphone", "Talk without holding R, until you leave the room.", Effect::Do(Action::ToggleMicrophone))
             .showing(if *is_latched || options.policy == Policy::Open { "on" } else { "off" })
-            .only_if(options.policy == Policy::PushToTalk, "This switch is for push to talk."),
+            .only_if(options.policy == Policy::PushToTalk, "This switch is for push to talk.")
+            .only_if(room.role != Role::Spectator, "Spectators only listen, if the host allows it."),
         step("Mode", meaning, "contra_voice").showing(mode),
         step("Gain", "Speak, and aim for the gold part of the meter.", "contra_microphone_gain")
             .showing(format!("{:+} dB", options.gain_db)),
         step("Volume", "How loud the others are to you.", "contra_voice_volume")
             .showing(format!("{}%", options.volume_percent)),
     ];
-    items.extend(room.seats.iter().filter(|seat| seat.connection != Connection::Own).map(|other| {
-        item(format!("Mute {}", other.name), "Only you stop hearing them.", Effect::Do(Action::ToggleMute(other.seat)))
+    items.extend(room.others().map(|other| {
+        item(format!("Mute {}", other.name), "Only you stop hearing them.", Effect::Do(Action::ToggleMute(other.peer)))
             .showing(if other.is_muted { "on" } else { "off" })
     }));
     items

@@ -7,16 +7,16 @@ mod menus;
 mod paint;
 mod presses;
 mod scene;
+mod seating;
 
 use self::{
     entry::{Entry, Field, Outcome},
     menus::{Effect, Item, Page},
-    presses::Presses,
 };
 pub(crate) use self::{
     paint::draw_countdown,
-    presses::Press,
-    scene::{Acquaintance, Action, Connection, Fitness, RoomScene, Scene, SeatRow, Standing, VoiceScene},
+    presses::{Press, Presses},
+    scene::{Acquaintance, Action, Connection, Fitness, ReplayRow, RoomScene, Scene, SeatRow, Standing, VoiceScene},
 };
 use crate::{drawing::Canvas, pads::Buttons};
 
@@ -120,9 +120,8 @@ impl View {
     fn announce(&mut self, items: &[Item]) {
         let focused = match (&self.entry, items.get(self.focus)) {
             (Some(entry), _) => format!("key {} after {} symbols", entry.symbol(), entry.text.chars().count()),
-            (None, Some(Item { label, value, effect, .. })) => {
-                format!("{label} [{value}]{}", if effect.is_some() { "" } else { " unavailable" })
-            }
+            (None, Some(Item { label, value, effect: Some(_), .. })) => format!("{label} [{value}]"),
+            (None, Some(Item { label, value, help, .. })) => format!("{label} [{value}] {help} It is unavailable"),
             (None, None) => String::new(),
         };
         if focused != self.announced {
@@ -164,8 +163,10 @@ impl View {
                 self.trail.push((self.page, self.focus));
                 (self.page, self.focus) =
                     (page, page.items(scene).iter().position(|item| item.effect.is_some()).unwrap_or(0));
+                return (page == Page::Replays).then_some(Effect::Do(Action::ListReplays));
             }
             Effect::Enter(Field::Name) => self.entry = Some(Entry::new(Field::Name, scene.name.as_str())),
+            Effect::EnterCode(role) => self.entry = Some(Entry { role, ..Entry::new(Field::Code, "") }),
             Effect::Enter(field) => self.entry = Some(Entry::new(field, "")),
             Effect::Finish(action) => {
                 self.entry = None;

@@ -28,7 +28,7 @@ const TOP: i32 = MARGIN;
 const FOOTER: i32 = HEIGHT as i32 - MARGIN - 22;
 const ROW: i32 = 14;
 const LINE: i32 = 10;
-const LIST_ROWS: usize = 10;
+const LIST_ROWS: usize = 12;
 
 const GOLD: Rgb888 = Rgb888::new(0xFF, 0xC8, 0x38);
 const WHITE: Rgb888 = Rgb888::new(0xF4, 0xF4, 0xFC);
@@ -95,12 +95,17 @@ fn frame(canvas: &mut Canvas<'_>, scene: &Scene, title: &str, help: &str) {
 }
 
 pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[Item], focus: usize) {
+    let watched =
+        |room: &RoomScene| format!("{}, {} WATCHING", if room.is_locked { "LOCKED" } else { "ROOM" }, room.watching);
     let title = match (page, &scene.room) {
         (Page::Front, None) => "ONLINE PLAY",
+        (Page::Front, Some(room)) if room.watching > 0 => &watched(room),
         (Page::Front, Some(room)) if room.is_locked => "LOCKED ROOM",
         (Page::Front, Some(room)) if room.role == Role::Host => "YOUR ROOM",
         (Page::Front, Some(_)) => "ROOM",
-        (Page::Players, _) => "SEATS",
+        (Page::Seats, _) => "SEATS",
+        (Page::Replays, _) => "REPLAYS",
+        (Page::Replay(at), _) => scene.replays.get(at).map_or("", |row| &row.label),
         (Page::Say, _) => "SAY",
         (Page::Voice, _) => "VOICE",
         (Page::Friends, _) => "FRIENDS",
@@ -113,15 +118,16 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
     let above_footer = |rows: usize| FOOTER - 3 - rows as i32 * ROW;
     match (page, &scene.room) {
         (Page::Front, None) => {
-            welcome(canvas, &scene.last_word);
-            menu(canvas, items, focus, area(LEFT + 24, above_footer(6) - 6, RIGHT - 24, 0), 1);
+            let rows = items.len().min(if scene.last_word.is_empty() { 8 } else { 7 });
+            welcome(canvas, &scene.last_word, above_footer(rows));
+            list(canvas, items, focus, rows, area(LEFT + 24, above_footer(rows), RIGHT - 24, 0));
         }
         (Page::Front, Some(room)) => {
             let top = above_footer(items.len().div_ceil(2));
             lobby(canvas, room, top);
             menu(canvas, items, focus, area(LEFT, top, RIGHT, 0), 2);
         }
-        _ => list(canvas, items, focus),
+        _ => list(canvas, items, focus, LIST_ROWS, area(LEFT, TOP + 22, RIGHT, 0)),
     }
     if page == Page::Voice {
         meter(canvas, scene.voice.level);
@@ -144,30 +150,29 @@ fn meter(canvas: &mut Canvas<'_>, level: Option<f32>) {
     }
 }
 
-fn welcome(canvas: &mut Canvas<'_>, last_word: &str) {
-    let top = if last_word.is_empty() { 44 } else { 27 };
+fn welcome(canvas: &mut Canvas<'_>, last_word: &str, bottom: i32) {
+    let (top, scale) = if last_word.is_empty() { (bottom / 2 - 18, 3) } else { (25, 2) };
     for (shift, colour) in [(2, Rgb888::new(0xB0, 0x30, 0x28)), (0, GOLD)] {
-        canvas.text(
-            "CONTRA",
-            Point::new(CENTRE + shift, top + shift),
-            Align::Centre,
-            heading(colour, if top == 44 { 3 } else { 2 }),
-        );
+        canvas.text("CONTRA", Point::new(CENTRE + shift, top + shift), Align::Centre, heading(colour, scale));
     }
     match last_word {
-        "" => paragraph(canvas, "Play as if on one sofa", 92, 1, PALE),
-        _ => paragraph(canvas, last_word, 60, 5, WHITE),
+        "" => paragraph(canvas, "Play as if on one sofa", top + 46, 1, PALE),
+        _ => paragraph(canvas, last_word, 54, 5, WHITE),
     }
 }
 
-/// A list that scrolls to keep the focus in view.
-fn list(canvas: &mut Canvas<'_>, items: &[Item], focus: usize) {
-    let first = focus.saturating_sub(LIST_ROWS / 2).min(items.len().saturating_sub(LIST_ROWS));
-    let (shown, top) = (&items[first..items.len().min(first + LIST_ROWS)], TOP + 36);
-    menu(canvas, shown, focus - first, area(LEFT, top, RIGHT, 0), 1);
-    if items.len() > LIST_ROWS {
-        let place = format!("{} of {}", focus + 1, items.len());
-        canvas.text(&place, Point::new(RIGHT, FOOTER - 14), Align::Right, body(FAINT));
+/// A list that scrolls to keep the focus in view, with a bar that shows how far.
+fn list(canvas: &mut Canvas<'_>, items: &[Item], focus: usize, rows: usize, place: Rectangle) {
+    let first = focus.saturating_sub(rows / 2).min(items.len().saturating_sub(rows));
+    let (Point { x, y }, scrolls) = (place.top_left, items.len() > rows);
+    let right = x + place.size.width as i32;
+    let place = area(x, y, right - if scrolls { 5 } else { 0 }, 0);
+    menu(canvas, &items[first..items.len().min(first + rows)], focus - first, place, 1);
+    if scrolls {
+        let height = rows as i32 * ROW - 2;
+        let share = |count: usize| height * count as i32 / items.len() as i32;
+        canvas.fill(area(right - 3, y, right, height), CARD);
+        canvas.fill(area(right - 3, y + share(first), right, share(rows) + 1), PALE);
     }
 }
 
@@ -196,7 +201,7 @@ fn lobby(canvas: &mut Canvas<'_>, room: &RoomScene, bottom: i32) {
     canvas.text(&room.code.to_string(), Point::new(CENTRE, TOP + 14), Align::Centre, heading(colour, 2));
     let mut top = TOP + 46;
     let mut seats: Vec<_> = room.seats.iter().collect();
-    seats.sort_by_key(|seat| seat.pad);
+    seats.sort_by_key(|row| room.wiring.0[row.seat]);
     if !seats.is_empty() {
         let small = Pen { font: &iso_8859_1::FONT_5X8, ..body(FAINT) };
         for (label, x) in [("PAD", 0), ("PING", 96), ("ROUTE", 128), ("CPU", 176), ("READY", 207)] {
@@ -205,13 +210,13 @@ fn lobby(canvas: &mut Canvas<'_>, room: &RoomScene, bottom: i32) {
         top += 9;
     }
     for seat in seats {
-        seat_row(canvas, seat, top);
+        seat_row(canvas, seat, room.wiring.0[seat.seat], top);
         top += 12;
     }
     top += 3;
     if !room.status.is_empty() {
-        paragraph(canvas, &room.status, top, 2, GOLD);
-        if room.role == Role::Host && !room.seats.is_empty() && room.expected.is_none() {
+        paragraph(canvas, &room.status, top, ((bottom - top) / LINE).clamp(0, 2) as usize, GOLD);
+        if room.role == Role::Host && !room.seats.is_empty() && room.expected.is_empty() && bottom - top > 3 * LINE {
             let invite = format!("or send them contra/{INVITE_FILE} from your save folder");
             paragraph(canvas, &invite, top + LINE + 2, 2, PALE);
         }
@@ -224,12 +229,13 @@ fn lobby(canvas: &mut Canvas<'_>, room: &RoomScene, bottom: i32) {
     }
 }
 
-fn seat_row(canvas: &mut Canvas<'_>, seat: &SeatRow, top: i32) {
+fn seat_row(canvas: &mut Canvas<'_>, seat: &SeatRow, pad: u8, top: i32) {
     let milliseconds = |ping: Duration| format!("{}ms", ping.as_millis().min(999));
     let (ping, route, route_colour) = match seat.connection {
         Connection::Own => (String::new(), "you", PALE),
         Connection::Up { ping, is_relayed: true } => (milliseconds(ping), "relayed", GOLD),
         Connection::Up { ping, is_relayed: false } => (milliseconds(ping), "direct", GREEN),
+        Connection::ThroughHost => (String::new(), "by host", PALE),
         Connection::Paused => (String::new(), "paused", GOLD),
         Connection::Missing => (String::new(), "missing", RED),
     };
@@ -242,8 +248,8 @@ fn seat_row(canvas: &mut Canvas<'_>, seat: &SeatRow, top: i32) {
     canvas.fill(area(LEFT, top, RIGHT, 11), CARD);
     canvas.fill(area(LEFT, top, LEFT + 11, 11), PALE);
     for (text, x, colour) in [
-        (&*(u32::from(seat.pad) + 1).to_string(), 3, INK),
-        (&*shortened(seat.name.as_str(), 13), 15, WHITE),
+        (["1", "2", "3", "4"].get(usize::from(pad)).copied().unwrap_or("-"), 3, INK),
+        (&*shortened(&seat.label(), 13), 15, WHITE),
         (&*ping, 96, WHITE),
         (route, 128, route_colour),
         (fitness, 176, fitness_colour),
@@ -255,9 +261,10 @@ fn seat_row(canvas: &mut Canvas<'_>, seat: &SeatRow, top: i32) {
 
 pub(super) fn entry(canvas: &mut Canvas<'_>, scene: &Scene, entry: &Entry) {
     let typing = ["A: type    B: erase", "Select: capital    Start: done"];
+    let purpose = if entry.role == Role::Guest { "JOIN" } else { "WATCH" };
     let (title, help) = match entry.field {
-        Field::Code if entry.is_full() => ("JOIN", ["A: join    B: erase", ""]),
-        Field::Code => ("JOIN", ["A: enter    B: erase or go back", ""]),
+        Field::Code if entry.is_full() => (purpose, ["A: go in    B: erase", ""]),
+        Field::Code => (purpose, ["A: enter    B: erase or go back", ""]),
         Field::Name => ("YOUR NAME", typing),
         Field::Line => ("SAY", typing),
     };
@@ -269,7 +276,7 @@ pub(super) fn entry(canvas: &mut Canvas<'_>, scene: &Scene, entry: &Entry) {
         let slots = format!("{:_<8}", entry.text);
         let (code, colour) = (format!("{}-{}", &slots[..4], &slots[4..]), if entry.is_full() { GREEN } else { WHITE });
         canvas.text(&code, Point::new(CENTRE, TOP + 26), Align::Centre, heading(colour, 2));
-        let advice = if entry.is_full() { "Press A to join" } else { "Enter the code on the host's screen" };
+        let advice = if entry.is_full() { "Press A to go in" } else { "Enter the code on the host's screen" };
         paragraph(canvas, advice, TOP + 62, 1, PALE);
     } else {
         canvas.fill(area(LEFT, TOP + 24, RIGHT, 3 * LINE + 8), CARD);

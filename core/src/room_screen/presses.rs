@@ -40,7 +40,7 @@ const MEANINGS: [(Buttons, Press); 9] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Presses {
+pub(crate) struct Presses {
     held: Buttons,
     held_for: u32,
     deaf_for: u32,
@@ -49,7 +49,7 @@ pub(super) struct Presses {
 }
 
 impl Presses {
-    pub(super) fn read(&mut self, buttons: Buttons, has_typed: bool, is_open: bool) -> Option<Press> {
+    pub(crate) fn read(&mut self, buttons: Buttons, has_typed: bool, is_open: bool) -> Option<Press> {
         let before = std::mem::replace(&mut self.held, buttons);
         self.held_for = if before == buttons { self.held_for.saturating_add(1) } else { 0 };
         self.deaf_for = if has_typed { DEAF_AFTER_KEY } else { self.deaf_for.saturating_sub(1) };

@@ -24,6 +24,8 @@ impl Contents for Preferences {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RoomNote {
     pub(crate) hosts: bool,
+    #[serde(default)]
+    pub(crate) watches: bool,
     pub(crate) code: String,
     pub(crate) invite: Option<String>,
 }
@@ -37,6 +39,8 @@ pub(crate) struct Party {
     pub(crate) room: Option<RoomNote>,
     /// A host's guests, or a guest's host.
     pub(crate) others: Vec<Person>,
+    /// For a host: its own seats and then each guest's, with a bit for each seat. One that is missing has the next.
+    pub(crate) seats: Vec<u8>,
     pub(crate) wiring: Option<[u8; SEATS]>,
     pub(crate) is_locked: bool,
 }

@@ -23,7 +23,7 @@ impl Voice {
         let is_listening = self.talker.is_some() && (options.policy == Policy::Open || self.is_latched);
         let own = if self.is_on_air { Some(("ON AIR", LIVE)) } else { is_listening.then_some(("MIC ON", WAITING)) };
         let mut corner = Point::new(canvas.size().width as i32 - MARGIN, MARGIN + 14);
-        for (text, colour) in own.into_iter().chain(speakers.map(|name| (name.as_str(), HEARD))) {
+        let mut badge = |text: &str, colour| {
             let text = text.char_indices().nth(MAX_CHARS).map_or(text, |(end, _)| &text[..end]);
             let size = Size::new(text.chars().count() as u32 * FONT_5X8.character_size.width + 3, HEIGHT);
             canvas.fill(Rectangle::new(corner - size.x_axis(), size), colour);
@@ -34,6 +34,8 @@ impl Voice {
                 Pen { font: &FONT_5X8, scale: 1, colour: Rgb888::WHITE },
             );
             corner.y += HEIGHT as i32 + 1;
-        }
+        };
+        own.into_iter().for_each(|(text, colour)| badge(text, colour));
+        speakers.for_each(|name| badge(if name.as_str().is_empty() { "Player" } else { name.as_str() }, HEARD));
     }
 }

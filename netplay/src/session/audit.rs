@@ -11,8 +11,25 @@ pub(super) const KEPT_HASHES: usize = 16;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
+pub(super) struct Hashes([Option<(Frame, u64)>; KEPT_HASHES]);
+
+impl Hashes {
+    pub(super) fn record(&mut self, frame: Frame, hash: u64) {
+        self.0[Self::slot(frame)] = Some((frame, hash));
+    }
+
+    pub(super) fn at(&self, frame: Frame) -> Option<u64> {
+        self.0[Self::slot(frame)].filter(|&(at, _)| at == frame).map(|(_, hash)| hash)
+    }
+
+    fn slot(frame: Frame) -> usize {
+        Frame(frame.0 / HASH_EVERY).slot(KEPT_HASHES)
+    }
+}
+
+/// The verdicts between a host and one guest.
+#[derive(Default)]
 pub(super) struct Audit {
-    hashes: [Option<(Frame, u64)>; KEPT_HASHES],
     /// The last frame at which both games were known to be equal.
     pub(super) agreed: Frame,
     /// The hash frame that will prove the last reconnection.
@@ -21,23 +38,6 @@ pub(super) struct Audit {
 }
 
 impl Audit {
-    /// Both games have just been given the same state.
-    pub(super) fn restart_at(&mut self, frame: Frame) {
-        *self = Self { agreed: frame, barrier: self.barrier, last_desyncs: self.last_desyncs, ..Self::default() };
-    }
-
-    pub(super) fn record(&mut self, frame: Frame, hash: u64) {
-        self.hashes[Self::slot(frame)] = Some((frame, hash));
-    }
-
-    pub(super) fn hash(&self, frame: Frame) -> Option<u64> {
-        self.hashes[Self::slot(frame)].filter(|&(at, _)| at == frame).map(|(_, hash)| hash)
-    }
-
-    fn slot(frame: Frame) -> usize {
-        Frame(frame.0 / HASH_EVERY).slot(KEPT_HASHES)
-    }
-
     /// Returns whether this agreement passes the barrier.
     pub(super) fn agree(&mut self, frame: Frame) -> bool {
         self.agreed = frame;
@@ -52,6 +52,6 @@ impl Audit {
     }
 }
 
-pub(super) fn first_hash_frame_past(frame: Frame) -> Frame {
-    Frame(frame.0 / HASH_EVERY * HASH_EVERY) + HASH_EVERY
+pub(super) fn last_hash_frame(frame: Frame) -> Frame {
+    Frame(frame.0 / HASH_EVERY * HASH_EVERY)
 }

@@ -1,4 +1,4 @@
-//! Keeps both sides equally far ahead of each other's input, so that they share the rolling back.
+//! Keeps a host and a guest equally far ahead of each other's input, so that they share the rolling back.
 //!
 //! Each side measures its *lead*: how far past a frame it was when that frame's input arrived. Half the difference
 //! between the two leads is the *skew*, the frames by which this side runs ahead. Latency cancels out.

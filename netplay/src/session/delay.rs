@@ -14,9 +14,11 @@ const MARGIN: f32 = 0.25;
 const FRAME_BUDGET: f32 = 0.8;
 /// How long the game must stay out of play for a lower delay to start.
 const TRIAL_FRAMES: u32 = 30;
+/// Fewer pings could all be unlucky.
+const LEAST_PINGS: usize = 12;
 
-/// The least delay that `pings` and the slower machine allow.
-pub(super) fn suited_to(pings: Summary, config: &Config) -> u8 {
+/// The least delay that `pings` and the slowest machine allow.
+pub(super) fn suited_to(pings: Summary, config: &Config) -> Option<u8> {
     let frames = |time: std::time::Duration| time.div_duration_f32(config.frame_period);
     let delay = match config.sync {
         Sync::Lockstep => frames(pings.p99 / 2 + pings.jitter).ceil() + 1.0,
@@ -25,7 +27,7 @@ pub(super) fn suited_to(pings: Summary, config: &Config) -> u8 {
             (frames(pings.median / 2) + MARGIN).ceil() - affordable.clamp(0.0, UNNOTICED_ROLLBACK)
         }
     };
-    allowed(delay as u8, config.sync)
+    (pings.samples >= LEAST_PINGS).then_some(allowed(delay as u8, config.sync))
 }
 
 pub(super) fn allowed(delay: u8, sync: Sync) -> u8 {
@@ -68,7 +70,7 @@ impl AgreedDelay {
         }
     }
 
-    /// Both sides judge a trial on the same confirmed frame, so they agree. Returns whether it was cancelled.
+    /// All players judge a trial on the same confirmed frame, so they agree. Returns whether it was cancelled.
     pub(super) fn judge_trial(&mut self, timeline: &Timeline) -> bool {
         let Some((from, delay)) = self.trial.take_if(|(from, _)| *from + TRIAL_FRAMES <= timeline.confirmed) else {
             return false;

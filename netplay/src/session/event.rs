@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Input;
 use crate::{
-    Epoch, Frame, Wiring,
+    Epoch, Frame, Peer, Seats, Wiring,
     wire::{Control, Farewell, Packet, Sync},
 };
 
@@ -17,12 +17,23 @@ pub struct Config {
     pub delay: Option<u8>,
     /// How long a frame lasts.
     pub frame_period: Duration,
-    /// What a frame costs the slower of the two machines.
+    /// What a frame costs the slowest machine.
     pub frame_cost: Duration,
     /// Whether a host goes on from the state of a guest who played on without it.
     pub adopts_states: bool,
     /// How a host starts.
     pub wiring: Wiring,
+}
+
+/// Who this machine is in its room.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    /// Its number.
+    pub peer: Peer,
+    /// Its seats. With none, it watches.
+    pub seats: Seats,
+    /// A random number, for the identities of the matches that it starts.
+    pub seed: u64,
 }
 
 /// What the transport hands over.
@@ -52,14 +63,16 @@ pub enum Arrival {
     },
 }
 
-/// What the transport should send, on the link with this epoch only.
+/// What the transport should send.
 #[derive(Clone, Debug)]
 #[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
 pub enum Transmit {
     /// Unreliably. The epoch is in its first byte.
-    Datagram(Packet),
-    /// On the reliable stream.
-    Control(Epoch, Control),
+    Datagram(Peer, Packet),
+    /// On the reliable stream of the link with this epoch, and no other.
+    Control(Peer, Epoch, Control),
+    /// To every spectator who is keeping up.
+    Broadcast(Control),
 }
 
 /// What became of a frame.
@@ -82,29 +95,35 @@ pub enum Step {
 pub enum HoldReason {
     /// It may predict no further.
     Input,
-    /// It is ahead of the other player's.
+    /// It is ahead of another player's.
     ClockSync,
     /// Its replays have fallen too far behind.
     Replay,
-    /// The other player has been paused for this long.
+    /// Another player has been paused for this long.
     Paused(Duration),
-    /// The other player has been missing for this long.
+    /// Another player has been missing for this long.
     Lost(Duration),
 }
 
-/// Something that a player may need to be told.
+/// Something that a player may need to be told. Each comes with the machine that it is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
-    /// The guest has taken its seat, or taken it again, from the host's state.
+    /// A guest has taken its seats, or taken them again, from the host's state; or this spectator has a state.
     Seated,
+    /// The host has stopped waiting for another guest.
+    PlayedOn,
+    /// This machine is now the host. It may be this player's own.
+    NewHost,
+    /// This spectator's game differed from the host's, and it has asked for a new state.
+    Strayed,
     /// The host has gone on from the state that its guest reached alone.
     Adopted,
     /// The link is lost.
     Lost,
     /// Packets flow again on a link that was lost.
     Reconnected,
-    /// The other player's frontend has stopped or started running frames.
+    /// That player's frontend has stopped or started running frames.
     Paused(bool),
     /// Both games had the same hash at this frame.
     Agreed {
@@ -123,7 +142,7 @@ pub enum Event {
     DecreaseCancelled,
     /// The game has been holding often.
     Slowed(Culprit),
-    /// The match is over. The transport should pass this on.
+    /// The match is over between this machine and that one. The transport should pass this on.
     Ended {
         /// For the peer.
         farewell: Farewell,
@@ -137,7 +156,7 @@ pub enum Event {
 pub enum Culprit {
     /// Input arrives late.
     Link,
-    /// The other machine runs too few frames.
+    /// Another machine runs too few frames.
     TheirMachine,
     /// This machine can't keep up.
     OurMachine,
@@ -162,7 +181,7 @@ pub struct Desync {
     pub inputs: Vec<Input>,
 }
 
-/// The link as it is now.
+/// A link as it is now.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Gauges {
     /// The median round trip.

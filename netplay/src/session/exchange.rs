@@ -1,68 +1,129 @@
 //! Input in datagrams: what to repeat, what to acknowledge, and what no honest peer sends.
+//!
+//! Every player sends its own input to every other. The host also passes on whatever a guest has not acknowledged of
+//! the other guests', so a link between two guests only ever makes input come sooner.
 
-use super::{event::Violation, timeline::Timeline};
+use std::time::Instant;
+
+use super::{Transmit, event::Violation, side::Side};
 use crate::{
-    Frame, Seat,
-    wire::{Inputs, MAX_RUN, Run},
+    Frame, Peer, Seat, Seats,
+    wire::{Datagram, Inputs, MAX_RUN, Run},
 };
 
-/// An honest peer's input ends at most a prediction window and a delay past ours, which is less than this.
-pub(super) const MAX_AHEAD: u32 = 64;
-
-/// The flow of input with a peer, from one welcome until the next.
-pub(super) struct Exchange {
-    pub(super) own: Seat,
-    pub(super) theirs: Seat,
-    /// Datagrams that count fewer decisions are from before the welcome.
-    pub(super) first_decisions: u32,
-    acknowledged: Frame,
-}
+/// An honest peer's input ends less than this past any that it has, even just after it has joined.
+pub(super) const MAX_AHEAD: u32 = 128;
 
 /// What a datagram brought.
 pub(super) struct Received {
-    /// Where its input ends.
+    /// How many decisions its sender had.
+    pub(super) decisions: u32,
+    /// Where its sender's own input ends.
     pub(super) end: Frame,
-    /// It was sent on the frame of that input, which no earlier datagram had.
-    pub(super) is_fresh: bool,
+    /// Its sender has this machine's input up to here.
+    pub(super) acknowledged: Frame,
+    pub(super) settled: Option<Frame>,
 }
 
-impl Exchange {
-    pub(super) fn new(own: Seat, theirs: Seat, frame: Frame, first_decisions: u32) -> Self {
-        Self { own, theirs, first_decisions, acknowledged: frame }
+impl Side {
+    /// The seats whose input `from` sends to `to`.
+    fn flow(&self, from: Peer, to: Peer) -> Seats {
+        if from == self.host { self.seating.taken() - self.seating.seats_of(to) } else { self.seating.seats_of(from) }
     }
 
-    pub(super) fn write(&self, timeline: &Timeline, inputs: &mut Inputs) {
-        let log = timeline.log(self.own);
-        let pads = self.acknowledged.until(log.end()).map_while(|frame| log.get(frame)).take(MAX_RUN).collect();
-        inputs.acks.push((self.theirs, timeline.log(self.theirs).end().0 as u16));
-        inputs.runs.push(Run { seat: self.own, first: self.acknowledged.0 as u16, pads });
-    }
-
-    pub(super) fn read(&mut self, inputs: &Inputs, timeline: &mut Timeline) -> Result<Received, Violation> {
-        let ([(acknowledged_seat, ack)], [run]) = (&inputs.acks[..], &inputs.runs[..]) else {
-            return Err("input for seats that are not its own".into());
-        };
-        if run.seat != self.theirs || *acknowledged_seat != self.own {
-            return Err("input for a seat that is not its own".into());
+    /// `settled` gives each receiver's [`Inputs::settled`].
+    pub(super) fn send_input(&mut self, settled: impl Fn(&Self, Peer) -> Option<Frame>) {
+        for remote in self.remotes.iter().filter(|remote| self.seating.has(remote.peer) && !remote.link.closed) {
+            let (lead, settled) = (remote.clock.lead(), settled(self, remote.peer).map(|frame| frame.0 as u16));
+            let mut inputs = Inputs { decisions: self.decisions as u8, lead, settled, ..Inputs::default() };
+            let ack = |seat| (seat, self.timeline.log(seat).end().0 as u16);
+            inputs.acks.extend(self.flow(remote.peer, self.me).iter().map(ack));
+            for seat in self.flow(self.me, remote.peer).iter() {
+                let (log, mut first) = (self.timeline.log(seat), remote.acknowledged[seat.index()]);
+                if !self.is_paired_with(remote.peer) {
+                    // The host fills any gap.
+                    first = first.max(log.end().back(MAX_RUN as u32 / 2));
+                }
+                let pads = first.until(log.end()).map_while(|frame| log.get(frame)).take(MAX_RUN).collect();
+                inputs.runs.push(Run { seat, first: first.0 as u16, pads });
+            }
+            let packet = Datagram::Inputs(inputs).encode(remote.link.epoch);
+            self.transmits.push_back(Transmit::Datagram(remote.peer, packet));
         }
-        let own_end = timeline.log(self.own).end();
-        let log = timeline.log_mut(self.theirs);
-        let (ack, first) = (own_end.nearest(*ack), log.end().nearest(run.first));
+    }
+
+    /// Gives nothing for a datagram from before either machine's last welcome.
+    pub(super) fn receive(&mut self, at: Instant, from: Peer, inputs: &Inputs) -> Result<Option<Received>, Violation> {
+        let difference = inputs.decisions.wrapping_sub(self.decisions as u8) as i8;
+        let decisions = self.decisions.saturating_add_signed(difference.into());
+        let (theirs, is_paired) = (self.seating.seats_of(from), self.is_paired_with(from));
+        // It has outrun a decision, and may make sense only after that. At the host, it counts another host's.
+        let is_early = decisions > self.decisions;
+        let is_stale = decisions < self.seating.last_change(theirs | self.seats);
+        if theirs.is_empty() || is_stale || is_early && from != self.host {
+            return Ok(None);
+        }
+        match self.read(at, from, inputs, decisions) {
+            Err(_) if is_early || !is_paired => Ok(None),
+            received => received.map(Some),
+        }
+    }
+
+    fn read(&mut self, at: Instant, from: Peer, inputs: &Inputs, decisions: u32) -> Result<Received, Violation> {
+        let (theirs, incoming) = (self.seating.seats_of(from), self.flow(from, self.me));
+        let is_current = |seat: &Seat| decisions >= self.seating.last_change([*seat].into_iter().collect());
+        let current: Seats = self.seating.taken().iter().filter(is_current).collect();
+        let mut own_input = None;
+        for run in &inputs.runs {
+            if self.seats.contains(run.seat) || from != self.host && !incoming.contains(run.seat) {
+                return Err("input for a seat that is not its own".into());
+            }
+            if current.contains(run.seat) {
+                let logged = self.log_run(run, theirs.contains(run.seat))?;
+                own_input = own_input.or(theirs.contains(run.seat).then_some(logged));
+            }
+        }
+        let (end, is_fresh) = own_input.ok_or("no input of its own")?;
+        let (outgoing, timeline) = (self.flow(self.me, from) & current, &self.timeline);
+        let remote = self.remotes.iter_mut().find(|remote| remote.peer == from).ok_or("input with no link")?;
+        let mut acknowledged = None;
+        for seat in outgoing.iter() {
+            let logged = timeline.log(seat).end();
+            let ack = inputs.acks.iter().find(|(of, _)| *of == seat).map_or(Frame(0), |&(_, ack)| logged.nearest(ack));
+            if self.seats.contains(seat) {
+                if ack > logged {
+                    return Err("input from the far future".into());
+                }
+                acknowledged = Some(acknowledged.map_or(ack, |least: Frame| least.min(ack)));
+            }
+            // It can't have played far past input that it lacks, so whatever it claims, it has this much.
+            let known = &mut remote.acknowledged[seat.index()];
+            *known = (*known).max(ack.max(end.back(MAX_AHEAD)).min(logged));
+        }
+        if is_fresh {
+            remote.clock.measure(at, end, inputs.lead);
+        }
+        let settled = inputs.settled.map(|low_bits| timeline.confirmed.nearest(low_bits));
+        Ok(Received { decisions, end, acknowledged: acknowledged.unwrap_or_default(), settled })
+    }
+
+    /// Returns where it ends, and whether it was sent on the frame of that input, which no earlier datagram had.
+    fn log_run(&mut self, run: &Run, is_first_hand: bool) -> Result<(Frame, bool), Violation> {
+        let own_end = self.timeline.end_of(self.seats);
+        let log = self.timeline.log_mut(run.seat);
+        let first = log.end().nearest(run.first);
         let end = first + run.pads.len() as u32;
-        if ack > own_end || first > log.end() || end - own_end > MAX_AHEAD {
+        if first > log.end() || end - own_end > MAX_AHEAD {
             return Err("input from the far future".into());
         }
         let is_fresh = end > log.end() && run.pads.len() < MAX_RUN;
         for (frame, &pad) in first.until(end).zip(&run.pads) {
             if frame == log.end() {
                 log.push(pad);
-            } else if log.get(frame).is_some_and(|logged| logged != pad) {
+            } else if is_first_hand && log.get(frame).is_some_and(|logged| logged != pad) {
                 return Err("a rewrite of its earlier input".into());
             }
         }
-        // It can't have played far past input that it lacks, so whatever it claims, it has this much.
-        let implied = Frame(end.0.saturating_sub(MAX_AHEAD));
-        self.acknowledged = self.acknowledged.max(ack).max(implied);
-        Ok(Received { end, is_fresh })
+        Ok((end, is_fresh))
     }
 }

@@ -1,4 +1,4 @@
-//! Whether the other player is there.
+//! Whether another player is there.
 
 use std::time::{Duration, Instant};
 
@@ -9,17 +9,28 @@ use crate::Epoch;
 const LOST_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Presence {
+pub(super) enum Presence {
     Playing,
     Paused { since: Instant },
     Lost { since: Instant },
 }
 
+impl Presence {
+    /// Why the player is sending no input, if that is known.
+    pub(super) fn absence(self, now: Instant) -> Option<HoldReason> {
+        match self {
+            Self::Playing => None,
+            Self::Paused { since } => Some(HoldReason::Paused(now.saturating_duration_since(since))),
+            Self::Lost { since } => Some(HoldReason::Lost(now.saturating_duration_since(since))),
+        }
+    }
+}
+
 pub(super) struct Link {
     pub(super) epoch: Epoch,
     last_heard: Instant,
-    closed: bool,
-    presence: Presence,
+    pub(super) closed: bool,
+    pub(super) presence: Presence,
 }
 
 impl Link {
@@ -43,8 +54,10 @@ impl Link {
         regained
     }
 
-    pub(super) fn close(&mut self) {
+    /// For a loss that is no news.
+    pub(super) fn give_up(&mut self, now: Instant) {
         self.closed = true;
+        self.expire(now);
     }
 
     /// Returns whether that is news.
@@ -69,12 +82,8 @@ impl Link {
         is_news
     }
 
-    /// Why the other player is sending no input, if that is known.
-    pub(super) fn absence(&self, now: Instant) -> Option<HoldReason> {
-        match self.presence {
-            Presence::Playing => None,
-            Presence::Paused { since } => Some(HoldReason::Paused(now.saturating_duration_since(since))),
-            Presence::Lost { since } => Some(HoldReason::Lost(now.saturating_duration_since(since))),
-        }
+    /// For how long it has been lost, if it is.
+    pub(super) fn lost_for(&self, now: Instant) -> Option<Duration> {
+        if let Some(HoldReason::Lost(time)) = self.presence.absence(now) { Some(time) } else { None }
     }
 }

@@ -14,8 +14,8 @@ pub(super) struct InputLog {
 }
 
 impl InputLog {
-    pub(super) fn new(start: Frame, vacant: bool) -> Self {
-        Self { pads: [Pad::default(); KEPT_FRAMES], start, end: start, vacant }
+    pub(super) fn vacant(start: Frame) -> Self {
+        Self { pads: [Pad::default(); KEPT_FRAMES], start, end: start, vacant: true }
     }
 
     /// The first frame that has not been logged.
@@ -28,8 +28,18 @@ impl InputLog {
         (!self.vacant).then_some(self.end)
     }
 
-    pub(super) fn vacate(&mut self) {
-        self.vacant = true;
+    /// Starts the input of a new occupant. The pad was at rest until then.
+    pub(super) fn occupy_at(&mut self, first: Frame) {
+        self.end = self.end.max(first.back(KEPT_FRAMES as u32));
+        self.end.until(first).for_each(|_| self.push(Pad::default()));
+        self.vacant = false;
+    }
+
+    /// Ends the occupant's input before `end`, whether more or less of it had come. `tail` is the last of it.
+    pub(super) fn vacate_at(&mut self, end: Frame, tail: &[Pad]) {
+        let lacking = (end - self.end) as usize;
+        tail[tail.len().saturating_sub(lacking)..].iter().for_each(|&pad| self.push(pad));
+        (self.end, self.vacant) = (end, true);
     }
 
     pub(super) fn push(&mut self, pad: Pad) {
@@ -43,7 +53,7 @@ impl InputLog {
     }
 
     pub(super) fn last(&self) -> Pad {
-        self.get(Frame(self.end.0.saturating_sub(1))).unwrap_or_default()
+        self.get(self.end.back(1)).unwrap_or_default()
     }
 
     /// The prediction is that a player goes on holding what they held.

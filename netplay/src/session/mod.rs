@@ -1,4 +1,4 @@
-//! One player's side of a match. It has no I/O, clock, thread or randomness: time and packets are arguments.
+//! One machine's side of a match. It has no I/O, clock, thread or randomness: time and packets are arguments.
 //!
 //! Each frame: [`Session::handle`] what has arrived, [`Session::begin_frame`], send what [`Session::poll_transmit`]
 //! gives, [`Session::run_frame`], then take the events and send the rest.
@@ -6,8 +6,10 @@
 mod audit;
 mod clock;
 mod delay;
+mod election;
 mod event;
 mod exchange;
+mod gallery;
 mod game;
 mod guest;
 mod holds;
@@ -15,22 +17,34 @@ mod host;
 mod link;
 mod log;
 mod quality;
+mod queries;
+mod remote;
+mod seating;
 mod side;
+mod spectator;
 mod timeline;
 mod tuning;
 
 use std::time::{Duration, Instant};
 
+#[cfg(feature = "transport")]
+pub(crate) use self::election::REPLACED_AFTER;
 pub use self::{
     audit::HASH_EVERY,
     delay::MAX_DELAY,
-    event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Step, Transmit},
+    event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Place, Step, Transmit},
     game::{Game, Input, KEPT_STATES, Played},
 };
-use self::{event::Violation, guest::Guest, host::Host, side::Side};
+use self::{
+    event::Violation,
+    guest::{Guest, Stage},
+    host::Host,
+    side::Side,
+    spectator::Spectator,
+};
 use crate::{
-    Epoch, Frame, Pad, Seat, Wiring,
-    wire::{Change, Control, Datagram, Farewell, Packet, Sync},
+    Epoch, Frame, Pad, Peer, SEATS, Seats, Wiring,
+    wire::{Change, Control, Datagram, Farewell, Packet},
 };
 
 /// How long a missing player's seat is kept.
@@ -45,9 +59,10 @@ const GAUGES_SPAN: Duration = Duration::from_secs(5);
 enum Role {
     Host(Host),
     Guest(Guest),
+    Spectator(Spectator),
 }
 
-/// A match with one other player, from the first link until one of them is gone for good.
+/// A match, from this machine's first link in a room until it has none left.
 pub struct Session {
     role: Role,
     side: Side,
@@ -59,16 +74,22 @@ pub struct Session {
 }
 
 impl Session {
-    /// For a host whom a guest has just linked to. The game's state is that of frame 0.
-    pub fn host(now: Instant, epoch: Epoch, config: Config) -> Self {
-        Self::new(now, Role::Host(Host::new(now)), Side::new(now, epoch, config, Seat::HOST))
+    /// For a host who is about to [`Self::meet`] someone. The game's state is that of frame 0.
+    pub fn host(now: Instant, place: Place, config: Config) -> Self {
+        let mut side = Side::new(now, place, place.peer, config);
+        side.start_alone_at(Frame(0), config.wiring);
+        Self::new(now, Role::Host(Host::new(now)), side)
     }
 
-    /// For a guest who has just linked to a host. The game is not played until a state has been imported.
-    pub fn guest(now: Instant, epoch: Epoch, config: Config, game: &impl Game) -> Self {
-        let mut side = Side::new(now, epoch, config, Seat::GUEST);
-        Guest::Outside.present(&mut side, game);
-        Self::new(now, Role::Guest(Guest::Outside), side)
+    /// For a guest or spectator who has just linked to a host. The game is not played until a state has been imported.
+    pub fn join(now: Instant, place: Place, (host, epoch): (Peer, Epoch), config: Config, game: &impl Game) -> Self {
+        let mut side = Side::new(now, place, host, config);
+        side.add_remote(now, host, Some(epoch));
+        let role =
+            if place.seats.is_empty() { Role::Spectator(Spectator::default()) } else { Role::Guest(Guest::default()) };
+        let mut session = Self::new(now, role, side);
+        session.reconnect(host, true, game);
+        session
     }
 
     fn new(now: Instant, role: Role, side: Side) -> Self {
@@ -76,112 +97,177 @@ impl Session {
         Self { role, side, last_began: now, pace, gauges_due: now, announced_delay }
     }
 
-    /// Takes in something that arrived `at` that time on the link with this epoch.
-    pub fn handle(&mut self, at: Instant, epoch: Epoch, arrival: Arrival, game: &mut impl Game) {
-        if let Err(Violation(what)) = self.try_handle(at, epoch, arrival, game) {
-            self.side.end(Farewell::Violation, what);
+    /// For a host: a newcomer has linked, and gets these free seats. With none, it watches.
+    pub fn meet(&mut self, now: Instant, peer: Peer, epoch: Epoch, seats: Seats) {
+        match &mut self.role {
+            Role::Host(host) if seats.is_empty() => host.gallery.admit(peer, epoch),
+            Role::Host(host) => {
+                self.side.add_remote(now, peer, Some(epoch));
+                host.admit(now, peer, seats, false);
+            }
+            _ => {}
+        }
+    }
+
+    /// That machine has gone for good. If it was the host, the guests choose the next.
+    pub fn part(&mut self, now: Instant, peer: Peer) {
+        if let Some(remote) = self.side.remote_mut(peer) {
+            remote.is_gone = true;
+            remote.link.give_up(now);
+        }
+        if let Role::Host(host) = &mut self.role {
+            host.gallery.release(peer);
+            host.sweep(&mut self.side, now);
+        }
+    }
+
+    /// Takes in something that arrived `at` that time, on the link to that machine with this epoch.
+    pub fn handle(&mut self, at: Instant, (from, epoch): (Peer, Epoch), arrival: Arrival, game: &mut impl Game) {
+        match (&mut self.role, &arrival) {
+            (Role::Host(host), _) => host.gallery.handle(from, epoch, &arrival),
+            (Role::Guest(_), Arrival::Linked) => self.side.add_remote(at, from, Some(epoch)),
+            _ => {}
+        }
+        // Another guest can do no worse than to be silent, since the host passes its input on.
+        if let Err(Violation(what)) = self.try_handle((at, from), epoch, arrival, game)
+            && self.side.is_paired_with(from)
+        {
+            self.side.end(from, Farewell::Violation, what);
         }
     }
 
     fn try_handle(
         &mut self,
-        at: Instant,
+        (at, from): (Instant, Peer),
         epoch: Epoch,
         arrival: Arrival,
         game: &mut impl Game,
     ) -> Result<(), Violation> {
-        let link = &mut self.side.link;
+        let is_paired = self.side.is_paired_with(from);
+        let Some(remote) = self.side.remote_mut(from).filter(|remote| !remote.is_gone) else { return Ok(()) };
         let is_new_link = matches!(arrival, Arrival::Linked);
         let regained = match &arrival {
-            _ if self.side.ended => return Ok(()),
-            Arrival::Linked => link.replace(at, epoch),
-            _ if epoch != link.epoch => return Ok(()),
+            Arrival::Linked => remote.link.replace(at, epoch),
+            _ if epoch != remote.link.epoch => return Ok(()),
             Arrival::Datagram(packet) if !packet.is_from(epoch) => return Ok(()),
             Arrival::Closed => false,
-            _ => link.hear(at),
+            _ => remote.link.hear(at),
         };
-        if regained {
-            self.side.events.push_back(Event::Reconnected);
+        let mut paused = None;
+        match arrival {
+            Arrival::Closed => remote.link.closed = true,
+            Arrival::Pong { round_trip, missed } => remote.quality.add(at, round_trip, missed),
+            Arrival::Ping { paused: now } => paused = remote.link.set_paused(at, now).then_some(Event::Paused(now)),
+            _ => {}
         }
+        let events = regained.then_some(Event::Reconnected).into_iter().chain(paused);
+        self.side.events.extend(events.filter(|_| is_paired).map(|event| (from, event)));
         if regained || is_new_link {
-            self.reconnect(is_new_link, game);
+            self.reconnect(from, is_new_link, game);
         }
         let side = &mut self.side;
         match (arrival, &mut self.role) {
-            (Arrival::Linked, _) => {}
-            (Arrival::Closed, _) => side.link.close(),
-            (Arrival::Pong { round_trip, missed }, _) => side.quality.add(at, round_trip, missed),
-            (Arrival::Ping { paused }, _) => {
-                if side.link.set_paused(at, paused) {
-                    side.events.push_back(Event::Paused(paused));
-                }
-            }
-            (Arrival::Control(control), Role::Host(host)) => host.handle(side, at, control, game)?,
-            (Arrival::Control(control), Role::Guest(guest)) => guest.handle(side, at, control, game)?,
-            (Arrival::Datagram(packet), _) => self.receive(at, &packet)?,
+            (Arrival::Control(control), Role::Host(host)) => host.handle(side, (at, from), control, game),
+            (Arrival::Control(control), Role::Guest(guest)) => guest.handle(side, (at, from), control, game),
+            (Arrival::Control(control), Role::Spectator(spectator)) => spectator.handle(side, at, control, game),
+            (Arrival::Datagram(packet), _) => self.receive(at, from, &packet),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
-    fn reconnect(&mut self, is_new_link: bool, game: &impl Game) {
+    fn reconnect(&mut self, peer: Peer, is_new_link: bool, game: &impl Game) {
         match &self.role {
-            Role::Guest(guest) => guest.present(&mut self.side, game),
+            Role::Guest(guest) => guest.present(&mut self.side, peer, game),
+            Role::Spectator(spectator) => spectator.present(&mut self.side),
             // After a cut in one direction, the guest may have noticed nothing.
-            Role::Host(_) if !is_new_link => self.side.send(Control::Rollcall),
+            Role::Host(_) if !is_new_link => self.side.send(peer, Control::Rollcall),
             Role::Host(_) => {}
         }
     }
 
-    fn receive(&mut self, at: Instant, packet: &Packet) -> Result<(), Violation> {
+    fn receive(&mut self, at: Instant, from: Peer, packet: &Packet) -> Result<(), Violation> {
         let Ok(Datagram::Inputs(inputs)) = Datagram::decode(packet) else { return Err("a malformed datagram".into()) };
-        let side = &mut self.side;
-        let Some((decisions, end)) = side.receive(at, &inputs)? else { return Ok(()) };
-        match &mut self.role {
-            Role::Host(host) => host.acknowledge(decisions),
-            Role::Guest(_) if decisions <= side.decisions => {
-                side.timeline.decided_to = side.timeline.decided_to.max(Some(end))
-            }
-            Role::Guest(_) => {}
+        match (self.side.receive(at, from, &inputs)?, &mut self.role) {
+            (Some(received), Role::Host(host)) => host.note_input(&self.side, (at, from), &received),
+            (Some(received), Role::Guest(guest)) => guest.note_input(&mut self.side, from, &received),
+            _ => {}
         }
         Ok(())
     }
 
-    /// Logs this player's pad and queues it to be sent.
-    pub fn begin_frame(&mut self, now: Instant, pad: Pad) {
-        let side = &mut self.side;
+    /// Logs this machine's pads, the first for its lowest seat, and queues them to be sent.
+    pub fn begin_frame(&mut self, now: Instant, pads: [Pad; SEATS]) {
         let gap = now.saturating_duration_since(std::mem::replace(&mut self.last_began, now));
         if gap >= PAUSED_AFTER {
-            side.holds.excuse(now);
-            side.stand_still(now);
+            self.side.holds.excuse(now);
+            self.side.stand_still(now);
         } else {
             self.pace += (gap.as_secs_f32() - self.pace) / 64.0;
         }
         if now >= self.gauges_due {
-            (side.pings, self.gauges_due) = (side.quality.over(GAUGES_SPAN, now), now + GAUGES_EVERY);
+            self.side.remotes.iter_mut().for_each(|remote| remote.pings = remote.quality.over(GAUGES_SPAN, now));
+            self.gauges_due = now + GAUGES_EVERY;
         }
-        if side.link.expire(now) {
-            side.events.push_back(Event::Lost);
-            if let Role::Host(host) = &mut self.role {
-                host.may_adopt = side.config.adopts_states;
+        self.watch_links(now);
+        let side = &mut self.side;
+        match &self.role {
+            Role::Host(host) => {
+                side.press(pads);
+                side.send_input(|side, guest| host.vouch(side, guest));
+            }
+            Role::Guest(guest) if guest.stage != Stage::Outside => {
+                side.press(pads);
+                side.send_input(|side, to| (guest.is_witness && to == side.host).then_some(side.timeline.confirmed));
+            }
+            _ => {}
+        }
+    }
+
+    fn watch_links(&mut self, now: Instant) {
+        let side = &mut self.side;
+        // A guest who plays on would lose its game by an ending, so it goes on for as long as it likes.
+        let is_alone = matches!(&self.role, Role::Guest(guest) if guest.stage == Stage::Alone);
+        for at in 0..side.remotes.len() {
+            let remote = &mut side.remotes[at];
+            let (peer, is_news, missing) = (remote.peer, remote.link.expire(now), remote.link.lost_for(now));
+            if !side.is_paired_with(peer) {
+                continue;
+            }
+            if is_news {
+                side.events.push_back((peer, Event::Lost));
+                if let Role::Host(host) = &mut self.role {
+                    host.note_lost(peer);
+                }
+            }
+            if !is_alone && missing >= Some(SEAT_KEPT) && !std::mem::replace(&mut side.remotes[at].is_timed_out, true) {
+                side.remotes[at].is_gone = true;
+                side.events.push_back((peer, Event::Ended { farewell: Farewell::TimedOut, detail: String::new() }));
             }
         }
-        // A guest who plays on would lose its game by an ending, so it goes on for as long as it likes.
-        let is_alone = matches!(self.role, Role::Guest(Guest::Alone));
-        if !is_alone && matches!(side.link.absence(now), Some(HoldReason::Lost(missing)) if missing >= SEAT_KEPT) {
-            side.end(Farewell::TimedOut, String::new());
-        }
-        if self.is_playing() {
-            self.side.press(pad);
-            self.side.send_input();
+        match &mut self.role {
+            Role::Host(host) => host.sweep(side, now),
+            _ => side.remotes.retain(|remote| {
+                let has_use = !remote.is_gone && remote.link.epoch != Epoch::default();
+                has_use || remote.peer == side.host || side.seating.has(remote.peer)
+            }),
         }
     }
 
     /// Corrects what was predicted wrongly, then advances the game by a frame or holds it.
     pub fn run_frame(&mut self, now: Instant, game: &mut impl Game) -> Step {
-        if !self.is_playing() {
-            return Step::Outside;
+        match &mut self.role {
+            Role::Spectator(spectator) if spectator.has_game => return spectator.run_frame(&mut self.side, now, game),
+            Role::Guest(guest) if guest.stage != Stage::Outside => {
+                if let Some(host) = guest.elect(&mut self.side, now, game) {
+                    self.role = Role::Host(host);
+                    return Step::Held(HoldReason::ClockSync);
+                }
+            }
+            Role::Host(host) => host.limit_confirmation(&mut self.side),
+            _ => return Step::Outside,
         }
-        let replayed = self.side.timeline.correct(game) + self.side.timeline.catch_up(self.side.catch_up_to, game);
+        let catch_up_to = self.side.catch_up_to.min(self.side.horizon());
+        let replayed = self.side.timeline.correct(game) + self.side.timeline.catch_up(catch_up_to, game);
         self.confirm(game);
         let step = match self.side.reason_to_hold(now) {
             Some(reason) => {
@@ -199,31 +285,32 @@ impl Session {
         }
         if std::mem::replace(&mut self.announced_delay, self.side.delay()) != self.announced_delay {
             self.side.stand_still(now);
-            self.side.events.push_back(Event::Delay(self.announced_delay));
+            self.side.events.push_back((self.side.me, Event::Delay(self.announced_delay)));
         }
         step
     }
 
     fn advance(&mut self, now: Instant, game: &mut impl Game) {
         let side = &mut self.side;
-        side.clock.played(side.timeline.frame, now);
+        side.remotes.iter_mut().for_each(|remote| remote.clock.played(side.timeline.frame, now));
         side.timeline.advance(game);
         if side.holds.advanced(now) {
             let delay = side.agreed_delay.now;
             match &mut self.role {
                 Role::Host(host) => host.input_was_late(side, now, delay),
-                Role::Guest(_) => side.send(Control::Late { delay }),
+                _ => side.send(side.host, Control::Late { delay }),
             }
         }
-        let frames_are_slow = self.pace > side.config.frame_period.as_secs_f32() * 1.05;
-        side.events.extend(side.holds.blame(now, frames_are_slow).map(Event::Slowed));
+        let frames_are_slow = side.has_company() && self.pace > side.config.frame_period.as_secs_f32() * 1.05;
+        side.events
+            .extend(side.holds.blame(now, frames_are_slow).map(|culprit| (side.awaited, Event::Slowed(culprit))));
         self.confirm(game);
     }
 
     fn confirm(&mut self, game: &impl Game) {
         while let Some((frame, hash)) = self.side.confirm_to_next_hash(game) {
-            if matches!(self.role, Role::Guest(_)) {
-                self.side.send(Control::Hash { lineage: self.side.lineage, frame, hash });
+            if matches!(&self.role, Role::Guest(guest) if guest.stage == Stage::Seated) {
+                self.side.send(self.side.host, Control::Hash { lineage: guest::lineage(&self.side), frame, hash });
             }
         }
     }
@@ -233,8 +320,8 @@ impl Session {
         self.side.transmits.pop_front()
     }
 
-    /// The next thing that happened.
-    pub fn poll_event(&mut self) -> Option<Event> {
+    /// The next thing that happened, and the machine that it is about.
+    pub fn poll_event(&mut self) -> Option<(Peer, Event)> {
         self.side.events.pop_front()
     }
 
@@ -252,44 +339,34 @@ impl Session {
 
     fn decide(&mut self, change: Change) -> bool {
         match &mut self.role {
-            Role::Host(host) => host.decide(&mut self.side, change),
-            Role::Guest(_) => false,
+            Role::Host(host) => host.decide(&mut self.side, self.last_began, change),
+            _ => false,
         }
-    }
-
-    /// Which pad each seat plays, once every decision in hand has taken effect.
-    pub fn wiring(&self) -> Wiring {
-        self.side.timeline.wiring_at(Frame(u32::MAX))
-    }
-
-    /// Why the other player is sending no input, if that is known.
-    pub fn absence(&self, now: Instant) -> Option<HoldReason> {
-        self.side.link.absence(now)
     }
 
     /// Whether this player has waited long enough to [`Self::play_on`].
     pub fn may_play_on(&self, now: Instant) -> bool {
-        match self.side.link.absence(now).filter(|_| self.side.exchange.is_some()) {
-            Some(HoldReason::Paused(paused)) => paused >= PAUSE_RESPECTED && matches!(self.role, Role::Host(_)),
-            absence => absence.is_some(),
+        let side = &self.side;
+        match &self.role {
+            Role::Host(_) => side.seating.peers().any(|peer| Host::may_do_without(side, peer, now)),
+            _ => side.has_company() && matches!(side.absence_of(side.host, now), Some(HoldReason::Lost(_))),
         }
     }
 
-    /// Stops waiting, and plays with the other pad at rest until its player drops back in.
+    /// Stops waiting. A host's game goes on with the absent pads at rest, and a guest's goes on alone, until they
+    /// are back together.
     pub fn play_on(&mut self, now: Instant) {
-        if self.may_play_on(now) {
-            self.side.part();
-            match &mut self.role {
-                Role::Host(_) => self.side.send(Control::Rollcall),
-                Role::Guest(guest) => *guest = Guest::Alone,
-            }
+        match (self.may_play_on(now), &mut self.role) {
+            (true, Role::Host(host)) => host.play_on(&mut self.side, now),
+            (true, Role::Guest(guest)) => guest.play_on(&mut self.side),
+            _ => {}
         }
     }
 
-    /// Ends the match for a host, whose game goes on: what was predicted is replayed with the guest's pad at rest,
+    /// Ends the match for a host, whose game goes on: what was predicted is replayed with the guests' pads at rest,
     /// and any command that is waiting is carried out.
     pub fn close(mut self, game: &mut impl Game) {
-        self.side.part();
+        self.side.part_from_all();
         let timeline = &mut self.side.timeline;
         timeline.correct(game);
         timeline.catch_up(timeline.first_frame_free_of_orders(), game);
@@ -300,35 +377,10 @@ impl Session {
         self.side.config.delay = delay;
     }
 
-    /// Changes [`Config::frame_period`], as when a guest learns the host's region.
-    pub fn set_frame_period(&mut self, period: Duration) {
-        self.side.config.frame_period = period;
-        self.side.clock.period = period;
-    }
-
-    /// Whether the game is this match's. It isn't for a guest before its first welcome.
-    pub fn is_playing(&self) -> bool {
-        !matches!(self.role, Role::Guest(Guest::Outside))
-    }
-
-    /// The last frame whose state is final.
-    pub fn confirmed(&self) -> Frame {
-        self.side.timeline.confirmed
-    }
-
-    /// The host's choice, once a guest is seated.
-    pub fn sync(&self) -> Sync {
-        self.side.config.sync
-    }
-
-    /// The share of samples to add to this frame's sound, from -0.01 to 0.01.
-    pub fn sound_trim(&self) -> f32 {
-        if self.side.exchange.is_some() { self.side.clock.trim() } else { 0.0 }
-    }
-
-    /// The link over the last few seconds.
-    pub fn gauges(&self) -> Gauges {
-        let pings = self.side.pings;
-        Gauges { ping: pings.median, jitter: pings.jitter, loss: pings.loss, delay: self.side.delay() }
+    /// Changes [`Config::frame_period`] and [`Config::frame_cost`], as when a guest learns the host's region or a
+    /// slower machine joins.
+    pub fn set_timing(&mut self, period: Duration, cost: Duration) {
+        (self.side.config.frame_period, self.side.config.frame_cost) = (period, cost);
+        self.side.remotes.iter_mut().for_each(|remote| remote.clock.period = period);
     }
 }

@@ -1,4 +1,4 @@
-//! What host and guest both keep, and both do on every frame.
+//! What hosts and guests both keep, and both do on every frame.
 
 use std::{
     collections::VecDeque,
@@ -6,170 +6,209 @@ use std::{
 };
 
 use super::{
-    Config, Desync, Event, Game, HoldReason, MAX_DELAY, Transmit,
-    audit::{Audit, HASH_EVERY},
+    Config, Desync, Event, Game, HoldReason, MAX_DELAY, Place, Transmit,
+    audit::{HASH_EVERY, Hashes},
     clock::ClockSync,
     delay::{self, AgreedDelay},
-    event::Violation,
-    exchange::Exchange,
     holds::Holds,
-    link::Link,
-    quality::{Quality, Summary},
+    link::Presence,
+    remote::Remote,
+    seating::Seating,
     timeline::{Order, Timeline},
 };
 use crate::{
-    Epoch, Frame, Pad, Seat,
-    wire::{Change, Control, Datagram, Farewell, Inputs, Sync},
+    Epoch, Frame, MatchId, Pad, Peer, SEATS, Seats, Wiring,
+    wire::{Change, Control, Farewell, Occupant, Sync},
 };
 
 /// How far rollback predicts: half a second, so that a Wi-Fi blackout causes no hold.
-const PREDICTION_WINDOW: u32 = 30;
+pub(super) const PREDICTION_WINDOW: u32 = 30;
 /// A press during a hold this short is still played. Later ones would come too late to be meant.
 const SHORT_HOLD: u32 = 15;
 /// How far ahead of the game a player's input may be logged.
 const MAX_LOGGED_AHEAD: u32 = MAX_DELAY as u32 + 8;
 /// The most decisions that may be under way, which bounds what a host can make a guest store.
 pub(super) const MAX_OPEN_DECISIONS: usize = 32;
+/// The other players, with room for those who are on their way in or out.
+pub(super) const MAX_REMOTES: usize = 2 * SEATS;
 
 pub(super) struct Side {
     pub(super) config: Config,
-    pub(super) seat: Seat,
+    pub(super) me: Peer,
+    pub(super) seats: Seats,
+    pub(super) host: Peer,
+    pub(super) match_id: MatchId,
+    pub(super) term: u32,
+    seed: u64,
     pub(super) timeline: Timeline,
-    pub(super) link: Link,
-    /// Present while both players are seated.
-    pub(super) exchange: Option<Exchange>,
+    pub(super) seating: Seating,
+    pub(super) remotes: Vec<Remote>,
     /// How many decisions the host has made, or the guest has in hand.
     pub(super) decisions: u32,
-    /// How many states the host has sent, or which of them the guest has.
-    pub(super) lineage: u32,
     pub(super) agreed_delay: AgreedDelay,
-    pub(super) audit: Audit,
-    pub(super) clock: ClockSync,
+    pub(super) hashes: Hashes,
     pub(super) holds: Holds,
-    pub(super) quality: Quality,
-    /// The last few seconds of pings.
-    pub(super) pings: Summary,
-    /// After a repair, the frame that play had reached.
+    /// Whom the game was last held for.
+    pub(super) awaited: Peer,
+    /// After a welcome or a repair, the frame that play had reached.
     pub(super) catch_up_to: Frame,
-    pub(super) ended: bool,
     pub(super) transmits: VecDeque<Transmit>,
-    pub(super) events: VecDeque<Event>,
+    pub(super) events: VecDeque<(Peer, Event)>,
 }
 
 impl Side {
-    pub(super) fn new(now: Instant, epoch: Epoch, config: Config, seat: Seat) -> Self {
+    pub(super) fn new(now: Instant, place: Place, host: Peer, config: Config) -> Self {
         Self {
             config,
-            seat,
-            timeline: Timeline::new(Frame(0), &[seat], config.wiring),
-            link: Link::new(now, epoch),
-            exchange: None,
+            me: place.peer,
+            seats: place.seats,
+            host,
+            match_id: MatchId(place.seed),
+            term: 1,
+            seed: place.seed,
+            timeline: Timeline::new(Frame(0), config.wiring),
+            seating: Seating::default(),
+            remotes: Vec::with_capacity(SEATS),
             decisions: 0,
-            lineage: 0,
             agreed_delay: AgreedDelay::default(),
-            audit: Audit::default(),
-            clock: ClockSync::new(config.frame_period),
+            hashes: Hashes::default(),
             holds: Holds::new(now),
-            quality: Quality::new(),
-            pings: Summary::default(),
+            awaited: host,
             catch_up_to: Frame(0),
-            ended: false,
-            transmits: VecDeque::with_capacity(8),
-            events: VecDeque::with_capacity(8),
+            transmits: VecDeque::with_capacity(16),
+            events: VecDeque::with_capacity(16),
         }
     }
 
-    pub(super) fn send(&mut self, control: Control) {
-        self.transmits.push_back(Transmit::Control(self.link.epoch, control));
+    pub(super) fn remote(&self, peer: Peer) -> Option<&Remote> {
+        self.remotes.iter().find(|remote| remote.peer == peer)
     }
 
-    pub(super) fn end(&mut self, farewell: Farewell, detail: String) {
-        if !std::mem::replace(&mut self.ended, true) {
-            self.events.push_back(Event::Ended { farewell, detail });
+    pub(super) fn remote_mut(&mut self, peer: Peer) -> Option<&mut Remote> {
+        self.remotes.iter_mut().find(|remote| remote.peer == peer)
+    }
+
+    pub(super) fn add_remote(&mut self, now: Instant, peer: Peer, epoch: Option<Epoch>) {
+        if peer != self.me && self.remote(peer).is_none() && self.remotes.len() < MAX_REMOTES {
+            self.remotes.push(Remote::new(now, peer, epoch, &self.config));
         }
     }
 
-    /// Starts play with `theirs` at the current frame.
-    pub(super) fn sit_down_with(&mut self, theirs: Seat, now: Instant, delay: u8) {
-        let frame = self.timeline.frame;
-        self.exchange = Some(Exchange::new(self.seat, theirs, frame, self.decisions));
-        self.agreed_delay = AgreedDelay::new(delay);
-        self.audit.restart_at(frame);
-        self.audit.barrier = None;
-        self.clock = ClockSync::new(self.config.frame_period);
+    /// Whether one of the two is the host. Only such a pair keeps time together, and compares hashes.
+    pub(super) fn is_paired_with(&self, peer: Peer) -> bool {
+        self.me == self.host || peer == self.host
+    }
+
+    pub(super) fn has_company(&self) -> bool {
+        !(self.seating.taken() - self.seats).is_empty()
+    }
+
+    pub(super) fn send(&mut self, to: Peer, control: Control) {
+        if let Some(epoch) = self.remote(to).map(|remote| remote.link.epoch) {
+            self.transmits.push_back(Transmit::Control(to, epoch, control));
+        }
+    }
+
+    pub(super) fn end(&mut self, peer: Peer, farewell: Farewell, detail: String) {
+        if self.remote_mut(peer).is_some_and(|remote| !std::mem::replace(&mut remote.is_gone, true)) {
+            self.events.push_back((peer, Event::Ended { farewell, detail }));
+        }
+    }
+
+    pub(super) fn new_match_id(&mut self) -> MatchId {
+        self.seed = self.seed.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        MatchId(self.seed)
+    }
+
+    /// Goes on from the state that the game has at `frame`, with these players.
+    pub(super) fn start_at(&mut self, frame: Frame, wiring: Wiring, occupants: [Option<Occupant>; SEATS]) {
+        (self.timeline, self.hashes, self.catch_up_to) = (Timeline::new(frame, wiring), Hashes::default(), frame);
+        self.seating = Seating::new(occupants, self.decisions);
+        for (seat, occupant) in Seats::ALL.iter().zip(occupants) {
+            occupant.into_iter().for_each(|occupant| self.timeline.log_mut(seat).occupy_at(occupant.since));
+        }
+    }
+
+    pub(super) fn start_alone_at(&mut self, frame: Frame, wiring: Wiring) {
+        let mut seating = Seating::default();
+        seating.assign(self.seats, Some(Occupant { peer: self.me, since: frame }), 0);
+        self.start_at(frame, wiring, seating.occupants);
+    }
+
+    /// Starts the flow of input to `peer`, who needs none from before `frame`.
+    pub(super) fn sit_down_with(&mut self, peer: Peer, now: Instant, frame: Frame) {
+        self.add_remote(now, peer, None);
+        let (occupants, clock) = (self.seating.occupants, ClockSync::new(self.config.frame_period));
+        if let Some(remote) = self.remote_mut(peer) {
+            remote.acknowledged =
+                occupants.map(|occupant| occupant.map_or(frame, |occupant| occupant.since.max(frame)));
+            (remote.audit.agreed, remote.audit.barrier) = (frame, None);
+            (remote.clock, remote.reported) = (clock, Presence::Playing);
+        }
         self.stand_still(now);
         self.holds.excuse(now);
-        self.catch_up_to = frame;
-        self.events.push_back(Event::Seated);
     }
 
-    /// Goes on alone, with the other pad at rest from its last known input.
-    pub(super) fn part(&mut self) {
-        if let Some(exchange) = self.exchange.take() {
-            self.timeline.log_mut(exchange.theirs).vacate();
-            self.timeline.decided_to = None;
+    /// Goes on alone, with each other pad at rest from its last known input.
+    pub(super) fn part_from_all(&mut self) {
+        let others = self.seating.taken() - self.seats;
+        for seat in others.iter() {
+            let log = self.timeline.log_mut(seat);
+            log.vacate_at(log.end(), &[]);
         }
+        self.seating.assign(others, None, self.decisions);
+        (self.timeline.decided_to, self.timeline.confirmable_to) = (None, None);
     }
 
     pub(super) fn stand_still(&mut self, now: Instant) {
-        self.clock.stood_still(now, self.pings.median);
+        self.remotes.iter_mut().for_each(|remote| remote.clock.stood_still(now, remote.pings.median));
     }
 
     pub(super) fn delay(&self) -> u8 {
         match self.config.delay {
+            _ if !self.has_company() && self.me == self.host => 0,
             Some(fixed) if self.config.sync == Sync::Rollback => delay::allowed(fixed, Sync::Rollback),
-            _ if self.exchange.is_none() => 0,
+            _ if !self.has_company() => 0,
             _ => self.agreed_delay.now,
         }
     }
 
-    /// Logs the pad for the frame that the delay puts it on. Time is made up or dropped only by repeating a pad more
+    /// Logs the pads for the frame that the delay puts them on. Time is made up or dropped only by repeating them more
     /// or less often, so neither a hold nor a change of delay loses or doubles a press.
-    pub(super) fn press(&mut self, pad: Pad) {
-        let frame = self.timeline.frame.max(self.catch_up_to);
+    pub(super) fn press(&mut self, pads: [Pad; SEATS]) {
+        let (frame, end) = (self.timeline.frame.max(self.catch_up_to), self.timeline.end_of(self.seats));
         self.agreed_delay.reach(frame);
-        let due_to = frame + u32::from(self.delay()) + 1;
-        let log = self.timeline.log_mut(self.seat);
-        if pad != log.last() && self.holds.in_a_row < SHORT_HOLD && log.end() - frame < MAX_LOGGED_AHEAD {
-            log.push(pad);
-        }
-        while log.end() < due_to {
-            log.push(pad);
+        let has_changed = self.seats.iter().zip(pads).any(|(seat, pad)| self.timeline.log(seat).last() != pad);
+        let is_meant = has_changed && self.holds.in_a_row < SHORT_HOLD && end - frame < MAX_LOGGED_AHEAD;
+        let due_to = (frame + u32::from(self.delay()) + 1).max(end + u32::from(is_meant));
+        for (seat, pad) in self.seats.iter().zip(pads) {
+            end.until(due_to).for_each(|_| self.timeline.log_mut(seat).push(pad));
         }
     }
 
-    pub(super) fn send_input(&mut self) {
-        let Some(exchange) = &self.exchange else { return };
-        let mut inputs = Inputs { decisions: self.decisions as u8, lead: self.clock.lead(), ..Inputs::default() };
-        exchange.write(&self.timeline, &mut inputs);
-        self.transmits.push_back(Transmit::Datagram(Datagram::Inputs(inputs).encode(self.link.epoch)));
-    }
-
-    /// Returns the sender's count of decisions and where its input ends, unless it is from before the last welcome.
-    pub(super) fn receive(&mut self, at: Instant, inputs: &Inputs) -> Result<Option<(u32, Frame)>, Violation> {
-        let difference = inputs.decisions.wrapping_sub(self.decisions as u8) as i8;
-        let decisions = self.decisions.saturating_add_signed(difference.into());
-        let Some(exchange) = self.exchange.as_mut().filter(|exchange| decisions >= exchange.first_decisions) else {
-            return Ok(None);
-        };
-        let received = match exchange.read(inputs, &mut self.timeline) {
-            // It has outrun a welcome, and makes sense only after that.
-            Err(_) if decisions > self.decisions && self.seat != Seat::HOST => return Ok(None),
-            received => received?,
-        };
-        if received.is_fresh {
-            self.clock.measure(at, received.end, inputs.lead);
-        }
-        Ok(Some((decisions, received.end)))
-    }
-
-    pub(super) fn apply(&mut self, frame: Frame, change: &Change) {
+    pub(super) fn apply(&mut self, now: Instant, frame: Frame, change: &Change) {
         self.decisions += 1;
-        match change {
-            Change::Command(command) => self.timeline.add_order(frame, Order::Command(command[..].into())),
-            Change::Rewire(wiring) => self.timeline.add_order(frame, Order::Rewire(*wiring)),
-            Change::SetDelay(delay) => self.agreed_delay.set_at(frame, delay::allowed(*delay, self.config.sync)),
-            Change::TryDelay(delay) => self.agreed_delay.try_at(frame, delay::allowed(*delay, self.config.sync)),
+        match *change {
+            Change::Command(ref command) => self.timeline.add_order(frame, Order::Command(command[..].into())),
+            Change::Rewire(wiring) => self.timeline.add_order(frame, Order::Rewire(wiring)),
+            Change::SetDelay(delay) => self.agreed_delay.set_at(frame, delay::allowed(delay, self.config.sync)),
+            Change::TryDelay(delay) => self.agreed_delay.try_at(frame, delay::allowed(delay, self.config.sync)),
+            Change::Rename(match_id) => self.match_id = match_id,
+            Change::Seat { peer, seats, welcomed_at } => {
+                self.seating.assign(seats, Some(Occupant { peer, since: frame }), self.decisions);
+                for seat in seats.iter() {
+                    self.timeline.log_mut(seat).occupy_at(frame);
+                    self.remotes.iter_mut().for_each(|remote| remote.acknowledged[seat.index()] = frame);
+                }
+                self.sit_down_with(peer, now, welcomed_at);
+                self.events.push_back((peer, Event::Seated));
+            }
+            Change::Vacate { peer, ref tails } => {
+                let seats = self.seating.seats_of(peer);
+                seats.iter().zip(tails).for_each(|(seat, tail)| self.timeline.log_mut(seat).vacate_at(frame, tail));
+                self.seating.assign(seats, None, self.decisions);
+                self.seating.departed.push((peer, frame));
+            }
         }
     }
 
@@ -177,49 +216,84 @@ impl Side {
     pub(super) fn confirm_to_next_hash(&mut self, game: &impl Game) -> Option<(Frame, u64)> {
         while let Some(frame) = self.timeline.confirm_next(game) {
             if self.agreed_delay.judge_trial(&self.timeline) {
-                self.events.push_back(Event::DecreaseCancelled);
+                self.events.push_back((self.me, Event::DecreaseCancelled));
             }
-            if frame.0.is_multiple_of(HASH_EVERY) && self.exchange.is_some() {
+            if frame.0.is_multiple_of(HASH_EVERY) {
                 let hash = game.hash(frame);
-                self.audit.record(frame, hash);
+                self.hashes.record(frame, hash);
                 return Some((frame, hash));
             }
         }
+        self.seating.departed.retain(|&(_, end)| end > self.timeline.confirmed);
         None
+    }
+
+    /// Why that player is sending no input, if that is known.
+    pub(super) fn absence_of(&self, peer: Peer, now: Instant) -> Option<HoldReason> {
+        let remote = self.remote(peer)?;
+        if self.is_paired_with(peer) { remote.link.presence } else { remote.reported }.absence(now)
+    }
+
+    /// The seated player who is missed most: the host before a guest, and one who is lost before one who has paused.
+    pub(super) fn absentee(&self, now: Instant) -> Option<(Peer, HoldReason)> {
+        let absent = self.seating.peers().filter_map(|peer| Some((peer, self.absence_of(peer, now)?)));
+        absent.max_by_key(|&(peer, reason)| (peer == self.host, matches!(reason, HoldReason::Lost(_))))
+    }
+
+    /// The game may be played up to this frame.
+    pub(super) fn horizon(&self) -> Frame {
+        self.timeline.known_to() + if self.config.sync == Sync::Rollback { PREDICTION_WINDOW } else { 0 }
     }
 
     pub(super) fn reason_to_hold(&mut self, now: Instant) -> Option<HoldReason> {
         if !self.timeline.has_room() {
             return Some(HoldReason::Replay);
         }
-        self.exchange.as_ref()?;
-        let window = if self.config.sync == Sync::Rollback { PREDICTION_WINDOW } else { 0 };
-        let lacks_input = self.timeline.frame >= self.timeline.known_to() + window;
-        let absence = self.link.absence(now);
-        absence
-            .or(lacks_input.then_some(HoldReason::Input))
-            .or_else(|| self.clock.should_hold().then_some(HoldReason::ClockSync))
+        let laggard = self.seating.peers().filter(|&peer| peer != self.me);
+        let laggard = laggard.min_by_key(|&peer| self.timeline.end_of(self.seating.seats_of(peer)))?;
+        let lacks_input = (self.timeline.frame >= self.horizon()).then_some((laggard, HoldReason::Input));
+        let (awaited, reason) = self.absentee(now).or(lacks_input).or_else(|| {
+            let behind = self.timekeepers().filter_map(|remote| remote.clock.should_hold().then_some(remote.peer));
+            Some((behind.last()?, HoldReason::ClockSync))
+        })?;
+        self.awaited = awaited;
+        Some(reason)
     }
 
-    pub(super) fn agree(&mut self, frame: Frame) {
-        let barrier = self.audit.agree(frame);
-        self.events.push_back(Event::Agreed { frame, barrier });
+    /// Guests keep time with the host alone: in a ring of clocks, each could find itself ahead of the next for ever.
+    fn timekeepers(&mut self) -> impl Iterator<Item = &mut Remote> {
+        let (me, host, seating) = (self.me, self.host, &self.seating);
+        self.remotes.iter_mut().filter(move |remote| seating.has(remote.peer) && (me == host || remote.peer == host))
+    }
+
+    pub(super) fn sound_trim(&self) -> f32 {
+        let paired =
+            self.remotes.iter().filter(|remote| self.seating.has(remote.peer) && self.is_paired_with(remote.peer));
+        paired.map(|remote| remote.clock.trim()).reduce(f32::max).unwrap_or(0.0)
+    }
+
+    pub(super) fn agree(&mut self, peer: Peer, frame: Frame) {
+        let barrier = self.remote_mut(peer).is_some_and(|remote| remote.audit.agree(frame));
+        self.events.push_back((peer, Event::Agreed { frame, barrier }));
     }
 
     /// Announces a desync, and ends the match if it is one too many. States are given as host's, then guest's.
-    pub(super) fn differ(&mut self, now: Instant, frame: Frame, hashes: [u64; 2], states: [Vec<u8>; 2]) {
-        let (inputs_from, inputs) = self.timeline.inputs(self.audit.agreed, frame);
+    pub(super) fn differ(&mut self, now: Instant, peer: Peer, frame: Frame, hashes: [u64; 2], states: [Vec<u8>; 2]) {
+        let Some(remote) = self.remote_mut(peer) else { return };
+        let (agreed, is_last_straw) = (remote.audit.agreed, remote.audit.differ(now));
+        let (inputs_from, inputs) = self.timeline.inputs(agreed, frame);
         let ([host_hash, guest_hash], [host_state, guest_state]) = (hashes, states);
         let desync = Desync { frame, host_hash, guest_hash, host_state, guest_state, inputs_from, inputs };
-        self.events.push_back(Event::Desync(Box::new(desync)));
-        if self.audit.differ(now) {
-            self.end(Farewell::Desyncs, String::new());
+        self.events.push_back((peer, Event::Desync(Box::new(desync))));
+        if is_last_straw {
+            self.end(peer, Farewell::Desyncs, String::new());
         }
     }
 
+    /// The delay that the worst link calls for.
     pub(super) fn suited_delay(&mut self, span: Duration, now: Instant) -> Option<u8> {
-        let pings = self.quality.over(span, now);
-        // Too few pings could all be unlucky.
-        (pings.samples >= 12).then(|| delay::suited_to(pings, &self.config))
+        let Self { remotes, seating, config, .. } = self;
+        let remotes = remotes.iter_mut().filter(|remote| seating.has(remote.peer));
+        remotes.filter_map(|remote| delay::suited_to(remote.quality.over(span, now), config)).max()
     }
 }

@@ -6,7 +6,7 @@ use super::{
     Game, Input, KEPT_STATES,
     log::{InputLog, KEPT_FRAMES},
 };
-use crate::{Frame, Pad, SEATS, Seat, Wiring};
+use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring};
 
 /// Unconfirmed frames may not push the confirmed state out of the game's ring.
 const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
@@ -24,6 +24,8 @@ pub(super) struct Timeline {
     pub(super) confirmed: Frame,
     /// For a guest, the first frame that may still get a decision.
     pub(super) decided_to: Option<Frame>,
+    /// The other machines let this one confirm no further. `docs/architecture.md` says why.
+    pub(super) confirmable_to: Option<Frame>,
     /// The first of the confirmed frames in a row that had every pad at rest.
     pub(super) at_rest_since: Frame,
     /// Whether the last confirmed frame was between scenes.
@@ -39,16 +41,17 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    pub(super) fn new(frame: Frame, seats: &[Seat], wiring: Wiring) -> Self {
-        let vacant = |index| !seats.iter().any(|seat| seat.index() == index);
+    /// With every seat vacant.
+    pub(super) fn new(frame: Frame, wiring: Wiring) -> Self {
         Self {
             frame,
             confirmed: frame,
             decided_to: None,
+            confirmable_to: None,
             at_rest_since: frame,
             blank: false,
             oldest_state: frame,
-            logs: Box::new(std::array::from_fn(|index| InputLog::new(frame, vacant(index)))),
+            logs: Box::new(std::array::from_fn(|_| InputLog::vacant(frame))),
             orders: VecDeque::new(),
             first_wiring: wiring,
             played_with: vec![Input::default(); KEPT_FRAMES],
@@ -62,6 +65,11 @@ impl Timeline {
 
     pub(super) fn log_mut(&mut self, seat: Seat) -> &mut InputLog {
         &mut self.logs[seat.index()]
+    }
+
+    /// The first frame that lacks input for one of these seats.
+    pub(super) fn end_of(&self, seats: Seats) -> Frame {
+        seats.iter().map(|seat| self.log(seat).end()).min().unwrap_or(self.frame)
     }
 
     /// They come in the order of their frames, at most one a frame.
@@ -85,11 +93,6 @@ impl Timeline {
         self.orders.iter().filter(|(frame, _)| *frame >= self.confirmed).count()
     }
 
-    /// Nothing that was played can change, and no order is waiting.
-    pub(super) fn is_settled(&self) -> bool {
-        self.confirmed == self.frame && self.orders_to_come() == 0
-    }
-
     /// The first frame that lacks an input, or may lack a decision.
     pub(super) fn known_to(&self) -> Frame {
         self.logs.iter().filter_map(InputLog::known_to).chain(self.decided_to).min().unwrap_or(self.frame)
@@ -107,8 +110,13 @@ impl Timeline {
 
     /// What was played from `from`, or from as far back as is kept, until `end`.
     pub(super) fn inputs(&self, from: Frame, end: Frame) -> (Frame, Vec<Input>) {
-        let from = from.max(Frame(self.frame.0.saturating_sub(KEPT_FRAMES as u32)));
-        (from, from.until(end).map(|frame| self.played_with[frame.slot(KEPT_FRAMES)].clone()).collect())
+        let from = from.max(self.frame.back(KEPT_FRAMES as u32));
+        (from, from.until(end).map(|frame| self.input(frame).clone()).collect())
+    }
+
+    /// What a recent frame was played with.
+    pub(super) fn input(&self, frame: Frame) -> &Input {
+        &self.played_with[frame.slot(KEPT_FRAMES)]
     }
 
     fn best_input(&self, frame: Frame) -> Input {
@@ -121,7 +129,16 @@ impl Timeline {
     }
 
     pub(super) fn advance(&mut self, game: &mut impl Game) {
-        let input = self.best_input(self.frame);
+        self.play(self.best_input(self.frame), game);
+    }
+
+    /// A spectator's frames are final before they are played.
+    pub(super) fn advance_confirmed(&mut self, input: Input, game: &mut impl Game) {
+        self.play(input, game);
+        self.confirmed = self.frame.min(game.exact_to());
+    }
+
+    fn play(&mut self, input: Input, game: &mut impl Game) {
         game.advance(&input);
         self.played_with[self.frame.slot(KEPT_FRAMES)] = input;
         self.frame = self.frame + 1;
@@ -149,7 +166,7 @@ impl Timeline {
 
     /// Plays on to `end` unseen, as after a repair. Returns how many frames that is.
     pub(super) fn catch_up(&mut self, end: Frame, game: &mut impl Game) -> u32 {
-        let from = self.frame;
+        let (from, end) = (self.frame, end.min(self.confirmed + MAX_UNCONFIRMED));
         if from >= end {
             return 0;
         }
@@ -170,7 +187,7 @@ impl Timeline {
 
     /// Confirms one more frame if it can. [`Self::correct`] must have seen the latest input.
     pub(super) fn confirm_next(&mut self, game: &impl Game) -> Option<Frame> {
-        if self.confirmed >= self.known_to().min(self.frame).min(game.exact_to()) {
+        if self.confirmed >= self.known_to().min(self.confirmable_to.unwrap_or(self.frame)).min(game.exact_to()) {
             return None;
         }
         let frame = self.confirmed;

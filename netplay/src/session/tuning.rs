@@ -24,8 +24,8 @@ impl Tuning {
 
     pub(super) fn after_late_input(&mut self, side: &mut Side, now: Instant, at_delay: u8) -> Option<Change> {
         let announced = side.agreed_delay.announced();
-        // Both players tend to report the same bad stretch.
-        if at_delay < announced || side.exchange.is_none() || fixed_for_all(side).is_some() {
+        // Several players tend to report the same bad stretch.
+        if at_delay < announced || !side.has_company() || fixed_for_all(side).is_some() {
             return None;
         }
         self.last_raised = now;
@@ -38,8 +38,7 @@ impl Tuning {
         if let Some(fixed) = fixed_for_all(side) {
             return (fixed != announced).then_some(Change::SetDelay(fixed));
         }
-        if now - self.last_review < REVIEW_EVERY || side.agreed_delay.is_changing() || side.link.absence(now).is_some()
-        {
+        if now - self.last_review < REVIEW_EVERY || side.agreed_delay.is_changing() || side.absentee(now).is_some() {
             return None;
         }
         self.last_review = now;
@@ -58,6 +57,6 @@ impl Tuning {
     }
 }
 
-fn fixed_for_all(side: &Side) -> Option<u8> {
+pub(super) fn fixed_for_all(side: &Side) -> Option<u8> {
     side.config.delay.filter(|_| side.config.sync == Sync::Lockstep).map(|fixed| delay::allowed(fixed, Sync::Lockstep))
 }

@@ -10,18 +10,28 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, Sender, TrySendError};
-use iroh::{Endpoint, endpoint::Connection};
 use tokio::sync::Notify;
 
-use super::{Admission, Report};
+use super::{
+    Admission, Report,
+    dispatch::{Routing, To},
+};
 use crate::{
-    Epoch,
+    Epoch, Peer,
     session::{Arrival, PAUSED_AFTER},
     wire::{Farewell, Message, Packet, Voice},
 };
 
 /// How often a full queue is tried again. The frame thread wakes no one as it takes.
 const RETRY: Duration = Duration::from_millis(5);
+
+/// What the frame thread asks of the links, as opposed to what it sends on them.
+pub(super) enum Order {
+    Admit(Admission),
+    Dismiss(Peer, Farewell),
+    Lead(Vec<Peer>, Admission),
+    Follow(Peer),
+}
 
 pub(super) struct Queue<T> {
     sender: Sender<T>,
@@ -74,14 +84,13 @@ impl<T> Queue<T> {
 }
 
 pub(super) struct Bridge {
-    pub(super) datagrams_out: Queue<Packet>,
-    /// No one waits on it: the link takes from it after sending input.
+    pub(super) datagrams_out: Queue<(Peer, Packet)>,
+    /// No one waits on it: it is taken from after sending input.
     pub(super) voice_out: Queue<(Instant, Voice)>,
     /// Its own queue, so that no amount of it pushes input out.
     pub(super) voice_in: Queue<Report>,
-    pub(super) messages_out: Queue<(Epoch, Message)>,
-    pub(super) admission: Queue<Admission>,
-    pub(super) dismissals: Queue<Farewell>,
+    pub(super) messages_out: Queue<(To, Message)>,
+    pub(super) orders: Queue<Order>,
     pub(super) closing: Queue<Farewell>,
     /// Datagrams, pings and pongs: a newer one makes up for any that is dropped.
     pub(super) lossy_reports: Queue<Report>,
@@ -90,30 +99,28 @@ pub(super) struct Bridge {
     first_frame: OnceLock<Instant>,
     last_frame_micros: AtomicU64,
     frame_cost_micros: AtomicU64,
-    /// Reports that didn't fit. Only the transport's thread touches this and `link`.
+    /// Reports that didn't fit. Only the transport's thread touches this and `routing`.
     backlog: Mutex<VecDeque<Report>>,
-    /// The link to say farewell on.
-    link: Mutex<Option<(Endpoint, Connection)>>,
+    routing: Mutex<Routing>,
 }
 
 impl Bridge {
     pub(super) fn new() -> Self {
         Self {
-            datagrams_out: Queue::new(8),
+            datagrams_out: Queue::new(24),
             voice_out: Queue::new(8),
-            voice_in: Queue::new(32),
+            voice_in: Queue::new(64),
             messages_out: Queue::new(64),
-            admission: Queue::new(1),
-            dismissals: Queue::new(1),
+            orders: Queue::new(16),
             closing: Queue::new(1),
-            lossy_reports: Queue::new(128),
+            lossy_reports: Queue::new(256),
             reports: Queue::new(32),
             last_report: Queue::new(1),
             first_frame: OnceLock::new(),
             last_frame_micros: AtomicU64::new(0),
             frame_cost_micros: AtomicU64::new(0),
             backlog: Mutex::default(),
-            link: Mutex::new(None),
+            routing: Mutex::default(),
         }
     }
 
@@ -125,14 +132,29 @@ impl Bridge {
         }
     }
 
-    /// Never waits, so that links can come and go however long the frontend is paused. The news replaces whatever is
-    /// still waiting from earlier links.
-    pub(super) fn report_link(&self, epoch: Epoch, news: Arrival) {
-        let mut backlog = self.backlog();
-        backlog.retain(|report| !matches!(report, Report::Arrival(_, earlier, _) if *earlier != epoch));
-        backlog.push_back(Report::Arrival(Instant::now(), epoch, news));
-        drop(backlog);
+    /// Never waits, so that links can come and go however long the frontend is paused.
+    pub(super) fn post(&self, report: Report) {
+        self.backlog().push_back(report);
         self.flush();
+    }
+
+    /// The news replaces whatever is still waiting from earlier links to that machine.
+    pub(super) fn post_link(&self, peer: Peer, epoch: Epoch, news: Arrival) {
+        self.backlog().retain(|report| match *report {
+            Report::Arrival(_, from, earlier, _) => from != peer || earlier == epoch,
+            Report::Relayed(from, _) => from != peer,
+            _ => true,
+        });
+        self.post(Report::Arrival(Instant::now(), peer, epoch, news));
+    }
+
+    /// So many have come and gone during a pause that no one new should.
+    pub(super) fn is_swamped(&self) -> bool {
+        self.backlog().len() > 256
+    }
+
+    pub(super) fn routing(&self) -> MutexGuard<'_, Routing> {
+        self.routing.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn backlog(&self) -> MutexGuard<'_, VecDeque<Report>> {
@@ -172,17 +194,5 @@ impl Bridge {
 
     pub(super) fn frame_cost(&self) -> Duration {
         Duration::from_micros(self.frame_cost_micros.load(Relaxed))
-    }
-
-    pub(super) fn set_link(&self, link: Option<(Endpoint, Connection)>) {
-        *self.link.lock().unwrap_or_else(PoisonError::into_inner) = link;
-    }
-
-    pub(super) async fn say_farewell(&self, farewell: Farewell) {
-        let link = self.link.lock().unwrap_or_else(PoisonError::into_inner).take();
-        if let Some((endpoint, connection)) = link {
-            super::link::close(&connection, farewell);
-            endpoint.close().await;
-        }
     }
 }

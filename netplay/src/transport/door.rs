@@ -1,4 +1,4 @@
-//! A host's endpoint, and the checks that a connection passes before the host hears of it.
+//! An endpoint that listens, and the checks that a connection passes before the switchboard hears of it.
 
 use std::{
     sync::Arc,
@@ -8,14 +8,15 @@ use std::{
 use iroh::{Endpoint, SecretKey, endpoint::Incoming};
 use tokio::{sync::mpsc, task::JoinSet};
 
-use super::{Report, Role, Room, endpoint::Purpose, greeting, limit::RateLimit, link::Line};
-use crate::wire::Knock;
+use super::{Report, Role, Room, endpoint::Purpose, greeting, limit::RateLimit, link::Line, switchboard::News};
+use crate::wire::{Directions, Knock};
 
-/// A redialling guest starts three handshakes a second. More than this are ignored before any cryptography is done.
+/// A redialling guest starts three handshakes a second, and there are three guests at most. More than this are ignored before any cryptography is done.
 const HANDSHAKES_A_SECOND: u32 = 10;
 const HANDSHAKE_BURST: u32 = 20;
 /// With the rate, this bounds the half-open handshakes.
 pub(super) const GREETING_TIME: Duration = Duration::from_secs(5);
+pub(super) const MAX_ADDRESSES: usize = 32;
 
 /// A guest who knows the code, speaks this version and holds the key that it names.
 pub(super) struct Caller {
@@ -33,7 +34,7 @@ impl Door {
         room: &Arc<Room>,
         purpose: Purpose,
         key: SecretKey,
-        callers: mpsc::Sender<Caller>,
+        callers: mpsc::Sender<News>,
     ) -> Result<Self, String> {
         let endpoint = room.endpoints.open(purpose, key).await?;
         let mut listening = JoinSet::new();
@@ -41,12 +42,22 @@ impl Door {
         Ok(Self { endpoint, _listening: listening })
     }
 
+    pub(super) fn directions(&self, spares: Vec<([u8; 32], Option<String>)>) -> Directions {
+        let address = self.endpoint.addr();
+        Directions {
+            endpoint: *address.id.as_bytes(),
+            spares,
+            addresses: address.ip_addrs().copied().take(MAX_ADDRESSES).collect(),
+            relay: address.relay_urls().next().map(ToString::to_string),
+        }
+    }
+
     pub(super) fn shut(self) {
         tokio::spawn(async move { self.endpoint.close().await });
     }
 }
 
-async fn listen(room: Arc<Room>, endpoint: Endpoint, callers: mpsc::Sender<Caller>) {
+async fn listen(room: Arc<Room>, endpoint: Endpoint, callers: mpsc::Sender<News>) {
     let mut limit = RateLimit::new(HANDSHAKES_A_SECOND, HANDSHAKE_BURST);
     while let Some(incoming) = endpoint.accept().await {
         if !limit.allows(Instant::now(), 1) {
@@ -55,7 +66,7 @@ async fn listen(room: Arc<Room>, endpoint: Endpoint, callers: mpsc::Sender<Calle
         }
         let (room, endpoint, callers) = (room.clone(), endpoint.clone(), callers.clone());
         tokio::spawn(tokio::time::timeout(GREETING_TIME, async move {
-            callers.send(greet(&room, endpoint, incoming).await?).await.ok()
+            callers.send(News::Caller(Box::new(greet(&room, endpoint, incoming).await?))).await.ok()
         }));
     }
 }

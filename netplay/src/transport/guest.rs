@@ -1,196 +1,191 @@
-//! Finds a room, takes its seat, and redials whenever the link falls silent.
+//! The switchboard of a guest or spectator: it finds the room, keeps its links up, and finds the room again if it moves.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
-use iroh::{Endpoint, PublicKey, SecretKey, endpoint::Connection};
+use iroh::SecretKey;
 
 use super::{
-    Refusal, Report, Role, Room, RoomKeys, Trouble,
-    dial::{self, Target},
-    endpoint::{PATIENCE, Purpose},
-    greeting,
-    link::{self, Ending, Health, Line, Link},
-    spares::MAX_SPARES,
+    Meeting, Refusal, Report, Trouble,
+    dial::Target,
+    dispatch,
+    door::Caller,
+    endpoint::Purpose,
+    knock::{self, Reached},
+    link,
+    switchboard::{self, Contact, Switchboard},
 };
 use crate::{
-    Epoch,
-    session::Arrival,
-    wire::{Answer, Directions, Farewell, Knock, Profile},
+    Peer, PlayerKey, SEATS,
+    session::{Arrival, REPLACED_AFTER},
+    wire::{Farewell, Fellow, Linked, Message},
 };
 
-const CHECK_EVERY: Duration = Duration::from_millis(50);
-const ANSWER_TIME: Duration = Duration::from_secs(2);
-/// Lets the close go out, and keeps a host that hangs up on every knock from being dialled again at once.
-const AFTER_FAILED_KNOCK: Duration = Duration::from_millis(200);
-/// iroh looks for a direct path again only once a minute.
-const TRY_DIRECT_EVERY: Duration = Duration::from_secs(4);
+/// An election takes about this long, and a room that refuses is not asked again sooner.
+const BEFORE_SEARCH: Duration = Duration::from_millis(700);
 
-struct Guest {
-    room: Arc<Room>,
-    visit: u64,
-    knocks: u32,
-}
-
-/// A link that the host has accepted.
-struct Accepted {
-    line: Line,
-    epoch: Epoch,
-    seating: u32,
-    profile: Profile,
-    target: Target,
-}
-
-enum Reply {
-    GoTo(Target),
-    Accepted(Box<Accepted>),
-}
-
-/// Returns once there is nothing more to try, and has reported why.
-pub(super) async fn visit(room: &Arc<Room>) -> Result<(), String> {
-    // Only to report a `bind` that can't work, which a dial would pass over.
-    let probe = room.endpoints.open(Purpose::Dial, SecretKey::generate()).await?;
-    let mut guest = Guest { room: room.clone(), visit: rand::random(), knocks: 0 };
-    let rendezvous = Target::rendezvous(room);
-    let diagnosis = async {
-        let trouble = room.endpoints.diagnose(&probe).await;
-        room.bridge.report(Report::Trouble(trouble.unwrap_or(Trouble::NoRoom))).await;
-        probe.close().await;
-        std::future::pending().await
-    };
-    let found = tokio::select! {
-        found = guest.find(&rendezvous) => found,
-        never = diagnosis => never,
-    };
-    tokio::spawn(async move { probe.close().await });
-    let last_report = match found {
-        Ok(accepted) => guest.stay(*accepted).await,
-        Err(refusal) => Report::Refused(refusal),
-    };
-    room.bridge.report(last_report).await;
-    Ok(())
-}
-
-impl Guest {
-    async fn find(&mut self, rendezvous: &Target) -> Result<Box<Accepted>, Refusal> {
-        loop {
-            let Some(Reply::GoTo(host)) = self.knock(dial::race(&self.room, rendezvous).await).await? else { continue };
-            let Ok(connected) = tokio::time::timeout(PATIENCE, dial::race(&self.room, &host)).await else { continue };
-            if let Some(Reply::Accepted(accepted)) = self.knock(connected).await? {
-                return Ok(accepted);
-            }
-        }
-    }
-
-    async fn stay(&mut self, mut accepted: Accepted) -> Report {
-        let (bridge, mut known_seating) = (self.room.bridge.clone(), None);
-        loop {
-            let Accepted { line, epoch, seating, profile, target } = accepted;
-            if known_seating.replace(seating) == Some(seating) {
-                bridge.report_link(epoch, Arrival::Linked);
-            } else {
-                bridge.report(Report::Met(epoch, profile)).await;
-            }
-            let mut link = Link::start(line, epoch, &bridge);
-            let mut replacement = Box::pin(self.replace(link.health(), target));
-            accepted = loop {
-                tokio::select! {
-                    ending = link.ended() => match ending {
-                        Ending::Closed => bridge.report_link(epoch, Arrival::Closed),
-                        Ending::Farewell(farewell) => return Report::Parted(farewell),
-                        Ending::Violation(what) => return Report::Violation(what),
-                    },
-                    replacement = &mut replacement => match replacement {
-                        Ok(accepted) => break *accepted,
-                        Err(refusal) => return Report::Refused(refusal),
-                    },
-                }
+impl Switchboard {
+    pub(super) async fn look_for_room(&mut self) -> Result<(), String> {
+        // Opened here to report a `bind` that can't work, which a dial would pass over.
+        let (room, probe) = (self.room.clone(), self.room.endpoints.open(Purpose::Dial, SecretKey::generate()).await?);
+        self.search = Some(Self::send_on_errand(&self.news, None, async move {
+            let diagnosis = async {
+                let trouble = room.endpoints.diagnose(&probe).await;
+                room.bridge.report(Report::Trouble(trouble.unwrap_or(Trouble::NoRoom))).await;
+                probe.close().await;
+                std::future::pending().await
             };
-            link.retire(true);
-        }
+            let rendezvous = Target::rendezvous(&room);
+            let found = tokio::select! {
+                found = knock::reach(&room, &rendezvous) => found,
+                never = diagnosis => never,
+            };
+            tokio::spawn(async move { probe.close().await });
+            found
+        }));
+        Ok(())
     }
 
-    /// Resolves when a new link has won. Until then the old one runs, and may recover first.
-    async fn replace(&mut self, health: Health, host: Target) -> Result<Box<Accepted>, Refusal> {
-        let until_silent_is = async |silent| {
-            while health.is_silent() != silent {
-                tokio::time::sleep(CHECK_EVERY).await;
-            }
+    pub(super) fn search_at(&mut self, target: Target) {
+        let room = self.room.clone();
+        self.search = Some(Self::send_on_errand(&self.news, None, async move {
+            tokio::time::sleep(BEFORE_SEARCH).await;
+            knock::reach(&room, &target).await
+        }));
+    }
+
+    fn host_contact(&self) -> Option<&Contact> {
+        self.contacts.get(&self.host?.0)
+    }
+
+    /// Only a refusal by this machine's own host, or by the room that it is looking for, is final.
+    pub(super) fn arrive(&mut self, errand: Option<Peer>, reached: Reached) -> Result<(), Refusal> {
+        match errand {
+            Some(peer) => _ = self.contacts.entry(peer).and_modify(|contact| contact.dialler = None),
+            None => self.search = None,
+        }
+        let (line, linked) = match reached {
+            Err(refusal) if self.desk.is_none() && errand.is_none_or(|peer| self.is_host(peer)) => return Err(refusal),
+            Err(_) => return Ok(()),
+            Ok(reached) => *reached,
         };
-        loop {
-            let connected = if health.is_silent() {
-                tokio::select! {
-                    connected = dial::race(&self.room, &host) => Some(connected).filter(|_| health.is_silent()),
-                    () = until_silent_is(false) => None,
-                }
+        let Linked { epoch, caller, answerer: (peer, seats), hosts, profile, slot, directions, .. } = linked;
+        let is_known = self.contacts.get(&peer).is_some_and(|contact| contact.owner.0 == profile.key);
+        if is_known && caller == self.me && self.desk.is_none() {
+            self.room.bridge.post_link(peer, epoch, Arrival::Linked);
+        } else if hosts && self.may_move_to(profile.key) {
+            Vec::from_iter(self.contacts.keys().copied()).into_iter().for_each(|peer| _ = self.forget(peer));
+            let owner = (profile.key, slot);
+            self.contacts.insert(peer, Contact::new(owner, seats));
+            self.set_place(caller, Some((peer, owner, seats)));
+            (self.desk, self.heirs) = (None, Vec::new());
+            self.spares.shut();
+            self.room.bridge.post(Report::Joined(Meeting { peer, seats, epoch, profile }, caller.0, caller.1));
+        } else {
+            if hosts {
+                link::close(&line.connection, Farewell::Left)
             } else {
-                let direct = async {
-                    tokio::time::sleep(TRY_DIRECT_EVERY).await;
-                    health.is_relayed().then_some(())?;
-                    dial::dial(self.room.clone(), host.clone(), Purpose::DialDirect).await
-                };
-                tokio::select! {
-                    connected = direct => connected,
-                    () = until_silent_is(true) => None,
-                }
-            };
-            if let Some(connected) = connected
-                && let Some(Reply::Accepted(accepted)) = self.knock(connected).await?
+                link::hang_up(&line.connection)
+            }
+            tokio::spawn(async move { line.endpoint.close().await });
+            return Ok(());
+        }
+        self.contacts.entry(peer).and_modify(|contact| contact.directions = Some(directions));
+        self.start_link(peer, line, epoch, None);
+        Ok(())
+    }
+
+    /// Anyone with the code can open a room under it, so a match follows only those who were in it.
+    fn may_move_to(&self, key: PlayerKey) -> bool {
+        match self.host {
+            None if self.desk.is_none() => true,
+            None => self.heirs.contains(&key) && self.contacts.values().all(Contact::is_silent),
+            Some((_, (hosts_key, _), _)) => {
+                key == hosts_key || self.heirs.contains(&key) && self.host_contact().is_none_or(Contact::is_silent)
+            }
+        }
+    }
+
+    pub(super) fn follow(&mut self, host: Peer) {
+        let Some(&Contact { owner, seats, .. }) = self.contacts.get(&host) else {
+            return self.room.bridge.post(Report::Parted(host, Farewell::Left));
+        };
+        self.host
+            .into_iter()
+            .filter(|&(earlier, ..)| earlier != host)
+            .for_each(|(earlier, ..)| _ = self.forget(earlier));
+        self.set_place(self.me, Some((host, owner, seats)));
+        self.told_door = None;
+    }
+
+    pub(super) async fn receive_fellow(&mut self, Caller { mut line, knock }: Caller) {
+        let is_caller = |(peer, contact): &(&Peer, &Contact)| {
+            **peer > self.me.0 && !self.is_host(**peer) && contact.owner == (knock.profile.key, knock.slot)
+        };
+        let caller = self.contacts.iter().find(is_caller).filter(|(_, contact)| !contact.is_outdated(&knock));
+        if let (Some((peer, seats)), Some(directions)) =
+            (caller.map(|(&peer, fellow)| (peer, fellow.seats)), self.directions())
+            && let Some(epoch) = self.answer(&mut line, (peer, seats), directions).await
+        {
+            self.room.bridge.post_link(peer, epoch, Arrival::Linked);
+            self.start_link(peer, line, epoch, Some(&knock));
+        }
+    }
+
+    fn meet_fellows(&mut self, mut fellows: Vec<Fellow>) {
+        fellows.retain(|fellow| fellow.peer != self.me.0 && !self.is_host(fellow.peer) && !fellow.seats.is_empty());
+        fellows.truncate(SEATS - 1);
+        self.heirs = fellows.iter().map(|fellow| fellow.owner.0).collect();
+        let has_gone = |&peer: &Peer| !self.is_host(peer) && fellows.iter().all(|fellow| fellow.peer != peer);
+        for peer in Vec::from_iter(self.contacts.keys().copied().filter(has_gone)) {
+            self.part(peer, Farewell::Left);
+        }
+        for Fellow { peer, owner, seats, directions } in fellows.into_iter().filter(|_| !self.me.1.is_empty()) {
+            let contact = self.contacts.entry(peer).or_insert_with(|| Contact::new(owner, seats));
+            if directions.as_ref().is_some_and(switchboard::is_plausible) && contact.directions != directions {
+                (contact.directions, contact.dialler) = (directions, None);
+            }
+        }
+    }
+
+    pub(super) async fn tend_as_guest(&mut self) {
+        let Some((host, ..)) = self.host else { return };
+        if let Some(fellows) = self.contacts.get_mut(&host).and_then(|contact| contact.fellows.take()) {
+            self.meet_fellows(fellows);
+        }
+        // Without a door the host passes this guest's input on, so a failure is only tried again.
+        if self.contacts.keys().any(|&peer| peer != host) && self.ensure_door().await.is_ok() {
+            self.announce_door(host);
+        }
+        for (&peer, contact) in &mut self.contacts {
+            if contact.dialler.is_none()
+                && (peer == host || peer < self.me.0)
+                && let Some(target) = contact.directions.as_ref().and_then(knock::target)
             {
-                return Ok(accepted);
+                let (room, old) = (self.room.clone(), contact.link.as_ref().map(|link| link.outlet.clone()));
+                contact.dialler = Some(Self::send_on_errand(&self.news, Some(peer), async move {
+                    match old {
+                        Some(old) => knock::replace(&room, &old, &target).await,
+                        None => knock::reach(&room, &target).await,
+                    }
+                }));
             }
         }
+        let may_have_moved = !self.heirs.is_empty() || self.me.1.is_empty();
+        if !may_have_moved || self.host_contact().is_some_and(|host| host.silence() < REPLACED_AFTER) {
+            self.search = None;
+        } else if self.search.is_none() {
+            self.search_at(Target::rendezvous(&self.room));
+        }
     }
 
-    /// Gives no reply if the connection failed, which is worth another try.
-    async fn knock(&mut self, (endpoint, connection): (Endpoint, Connection)) -> Result<Option<Reply>, Refusal> {
-        self.knocks += 1;
-        let reply = tokio::time::timeout(ANSWER_TIME, self.greet(endpoint.clone(), &connection)).await.ok().flatten();
-        let reply = match link::farewell_of(&connection) {
-            Some(Farewell::Full) => Some(Err(Refusal::Full)),
-            Some(Farewell::Locked) => Some(Err(Refusal::Locked)),
-            Some(Farewell::Removed) => Some(Err(Refusal::Removed)),
-            _ => reply,
-        };
-        if !matches!(reply, Some(Ok(Reply::Accepted(_)))) {
-            tokio::spawn(async move { endpoint.close().await });
+    fn announce_door(&mut self, host: Peer) {
+        let directions = self.directions();
+        let is_news = std::mem::replace(&mut self.told_door, directions.clone()) != directions;
+        if let (Some(contact), Some(directions)) = (self.contacts.get_mut(&host), directions)
+            && (!std::mem::replace(&mut contact.is_informed, true) || is_news)
+            && let Some(link) = &contact.link
+        {
+            dispatch::send(&self.room.bridge, &link.outlet, Message::Door(directions));
         }
-        if !matches!(reply, Some(Ok(_))) {
-            tokio::time::sleep(AFTER_FAILED_KNOCK).await;
-        }
-        reply.transpose()
     }
-
-    /// TLS has shown that the peer holds the code's key or a pinned one, so the knock may follow the hello at once.
-    async fn greet(&self, endpoint: Endpoint, connection: &Connection) -> Option<Result<Reply, Refusal>> {
-        let Self { room, visit, knocks } = self;
-        let (mut send, mut receive) = connection.open_bi().await.ok()?;
-        send.write_all(&room.keys.hello(connection, Role::Guest, room.version)?.encode()).await.ok()?;
-        let (signature, slot) = (RoomKeys::vouch(&room.identity.key(), connection, Role::Guest)?, room.identity.slot);
-        let knock = Knock { profile: room.profile(), slot, signature, visit: *visit, number: *knocks };
-        greeting::write(&mut send, &knock).await?;
-        let version = room.keys.read_hello(connection, Role::Host, &mut receive).await?;
-        if let Some(refusal) = greeting::mismatch(room.version, version) {
-            return Some(Err(refusal));
-        }
-        Some(match greeting::read(&mut receive).await? {
-            Answer::DifferentGame(game) => Err(Refusal::DifferentGame(game)),
-            Answer::GoTo(directions) => Ok(Reply::GoTo(target(directions)?)),
-            Answer::Linked { epoch, seating, profile, signature, directions } => {
-                greeting::is_vouched(profile.key, &signature, connection, Role::Host)?;
-                let line = Line { endpoint, connection: connection.clone(), send, receive };
-                Ok(Reply::Accepted(Box::new(Accepted { line, epoch, seating, profile, target: target(directions)? })))
-            }
-        })
-    }
-}
-
-fn target(directions: Directions) -> Option<Target> {
-    let url = |relay: Option<String>| relay?.parse().ok();
-    let spares = directions.spares.into_iter().take(MAX_SPARES);
-    Some(Target {
-        key: PublicKey::from_bytes(&directions.endpoint).ok()?,
-        spares: spares.filter_map(|(key, relay)| Some((PublicKey::from_bytes(&key).ok()?, url(relay)))).collect(),
-        addresses: directions.addresses,
-        relay: url(directions.relay),
-    })
 }

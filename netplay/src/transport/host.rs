@@ -1,87 +1,53 @@
-//! Keeps a room open, and gives its seat to one guest at a time.
+//! The switchboard of a host: it keeps the room open, lets newcomers in, and introduces its guests to each other.
 
 use std::{sync::Arc, time::Duration};
 
 use iroh::{Endpoint, SecretKey};
-use tokio::sync::mpsc;
+use tokio::task::JoinSet;
 
 use super::{
-    Admission, Invite, Refusal, Report, Role, Room, RoomKeys,
+    Admission, Invite, Meeting, Refusal, Report, Room,
+    admission::Usher,
     dial::{self, Target},
+    dispatch,
     door::{Caller, Door, GREETING_TIME},
     endpoint::Purpose,
-    greeting,
-    link::{self, Ending, Line, Link},
-    spares::Spares,
+    greeting, knock,
+    link::{self, Line},
+    switchboard::{Contact, Switchboard},
 };
 use crate::{
-    Epoch, PlayerKey,
-    session::Arrival,
-    wire::{Answer, Directions, Farewell, Knock},
+    Peer, Seats,
+    session::{Arrival, REPLACED_AFTER},
+    wire::{Answer, Directions, Farewell, Fellow, Message},
 };
 
-const CHECK_EVERY: Duration = Duration::from_millis(100);
 /// How long a host looks for another room with its code. Deriving the keys takes a tenth of a second more.
 const RIVAL_TIME: Duration = Duration::from_millis(800);
 /// An invite waits this long for the host's relay to be known, and is looked over as often afterwards.
 const INVITE_TIME: Duration = Duration::from_secs(3);
-const MAX_REMOVED: usize = 256;
-const MAX_ADDRESSES: usize = 32;
+/// A new host's numbers start at a multiple of this, past any that the last gave out without its knowing.
+const NUMBERS_A_TERM: u32 = 1 << 16;
 
-struct Occupant {
-    knock: Knock,
-    link: Link,
+#[derive(Default)]
+pub(super) struct Desk {
+    usher: Usher,
+    last_peer: Peer,
+    /// With the task that issues invites to it.
+    rendezvous: Option<(Door, JoinSet<()>)>,
+    /// Spectators have a door of their own, so that their handshakes can't crowd out a player's.
+    gallery: Option<Door>,
+    fellows: Vec<Fellow>,
 }
 
-struct Host {
-    room: Arc<Room>,
-    callers: mpsc::Sender<Caller>,
-    play: Door,
-    spares: Spares,
-    occupant: Option<Occupant>,
-    epoch: Epoch,
-    seating: u32,
-    admission: Admission,
-    removed: Vec<(PlayerKey, u8)>,
-}
-
-pub(super) async fn serve(room: &Arc<Room>, is_standing: bool, admission: Admission) -> Result<(), String> {
-    if is_standing && has_rival(room).await {
-        room.bridge.report(Report::Refused(Refusal::CodeInUse)).await;
-        return Ok(());
-    }
-    let (callers, mut calls) = mpsc::channel(4);
-    let play = Door::open(room, Purpose::Play, SecretKey::generate(), callers.clone()).await?;
-    let rendezvous = Door::open(room, Purpose::Rendezvous, room.keys.rendezvous.clone(), callers.clone()).await?;
-    room.bridge.report(Report::Opened).await;
-    let diagnosis = async {
-        if let Some(trouble) = room.endpoints.diagnose(&rendezvous.endpoint).await {
-            room.bridge.report(Report::Trouble(trouble)).await;
-        }
-    };
-    let mut reporting = Box::pin(async { tokio::join!(diagnosis, issue_invites(room, &rendezvous.endpoint)) });
-    let spares = Spares::new(room.endpoints.relay_urls());
-    let (occupant, epoch, removed) = (None, Epoch(0), Vec::new());
-    let mut host = Host { room: room.clone(), callers, play, spares, occupant, epoch, seating: 0, admission, removed };
-    let mut checks = tokio::time::interval(CHECK_EVERY);
-    checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-    loop {
-        tokio::select! {
-            Some(caller) = calls.recv() => host.receive(caller).await,
-            (epoch, ending) = ended(&mut host.occupant) => host.lose_link(epoch, ending).await,
-            farewell = room.bridge.dismissals.pop() => {
-                host.vacate(farewell);
-                room.bridge.report(Report::Vacated).await;
-            }
-            _ = checks.tick(), if host.occupant.is_some() => host.tend_spares().await,
-            admission = room.bridge.admission.pop() => host.admission = admission,
-            _ = &mut reporting => {}
-        }
+impl Drop for Desk {
+    fn drop(&mut self) {
+        self.rendezvous.take().map(|(door, _)| door).into_iter().chain(self.gallery.take()).for_each(Door::shut);
     }
 }
 
 /// Of two hosts with one code, the newer would silently get the guests.
-async fn has_rival(room: &Arc<Room>) -> bool {
+pub(super) async fn has_rival(room: &Arc<Room>) -> bool {
     let mut target = Target::rendezvous(room);
     target.addresses.extend(room.endpoints.taken_port());
     let could_be_found = !target.addresses.is_empty() || room.endpoints.can_look_up();
@@ -91,13 +57,13 @@ async fn has_rival(room: &Arc<Room>) -> bool {
             .is_ok_and(|rival| rival.is_some())
 }
 
-async fn issue_invites(room: &Room, rendezvous: &Endpoint) {
+async fn issue_invites(room: Arc<Room>, rendezvous: Endpoint) {
     if !room.endpoints.relay_urls().is_empty() {
         let _ = tokio::time::timeout(INVITE_TIME, rendezvous.online()).await;
     }
     let mut issued = None;
     loop {
-        let route = room.endpoints.route_to(rendezvous);
+        let route = room.endpoints.route_to(&rendezvous);
         if issued.as_ref() != Some(&route) {
             issued = Some(route.clone());
             room.bridge.report(Report::Invite(Invite { code: room.code, route })).await;
@@ -106,113 +72,187 @@ async fn issue_invites(room: &Room, rendezvous: &Endpoint) {
     }
 }
 
-async fn ended(occupant: &mut Option<Occupant>) -> (Epoch, Ending) {
-    match occupant {
-        Some(Occupant { link, .. }) => (link.epoch, link.ended().await),
-        None => std::future::pending().await,
+async fn diagnose(room: Arc<Room>, rendezvous: Endpoint) {
+    if let Some(trouble) = room.endpoints.diagnose(&rendezvous).await {
+        room.bridge.report(Report::Trouble(trouble)).await;
     }
 }
 
-impl Host {
-    async fn receive(&mut self, Caller { line, knock }: Caller) {
-        let earlier = self.occupant.as_ref().map(|occupant| &occupant.knock);
-        let bridge = &self.room.bridge;
-        let farewell = self.reason_to_refuse(&knock);
-        if knock.profile.game.id != self.room.profile.game.id && matches!(farewell, None | Some(Farewell::Full)) {
-            bridge.report_if_room(Report::TurnedAway(Refusal::DifferentGame(knock.profile.game)));
-            answer_and_close(line, Answer::DifferentGame(self.room.profile.game.clone()));
-        } else if let Some(farewell) = farewell {
-            link::close(&line.connection, farewell);
-        } else if line.endpoint.id() == self.room.keys.rendezvous.public() {
-            answer_and_close(line, Answer::GoTo(self.directions()));
-        } else if earlier.is_none_or(|earlier| earlier.visit != knock.visit || earlier.number < knock.number) {
-            self.link(line, knock).await;
+impl Switchboard {
+    pub(super) async fn open_room(&mut self, seats: Seats, admission: Admission) -> Result<(), String> {
+        self.set_place((Peer(0), seats), None);
+        self.desk = Some(Desk::default());
+        self.admit(admission);
+        self.ensure_open().await
+    }
+
+    async fn ensure_open(&mut self) -> Result<(), String> {
+        self.ensure_door().await?;
+        if let Some(desk) = self.desk.as_mut().filter(|desk| desk.rendezvous.is_none()) {
+            let (room, mut tasks) = (&self.room, JoinSet::new());
+            let door = Door::open(room, Purpose::Rendezvous, room.keys.rendezvous.clone(), self.news.clone()).await?;
+            room.bridge.post(Report::Opened);
+            tasks.spawn(issue_invites(room.clone(), door.endpoint.clone()));
+            tasks.spawn(diagnose(room.clone(), door.endpoint.clone()));
+            desk.rendezvous = Some((door, tasks));
+        }
+        Ok(())
+    }
+
+    /// Anyone who is left out can come back as a newcomer.
+    pub(super) fn lead(&mut self, guests: &[Peer], admission: Admission) {
+        let highest = self.contacts.keys().fold(self.me.0, |highest, &peer| highest.max(peer));
+        let mut desk = Desk::default();
+        desk.last_peer = Peer((highest.0 | (NUMBERS_A_TERM - 1)).saturating_add(1));
+        desk.usher.former.extend(self.host.map(|(_, owner, seats)| (owner, seats)));
+        for peer in Vec::from_iter(self.contacts.keys().copied().filter(|peer| !guests.contains(peer))) {
+            self.contacts[&peer].link.iter().for_each(|link| link::hang_up(&link.outlet.connection));
+            desk.usher.former.extend(self.forget(peer).map(|contact| (contact.owner, contact.seats)));
+        }
+        self.contacts.values_mut().for_each(|contact| contact.dialler = None);
+        self.set_place(self.me, None);
+        self.desk = Some(desk);
+        self.admit(admission);
+        // One of them may have said farewell since the session counted it.
+        let gone = guests.iter().filter(|guest| !self.contacts.contains_key(guest));
+        gone.for_each(|&guest| self.room.bridge.post(Report::Parted(guest, Farewell::Left)));
+    }
+
+    pub(super) fn admit(&mut self, admission: Admission) {
+        let Some(desk) = &mut self.desk else { return };
+        let spectators = admission.spectators;
+        (desk.usher.admission, self.room.bridge.routing().spectators_listen) = (admission, spectators.may_listen);
+        let shut_out = self.contacts.iter().filter(|(_, contact)| contact.seats.is_empty() && spectators.are_shut_out);
+        for peer in Vec::from_iter(shut_out.map(|(&peer, _)| peer)) {
+            self.dismiss(peer, Farewell::NoSpectators);
+            self.room.bridge.post(Report::Parted(peer, Farewell::NoSpectators));
         }
     }
 
-    fn reason_to_refuse(&self, knock: &Knock) -> Option<Farewell> {
-        let (owner, Admission { is_locked, expected }) = (owner_of(knock), &self.admission);
-        match &self.occupant {
-            Some(occupant) if owner_of(&occupant.knock) == owner => None,
-            _ if self.removed.contains(&owner) => Some(Farewell::Removed),
-            None if expected.contains(&owner.0) => None,
-            _ if *is_locked => Some(Farewell::Locked),
-            occupant => (occupant.is_some() || !expected.is_empty()).then_some(Farewell::Full),
+    pub(super) fn dismiss(&mut self, peer: Peer, farewell: Farewell) {
+        let link = self.contacts.get(&peer).and_then(|contact| contact.link.as_ref());
+        link.into_iter().for_each(|link| link::close(&link.outlet.connection, farewell));
+        if let (Some(contact), Some(desk), Farewell::Removed) = (self.forget(peer), &mut self.desk, farewell) {
+            desk.usher.note_removed(contact.owner);
         }
     }
 
-    async fn link(&mut self, mut line: Line, knock: Knock) {
-        if line.endpoint.id() != self.play.endpoint.id() {
-            // The spare that it came in by may have been shut since.
-            let Some(spare) = self.spares.take(line.endpoint.id()) else {
-                return;
-            };
-            std::mem::replace(&mut self.play, spare).shut();
+    fn players(&self) -> impl Iterator<Item = (&Peer, &Contact)> {
+        self.contacts.iter().filter(|(_, contact)| !contact.seats.is_empty())
+    }
+
+    pub(super) async fn receive_guest(&mut self, Caller { mut line, knock }: Caller) {
+        let (owner, watches) = ((knock.profile.key, knock.slot), knock.pads == 0);
+        let earlier = self.contacts.iter().find(|(_, contact)| contact.owner == owner).map(|(&peer, _)| peer);
+        let known = earlier.filter(|peer| self.contacts[peer].seats.is_empty() == watches);
+        let taken = self.players().fold(self.me.1, |taken, (_, contact)| taken | contact.seats);
+        let watching = self.contacts.len() - self.players().count();
+        let Some(desk) = &self.desk else { return };
+        let seats = match known {
+            Some(peer) => Ok(self.contacts[&peer].seats),
+            None => desk.usher.seat(owner, knock.pads.into(), taken, watching),
+        };
+        if knock.profile.game.id != self.room.profile.game.id && matches!(seats, Ok(_) | Err(Farewell::Full)) {
+            self.room.bridge.report_if_room(Report::TurnedAway(Refusal::DifferentGame(knock.profile.game)));
+            return answer_and_close(line, Answer::DifferentGame(self.room.profile.game.clone()));
         }
-        let (epoch, seating) = (Epoch(self.epoch.0 + 1), self.seating + u32::from(self.occupant.is_none()));
-        let Some(signature) = RoomKeys::vouch(&self.room.identity.key(), &line.connection, Role::Host) else { return };
-        let (profile, directions) = (self.room.profile(), self.directions());
-        let answer = Answer::Linked { epoch, seating, profile, signature, directions };
-        // It fits any honest peer's flow-control window, so it doesn't wait.
-        let Ok(Some(())) = tokio::time::timeout(CHECK_EVERY, greeting::write(&mut line.send, &answer)).await else {
+        let Ok(seats) = seats.inspect_err(|&farewell| link::close(&line.connection, farewell)) else { return };
+        let is_outdated = earlier.is_some_and(|peer| self.contacts[&peer].is_outdated(&knock));
+        if is_outdated || known.is_none() && self.room.bridge.is_swamped() {
             return;
+        }
+        let Some((is_right_door, directions)) = self.door_for(&line, watches).await else { return };
+        if !is_right_door {
+            return answer_and_close(line, Answer::GoTo(directions));
+        }
+        let Some(desk) = &mut self.desk else { return };
+        let peer = known.unwrap_or_else(|| {
+            desk.last_peer.0 = desk.last_peer.0.wrapping_add(1);
+            desk.last_peer
+        });
+        if watches {
+            desk.usher.note_watching(owner);
+        }
+        let Some(epoch) = self.answer(&mut line, (peer, seats), directions).await else { return };
+        if known.is_some() {
+            self.room.bridge.post_link(peer, epoch, Arrival::Linked);
+        } else {
+            earlier.into_iter().for_each(|earlier| self.part(earlier, Farewell::Left));
+            self.contacts.insert(peer, Contact::new(owner, seats));
+            self.room.bridge.post(Report::Met(Meeting { peer, seats, epoch, profile: knock.profile.clone() }));
+        }
+        self.start_link(peer, line, epoch, Some(&knock));
+    }
+
+    /// Whether a caller may stay at the door that it came to, and where it should dial next.
+    async fn door_for(&mut self, line: &Line, watches: bool) -> Option<(bool, Directions)> {
+        let is_its_door = |door: &Door| door.endpoint.id() == line.endpoint.id();
+        if watches {
+            let gallery = &mut self.desk.as_mut()?.gallery;
+            if gallery.is_none() {
+                *gallery = Door::open(&self.room, Purpose::Play, SecretKey::generate(), self.news.clone()).await.ok();
+            }
+            return gallery.as_ref().map(|door| (is_its_door(door), door.directions(Vec::new())));
+        }
+        self.doors.extend(self.spares.take(line.endpoint.id()));
+        Some((self.doors.iter().any(is_its_door), self.directions()?))
+    }
+
+    pub(super) async fn tend_as_host(&mut self) {
+        // A new host's port may still be the last host's, so it tries until that is free.
+        let _ = self.ensure_open().await;
+        self.introduce();
+        let is_used = |door: &Door| {
+            let mut links = self.contacts.values().filter_map(|contact| contact.link.as_ref());
+            links.any(|link| link.outlet.endpoint.id() == door.endpoint.id())
         };
-        (self.epoch, self.seating) = (epoch, seating);
-        match self.occupant.take() {
-            Some(earlier) => {
-                earlier.link.retire(false);
-                self.room.bridge.report_link(epoch, Arrival::Linked);
-            }
-            None => self.room.bridge.report(Report::Met(epoch, knock.profile.clone())).await,
-        }
-        self.occupant = Some(Occupant { knock, link: Link::start(line, epoch, &self.room.bridge) });
-    }
-
-    fn directions(&self) -> Directions {
-        let address = self.play.endpoint.addr();
-        Directions {
-            endpoint: *address.id.as_bytes(),
-            spares: self.spares.directions(),
-            addresses: address.ip_addrs().copied().take(MAX_ADDRESSES).collect(),
-            relay: address.relay_urls().next().map(ToString::to_string),
-        }
-    }
-
-    async fn lose_link(&mut self, epoch: Epoch, ending: Ending) {
-        let report = match ending {
-            Ending::Closed => return self.room.bridge.report_link(epoch, Arrival::Closed),
-            Ending::Violation(what) => Report::Violation(what),
-            Ending::Farewell(farewell) => {
-                self.vacate(Farewell::Left);
-                Report::Parted(farewell)
-            }
-        };
-        self.room.bridge.report(report).await;
-    }
-
-    fn vacate(&mut self, farewell: Farewell) {
-        if let Some(occupant) = self.occupant.take() {
-            link::close(&occupant.link.connection, farewell);
-            if farewell == Farewell::Removed && self.removed.len() < MAX_REMOVED {
-                self.removed.push(owner_of(&occupant.knock));
-            }
-        }
-        self.room.bridge.set_link(None);
-        self.spares.shut();
-    }
-
-    async fn tend_spares(&mut self) {
-        if !self.occupant.as_ref().is_some_and(|occupant| occupant.link.health().is_silent()) {
+        let earlier_doors = ..self.doors.len().saturating_sub(1);
+        self.doors.extract_if(earlier_doors, |door| !is_used(door)).for_each(Door::shut);
+        if !self.players().any(|(_, contact)| contact.is_silent()) {
             self.spares.shut();
-        } else if self.spares.keep_open(&self.room, &self.callers).await {
+        } else if self.spares.keep_open(&self.room, &self.news).await
+            && let Some(door) = self.doors.last()
+        {
             // Where the system announces no change of network, as on Android, this is how iroh learns of one.
-            self.play.endpoint.network_change().await;
+            door.endpoint.network_change().await;
+        }
+        self.look_for_successor();
+    }
+
+    fn introduce(&mut self) {
+        let fellow = |(&peer, contact): (&Peer, &Contact)| {
+            let Contact { owner, seats, ref directions, .. } = *contact;
+            Fellow { peer, owner, seats, directions: directions.clone() }
+        };
+        let fellows = Vec::from_iter(self.players().map(fellow));
+        let Some(desk) = &mut self.desk else { return };
+        let is_news = desk.fellows != fellows;
+        for contact in self.contacts.values_mut().filter(|contact| is_news || !contact.is_informed) {
+            let mut fellows = fellows.clone();
+            fellows.iter_mut().filter(|_| contact.seats.is_empty()).for_each(|fellow| fellow.directions = None);
+            let link = contact.link.as_ref();
+            link.into_iter()
+                .for_each(|link| dispatch::send(&self.room.bridge, &link.outlet, Message::Fellows(fellows.clone())));
+            contact.is_informed = true;
+        }
+        desk.fellows = fellows;
+    }
+
+    /// Guests who have all been silent for long may have elected the earliest of them.
+    fn look_for_successor(&mut self) {
+        let is_cut_off =
+            self.players().count() > 1 && self.players().all(|(_, guest)| guest.silence() >= REPLACED_AFTER);
+        let heir =
+            self.players().next().filter(|_| is_cut_off).and_then(|(_, heir)| knock::target(heir.directions.as_ref()?));
+        match heir {
+            None => self.search = None,
+            Some(heir) if self.search.is_none() => {
+                self.heirs = self.players().map(|(_, guest)| guest.owner.0).collect();
+                self.search_at(heir);
+            }
+            Some(_) => {}
         }
     }
-}
-
-fn owner_of(knock: &Knock) -> (PlayerKey, u8) {
-    (knock.profile.key, knock.slot)
 }
 
 fn answer_and_close(mut line: Line, answer: Answer) {

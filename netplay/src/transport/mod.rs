@@ -1,9 +1,11 @@
-//! iroh on a thread of its own: finds the other player, and keeps a link to them.
+//! iroh on a thread of its own: finds the other players, and keeps links to them.
 //!
 //! The frame thread talks to it only through bounded channels and atomics, so no call here waits, apart from a drop.
 
+mod admission;
 mod bridge;
 mod dial;
+mod dispatch;
 mod door;
 mod endpoint;
 mod greeting;
@@ -11,13 +13,16 @@ mod guest;
 mod headroom;
 mod host;
 mod invite;
+mod knock;
 mod limit;
 mod link;
+mod outlet;
 mod presence;
 mod quic;
 mod report;
 mod settings;
 mod spares;
+mod switchboard;
 mod thread;
 
 use std::{
@@ -27,22 +32,26 @@ use std::{
     time::{Duration, Instant},
 };
 
-use self::{bridge::Bridge, endpoint::Endpoints, thread::Thread};
 pub use self::{
+    admission::{Admission, MAX_SPECTATORS},
     greeting::{ALPN, RoomKeys},
     invite::{Invite, InviteError},
     presence::{Audience, News, Presence, Status},
-    report::{Refusal, Report, Trouble},
+    report::{Meeting, Refusal, Report, Trouble},
     settings::{Identity, Network, Prepare, Settings, Setup},
 };
+use self::{
+    bridge::{Bridge, Order},
+    dispatch::To,
+    endpoint::Endpoints,
+    thread::Thread,
+};
 use crate::{
-    Epoch, PlayerKey, RoomCode,
+    Peer, PlayerKey, RoomCode, Seats,
     session::Transmit,
     wire::{self, Farewell, Lobby, Message, Profile, Version, Voice},
 };
 
-/// A peer that leaves this many messages unread is not playing.
-const MAX_BACKLOG: usize = 1024;
 /// iroh would wait 3 s for an unreachable peer to acknowledge a close.
 const CLOSING_TIME: Duration = Duration::from_millis(100);
 
@@ -52,14 +61,18 @@ const CLOSING_TIME: Duration = Duration::from_millis(100);
 pub enum Role {
     /// Opens it.
     Host,
-    /// Looks for it.
+    /// Looks for it, to play.
     Guest,
+    /// Looks for it, to watch.
+    Spectator,
 }
 
 /// A room to open or join.
 pub struct Plan {
-    /// Which of the two.
+    /// What to do there.
     pub role: Role,
+    /// A host's own seats. A guest asks for as many.
+    pub seats: Seats,
     /// The room's code.
     pub code: RoomCode,
     /// For a host: others may have the same code, so the room opens only if none of them is hosting.
@@ -78,16 +91,7 @@ pub struct Plan {
     pub prepare: Prepare,
 }
 
-/// Whom a host lets in, besides a guest who has a seat already.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Admission {
-    /// No one, unless a seat is kept for them.
-    pub is_locked: bool,
-    /// Those for whom a seat is kept.
-    pub expected: Vec<PlayerKey>,
-}
-
-/// What a host's or guest's tasks share.
+/// What a transport's tasks share.
 struct Room {
     bridge: Arc<Bridge>,
     keys: RoomKeys,
@@ -96,6 +100,7 @@ struct Room {
     profile: Profile,
     identity: Identity,
     code: RoomCode,
+    visit: knock::Visit,
 }
 
 impl Room {
@@ -107,7 +112,8 @@ impl Room {
 /// The frame thread's handle. Dropping it says farewell and joins the thread, in about a tenth of a second.
 pub struct Transport {
     bridge: Arc<Bridge>,
-    backlog: VecDeque<(Epoch, Message)>,
+    messages: VecDeque<(To, Message)>,
+    orders: VecDeque<Order>,
     thread: Thread,
 }
 
@@ -117,31 +123,42 @@ impl Transport {
         let bridge = Arc::new(Bridge::new());
         let (working, failing) = (bridge.clone(), bridge.clone());
         let thread = Thread::spawn(move || run(plan, &working), move |why| failing.report_last(Report::Failed(why)))?;
-        Ok(Self { bridge, backlog: VecDeque::new(), thread })
+        Ok(Self { bridge, messages: VecDeque::new(), orders: VecDeque::new(), thread })
     }
 
-    /// Call it on every frame: without it, the peer is told that this player is paused.
+    /// Call it on every frame: without it, the others are told that this player is paused.
     pub fn note_frame(&self, now: Instant, frame_cost: Duration) {
         self.bridge.note_frame(now, frame_cost);
     }
 
     /// The next thing that has happened.
     pub fn poll(&mut self) -> Option<Report> {
-        if self.backlog.len() > MAX_BACKLOG {
-            self.backlog.clear();
-            return Some(Report::Violation("no sign of reading its messages"));
-        }
-        self.bridge.messages_out.take_from(&mut self.backlog);
+        self.flush();
         self.bridge.next_report()
     }
 
-    /// Queues something for the link. When that falls behind, old datagrams are dropped, and messages never are.
+    fn flush(&mut self) {
+        self.bridge.orders.take_from(&mut self.orders);
+        self.bridge.messages_out.take_from(&mut self.messages);
+    }
+
+    fn queue(&mut self, to: To, message: Message) {
+        self.messages.push_back((to, message));
+        self.flush();
+    }
+
+    fn order(&mut self, order: Order) {
+        self.orders.push_back(order);
+        self.flush();
+    }
+
+    /// When a link falls behind, old datagrams are dropped, and messages to a player never are.
     pub fn send(&mut self, transmit: Transmit) {
         match transmit {
-            Transmit::Datagram(packet) => self.bridge.datagrams_out.push_dropping_oldest(packet),
-            Transmit::Control(epoch, control) => self.backlog.push_back((epoch, Message::Control(control))),
+            Transmit::Datagram(peer, packet) => self.bridge.datagrams_out.push_dropping_oldest((peer, packet)),
+            Transmit::Control(peer, epoch, control) => self.queue(To::Link(peer, epoch), Message::Control(control)),
+            Transmit::Broadcast(control) => self.queue(To::Spectators, Message::Control(control)),
         }
-        self.bridge.messages_out.take_from(&mut self.backlog);
     }
 
     /// Queues voice. It leaves with the next input, in the same packet, or is dropped if it can't leave soon.
@@ -149,20 +166,29 @@ impl Transport {
         self.bridge.voice_out.push_dropping_oldest((Instant::now(), voice));
     }
 
-    /// Queues a message for the link with this epoch.
-    pub fn tell(&mut self, epoch: Epoch, lobby: Lobby) {
-        self.backlog.push_back((epoch, Message::Lobby(lobby)));
-        self.bridge.messages_out.take_from(&mut self.backlog);
+    /// Queues a message for the current link to that machine, or else for every link.
+    pub fn tell(&mut self, peer: Option<Peer>, lobby: Lobby) {
+        self.queue(peer.map_or(To::Everyone, To::Peer), Message::Lobby(lobby));
     }
 
     /// For a host: changes who may come in.
-    pub fn admit(&self, admission: Admission) {
-        self.bridge.admission.push_dropping_oldest(admission);
+    pub fn admit(&mut self, admission: Admission) {
+        self.order(Order::Admit(admission));
     }
 
-    /// For a host: closes the link and frees the seat, with the room still open. [`Report::Vacated`] follows.
-    pub fn dismiss(&self, farewell: Farewell) {
-        self.bridge.dismissals.push_dropping_oldest(farewell);
+    /// For a host: closes the link to that machine and frees its seats, with the room still open.
+    pub fn dismiss(&mut self, peer: Peer, farewell: Farewell) {
+        self.order(Order::Dismiss(peer, farewell));
+    }
+
+    /// For a guest who has been elected: opens the room under its code, with these guests in it.
+    pub fn lead(&mut self, guests: Vec<Peer>, admission: Admission) {
+        self.order(Order::Lead(guests, admission));
+    }
+
+    /// For a guest: that other guest is now the host.
+    pub fn follow(&mut self, host: Peer) {
+        self.order(Order::Follow(host));
     }
 
     /// Starts to close everything, without waiting.
@@ -197,22 +223,20 @@ fn run(plan: Plan, bridge: &Arc<Bridge>) -> Result<(), String> {
     let (code, keys) = (plan.code, RoomKeys::derive(plan.code));
     let profile =
         Profile { key: PlayerKey(*identity.key().public().as_bytes()), relays: endpoints.own_relays(), ..plan.profile };
-    let room = Arc::new(Room { bridge: bridge.clone(), keys, endpoints, version, profile, identity, code });
+    let visit = knock::Visit::new(if plan.role == Role::Spectator { 0 } else { plan.seats.len() as u8 });
+    let room = Arc::new(Room { bridge: bridge.clone(), keys, endpoints, version, profile, identity, code, visit });
     let runtime = runtime()?;
     let result = runtime.block_on(async {
-        let work = async {
-            match plan.role {
-                Role::Host => host::serve(&room, plan.is_standing, plan.admission).await,
-                Role::Guest => guest::visit(&room).await,
-            }
-        };
-        let mut work = Box::pin(work);
+        let hosting = (plan.role == Role::Host).then_some((plan.seats, plan.is_standing, plan.admission));
+        let mut work = Box::pin(switchboard::run(&room, hosting));
         let (result, farewell) = tokio::select! {
+            biased;
+            never = dispatch::run(bridge) => match never {},
             result = &mut work => (result, Farewell::Violation),
             farewell = bridge.closing.pop() => (Ok(()), farewell),
         };
-        // Before the work is dropped, which would close the link with no reason given.
-        let _ = tokio::time::timeout(CLOSING_TIME, bridge.say_farewell(farewell)).await;
+        // Before the work is dropped, which would close the links with no reason given.
+        let _ = tokio::time::timeout(CLOSING_TIME, dispatch::say_farewell(bridge, farewell)).await;
         result
     });
     runtime.shutdown_timeout(CLOSING_TIME);

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::Invite;
 use crate::{
-    Epoch,
+    Epoch, Peer, Seat, Seats,
     session::Arrival,
     wire::{Edition, Farewell, Lobby, Profile, Voice},
 };
@@ -21,30 +21,42 @@ pub enum Report {
     Notice(String),
     /// Something is in the way. The transport keeps trying.
     Trouble(Trouble),
-    /// A new match starts on the link with this epoch. Later links of the same match are arrivals.
-    Met(Epoch, Profile),
+    /// For a host: a newcomer has linked. Its later links are arrivals.
+    Met(Meeting),
+    /// This machine has linked to a host, and has this number and these seats. Any earlier room's match is over.
+    Joined(Meeting, Peer, Seats),
     /// For the session, with the time at which it came off the network.
-    Arrival(Instant, Epoch, Arrival),
-    /// From the peer, for the room screen.
-    Lobby(Lobby),
-    /// The peer's voice, with the time at which it came off the network.
-    Voice(Instant, Voice),
-    /// The link is too thin for voice as well as input, so voice is not being sent.
+    Arrival(Instant, Peer, Epoch, Arrival),
+    /// For the room screen.
+    Lobby(Peer, Lobby),
+    /// The voice of the player in this seat, with the time at which it came off the network.
+    Voice(Instant, Seat, Voice),
+    /// A link is too thin for voice as well as input, so voice is not being sent on it.
     VoiceGivesWay,
-    /// The link now goes through a relay, or no longer does.
-    Relayed(bool),
-    /// The peer has ended the match.
-    Parted(Farewell),
-    /// The peer has sent this, and should be dismissed.
-    Violation(&'static str),
-    /// The seat is free after a dismissal. Anything from before this is about the dismissed guest.
-    Vacated,
+    /// The link to that machine now goes through a relay, or no longer does.
+    Relayed(Peer, bool),
+    /// That machine has gone for good.
+    Parted(Peer, Farewell),
+    /// That machine has sent this, and should be dismissed.
+    Violation(Peer, &'static str),
     /// The host won't have this guest, who has stopped trying.
     Refused(Refusal),
     /// The host has refused a guest who knew the code.
     TurnedAway(Refusal),
     /// The transport has stopped, for this reason.
     Failed(String),
+}
+
+/// The first link to another machine.
+pub struct Meeting {
+    /// Its number.
+    pub peer: Peer,
+    /// Its seats. A spectator has none.
+    pub seats: Seats,
+    /// The link's.
+    pub epoch: Epoch,
+    /// Its player.
+    pub profile: Profile,
 }
 
 /// What may be keeping two players apart.
@@ -71,6 +83,10 @@ pub enum Refusal {
     Locked,
     /// The host has removed this guest.
     Removed,
+    /// The host lets no one watch.
+    NoSpectators,
+    /// The host lets no spectator take a seat.
+    NoSitting,
     /// Another host has a room open with this code.
     CodeInUse,
     /// The other player has this game.

@@ -1,7 +1,7 @@
-//! The endpoints that a host opens while its link is silent.
+//! The endpoints that a host opens while a link is silent.
 //!
 //! An endpoint that has lost its address or relay is slow to notice. A new one starts from the network as it is, and
-//! the guest has been told its key in advance.
+//! the guests have been told its key in advance.
 
 use std::{
     sync::Arc,
@@ -11,11 +11,7 @@ use std::{
 use iroh::{PublicKey, RelayUrl, SecretKey};
 use tokio::sync::mpsc;
 
-use super::{
-    Room,
-    door::{Caller, Door},
-    endpoint::Purpose,
-};
+use super::{Room, door::Door, endpoint::Purpose, switchboard::News};
 
 pub(super) const MAX_SPARES: usize = 4;
 /// One that has not reached its relay in this time is opened again, since iroh would wait 20 s to try.
@@ -64,7 +60,7 @@ impl Spares {
     }
 
     /// Returns whether any had to be opened.
-    pub(super) async fn keep_open(&mut self, room: &Arc<Room>, callers: &mpsc::Sender<Caller>) -> bool {
+    pub(super) async fn keep_open(&mut self, room: &Arc<Room>, callers: &mpsc::Sender<News>) -> bool {
         let mut opened_any = false;
         for Spare { key, relay, door } in &mut self.0 {
             let is_stale = |(door, opened): &mut (Door, Instant)| {

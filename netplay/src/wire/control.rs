@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Frame, Wiring};
+use crate::{Frame, MatchId, Pad, Peer, SEATS, Seats, Wiring};
 
 /// How a match copes with input that has not arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +39,16 @@ pub enum Control {
     Evidence(Vec<u8>),
     /// Guest: at this delay, input comes too late too often.
     Late { delay: u8 },
+    /// Host: the game is held for the guests in these seats.
+    Away { paused: Seats, lost: Seats },
+    /// Guest, to the other guests: the host has said farewell.
+    HostLeft,
+    /// Guest, to the heir: lead the match.
+    Vote(Vote),
+    /// Host, to a spectator: watch from this state.
+    View { frame: Frame, state: Vec<u8> },
+    /// Host, to every spectator: the frames that have been confirmed since the last of these.
+    Feed(Feed),
 }
 
 /// What a guest has when a link comes up.
@@ -50,23 +60,64 @@ pub enum Standing {
     Seated { confirmed: Frame, decisions: u32 },
     /// This state, from playing on without the host.
     PlayedOn(Vec<u8>),
+    /// It has voted for another host, and confirms nothing more of this match.
+    Voted,
 }
 
 /// Everything that a guest needs to play from `frame` on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Welcome {
+    pub match_id: MatchId,
     /// Counts the hosts that this match has had.
     pub term: u32,
     pub lineage: u32,
     /// How many decisions there have been. This welcome is the last of them.
     pub decisions: u32,
-    /// A bit for each seat that the guest fills. A spectator would have none.
-    pub seats: u8,
+    pub occupants: [Option<Occupant>; SEATS],
     pub wiring: Wiring,
     pub sync: Sync,
     pub delay: u8,
     pub frame: Frame,
+    /// Where the host's game will be when this arrives.
+    pub reached: Frame,
     pub state: Vec<u8>,
+}
+
+/// The machine in a seat, and the frame of its first input there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Occupant {
+    pub peer: Peer,
+    pub since: Frame,
+}
+
+/// How far a guest had got when the host went missing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Vote {
+    pub match_id: MatchId,
+    pub term: u32,
+    pub decisions: u32,
+    /// The guests who may have confirmed a later frame.
+    pub electorate: Vec<Peer>,
+    pub wiring: Wiring,
+    pub confirmed: Frame,
+    pub state: Vec<u8>,
+}
+
+/// Confirmed frames in a row.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Feed {
+    pub first: Frame,
+    pub spans: Vec<Span>,
+    /// The latest hash among them.
+    pub hash: Option<(Frame, u64)>,
+}
+
+/// Frames with the same pads. The command is the first frame's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub frames: u8,
+    pub pads: [Pad; SEATS],
+    pub command: Option<Vec<u8>>,
 }
 
 /// The host's `number`th decision, which takes effect on `frame`.
@@ -88,4 +139,10 @@ pub enum Change {
     TryDelay(u8),
     /// From that frame on, the seats play these pads.
     Rewire(Wiring),
+    /// That frame is this guest's first. It needs everyone's input from `welcomed_at` on.
+    Seat { peer: Peer, seats: Seats, welcomed_at: Frame },
+    /// This guest's input ends before that frame, with these pads in each of its seats.
+    Vacate { peer: Peer, tails: Vec<Vec<Pad>> },
+    /// Others may have gone on without these players, so from now on theirs is another match.
+    Rename(MatchId),
 }

@@ -3,14 +3,14 @@
 use arrayvec::ArrayVec;
 
 use super::Malformed;
-use crate::{Epoch, Frame, Pad, SEATS, Seat};
+use crate::{Epoch, Frame, Pad, SEATS, Seat, Seats};
 
 /// The most frames of one seat in a datagram.
 pub const MAX_RUN: usize = 64;
 /// The most bytes of Opus in a datagram. It is over twice the usual size.
 pub const MAX_VOICE: usize = 160;
 /// Every seat acknowledged, and changing on every frame.
-const MAX_LEN: usize = 3 + SEATS * (3 + 3 + MAX_RUN * 3);
+const MAX_LEN: usize = 3 + 3 + SEATS * (3 + 3 + MAX_RUN * 3);
 
 const EPOCH_BITS: u8 = 0x3F;
 const INPUTS: u8 = 0x00;
@@ -21,6 +21,7 @@ const VOICE: u8 = 0xC0;
 const ACK: u8 = 0x00;
 const EMPTY_RUN: u8 = 0x04;
 const RUN: u8 = 0x08;
+const SETTLED: u8 = 0x0C;
 
 const SPAN_LEN_BITS: u8 = 0x3F;
 const SPAN_PRESSED: u8 = 0x40;
@@ -64,11 +65,18 @@ pub enum Datagram {
         number: u16,
         /// The sender's frontend is running no frames.
         paused: bool,
+        /// The seats that the sender has a working link to, whose voice the host need not pass on.
+        reaches: Seats,
     },
-    /// The answer to the ping with this number.
-    Pong(u16),
-    /// Sent behind input, and never again.
-    Voice(Voice),
+    /// The answer to a ping.
+    Pong {
+        /// The ping's.
+        number: u16,
+        /// How long it waited for input to share a packet with.
+        held_ms: u8,
+    },
+    /// From the player in this seat. It is sent behind input, and never again.
+    Voice(Seat, Voice),
 }
 
 /// 20 ms of a player's voice.
@@ -93,6 +101,8 @@ pub struct Inputs {
     pub acks: ArrayVec<(Seat, u16), SEATS>,
     /// The sender's own seats, and any that it forwards.
     pub runs: ArrayVec<Run, SEATS>,
+    /// Among three or more: how far a guest may confirm, from the host; how far it has, from a guest.
+    pub settled: Option<u16>,
 }
 
 /// One seat's input on consecutive frames, starting at the oldest that is not acknowledged.
@@ -119,18 +129,20 @@ impl Datagram {
         let epoch = epoch.0 as u8 & EPOCH_BITS;
         let mut bytes = ArrayVec::new();
         match self {
-            Self::Ping { number, paused } => {
+            Self::Ping { number, paused, reaches } => {
                 bytes.extend(tagged(PING | epoch, *number));
-                bytes.push(u8::from(*paused));
+                bytes.push(reaches.bits() << 4 | u8::from(*paused));
             }
-            Self::Pong(number) => bytes.extend(tagged(PONG | epoch, *number)),
-            Self::Voice(Voice { take, number, opus }) => {
-                bytes.extend(tagged(VOICE | epoch, *number).into_iter().chain([*take]).chain(opus.iter().copied()));
+            Self::Pong { number, held_ms } => bytes.extend(tagged(PONG | epoch, *number).into_iter().chain([*held_ms])),
+            Self::Voice(seat, Voice { take, number, opus }) => {
+                bytes.extend(tagged(VOICE | epoch, *number).into_iter().chain([seat.index() as u8, *take]));
+                bytes.extend(opus.iter().copied());
             }
             Self::Inputs(inputs) => {
                 bytes.extend([INPUTS | epoch, inputs.decisions, inputs.lead as u8]);
                 bytes.extend(inputs.acks.iter().flat_map(|&(seat, frame)| tagged(ACK | seat.index() as u8, frame)));
                 inputs.runs.iter().for_each(|run| encode_run(run, &mut bytes));
+                bytes.extend(inputs.settled.into_iter().flat_map(|frame| tagged(SETTLED, frame)));
             }
         }
         Packet(bytes)
@@ -140,13 +152,14 @@ impl Datagram {
     pub fn decode(packet: &Packet) -> Result<Self, Malformed> {
         let (first, rest) = packet.0.split_first().ok_or(Malformed)?;
         match (first & !EPOCH_BITS, rest) {
-            (PING, &[low, high, paused @ (0 | 1)]) => {
-                Ok(Self::Ping { number: u16::from_le_bytes([low, high]), paused: paused == 1 })
+            (PING, &[low, high, flags]) => {
+                let number = u16::from_le_bytes([low, high]);
+                Ok(Self::Ping { number, paused: flags & 1 == 1, reaches: (flags >> 4).into() })
             }
-            (PONG, &[low, high]) => Ok(Self::Pong(u16::from_le_bytes([low, high]))),
-            (VOICE, [low, high, take, opus @ ..]) => {
-                let opus = opus.try_into().map_err(|_| Malformed)?;
-                Ok(Self::Voice(Voice { take: *take, number: u16::from_le_bytes([*low, *high]), opus }))
+            (PONG, &[low, high, held_ms]) => Ok(Self::Pong { number: u16::from_le_bytes([low, high]), held_ms }),
+            (VOICE, &[low, high, seat, take, ref opus @ ..]) => {
+                let (number, opus) = (u16::from_le_bytes([low, high]), opus.try_into().map_err(|_| Malformed)?);
+                Ok(Self::Voice(Seat::from_low_bits(seat), Voice { take, number, opus }))
             }
             (INPUTS, [decisions, lead, entries @ ..]) => {
                 let mut inputs = Inputs { decisions: *decisions, lead: *lead as i8, ..Inputs::default() };
@@ -189,6 +202,7 @@ fn decode_entries(mut bytes: &[u8], inputs: &mut Inputs) -> Result<(), Malformed
             ACK => inputs.acks.try_push((seat, frame)).is_ok(),
             EMPTY_RUN => inputs.runs.try_push(Run { seat, first: frame, pads: ArrayVec::new() }).is_ok(),
             RUN => inputs.runs.try_push(Run { seat, first: frame, pads: decode_spans(&mut bytes)? }).is_ok(),
+            SETTLED => inputs.settled.replace(frame).is_none(),
             _ => false,
         };
         fits.then_some(()).ok_or(Malformed)?;
@@ -218,12 +232,13 @@ mod tests {
 
     #[test]
     fn one_pad_at_rest_takes_ten_bytes() {
-        let run = Run { seat: Seat::HOST, first: 7, pads: [Pad(0); MAX_RUN].into() };
+        let run = Run { seat: Seat::from_low_bits(0), first: 7, pads: [Pad(0); MAX_RUN].into() };
         let inputs = Inputs {
             decisions: 1,
             lead: 9,
-            acks: [(Seat::GUEST, 5)].into_iter().collect(),
+            acks: [(Seat::from_low_bits(1), 5)].into_iter().collect(),
             runs: [run].into_iter().collect(),
+            settled: None,
         };
         assert_eq!(Datagram::Inputs(inputs).encode(Epoch(1)).bytes(), [1, 1, 9, 1, 5, 0, 8, 7, 0, 0xBF]);
     }
@@ -233,6 +248,7 @@ mod tests {
         let mut dice = StdRng::seed_from_u64(1);
         for _ in 0..2000 {
             let mut inputs = Inputs { decisions: dice.random(), lead: dice.random(), ..Inputs::default() };
+            inputs.settled = dice.random_bool(0.5).then(|| dice.random());
             for seat in (0..dice.random_range(0..=4)).map(Seat::from_low_bits) {
                 let variety = [0, 1, u16::MAX][dice.random_range(0..3)];
                 let pads = (0..dice.random_range(0..=MAX_RUN)).map(|_| Pad(dice.random_range(0..=variety))).collect();

@@ -5,7 +5,7 @@ use std::{net::SocketAddr, time::Duration};
 use serde::{Deserialize, Serialize};
 
 use super::Malformed;
-use crate::{Epoch, Line, Name, PlayerKey};
+use crate::{Epoch, Line, Name, Peer, PlayerKey, Seats};
 
 /// What two releases must share to play together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,11 +71,13 @@ pub struct Edition {
     pub likeness: Vec<u16>,
 }
 
-/// A guest's request for a seat.
+/// A request for a link: a guest's to its host, or to an earlier guest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Knock {
     /// Who is asking.
     pub profile: Profile,
+    /// How many seats it wants. A spectator wants none.
+    pub pads: u8,
     /// Tells apart copies that share a key. With the key, it owns the seat.
     pub slot: u8,
     /// The lasting key's signature of this TLS session, which vouches for the endpoint in use.
@@ -95,21 +97,44 @@ pub enum Answer {
     /// The host is playing this game.
     DifferentGame(Edition),
     /// This connection is now the link.
-    Linked {
-        /// For every datagram on it.
-        epoch: Epoch,
-        /// Counts the times that the seat has been given out. While it stays the same, so does the match.
-        seating: u32,
-        /// Who the host is.
-        profile: Profile,
-        /// As in a [`Knock`].
-        signature: Vec<u8>,
-        /// Where to redial.
-        directions: Directions,
-    },
+    Linked(Linked),
 }
 
-/// Where the host is. Every later link is pinned to these keys.
+/// The terms of a new link.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Linked {
+    /// For every datagram on it.
+    pub epoch: Epoch,
+    /// Who knocked, and its seats. While that stays the same, so does the match.
+    pub caller: (Peer, Seats),
+    /// Who answers, and its seats.
+    pub answerer: (Peer, Seats),
+    /// Whether the one who answers is the host.
+    pub hosts: bool,
+    /// Its profile.
+    pub profile: Profile,
+    /// As in a [`Knock`].
+    pub slot: u8,
+    /// As in a [`Knock`].
+    pub signature: Vec<u8>,
+    /// Where to redial.
+    pub directions: Directions,
+}
+
+/// A guest, as the host introduces it to the others.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fellow {
+    /// Its number. Of two guests, the later one dials.
+    pub peer: Peer,
+    /// Its lasting key and its slot.
+    pub owner: (PlayerKey, u8),
+    /// Its seats.
+    pub seats: Seats,
+    /// Where to dial it. A spectator is never told.
+    pub directions: Option<Directions>,
+}
+
+/// Where a player is. Every later link is pinned to these keys.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Directions {
     /// The public key of the endpoint that it plays on.
@@ -144,13 +169,18 @@ pub enum Farewell {
     Removed = 8,
     /// The host is loading another game, and will open the same room again.
     ChangingGame = 9,
+    /// The host lets no one watch.
+    NoSpectators = 10,
+    /// The host lets no spectator take a seat.
+    NoSitting = 11,
 }
 
 impl Farewell {
     /// Any other code means only that the connection is over, and the guest redials.
     pub fn from_code(code: u64) -> Option<Self> {
         use Farewell::*;
-        let all = [Left, Full, Violation, Desyncs, TimedOut, Fault, Locked, Removed, ChangingGame];
+        let all =
+            [Left, Full, Violation, Desyncs, TimedOut, Fault, Locked, Removed, ChangingGame, NoSpectators, NoSitting];
         all.into_iter().find(|&farewell| farewell as u64 == code)
     }
 }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Control;
-use crate::{Line, Name};
+use super::{Control, Directions, Fellow};
+use crate::{Line, Name, Peer, PlayerKey, Seats, Wiring};
 
 /// Anything on a link's reliable stream, once the greeting is over.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +14,10 @@ pub enum Message {
     Control(Control),
     /// For the room screen.
     Lobby(Lobby),
+    /// Host, for the transport: every guest.
+    Fellows(Vec<Fellow>),
+    /// Guest, for the transport: where the other guests can dial it.
+    Door(Directions),
 }
 
 /// A card and a roster are whole states, sent again on every new link. A line may die with its link.
@@ -23,8 +27,8 @@ pub enum Lobby {
     Card(Card),
     /// Host: this is the room now.
     Roster(Roster),
-    /// Either: something to show the others.
-    Line(Line),
+    /// Something to show the others. The host passes it on, and says whose it is.
+    Line(Peer, Line),
 }
 
 /// What a player decides about themselves.
@@ -39,8 +43,16 @@ pub struct Card {
 /// The room as its host sees it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roster {
-    /// By seat, so the host is first.
+    /// The players' machines.
     pub members: Vec<Member>,
+    /// How many seats there are.
+    pub seats: u8,
+    /// Which pad each plays.
+    pub wiring: Wiring,
+    /// How many are watching.
+    pub watching: u8,
+    /// What they may do.
+    pub spectators: Spectators,
     /// No one new gets in.
     pub is_locked: bool,
     /// Seconds until the game starts from power-on.
@@ -49,9 +61,28 @@ pub struct Roster {
     pub starts: u32,
 }
 
-/// One player in a [`Roster`].
+/// What a host allows spectators.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spectators {
+    /// The room is closed to them.
+    pub are_shut_out: bool,
+    /// They may take a free seat.
+    pub may_sit: bool,
+    /// They hear the players' voices.
+    pub may_listen: bool,
+}
+
+/// One machine in a [`Roster`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Member {
+    /// Its number.
+    pub peer: Peer,
+    /// Its seats.
+    pub seats: Seats,
+    /// Its player's lasting key.
+    pub key: PlayerKey,
+    /// As in a [`super::Profile`].
+    pub relays: Vec<String>,
     /// As they last sent it.
     pub card: Card,
     /// What one frame costs their machine.

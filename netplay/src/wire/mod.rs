@@ -7,10 +7,10 @@ mod datagram;
 mod handshake;
 mod lobby;
 
-pub use control::{Change, Control, Decision, Standing, Sync, Welcome};
+pub use control::{Change, Control, Decision, Feed, Occupant, Span, Standing, Sync, Vote, Welcome};
 pub use datagram::{Datagram, Inputs, MAX_RUN, MAX_VOICE, Packet, Run, Voice};
-pub use handshake::{Answer, Directions, Edition, Farewell, Hello, Knock, Profile, Version};
-pub use lobby::{Card, Lobby, Member, Message, Roster};
+pub use handshake::{Answer, Directions, Edition, Farewell, Fellow, Hello, Knock, Linked, Profile, Version};
+pub use lobby::{Card, Lobby, Member, Message, Roster, Spectators};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Goes up with any change to a message after the [`Hello`]. Only equal versions play together.

@@ -1,109 +1,88 @@
-//! Judges a finished world against one machine that plays the same inputs.
+//! Judges a finished world: each machine against one that never rolls back, and all against each other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use contra_netplay::{Frame, Pad, session::Event};
-
-use crate::{
-    machine::Stretch,
-    network::secs,
-    toy,
-    world::{GUEST, HOST, World},
+use contra_netplay::{
+    Frame, Pad,
+    session::{Event, Step},
+    wire::Farewell,
 };
 
-/// The one machine's game.
-#[derive(Default)]
-struct Reference {
-    /// The state after each frame, and the pads on it.
-    frames: BTreeMap<Frame, (u64, [Pad; 2])>,
-    /// The frames on which the host had let go of the guest, who may have played them otherwise.
-    vacant_from: Vec<Frame>,
-}
+use crate::{
+    machine::{Machine, Stretch},
+    network::secs,
+    toy,
+    world::{HOST, World},
+};
 
-/// The host's own pad is never predicted, and the guest's is taken from the wire, so neither comes from a rollback.
-fn reference(world: &World) -> Result<Reference, String> {
-    let mut reference = Reference::default();
-    for stretch in &world.machines[HOST].stretches {
-        // Any but the first starts from a state that the host adopted.
-        reference.vacant_from.push(stretch.first);
-        let (mut state, mut vacated) = (stretch.first_state, None);
-        for (frame, (input, hosts_state)) in stretch.first.until(Frame(u32::MAX)).zip(&stretch.frames) {
-            let stint = world.stints.iter().rposition(|stint| stint.first <= frame);
-            let sent = stint
-                .filter(|_| vacated != stint)
-                .and_then(|at| world.stints[at].pads.get((frame - world.stints[at].first) as usize));
-            let mut input = input.clone();
-            input.pads[GUEST] = sent.copied().unwrap_or_default();
-            // Only a stint that a later welcome replaced may end before the guest's input does.
-            if toy::step(state, &input).0 != *hosts_state && stint != Some(world.stints.len() - 1) {
-                (input.pads[GUEST], vacated) = (Pad(0), stint);
-                reference.vacant_from.push(frame);
-            }
-            state = toy::step(state, &input).0;
-            if state != *hosts_state {
-                return Err(format!("the host confirmed a wrong state after {frame:?}"));
-            }
-            reference.frames.insert(frame, (state, [input.pads[HOST], input.pads[GUEST]]));
-        }
-    }
-    Ok(reference)
-}
-
-fn check_guest(stretch: &Stretch, reference: &Reference, was_abandoned: bool) -> Result<(), String> {
-    let end = stretch.alone_from.unwrap_or(Frame(u32::MAX));
-    for (frame, (_, state)) in stretch.first.until(end).zip(&stretch.frames) {
-        match reference.frames.get(&frame) {
-            _ if was_abandoned && reference.vacant_from.contains(&frame) => break,
-            Some((right, _)) if right != state => {
-                return Err(format!("the guest confirmed a wrong state after {frame:?}"));
-            }
-            _ => {}
+fn check_states(who: usize, stretch: &Stretch) -> Result<(), String> {
+    let mut state = stretch.first_state;
+    for (frame, (_, input, confirmed)) in stretch.first.until(Frame(u32::MAX)).zip(&stretch.frames) {
+        state = toy::step(state, input).0;
+        if state != *confirmed {
+            return Err(format!("machine {who} confirmed a wrong state after {frame:?}"));
         }
     }
     Ok(())
 }
 
 impl World {
-    /// Every confirmed frame of both machines is the one machine's, and nothing has ended the match.
+    /// No two players confirm different input or states for one frame of one match, spectators see only what a player
+    /// has confirmed, and no one has been dropped for a fault.
     pub(crate) fn verdict(&self) -> Result<(), String> {
-        let reference = reference(self)?;
-        let stretches = &self.machines[GUEST].stretches;
-        for (at, stretch) in stretches.iter().enumerate() {
-            check_guest(stretch, &reference, at + 1 < stretches.len())?;
+        let (mut ledger, mut watched) = (BTreeMap::new(), Vec::new());
+        for (who, machine) in self.machines.iter().enumerate() {
+            for stretch in &machine.stretches {
+                check_states(who, stretch)?;
+                for (frame, (match_id, input, state)) in stretch.first.until(Frame(u32::MAX)).zip(&stretch.frames) {
+                    if machine.pads == 0 {
+                        watched.push((frame, state));
+                        continue;
+                    }
+                    let (first, earlier) = ledger.entry((match_id, frame)).or_insert((who, (input, state)));
+                    if *earlier != (input, state) {
+                        return Err(format!("machines {first} and {who} differ on {frame:?}: {earlier:?}, {input:?}"));
+                    }
+                }
+            }
         }
-        let mut events = self.machines.iter().flat_map(|machine| &machine.events);
-        events
-            .find(|event| matches!(event, Event::Desync(_) | Event::Ended { .. }))
-            .map_or(Ok(()), |event| Err(format!("{event:?}")))
-    }
-
-    /// Both play at full speed, and go on agreeing.
-    pub(crate) fn converges(&mut self) -> Result<(), String> {
-        let agreed = |world: &Self| {
-            world.machines.each_ref().map(|machine| machine.count(|event| matches!(event, Event::Agreed { .. })))
+        let played = BTreeSet::from_iter(ledger.iter().map(|(&(_, frame), &(_, (_, state)))| (frame, state)));
+        if let Some((frame, _)) = watched.iter().find(|seen| !played.contains(seen)) {
+            return Err(format!("a spectator saw what no one played on {frame:?}"));
+        }
+        let is_fault = |event: &&Event| {
+            matches!(event, Event::Desync(_) | Event::Strayed | Event::Ended { farewell: Farewell::Violation, .. })
         };
-        let before = agreed(self);
-        let after = agreed(self.play(secs(5)));
-        (0..2)
-            .all(|who| after[who] >= before[who] + 5)
-            .then_some(())
-            .ok_or(format!("agreed hashes went from {before:?} to {after:?} in 5 s"))
+        let fault = self.machines.iter().flat_map(|machine| &machine.events).find(is_fault);
+        fault.map_or(Ok(()), |event| Err(format!("{event:?}")))
     }
 
-    /// Lets go of both pads, and plays until that is confirmed. Each press must then be in the game, once and in order.
+    /// All who are up play at full speed, and the players go on agreeing.
+    pub(crate) fn converges(&mut self) -> Result<(), String> {
+        let progress = |machine: &Machine| match machine.pads {
+            0 => machine.steps.iter().filter(|step| matches!(step, Step::Advanced { .. })).count() / 50,
+            _ => machine.count(|event| matches!(event, Event::Agreed { .. })),
+        };
+        let before = Vec::from_iter(self.machines.iter().map(progress));
+        let after = Vec::from_iter(self.play(secs(5)).machines.iter().map(progress));
+        let keeps_up = |who: usize| self.boards[who].is_down || after[who] >= before[who] + 5;
+        self.everyone().all(keeps_up).then_some(()).ok_or(format!("progress went from {before:?} to {after:?} in 5 s"))
+    }
+
+    /// Lets go of the pads, and plays until that is confirmed. Each press must then be in the game, once and in order.
     pub(crate) fn kept_every_press(&mut self) -> Result<(), String> {
         self.machines.iter_mut().for_each(|machine| machine.restlessness = 0.0);
-        let reference = reference(self.play(secs(2)))?;
-        for who in [HOST, GUEST] {
-            let mut played: Vec<_> =
-                std::iter::once(Pad(0)).chain(reference.frames.values().map(|(_, pads)| pads[who])).collect();
-            played.dedup();
-            if played[1..] != self.machines[who].pressed {
-                return Err(format!(
-                    "seat {who} pressed {} changes, and the game got {}",
-                    self.machines[who].pressed.len(),
-                    played.len() - 1
-                ));
+        self.play(secs(2));
+        for (who, (machine, board)) in self.machines.iter().zip(&self.boards).enumerate() {
+            for (pad, seat) in (0..).zip(board.place.1.iter()) {
+                let frames = self.machines[HOST].stretches.iter().flat_map(|stretch| &stretch.frames);
+                let played = frames.map(|(_, input, _)| Pad(input.pads[seat.index()].0.rotate_right(pad)));
+                let mut played = Vec::from_iter([Pad(0)].into_iter().chain(played));
+                played.dedup();
+                if played[1..] != machine.pressed {
+                    let (pressed, got) = (machine.pressed.len(), played.len() - 1);
+                    return Err(format!("machine {who} pressed {pressed} changes, and the game got {got}"));
+                }
             }
         }
         Ok(())

@@ -1,9 +1,12 @@
 //! A seated peer that sends well-formed nonsense.
 
 use contra_netplay::{
-    Frame,
-    session::{Arrival, Event},
-    wire::{self, Change, Control, Datagram, Decision, Farewell, Packet, Standing, Sync, Welcome},
+    Frame, MatchId, Pad, Peer, Seats, Wiring,
+    session::{Arrival, Event, Session},
+    wire::{
+        self, Change, Control, Datagram, Decision, Farewell, Feed, Occupant, Packet, Span, Standing, Sync, Vote,
+        Welcome,
+    },
 };
 use rand::{RngExt, rngs::StdRng};
 
@@ -17,7 +20,7 @@ fn complaint(victim: usize, message: impl Fn(Frame) -> Control) -> Option<String
     let mut world = World::new(Link::GATE, [ROLLBACK; 2], 1);
     let confirmed = world.play(secs(3)).machines[victim].session().confirmed();
     for _ in 0..20 {
-        world.deliver(victim, world.epoch, Arrival::Control(message(confirmed)));
+        world.inject((1 - victim, victim), Arrival::Control(message(confirmed)));
     }
     world.play(ms(20)).machines[victim].events.iter().find_map(|event| match event {
         Event::Ended { farewell: Farewell::Violation, detail } => Some(detail.clone()),
@@ -50,36 +53,63 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
     };
     let (lineage, decisions, frame, other) = (number(), number(), Frame(number()), Frame(number()));
     let (delay, state) = (dice.random(), vec![1; 8]);
-    Arrival::Control(match dice.random_range(0..14) {
+    let (peer, seats) = (Peer(dice.random_range(0..4)), Seats::from(dice.random::<u8>()));
+    let decide = |change| Control::Decision(Decision { number: decisions, frame, change });
+    Arrival::Control(match dice.random_range(0..22) {
         0 => Control::Present { lineage, standing: Standing::Seated { confirmed: frame, decisions } },
         1 => Control::Present { lineage, standing: Standing::PlayedOn(state) },
         2 => Control::Welcome(Welcome {
-            wiring: contra_netplay::Wiring::STRAIGHT,
+            match_id: MatchId(1),
+            wiring: Wiring::STRAIGHT,
             term: 1,
             lineage,
             decisions,
-            seats: 2,
+            occupants: [0, 1, 2, 2]
+                .map(|number| Some(Occupant { peer: Peer(number), since: other }).filter(|_| number <= peer.0)),
             sync: Sync::Lockstep,
             delay,
             frame,
+            reached: other,
             state,
         }),
         3 => Control::Resume { barrier: frame },
-        4 => Control::Decision(Decision { number: decisions, frame, change: Change::SetDelay(delay) }),
-        5 => Control::Decision(Decision { number: decisions, frame, change: Change::TryDelay(delay) }),
-        6 => Control::Decision(Decision { number: decisions, frame, change: Change::Command(state) }),
+        4 => decide(Change::SetDelay(delay)),
+        5 => decide(Change::TryDelay(delay)),
+        6 => decide(Change::Command(state)),
         7 => Control::Hash { lineage, frame, hash: 0 },
         8 => Control::Agreed { frame },
         9 => Control::Repair { lineage, differed_at: other, host_hash: 0, evidence: Vec::new(), frame, state },
         10 => Control::Late { delay },
+        11 => decide(Change::Seat { peer, seats, welcomed_at: other }),
+        12 => decide(Change::Vacate { peer, tails: vec![vec![Pad(1); delay.into()]] }),
+        13 => decide(Change::Rewire(Wiring(dice.random()))),
+        14 => Control::Away { paused: seats, lost: delay.into() },
+        15 => Control::HostLeft,
+        16 => {
+            let (match_id, wiring) = (MatchId(1), Wiring::STRAIGHT);
+            Control::Vote(Vote {
+                match_id,
+                term: lineage,
+                decisions,
+                electorate: vec![peer],
+                wiring,
+                confirmed: frame,
+                state,
+            })
+        }
+        17 => Control::View { frame, state },
+        18 => {
+            let span = Span { frames: delay, pads: [Pad(1); 4], command: Some(state) };
+            Control::Feed(Feed { first: frame, spans: vec![span], hash: Some((other, 0)) })
+        }
         _ => {
             let [ack, first] = [frame, other].map(|frame| (frame.0 as u16).to_le_bytes());
-            let seat = dice.random_range(0..2);
+            let seat = dice.random_range(0..3);
             let packet = Packet::new(&[
                 1,
                 decisions as u8,
                 delay,
-                1 - seat,
+                seat ^ 1,
                 ack[0],
                 ack[1],
                 8 | seat,
@@ -97,20 +127,23 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
 #[test]
 fn no_nonsense_makes_a_session_panic_or_ask_for_a_missing_state() {
     let mut survived = 0;
-    for seed in 0..3000 {
-        let mut world = World::new(Link::GATE, [ROLLBACK; 2], seed);
-        let victim = world.play(secs(1)).dice.random_range(HOST..=GUEST);
-        world.set_cut(seed % 2 == 0, true).play(ms(if seed % 5 == 0 { 2100 } else { 0 }));
+    for seed in 0..2000 {
+        let mut world = World::new(Link::GATE, vec![ROLLBACK; 2 + seed as usize % 3], seed);
+        world.machines.iter_mut().skip(3).for_each(|spectator| spectator.pads = 0);
+        let everyone = world.play(secs(1)).everyone();
+        let [victim, liar] = [(); 2].map(|()| world.dice.random_range(everyone.clone()));
+        let liar = if liar == victim || seed % 4 == 0 { usize::from(victim == HOST) } else { liar };
+        world.split(&[if seed % 2 == 0 { liar } else { HOST }]).play(ms([2100, 10_100, 0, 0, 0][seed as usize % 5]));
         for _ in 0..6 {
-            let near = world.machines[victim].session().confirmed();
+            let Some(near) = world.machines[victim].session.as_ref().map(Session::confirmed) else { break };
             let arrival = nonsense(&mut world.dice, near);
             if let Arrival::Control(control) = &arrival {
                 assert_eq!(wire::decode(&wire::encode(control)).as_ref(), Ok(control));
             }
-            world.deliver(victim, world.epoch, arrival);
+            world.inject((liar, victim), arrival);
             world.play(ms(seed % 7 * 30));
         }
         survived += usize::from(world.machines[victim].count(|event| matches!(event, Event::Ended { .. })) == 0);
     }
-    assert!((1..3000).contains(&survived), "the nonsense must reach both outcomes");
+    assert!((1..2000).contains(&survived), "the nonsense must reach both outcomes");
 }

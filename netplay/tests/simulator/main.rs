@@ -4,6 +4,8 @@ mod checker;
 mod hostile;
 mod machine;
 mod network;
+mod parties;
+mod rooms;
 mod seeds;
 mod stories;
 mod toy;

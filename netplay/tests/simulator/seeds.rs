@@ -2,12 +2,16 @@
 
 use std::panic::catch_unwind;
 
-use contra_netplay::session::Config;
+use contra_netplay::{
+    SEATS, Wiring,
+    session::{Config, Event},
+};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::{
-    machine::{LOCKSTEP, PERIOD, ROLLBACK},
+    machine::{LOCKSTEP, Machine, PERIOD, ROLLBACK},
     network::{Link, ms, secs},
+    rooms::Board,
     world::{GUEST, HOST, World},
 };
 
@@ -21,12 +25,15 @@ fn random_world(seed: u64) -> World {
         bursts: dice.random_bool(0.3).then(|| (ms(dice.random_range(50..700)), secs(dice.random_range(2..6)))),
     };
     let mode = if dice.random_bool(0.3) { LOCKSTEP } else { ROLLBACK };
-    let configs = [(); 2].map(|()| Config {
+    let (players, spectators) = (dice.random_range(2..=SEATS), dice.random_range(0..=2));
+    let configs = (0..players + spectators).map(|_| Config {
         delay: dice.random_bool(0.3).then(|| dice.random_range(0..=12)),
         adopts_states: dice.random(),
         ..mode
     });
     let mut world = World::new(link, configs, seed);
+    world.machines[players..].iter_mut().for_each(|spectator| spectator.pads = 0);
+    (players..SEATS).for_each(|_| world.machines[dice.random_range(0..players)].pads += dice.random_range(0..=1));
     for machine in &mut world.machines {
         machine.period = PERIOD.mul_f64(dice.random_range(0.99..1.01));
         machine.restlessness = dice.random_range(0.02..0.4);
@@ -35,19 +42,25 @@ fn random_world(seed: u64) -> World {
     world
 }
 
-/// Returns whether it may have cost a player their seat, and with it the presses of that moment.
+/// Returns whether it may have cost a player their seat or pad, and with it the presses of that moment.
 fn misfortune(world: &mut World) -> bool {
-    let (who, time) = (world.dice.random_range(HOST..=GUEST), ms(world.dice.random_range(50..6000)));
-    let kind = world.dice.random_range(0..11);
+    let [who, other] = [(); 2].map(|()| world.dice.random_range(0..world.machines.len()));
+    let host = world.everyone().rfind(|&who| world.boards[who].is_hosting).unwrap_or(HOST);
+    let group = Vec::from_iter(world.everyone().filter(|_| world.dice.random()));
+    let (time, long_time) = (ms(world.dice.random_range(50..6000)), ms(world.dice.random_range(9000..15_000)));
+    let kind = world.dice.random_range(0..19);
     match kind {
-        0 => world.cut(time),
-        1 => world.set_cut(who == HOST, who == GUEST).play(time).set_cut(false, false),
+        0 => world.split(&group).play(time).heal(),
+        1 => {
+            world.cuts.insert((who, other));
+            world.play(time).heal()
+        }
         2 => world.set_paused(who, true).play(time).set_paused(who, false),
-        3 => world.set_paused(who, true).cut(time).play(time / 2).set_paused(who, false),
+        3 => world.set_paused(who, true).split(&[who]).play(time).heal().play(time / 2).set_paused(who, false),
         4 | 5 => {
             let command = vec![world.dice.random()];
-            world.machines[HOST].session.iter_mut().for_each(|session| _ = session.command(command.clone()));
-            if kind == 4 { world } else { world.play(time / 100).kill_link() }
+            world.machines[host].session.iter_mut().for_each(|session| _ = session.command(command.clone()));
+            if kind == 4 { world } else { world.play(time / 100).kill_link(host, who) }
         }
         6 => {
             let delay = world.dice.random_bool(0.7).then(|| world.dice.random_range(0..=12));
@@ -55,14 +68,41 @@ fn misfortune(world: &mut World) -> bool {
             world
         }
         7 => {
-            world.crash_guest().play(time).guest_is_down = false;
+            let wiring = Wiring([(); SEATS].map(|()| world.dice.random_range(0..=SEATS as u8)));
+            world.machines[host].session.iter_mut().for_each(|session| _ = session.rewire(wiring));
             world
         }
-        8 => world.set_cut(true, true).play(secs(3)).play_on(who).play(time).set_cut(false, false),
-        9 => world.set_cut(true, true).play(secs(3)).play_on(HOST).play_on(GUEST).play(time).set_cut(false, false),
-        _ => world.set_paused(GUEST, true).play(secs(11)).play_on(HOST).play(time).set_paused(GUEST, false),
+        8 => world.crash(who).play(time).restart(who),
+        9 => world.leave(who).play(time).restart(who),
+        10 => world.split(&group).play(secs(3)).play_on(who).play(time).heal(),
+        11 => world.split(&group).play(secs(3)).play_on(host).play_on(who).play(long_time).heal(),
+        12 => world.set_paused(who, true).play(secs(11)).play_on(host).play(time).set_paused(who, false),
+        13 => {
+            // Its last packets reach only some of the others.
+            world.cuts.insert((who, other));
+            world.play(time / 20).leave(who).heal().play(secs(3)).play_on(host).play(time).restart(who)
+        }
+        14 => world.leave(host).play(time).restart(host),
+        15 => world.split(&[who]).play(time / 20).crash(host).heal().play(long_time).restart(host),
+        16 => world.split(&[host]).play(long_time).heal(),
+        17 => world.split(&group).play(long_time).heal().play(time / 10).split(&[who]).play(time).heal(),
+        _ => world.leave(host).play(time / 20).crash(who).play(time).restart(host).restart(who),
     };
     kind >= 7
+}
+
+/// As people would after a call: whoever is not in the largest room leaves theirs, and joins that one.
+fn gather(world: &mut World) {
+    let rooms = world.everyone().filter(|&who| world.boards[who].is_hosting);
+    let host = rooms.max_by_key(|&who| world.boards[who].contacts.len()).unwrap_or_else(|| {
+        world.leave(HOST).boards[HOST] = Board::new(true);
+        HOST
+    });
+    for who in world.everyone().filter(|&who| who != host) {
+        if world.boards[who].host != Some(host) || !world.boards[host].contacts.contains_key(&who) {
+            world.leave(who).restart(who);
+        }
+    }
 }
 
 fn run(seed: u64) -> Result<(), String> {
@@ -73,8 +113,14 @@ fn run(seed: u64) -> Result<(), String> {
         was_reseated |= misfortune(world.play(calm));
     }
     world.play(secs(4)).link = Link { round_trip: ms(20), jitter: ms(2), ..Link::GATE };
-    world.play(secs(5)).converges()?;
-    if !was_reseated && world.stints.len() == 1 {
+    if was_reseated {
+        gather(world.play(secs(3)));
+    }
+    world.play(secs(6)).verdict()?;
+    world.converges()?;
+    let has_one_start =
+        |machine: &Machine| machine.seatings <= 1 && machine.count(|event| *event == Event::NewHost) == 0;
+    if !was_reseated && world.machines.iter().all(has_one_start) {
         world.kept_every_press()?;
     }
     world.verdict()
@@ -88,7 +134,14 @@ fn any_seed_converges_on_one_machines_game() {
         let why = catch_unwind(|| run(seed)).unwrap_or(Err("it panicked".into())).err()?;
         Some(format!("{why:.200}\n    CONTRA_SEED={seed} cargo test --test simulator any_seed"))
     };
-    let failures: Vec<_> = seeds.filter_map(failure).take(10).collect();
+    let failures = std::thread::scope(|scope| {
+        let lane = |lane| seeds.clone().filter(move |seed| seed % 2 == lane).filter_map(failure).take(10);
+        [0, 1]
+            .map(lane)
+            .map(|failures| scope.spawn(|| Vec::from_iter(failures)))
+            .map(|lane| lane.join().unwrap())
+            .concat()
+    });
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
@@ -97,7 +150,18 @@ fn a_game_that_is_not_deterministic_is_caught() {
     for who in [HOST, GUEST] {
         let mut world = World::new(Link::GATE, [ROLLBACK; 2], 1);
         world.machines[who].game.leaks_replays = true;
-        let culprit = ["the host confirmed a wrong state", "the guest confirmed a wrong state"][who];
-        assert!(world.play(secs(5)).verdict().unwrap_err().starts_with(culprit));
+        let culprit = format!("machine {who} confirmed a wrong state");
+        assert!(world.play(secs(5)).verdict().unwrap_err().starts_with(&culprit));
     }
+}
+
+#[test]
+fn players_who_confirm_different_input_are_caught() {
+    let mut world = World::new(Link::GATE, [ROLLBACK; 3], 1);
+    world.play(secs(5)).verdict().unwrap();
+    // No game reads this, so no state shows it.
+    let stretch = &mut world.machines[2].stretches[0];
+    let unread = stretch.frames.iter().position(|(.., state)| state.is_multiple_of(5)).unwrap() + 1;
+    stretch.frames[unread].1.pads[0].0 ^= 1;
+    assert!(world.verdict().unwrap_err().starts_with("machines 0 and 2 differ"));
 }

@@ -21,14 +21,14 @@ fn settled(link: Link, config: Config, seed: u64) -> World {
 
 impl World {
     fn delays(&mut self) -> [u8; 2] {
-        self.machines.each_mut().map(|machine| machine.session().gauges().delay)
+        [HOST, GUEST].map(|who| self.machines[who].session().gauges().delay)
     }
 
-    fn holds(&self, who: usize) -> usize {
+    pub(crate) fn holds(&self, who: usize) -> usize {
         self.machines[who].steps.iter().filter(|step| matches!(step, Step::Held(_))).count()
     }
 
-    fn replayed(&self, who: usize) -> u32 {
+    pub(crate) fn replayed(&self, who: usize) -> u32 {
         self.machines[who]
             .steps
             .iter()
@@ -173,7 +173,7 @@ fn a_desync_is_repaired_within_a_second_and_the_third_ends_the_match() {
     let ended = Event::Ended { farewell: Farewell::Desyncs, detail: String::new() };
     world.play(secs(60)).corrupt_guest().play(secs(5)).corrupt_guest().play(secs(5)).kept_every_press().unwrap();
     assert!(!world.machines[HOST].events.contains(&ended));
-    assert!(world.corrupt_guest().play(secs(2)).both_saw(&ended));
+    assert!(world.corrupt_guest().play(secs(2)).machines[HOST].events.contains(&ended));
 }
 
 #[test]

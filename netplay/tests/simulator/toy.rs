@@ -46,10 +46,6 @@ impl Toy {
         &self.ring[frame.slot(KEPT_STATES)]
     }
 
-    pub(crate) fn input(&self, frame: Frame) -> &Input {
-        &self.slot(frame).input
-    }
-
     pub(crate) fn work_on_replay(&mut self, frames: u32) {
         for frame in self.exact_to.until(self.frame).take(frames as usize) {
             let slot = &mut self.ring[frame.slot(KEPT_STATES)];

@@ -1,90 +1,83 @@
-//! Two machines, and a model of the transport between them: pings, a reliable stream, and redialling.
+//! Machines, and a model of the links between them: datagrams, pings and a reliable stream.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     time::{Duration, Instant},
 };
 
 use contra_netplay::{
-    Epoch, Frame, Pad,
+    Epoch,
     session::{Arrival, Config, Session, Transmit},
-    wire::{Control, Datagram, Packet},
+    wire::{Control, Packet},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::{
-    machine::{Machine, Stretch},
+    machine::{Machine, Mail},
     network::{Link, ms},
+    rooms::Board,
 };
 
+/// The first host, and its first guest.
 pub(crate) const HOST: usize = 0;
 pub(crate) const GUEST: usize = 1;
 const TICK: Duration = ms(20);
 
+/// A sender and a receiver.
+pub(crate) type Way = (usize, usize);
+
 enum Happening {
     Frame(usize),
     Tick,
-    Arrive(usize, Epoch, Box<Arrival>),
-    GuestLinked(Epoch),
+    Arrive(Way, Epoch, Box<Arrival>),
+    /// The answer to a knock, which is the first thing on a new stream.
+    Answer(Way, Mail),
 }
 
-/// One direction of the current link.
+/// One direction of the current link between two machines.
 #[derive(Default)]
 struct Direction {
-    is_cut: bool,
+    epoch: Epoch,
+    is_open: bool,
+    linked_at: Duration,
+    last_pong: Duration,
     unsent: VecDeque<Control>,
     stream_busy_until: Duration,
     /// What a relay holds through a cut, and delivers after it.
     stale: Vec<(Epoch, Packet)>,
 }
 
-/// The guest's input after one welcome, as it went on the wire.
-pub(crate) struct Stint {
-    pub(crate) first: Frame,
-    pub(crate) pads: Vec<Pad>,
-    decisions: u32,
-}
-
 pub(crate) struct World {
     pub(crate) link: Link,
-    pub(crate) machines: [Machine; 2],
-    pub(crate) stints: Vec<Stint>,
+    pub(crate) machines: Vec<Machine>,
+    pub(crate) boards: Vec<Board>,
+    pub(crate) cuts: BTreeSet<Way>,
     pub(crate) dice: StdRng,
     pub(crate) now: Duration,
-    pub(crate) epoch: Epoch,
-    pub(crate) guest_is_down: bool,
     origin: Instant,
     agenda: BTreeMap<(Duration, u64), Happening>,
     scheduled: u64,
-    directions: [Direction; 2],
-    is_open: bool,
-    linked_at: Duration,
-    last_pong: Duration,
+    /// A row for each sender.
+    directions: Vec<Vec<Direction>>,
 }
 
 impl World {
-    pub(crate) fn new(link: Link, configs: [Config; 2], seed: u64) -> Self {
-        let mut world = Self {
-            link,
-            machines: configs.map(Machine::new),
-            stints: Vec::new(),
-            dice: StdRng::seed_from_u64(seed),
-            now: Duration::ZERO,
-            epoch: Epoch(0),
-            guest_is_down: false,
-            origin: Instant::now(),
-            agenda: BTreeMap::new(),
-            scheduled: 0,
-            directions: Default::default(),
-            is_open: false,
-            linked_at: Duration::ZERO,
-            last_pong: Duration::ZERO,
-        };
-        for happening in [Happening::Tick, Happening::Frame(HOST), Happening::Frame(GUEST)] {
+    pub(crate) fn new(link: Link, configs: impl IntoIterator<Item = Config>, seed: u64) -> Self {
+        let machines = Vec::from_iter(configs.into_iter().map(Machine::new));
+        let boards = (0..machines.len()).map(|who| Board::new(who == HOST)).collect();
+        let directions = machines.iter().map(|_| machines.iter().map(|_| Direction::default()).collect()).collect();
+        let ((cuts, now, agenda, scheduled), dice) = (Default::default(), StdRng::seed_from_u64(seed));
+        let mut world =
+            Self { link, machines, boards, cuts, dice, now, origin: Instant::now(), agenda, scheduled, directions };
+        for happening in [Happening::Tick].into_iter().chain(world.everyone().map(Happening::Frame)) {
             let phase = Duration::from_micros(world.dice.random_range(0..17_000));
             world.schedule(phase, happening);
         }
         world
+    }
+
+    pub(crate) fn everyone(&self) -> std::ops::Range<usize> {
+        0..self.machines.len()
     }
 
     pub(crate) fn instant(&self) -> Instant {
@@ -103,22 +96,42 @@ impl World {
             match next.remove() {
                 Happening::Frame(who) => self.run_frame(who),
                 Happening::Tick => self.tick(),
-                Happening::Arrive(who, epoch, arrival) => self.deliver(who, epoch, *arrival),
-                Happening::GuestLinked(epoch) => self.link_guest(epoch),
+                Happening::Arrive(way, epoch, arrival) => self.deliver(way, epoch, arrival),
+                Happening::Answer((_, to), mail) => self.post(to, mail),
             }
         }
         self.now = end;
         self
     }
 
-    /// Stops what each machine sends.
+    /// Stops what the first two machines send each other.
     pub(crate) fn set_cut(&mut self, from_host: bool, from_guest: bool) -> &mut Self {
-        (self.directions[HOST].is_cut, self.directions[GUEST].is_cut) = (from_host, from_guest);
+        self.cuts =
+            [from_host.then_some((HOST, GUEST)), from_guest.then_some((GUEST, HOST))].into_iter().flatten().collect();
         self
     }
 
     pub(crate) fn cut(&mut self, time: Duration) -> &mut Self {
-        self.set_cut(true, true).play(time).set_cut(false, false)
+        self.set_cut(true, true).play(time).heal()
+    }
+
+    /// Cuts these machines off from the rest.
+    pub(crate) fn split(&mut self, group: &[usize]) -> &mut Self {
+        for (&inside, outside) in
+            group.iter().flat_map(|inside| (0..self.machines.len()).map(move |other| (inside, other)))
+        {
+            self.cuts.extend([(inside, outside), (outside, inside)].into_iter().filter(|_| !group.contains(&outside)));
+        }
+        self
+    }
+
+    pub(crate) fn heal(&mut self) -> &mut Self {
+        self.cuts.clear();
+        self
+    }
+
+    pub(crate) fn can_reach(&self, first: usize, second: usize) -> bool {
+        !self.cuts.contains(&(first, second)) && !self.cuts.contains(&(second, first)) && !self.boards[second].is_down
     }
 
     pub(crate) fn set_paused(&mut self, who: usize, paused: bool) -> &mut Self {
@@ -126,58 +139,89 @@ impl World {
         self
     }
 
-    /// Closes the link, with whatever was on its streams.
-    pub(crate) fn kill_link(&mut self) -> &mut Self {
-        self.drop_streams();
-        self.is_open = false;
-        [HOST, GUEST].into_iter().for_each(|who| self.deliver(who, self.epoch, Arrival::Closed));
-        self
-    }
-
-    /// The guest stays down until `guest_is_down` is cleared.
-    pub(crate) fn crash_guest(&mut self) -> &mut Self {
-        self.drop_streams();
-        let guest = &mut self.machines[GUEST];
-        (guest.session, guest.inbox, self.is_open, self.guest_is_down) = (None, Vec::new(), false, true);
-        self
-    }
-
     pub(crate) fn play_on(&mut self, who: usize) -> &mut Self {
         let now = self.instant();
-        let machine = &mut self.machines[who];
-        if let Some(session) = machine.session.as_mut().filter(|session| session.may_play_on(now)) {
-            machine.stretches.last_mut().unwrap().alone_from = Some(session.confirmed());
-            session.play_on(now);
-        }
+        self.machines[who].session.iter_mut().for_each(|session| session.play_on(now));
         self
     }
 
-    pub(crate) fn deliver(&mut self, who: usize, epoch: Epoch, arrival: Arrival) {
-        let at = self.instant();
-        let machine = &mut self.machines[who];
-        let is_lossy = !matches!(arrival, Arrival::Control(_) | Arrival::Linked | Arrival::Closed);
-        if is_lossy && machine.inbox.len() >= 128 {
-            let oldest = machine
-                .inbox
-                .iter()
-                .position(|(.., old)| !matches!(old, Arrival::Control(_) | Arrival::Linked | Arrival::Closed));
-            oldest.into_iter().for_each(|oldest| _ = machine.inbox.remove(oldest));
-        }
-        if machine.session.is_some() {
-            machine.inbox.push((at, epoch, arrival));
-        }
+    fn direction(&mut self, way: Way) -> &mut Direction {
+        &mut self.directions[way.0][way.1]
     }
 
-    fn drop_streams(&mut self) {
-        self.directions.iter_mut().for_each(|direction| direction.unsent.clear());
+    /// For how long no ping of the first machine's has come back.
+    pub(crate) fn silence(&self, way: Way) -> Duration {
+        self.now - self.directions[way.0][way.1].last_pong
+    }
+
+    pub(crate) fn is_silent(&self, way: Way) -> bool {
+        !self.directions[way.0][way.1].is_open || self.silence(way) > ms(550)
+    }
+
+    /// Whatever was on the link's streams dies with it. No one is told.
+    pub(crate) fn drop_link(&mut self, first: usize, second: usize) {
+        let ways = [(first, second), (second, first)];
+        for way in ways {
+            let direction = self.direction(way);
+            (direction.is_open, direction.unsent) = (false, VecDeque::new());
+        }
         self.agenda.retain(|_, due| match due {
-            Happening::Arrive(_, _, arrival) => !matches!(**arrival, Arrival::Control(_)),
-            due => !matches!(due, Happening::GuestLinked(_)),
+            Happening::Arrive(way, _, arrival) => !(ways.contains(way) && matches!(**arrival, Arrival::Control(_))),
+            _ => true,
         });
     }
 
-    fn trip(&mut self, from: usize) -> Option<Duration> {
-        self.link.trip(self.now, &mut self.dice).filter(|_| self.is_open && !self.directions[from].is_cut)
+    /// Closes the link, and both ends see that.
+    pub(crate) fn kill_link(&mut self, first: usize, second: usize) -> &mut Self {
+        self.drop_link(first, second);
+        [(first, second), (second, first)].into_iter().for_each(|way| self.inject(way, Arrival::Closed));
+        self
+    }
+
+    /// Replaces the link. `answer` gives what the caller then hears.
+    pub(crate) fn open_link(&mut self, (answerer, caller): Way, answer: impl FnOnce(Epoch) -> Mail) -> Epoch {
+        self.drop_link(answerer, caller);
+        let (now, epoch) = (self.now, Epoch(self.direction((answerer, caller)).epoch.0 + 1));
+        let trip = self.link.round_trip / 2;
+        for way in [(answerer, caller), (caller, answerer)] {
+            let direction = self.direction(way);
+            (direction.epoch, direction.is_open, direction.linked_at, direction.last_pong) = (epoch, true, now, now);
+            direction.stream_busy_until = now + trip;
+        }
+        self.schedule(trip, Happening::Answer((answerer, caller), answer(epoch)));
+        epoch
+    }
+
+    pub(crate) fn is_knocking(&self, who: usize) -> bool {
+        self.agenda.values().any(|due| matches!(due, Happening::Answer((_, caller), _) if *caller == who))
+    }
+
+    pub(crate) fn forget_answers_to(&mut self, who: usize) {
+        self.agenda.retain(|_, due| !matches!(due, Happening::Answer((_, caller), _) if *caller == who));
+    }
+
+    /// As if it had come on the current link.
+    pub(crate) fn inject(&mut self, way: Way, arrival: Arrival) {
+        let epoch = self.direction(way).epoch;
+        self.deliver(way, epoch, Box::new(arrival));
+    }
+
+    fn deliver(&mut self, (from, to): Way, epoch: Epoch, arrival: Box<Arrival>) {
+        if let Some(&(peer, _)) = self.boards[to].contacts.get(&from) {
+            self.post(to, Mail::Arrival(peer, epoch, arrival));
+        }
+    }
+
+    pub(crate) fn post(&mut self, to: usize, mail: Mail) {
+        let (at, inbox) = (self.instant(), &mut self.machines[to].inbox);
+        if mail.is_lossy() && inbox.len() >= 256 {
+            inbox.iter().position(|(_, old)| old.is_lossy()).map(|oldest| inbox.remove(oldest));
+        }
+        inbox.push((at, mail));
+    }
+
+    fn trip(&mut self, way: Way) -> Option<Duration> {
+        (self.direction(way).is_open && !self.cuts.contains(&way)).then(|| self.link.trip(self.now, &mut self.dice))?
     }
 
     fn run_frame(&mut self, who: usize) {
@@ -185,117 +229,81 @@ impl World {
         if self.machines[who].paused_since.is_some() {
             return;
         }
-        let now = self.instant();
-        self.machines[who].run_frame(now, &mut self.dice);
+        let (now, me) = (self.instant(), self.boards[who].place.0);
+        let events = self.machines[who].run_frame(now, me, &mut self.dice);
         while let Some(transmit) = self.machines[who].session.as_mut().and_then(Session::poll_transmit) {
-            match transmit {
-                Transmit::Datagram(packet) => self.send_datagram(who, packet),
-                Transmit::Control(epoch, control) => {
-                    if let Control::Welcome(welcome) = &control {
-                        self.stints.push(Stint {
-                            first: welcome.frame,
-                            pads: Vec::new(),
-                            decisions: welcome.decisions,
-                        });
+            for to in self.everyone() {
+                let Some(&(peer, seats)) = self.boards[who].contacts.get(&to) else { continue };
+                let direction = self.direction((who, to));
+                match &transmit {
+                    Transmit::Datagram(meant, packet) if *meant == peer => self.send_datagram((who, to), packet),
+                    Transmit::Control(meant, epoch, control) if (*meant, *epoch) == (peer, direction.epoch) => {
+                        direction.unsent.extend(direction.is_open.then(|| control.clone()));
                     }
-                    self.directions[who].unsent.extend((epoch == self.epoch && self.is_open).then_some(control));
+                    Transmit::Broadcast(control) if seats.is_empty() && direction.is_open => {
+                        direction.unsent.push_back(control.clone());
+                    }
+                    _ => continue,
                 }
+                self.pump_stream((who, to));
             }
         }
-        self.pump_stream(who);
+        events.into_iter().for_each(|(peer, event)| self.react(who, peer, &event));
     }
 
-    fn send_datagram(&mut self, from: usize, packet: Packet) {
-        if let (GUEST, Ok(Datagram::Inputs(inputs))) = (from, Datagram::decode(&packet)) {
-            for stint in self.stints.iter_mut().rev().filter(|stint| stint.decisions <= inputs.decisions.into()).take(1)
-            {
-                let acknowledged = inputs.runs[0].first.wrapping_sub(stint.first.0 as u16);
-                stint
-                    .pads
-                    .extend(inputs.runs[0].pads.iter().skip(stint.pads.len().saturating_sub(acknowledged.into())));
-            }
-        }
-        if self.directions[from].is_cut && self.directions[from].stale.len() < 200 {
-            self.directions[from].stale.push((self.epoch, packet.clone()));
+    fn send_datagram(&mut self, way: Way, packet: &Packet) {
+        let (is_cut, direction) = (self.cuts.contains(&way), self.direction(way));
+        let epoch = direction.epoch;
+        if is_cut && direction.stale.len() < 200 {
+            direction.stale.push((epoch, packet.clone()));
         }
         for _ in 0..=u32::from(self.dice.random_bool(self.link.duplicates)) {
-            if let Some(trip) = self.trip(from) {
-                self.schedule(
-                    trip,
-                    Happening::Arrive(1 - from, self.epoch, Box::new(Arrival::Datagram(packet.clone()))),
-                );
+            if let Some(trip) = self.trip(way) {
+                self.schedule(trip, Happening::Arrive(way, epoch, Box::new(Arrival::Datagram(packet.clone()))));
             }
         }
     }
 
     /// A lost segment holds up those behind it until it is sent again.
-    fn pump_stream(&mut self, from: usize) {
-        while !self.directions[from].unsent.is_empty() {
-            let Some(trip) = self.trip(from) else { return };
-            let direction = &mut self.directions[from];
-            direction.stream_busy_until = direction.stream_busy_until.max(self.now + trip);
-            let (after, control) = (direction.stream_busy_until - self.now, direction.unsent.pop_front().unwrap());
-            self.schedule(after, Happening::Arrive(1 - from, self.epoch, Box::new(Arrival::Control(control))));
+    fn pump_stream(&mut self, way: Way) {
+        while !self.direction(way).unsent.is_empty() {
+            let Some(trip) = self.trip(way) else { return };
+            let (now, direction) = (self.now, self.direction(way));
+            direction.stream_busy_until = direction.stream_busy_until.max(now + trip);
+            let (after, control) = (direction.stream_busy_until - now, direction.unsent.pop_front().unwrap());
+            let arrival = Happening::Arrive(way, direction.epoch, Box::new(Arrival::Control(control)));
+            self.schedule(after, arrival);
         }
     }
 
     fn tick(&mut self) {
         self.schedule(TICK, Happening::Tick);
-        let pings = self.now - self.linked_at < ms(3000) || (self.now.as_millis() / TICK.as_millis()).is_multiple_of(5);
-        let is_whole = !self.directions[HOST].is_cut && !self.directions[GUEST].is_cut;
-        let is_silent = !self.is_open || self.now - self.last_pong > ms(550);
-        if is_whole && is_silent && !self.guest_is_down && self.dice.random_bool(0.2) {
-            self.redial();
-        }
-        for who in [HOST, GUEST] {
-            self.pump_stream(who);
-            if pings {
-                self.ping(who);
+        self.everyone().for_each(|who| self.tend(who));
+        let everyone = self.everyone();
+        for way in everyone.clone().flat_map(|from| everyone.clone().map(move |to| (from, to))) {
+            self.pump_stream(way);
+            if self.now - self.direction(way).linked_at < ms(3000)
+                || (self.now.as_millis() / TICK.as_millis()).is_multiple_of(5)
+            {
+                self.ping(way);
             }
-            if !self.directions[who].is_cut {
-                for (epoch, packet) in std::mem::take(&mut self.directions[who].stale) {
+            if !self.cuts.contains(&way) {
+                for (epoch, packet) in std::mem::take(&mut self.direction(way).stale) {
                     let lateness = ms(self.dice.random_range(0..1500));
-                    self.schedule(lateness, Happening::Arrive(1 - who, epoch, Box::new(Arrival::Datagram(packet))));
+                    self.schedule(lateness, Happening::Arrive(way, epoch, Box::new(Arrival::Datagram(packet))));
                 }
             }
         }
     }
 
-    fn ping(&mut self, from: usize) {
-        let Some(there) = self.trip(from) else { return };
+    fn ping(&mut self, (from, to): Way) {
+        let Some(there) = self.trip((from, to)) else { return };
         let paused = self.machines[from].paused_since.is_some_and(|since| self.now - since > ms(100));
-        self.schedule(there, Happening::Arrive(1 - from, self.epoch, Box::new(Arrival::Ping { paused })));
-        let Some(back) = self.trip(1 - from) else { return };
-        self.last_pong = self.now;
-        self.schedule(
-            there + back,
-            Happening::Arrive(from, self.epoch, Box::new(Arrival::Pong { round_trip: there + back, missed: 0 })),
-        );
-    }
-
-    fn redial(&mut self) {
-        self.drop_streams();
-        (self.epoch, self.is_open, self.linked_at, self.last_pong) =
-            (Epoch(self.epoch.0 + 1), true, self.now, self.now);
-        let (now, host) = (self.instant(), &mut self.machines[HOST]);
-        if host.session.is_none() {
-            host.session = Some(Session::host(now, self.epoch, host.config));
-            host.stretches.push(Stretch { first: Frame(0), first_state: 0, alone_from: None, frames: Vec::new() });
-        } else {
-            self.deliver(HOST, self.epoch, Arrival::Linked);
-        }
-        // The host's answer is the first thing on the new stream.
-        let trip = self.link.round_trip / 2;
-        self.directions[HOST].stream_busy_until = self.now + trip;
-        self.schedule(trip, Happening::GuestLinked(self.epoch));
-    }
-
-    fn link_guest(&mut self, epoch: Epoch) {
-        let (now, guest) = (self.instant(), &mut self.machines[GUEST]);
-        if guest.session.is_none() {
-            guest.session = Some(Session::guest(now, epoch, guest.config, &guest.game));
-        } else {
-            self.deliver(GUEST, epoch, Arrival::Linked);
-        }
+        let epoch = self.direction((from, to)).epoch;
+        self.schedule(there, Happening::Arrive((from, to), epoch, Box::new(Arrival::Ping { paused })));
+        let Some(back) = self.trip((to, from)) else { return };
+        self.direction((from, to)).last_pong = self.now;
+        let pong = Arrival::Pong { round_trip: there + back, missed: 0 };
+        self.schedule(there + back, Happening::Arrive((to, from), epoch, Box::new(pong)));
     }
 }

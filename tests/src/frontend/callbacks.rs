@@ -29,7 +29,7 @@ pub struct Desk {
     pub state_context: i32,
     pub throttle_mode: c_uint,
     pub hides_output: bool,
-    pub pads: [u16; 2],
+    pub pads: [u16; 4],
     /// By device and id, for the second port.
     pub pointer: BTreeMap<(c_uint, c_uint), i16>,
     pub keyboard: retro_keyboard_event_t,
@@ -39,6 +39,7 @@ pub struct Desk {
     pub controllers: Vec<(c_uint, String)>,
     /// Each area's first address, and where it is.
     pub memory_map: Vec<(usize, *mut u8)>,
+    pub refuses_memory_map: bool,
     pub blocks_fast_forward: bool,
     pub announced_frame_rate: Option<f64>,
     pub picture: Vec<u32>,
@@ -123,7 +124,7 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
                 let types = std::slice::from_raw_parts(second.types, second.num_types as usize);
                 desk.controllers = types.iter().map(|controller| (controller.id, string(controller.desc))).collect();
             }
-            RETRO_ENVIRONMENT_SET_MEMORY_MAPS => {
+            RETRO_ENVIRONMENT_SET_MEMORY_MAPS if !desk.refuses_memory_map => {
                 let map = &*data.cast::<retro_memory_map>();
                 let areas = std::slice::from_raw_parts(map.descriptors, map.num_descriptors as usize);
                 desk.memory_map = areas.iter().map(|area| (area.start, area.ptr.cast())).collect();

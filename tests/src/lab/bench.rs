@@ -144,5 +144,6 @@ pub(crate) fn run(core: &Path, more_games: &[String]) {
     traffic_and_processor(core);
     crate::voice_cost::measure();
     crate::relay_cost::measure(core);
+    crate::spectators::measure(core);
     memory(core);
 }

@@ -6,6 +6,7 @@ mod collections;
 mod gate;
 mod plot;
 mod relay_cost;
+mod spectators;
 mod training;
 mod voice_cost;
 
@@ -25,6 +26,8 @@ fn main() -> ExitCode {
         ("train", []) => training::train(&path),
         ("bench", games) => bench::run(&path, games),
         ("relay-cost", []) => relay_cost::measure(&path),
+        ("spectators", []) => spectators::measure(&path),
+        ("voice-cost", []) => voice_cost::measure(),
         ("gate", []) => passed = gate::run(&path),
         ("games", [folder]) => passed = collections::play_games(&path, Path::new(folder)),
         ("test-roms", [folder]) => passed = collections::run_test_roms(&path, Path::new(folder)),
@@ -35,7 +38,7 @@ fn main() -> ExitCode {
 
 fn usage() -> ExitCode {
     eprintln!(
-        "Usage: contra-lab hashes|train|gate|relay-cost CORE, bench CORE [GAME...], or games|test-roms CORE FOLDER"
+        "Usage: contra-lab hashes|train|gate|relay-cost|spectators|voice-cost CORE, bench CORE [GAME...], or games|test-roms CORE FOLDER"
     );
     ExitCode::FAILURE
 }

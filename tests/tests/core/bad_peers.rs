@@ -4,9 +4,11 @@ use std::time::Duration;
 
 use contra_console::{Cartridge, Console, Region};
 use contra_netplay::{
-    Frame,
+    Frame, MatchId, Wiring,
     transport::{ALPN, Role, RoomKeys},
-    wire::{self, Change, Control, Decision, Farewell, Hello, Lobby, Message, Roster, Standing, Sync, Welcome},
+    wire::{
+        self, Change, Control, Decision, Farewell, Hello, Lobby, Message, Occupant, Roster, Standing, Sync, Welcome,
+    },
 };
 use contra_tests::{
     games::{WITNESS, patched},
@@ -153,11 +155,14 @@ fn a_host_who_sends_a_forged_state_is_dropped_and_the_guests_game_goes_on() {
         let mut line = peer.host(address);
         let state = if as_command { good.clone() } else { forged.clone() };
         line.control(Control::Welcome(Welcome {
-            wiring: contra_netplay::Wiring::STRAIGHT,
+            match_id: MatchId(1),
+            wiring: Wiring::STRAIGHT,
             term: 1,
             lineage: 1,
             decisions: 1,
-            seats: 2,
+            occupants: [0, 1, 2, 3]
+                .map(|seat| (seat < 2).then_some(Occupant { peer: contra_netplay::Peer(seat), since: Frame(0) })),
+            reached: Frame(0),
             sync: Sync::Rollback,
             delay: 0,
             frame: Frame(0),

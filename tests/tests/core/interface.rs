@@ -21,21 +21,17 @@ fn the_built_in_game_is_what_its_source_assembles_to() {
 #[test]
 fn emulation_changes_only_with_its_revision() {
     let committed = std::fs::read_to_string(project_file("tests/data/hashes.txt")).unwrap();
-    assert_eq!(
-        scripts::committed_hashes(&built_core()),
-        committed,
-        "see \"Changing emulation\" in docs/development.md"
-    );
+    assert_eq!(scripts::committed_hashes(&built_core()), committed, "see \"Changing emulation\" in CONTRIBUTING.md");
 }
 
 #[test]
 fn with_no_game_it_plays_its_own_with_sound_and_two_pads() {
     let frontend = frontend();
-    let after = |pads| {
+    let after = |[first, second]: [u16; 2]| {
         assert!(frontend.load(None));
-        frontend.desk(|desk| desk.pads = [0; 2]);
+        frontend.desk(|desk| desk.pads = [0; 4]);
         frontend.tap(B);
-        frontend.desk(|desk| desk.pads = pads);
+        frontend.desk(|desk| desk.pads = [first, second, 0, 0]);
         frontend.run_frames(40);
         frontend.hashes().1
     };
@@ -55,14 +51,15 @@ fn every_load_in_one_process_starts_the_same() {
 }
 
 #[test]
-fn each_button_of_both_pads_is_described_and_shows_on_the_next_frame() {
+fn each_button_of_four_pads_is_described_and_shows_on_the_next_frame() {
     let frontend = witness();
-    for (port, bit) in (0..2).flat_map(|port| (0..8).map(move |bit| (port, bit))) {
-        let mut pads = [0; 2];
+    frontend.set_option("contra_players", "4");
+    for (port, bit) in (0..4).flat_map(|port| (0..8).map(move |bit| (port, bit))) {
+        let mut pads = [0; 4];
         pads[port] = 1 << bit;
         frontend.desk(|desk| desk.pads = pads);
         frontend.run();
-        assert_eq!(frontend.memory(SYSTEM_RAM)[witness::PADS..][..2], pads.map(|pad| pad as u8));
+        assert_eq!(witness::four_pads(&frontend.memory(SYSTEM_RAM)), pads.map(|pad| pad as u8));
         let name = ["A", "B", "Select", "Start", "Up", "Down", "Left", "Right"][bit];
         assert!(frontend.desk(|desk| desk.buttons.contains(&(port as u32, name.into()))));
     }

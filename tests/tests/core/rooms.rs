@@ -78,7 +78,7 @@ fn another_version_is_told_who_must_update() {
         let guest = guest.load();
         guest.go("join");
         Peer::new().answer_with_version(address, version);
-        is_told(&guest, advice);
+        assert_eq!(is_told(&guest, advice).times_said("under Releases"), 1);
 
         let (_, _, address) = Setup::on_loopback();
         std::fs::write(host.folder.path().join("contra.toml"), format!("bind = '{address}'")).unwrap();
@@ -101,4 +101,21 @@ fn a_bad_config_is_named_and_the_player_can_try_again() {
 
     let bad = Setup::new("Cy", "bind = '127.0.0.1'\n\nrelays = [nowhere]").load();
     assert_eq!(is_told(bad.go("host"), "contra.toml, line 3: ").netplay_option, "off");
+}
+
+#[test]
+fn two_releases_that_share_a_wire_version_play_together() {
+    let (host, guest, _) = Setup::on_loopback();
+    let (ours, mut library) = (contra_info::VERSION, std::fs::read(&guest.core).unwrap());
+    let later = ours.replace(|c: char| c.is_ascii_digit(), "9");
+    for at in 0..library.len() - ours.len() {
+        if library[at] == ours.as_bytes()[0] && library[at..].starts_with(ours.as_bytes()) {
+            library[at..][..ours.len()].copy_from_slice(later.as_bytes());
+        }
+    }
+    let core = guest.folder.path().join("later.so");
+    std::fs::write(&core, library).unwrap();
+    let pair = Pair::load(&host, &Setup { core, ..guest }).join();
+    pair.mash(10.0).assert_in_sync();
+    assert_eq!(pair.both().map(|player| player.finish()["release"].clone()), [ours, &later]);
 }

@@ -4,11 +4,11 @@ use std::{net::SocketAddr, time::Duration};
 
 use contra_console::{Cartridge, EMULATION_REVISION};
 use contra_netplay::{
-    Epoch, PlayerKey,
+    Epoch, PlayerKey, Seats,
     transport::{ALPN, Role, RoomKeys},
     wire::{
-        self, Answer, Control, Directions, Edition, Farewell, Hello, Knock, Message, Profile, Standing, Version,
-        Welcome,
+        self, Answer, Control, Directions, Edition, Farewell, Hello, Knock, Linked, Message, Profile, Standing,
+        Version, Welcome,
     },
 };
 use contra_tests::{PATIENCE, games::WITNESS, remote::CODE};
@@ -25,6 +25,8 @@ pub(crate) const VERSION: Version = Version { wire: wire::VERSION, emulation: EM
 pub(crate) struct Peer {
     pub(crate) keys: RoomKeys,
     pub(crate) name: String,
+    /// With none, it watches.
+    pub(crate) pads: u8,
     runtime: Runtime,
 }
 
@@ -44,7 +46,7 @@ fn identity() -> SecretKey {
 impl Peer {
     pub(crate) fn new() -> Self {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        Self { keys: RoomKeys::derive(CODE.parse().unwrap()), name: "Mal".into(), runtime }
+        Self { keys: RoomKeys::derive(CODE.parse().unwrap()), name: "Mal".into(), pads: 1, runtime }
     }
 
     pub(crate) fn wait<T>(&self, work: impl Future<Output = T>) -> T {
@@ -98,8 +100,14 @@ impl Peer {
         line.trade_hellos(Role::Guest, VERSION).unwrap();
         let role = if forges_signature { Role::Host } else { Role::Guest };
         let signature = RoomKeys::vouch(&identity(), &line.connection, role).unwrap();
-        let knock =
-            wire::encode(&Knock { profile: self.profile(), slot: 0, signature, visit: rand::random(), number: 1 });
+        let knock = wire::encode(&Knock {
+            profile: self.profile(),
+            pads: self.pads,
+            slot: 0,
+            signature,
+            visit: rand::random(),
+            number: 1,
+        });
         line.write_bytes(&[&wire::encode(&self.name)[..], &knock[2..]].concat());
         let answer = line.read();
         (line, answer)
@@ -113,7 +121,9 @@ impl Peer {
     }
 
     pub(crate) fn take_seat(&self, (key, address): (PublicKey, SocketAddr)) -> (Line<'_>, Welcome) {
-        let (mut line, Some(Answer::Linked { epoch, .. })) = self.knock(key, address, false) else { panic!("no link") };
+        let (mut line, Some(Answer::Linked(Linked { epoch, .. }))) = self.knock(key, address, false) else {
+            panic!("no link")
+        };
         line.epoch = epoch;
         line.control(Control::Present { lineage: 0, standing: Standing::Outside });
         let connection = line.connection.clone();
@@ -122,8 +132,9 @@ impl Peer {
                 if let Ok(wire::Datagram::Ping { number, .. }) =
                     wire::Datagram::decode(&wire::Packet::new(&ping).unwrap())
                 {
-                    let _ =
-                        connection.send_datagram(wire::Datagram::Pong(number).encode(epoch).bytes().to_vec().into());
+                    let _ = connection.send_datagram(
+                        wire::Datagram::Pong { number, held_ms: 0 }.encode(epoch).bytes().to_vec().into(),
+                    );
                 }
             }
         });
@@ -162,7 +173,18 @@ impl Peer {
         line.trade_hellos(Role::Host, VERSION).unwrap();
         line.read::<Knock>().unwrap();
         let signature = RoomKeys::vouch(&identity(), &line.connection, Role::Host).unwrap();
-        line.write(&Answer::Linked { epoch: line.epoch, seating: 1, profile: self.profile(), signature, directions });
+        let [answerer, caller] = [0, 1].map(|seat| (contra_netplay::Peer(seat), Seats::from(1 << seat)));
+        let (epoch, profile) = (line.epoch, self.profile());
+        line.write(&Answer::Linked(Linked {
+            epoch,
+            caller,
+            answerer,
+            hosts: true,
+            profile,
+            slot: 0,
+            signature,
+            directions,
+        }));
         line
     }
 }

@@ -15,7 +15,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::scripted_peer::Peer;
 
-fn speak(player: &Remote) -> &Remote {
+pub(crate) fn speak(player: &Remote) -> &Remote {
     player.order(Order::Microphone(Device::Hearing(SENTENCE.clone())));
     player
 }

@@ -1,0 +1,151 @@
+//! The promises about three and four players, a host who goes, and spectators.
+
+use std::time::Duration;
+
+use contra_netplay::{
+    MatchId,
+    session::{Arrival, Config, Event, Step},
+    wire::{Control, Standing},
+};
+
+use crate::{
+    machine::{LOCKSTEP, PERIOD, ROLLBACK},
+    network::{Link, ms, secs},
+    world::{GUEST, HOST, World},
+};
+
+/// Each machine has that many pads.
+fn party(pads: &[usize], config: Config, seed: u64) -> World {
+    let mut world = World::new(Link::GATE, vec![config; pads.len()], seed);
+    world.machines.iter_mut().zip(pads).for_each(|(machine, &pads)| machine.pads = pads);
+    world.play(secs(10)).forget_steps();
+    world
+}
+
+impl World {
+    fn forget_steps(&mut self) -> &mut Self {
+        self.machines.iter_mut().for_each(|machine| machine.steps.clear());
+        self
+    }
+
+    fn hosts(&self) -> Vec<usize> {
+        self.everyone().filter(|&who| self.boards[who].is_hosting).collect()
+    }
+
+    fn match_of(&mut self, who: usize) -> MatchId {
+        self.machines[who].session().match_id()
+    }
+
+    /// Whether each of them plays nearly every frame of the next half second, once this time has passed.
+    fn play_within(&mut self, time: Duration, machines: &[usize]) -> bool {
+        self.play(time).forget_steps().play(ms(500));
+        machines.iter().all(|&who| self.machines[who].steps.len() - self.holds(who) >= 25)
+    }
+}
+
+#[test]
+fn four_players_lose_no_press_and_hardly_hold_whichever_guests_cannot_reach_each_other() {
+    for (pads, cuts) in [(&[1, 1, 1, 1][..], &[][..]), (&[1, 1, 1, 1], &[(1, 2), (2, 1), (3, 1)]), (&[2, 2], &[])] {
+        let mut world = party(pads, ROLLBACK, 1);
+        world.cuts.extend(cuts);
+        world.play(secs(30)).kept_every_press().unwrap();
+        world.verdict().unwrap();
+        assert!(world.everyone().all(|who| world.holds(who) <= 5), "{pads:?}, {cuts:?}");
+    }
+}
+
+#[test]
+fn a_silent_player_holds_everyone_until_the_host_plays_on_and_all_agree_on_its_last_input() {
+    for seed in 0..30 {
+        let mut world = party(&[1, 1, 1, 1], ROLLBACK, seed);
+        world.machines[3].restlessness = 0.9;
+        world.cuts.insert((3, seed as usize % 3));
+        world.play(ms(200)).crash(3).heal();
+        assert!(!world.play_within(secs(3), &[0]) && !world.play_within(ms(0), &[1]));
+        assert!(world.play_on(HOST).play_within(ms(500), &[0, 1, 2]));
+        world.restart(3).play(secs(2)).converges().unwrap();
+        world.verdict().unwrap();
+    }
+}
+
+#[test]
+fn the_rest_go_on_within_three_seconds_of_the_hosts_leave_or_of_ten_seconds_of_its_silence() {
+    for seed in 0..40 {
+        let (config, pads) = ([ROLLBACK, LOCKSTEP][seed as usize % 2], &[1, 1, 1, 1][seed as usize / 2 % 2..]);
+        let mut world = party(pads, config, seed);
+        let (before, rest) = (world.match_of(HOST), Vec::from_iter(1..pads.len()));
+        if seed % 8 < 4 {
+            world.leave(HOST);
+        } else {
+            assert!(world.crash(HOST).play(ms(9900)).hosts().is_empty());
+            world.play(ms(100));
+        }
+        assert!(world.play_within(ms(2500), &rest), "seed {seed}");
+        assert_eq!((world.hosts().len(), world.match_of(GUEST)), (1, before), "seed {seed}");
+        world.restart(HOST).play(secs(5)).converges().unwrap();
+        world.verdict().unwrap();
+    }
+}
+
+#[test]
+fn a_minority_elects_no_host_and_one_who_plays_on_has_a_new_match_until_the_room_is_found() {
+    let mut world = party(&[1, 1, 1, 1], ROLLBACK, 2);
+    assert_eq!(world.split(&[2, 3]).play(secs(30)).hosts(), [HOST], "half is no majority");
+    world.play_on(3).play(secs(2));
+    assert!(world.match_of(3) != world.match_of(2) && world.play_within(ms(0), &[3]));
+    world.heal().play(secs(3)).converges().unwrap();
+    assert_eq!(world.match_of(3), world.match_of(HOST));
+    world.verdict().unwrap();
+}
+
+#[test]
+fn a_host_who_was_cut_off_comes_back_as_a_guest() {
+    let mut world = party(&[1, 1, 1], ROLLBACK, 3);
+    world.split(&[HOST]).play(secs(4)).play_on(HOST).play(secs(10));
+    assert!(world.hosts().len() == 2 && world.match_of(HOST) != world.match_of(GUEST));
+    world.heal().play(secs(3)).converges().unwrap();
+    assert!(world.hosts().len() == 1 && !world.boards[HOST].is_hosting);
+    world.verdict().unwrap();
+}
+
+#[test]
+fn a_spectator_never_rolls_back_and_catches_up_after_a_stall_a_cut_or_a_long_absence() {
+    let mut world = party(&[1, 1, 0], ROLLBACK, 4);
+    let behind =
+        |world: &mut World| world.machines[HOST].session().confirmed() - world.machines[2].session().confirmed();
+    assert_eq!(world.play(secs(20)).holds(2), 0);
+    for (time, new_states) in [(secs(3), 0), (secs(30), 1)] {
+        let states = world.machines[2].stretches.len();
+        world.set_paused(2, true).play(time).set_paused(2, false).play(secs(8));
+        assert!((10..60).contains(&behind(&mut world)) && world.machines[2].stretches.len() == states + new_states);
+    }
+    world.split(&[2]).play(secs(5)).heal().play(secs(8));
+    assert!((10..60).contains(&behind(&mut world)) && world.replayed(2) == 0);
+    world.converges().unwrap();
+    world.verdict().unwrap();
+}
+
+#[test]
+fn nothing_that_a_spectator_does_holds_the_players() {
+    let mut world = party(&[1, 1, 0, 0], ROLLBACK, 5);
+    world.machines[2].period = PERIOD * 3;
+    for _ in 0..200 {
+        world.play(ms(50)).inject((3, HOST), Arrival::Control(Control::Late { delay: 0 }));
+        world.inject(
+            (3, HOST),
+            Arrival::Control(Control::Present { lineage: 1, standing: Standing::PlayedOn(vec![1; 8]) }),
+        );
+    }
+    world.crash(3).play(secs(5)).kept_every_press().unwrap();
+    for machine in &world.machines[..2] {
+        assert!(machine.steps.iter().filter(|step| matches!(step, Step::Held(_))).count() <= 1);
+        assert_eq!(machine.count(|event| !matches!(event, Event::Seated | Event::Agreed { .. })), 0);
+    }
+}
+
+#[test]
+fn a_spectator_follows_the_match_to_its_new_host() {
+    let mut world = party(&[1, 1, 1, 0], ROLLBACK, 6);
+    world.leave(HOST).play(secs(4)).converges().unwrap();
+    world.verdict().unwrap();
+}

@@ -1,0 +1,185 @@
+//! Recording a match, and playing it back.
+
+use std::{fs, path::PathBuf};
+
+use contra_tests::{
+    PATIENCE, built_core,
+    frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
+    games::{self, WITNESS, patched, witness},
+    player::Order,
+    poll_for, project_file,
+    remote::{Pair, Setup, skip_the_hint},
+    room_screen::{A, AtThePad, B, LEFT, RIGHT, UP},
+};
+use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_64;
+
+fn recordings(setup: &Setup) -> Vec<PathBuf> {
+    let files = fs::read_dir(setup.folder.path().join("contra/replays")).into_iter().flatten();
+    files.map(|file| file.unwrap().path()).collect()
+}
+
+/// On the list of replays, with this one in it.
+fn frontend_with(replay: &[u8], rom: &[u8]) -> (Frontend, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    skip_the_hint(folder.path());
+    fs::create_dir(folder.path().join("contra/replays")).unwrap();
+    fs::write(folder.path().join("contra/replays/a.replay"), replay).unwrap();
+    let frontend = Frontend::new(&built_core(), folder.path());
+    assert!(crate::load(&frontend, rom));
+    frontend.open_screen().choose("Replays");
+    run_until(&frontend, || !frontend.focus().starts_with("None yet"));
+    (frontend, folder)
+}
+
+#[track_caller]
+fn run_until(frontend: &Frontend, holds: impl Fn() -> bool) {
+    let held = poll_for(PATIENCE, || {
+        let run = |_| {
+            frontend.run();
+            holds()
+        };
+        (0..20).any(run).then_some(())
+    });
+    assert!(held.is_some(), "{}", frontend.take_messages());
+}
+
+fn start(frontend: &Frontend) {
+    frontend.choose("").choose("Play");
+    run_until(frontend, || frontend.focus() == "closed");
+}
+
+/// Returns all that was said.
+fn play_to_the_end(frontend: &Frontend) -> String {
+    (0..3).for_each(|_| frontend.tap(UP));
+    run_until(frontend, || frontend.desk(|desk| desk.messages.iter().any(|message| message.starts_with("The replay"))));
+    frontend.take_messages()
+}
+
+fn frame(frontend: &Frontend) -> u32 {
+    witness::frame(&frontend.memory(SYSTEM_RAM))
+}
+
+fn sample() -> (Vec<u8>, Vec<u8>) {
+    (fs::read(project_file("tests/data/format-1.replay")).unwrap(), fs::read(games::built_in()).unwrap())
+}
+
+#[test]
+fn a_replay_equals_its_match_and_can_be_paused_and_sought_without_touching_a_save() {
+    let pair = Pair::on_loopback().join();
+    let early = pair.host.order(Order::SaveState).state;
+    pair.mash(15.0).host.play(100);
+    pair.host.order(Order::LoadState(early));
+    pair.host.order(Order::Cheats(vec![witness::CHEAT.into()]));
+    pair.both().iter().for_each(|player| _ = player.order(Order::Pace(Some(150.0))));
+    pair.host.wait(|view| view.frame() > 1300);
+    pair.assert_in_sync();
+    let last_frames = pair.both().map(|player| player.order(Order::Pace(None)).tally.recent_ram);
+    for (player, last_frames) in pair.both().into_iter().zip(last_frames) {
+        player.order(Order::Unload);
+        let (frontend, _folder) = frontend_with(&fs::read(&recordings(&player.setup)[0]).unwrap(), &WITNESS);
+        start(&frontend);
+        let (save, mapped) = (frontend.memory(SAVE_RAM), frontend.peek_mapped(0));
+        frontend.run_frames(300);
+        let said = play_to_the_end(&frontend);
+        assert!(said.contains("Playing: Ada, Ben"), "{said}");
+        assert!(
+            said.contains("The host loaded a state")
+                && said.ends_with("The replay has ended.")
+                && !said.contains("desync")
+        );
+        let (end, last_ram) = (frame(&frontend), frontend.memory(SYSTEM_RAM));
+        assert!(last_frames.contains(&xxh3_64(&last_ram)));
+
+        frontend.tap(LEFT);
+        frontend.tap(A);
+        run_until(&frontend, || frame(&frontend) < end - 500);
+        let paused = frame(&frontend);
+        frontend.run_frames(30);
+        assert!(frame(&frontend) == paused && (end - 600..end - 580).contains(&paused), "{paused} of {end}");
+        frontend.screenshot(&project_file("target/screenshots/screen-replay.png"));
+        frontend.tap(RIGHT);
+        run_until(&frontend, || frontend.memory(SYSTEM_RAM) == last_ram);
+        assert!(!frontend.load_state(&frontend.save_state().unwrap()));
+        assert!(frontend.memory(SAVE_RAM) == save && frontend.peek_mapped(0) == mapped);
+        frontend.tap(B);
+        assert!(frame(&frontend) < 200 && frontend.focus() != "closed", "the player's own game is back");
+    }
+}
+
+#[test]
+fn a_crash_loses_only_the_last_seconds_and_recording_can_be_turned_off() {
+    let pair = Pair::on_loopback();
+    pair.host.set("replays", "off");
+    let Pair { host, guest } = pair.join();
+    let (reached, setup) = (guest.mash(10.0).play(300).frame(), guest.setup.clone());
+    drop(guest);
+    let (frontend, _folder) = frontend_with(&fs::read(&recordings(&setup)[0]).unwrap(), &WITNESS);
+    start(&frontend);
+    play_to_the_end(&frontend);
+    assert!(frame(&frontend) + 120 > reached);
+    host.order(Order::Unload);
+    assert!(recordings(&host.setup).is_empty());
+}
+
+#[test]
+fn the_first_released_replay_plays_and_can_be_kept() {
+    let (replay, rom) = sample();
+    let (frontend, folder) = frontend_with(&replay, &rom);
+    frontend.screenshot(&project_file("target/screenshots/screen-replays.png"));
+    frontend.choose("").choose("Keep [no]").find("Keep [yes]").tap(B);
+    assert!(folder.path().join("contra/replays/kept/a.replay").exists());
+    start(&frontend);
+    let said = play_to_the_end(&frontend);
+    assert!(
+        said.ends_with("The replay has ended.") && !said.contains("desync") && !said.contains("achievements"),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_truncated_replay_plays_as_far_as_it_is_whole_and_a_frontend_with_no_map_hears_of_achievements_once() {
+    let (replay, rom) = sample();
+    let (frontend, _folder) = frontend_with(&replay[..replay.len() - 100], &rom);
+    frontend.desk(|desk| desk.refuses_memory_map = true);
+    assert!(crate::load(&frontend, &rom));
+    for warnings in [1, 0] {
+        frontend.open_screen().choose("Replays");
+        start(&frontend);
+        let said = play_to_the_end(&frontend);
+        assert!(
+            said.ends_with("where its file is cut off.") && said.matches("achievements").count() == warnings,
+            "{said}"
+        );
+        frontend.tap(B);
+    }
+}
+
+#[test]
+fn a_damaged_or_foreign_replay_is_refused_with_the_reason() {
+    let (replay, rom) = sample();
+    for (file, rom, reason) in [
+        (patched(&replay, replay.len() - 100, &[!replay[replay.len() - 100]]), &rom, "it is damaged"),
+        (replay.clone(), &WITNESS, "it is of a different game: star-scramble"),
+        (patched(&replay, 8, &[2]), &rom, "a newer Contra recorded it"),
+        (rom.clone(), &rom, "it is not a Contra replay"),
+    ] {
+        let (frontend, _folder) = frontend_with(&file, rom);
+        assert!(frontend.focus().contains(reason), "{}", frontend.focus());
+    }
+}
+
+#[test]
+fn a_replay_whose_input_no_longer_gives_its_hashes_says_so() {
+    let (mut replay, rom) = sample();
+    // Each block is its length twice, its bytes and their checksum. One of frames starts with 1 and ends with a hash.
+    let len_at = |replay: &[u8], at: usize| u32::from_le_bytes(*replay[at..].first_chunk().unwrap()) as usize;
+    let mut starts = std::iter::successors(Some(10), |&at| Some(at + 12 + len_at(&replay, at))).skip(1);
+    let at = starts.find(|&at| replay[at + 8] == 1).unwrap();
+    let end = at + 8 + len_at(&replay, at);
+    replay[end - 1] ^= 1;
+    let checksum = xxh3_64(&replay[at + 8..end]) as u32;
+    let (frontend, _folder) = frontend_with(&patched(&replay, end, &checksum.to_le_bytes()), &rom);
+    start(&frontend);
+    assert!(play_to_the_end(&frontend).contains("desync from the recorded match at 0:00"));
+}

@@ -1,0 +1,73 @@
+//! Watching.
+
+use contra_tests::{
+    games::witness,
+    group::{self, gather, setups},
+    player::Order,
+    remote::{CODE, Remote},
+    room_screen::{AtThePad, L},
+};
+
+use crate::voice::speak;
+
+fn two_players_and_a_spectator() -> [Remote; 3] {
+    let [ada, ben, cy] = setups().map(|setup| setup.load());
+    let [ada, ben] = gather([ada, ben]);
+    cy.enter_code("--------").go("off").open_screen().choose("Watch").type_keys(&format!("{CODE}\r"));
+    assert_eq!(cy.wait_to_hear("You are watching Ada's game").netplay_option, "watch");
+    cy.tap(L);
+    [ada, ben, cy]
+}
+
+#[test]
+fn a_spectator_sees_the_match_has_no_say_in_it_and_holds_no_one_up() {
+    let [ada, ben, cy] = two_players_and_a_spectator();
+    let before = cy.mash(20.0).look();
+    ada.mash(10.0).order(Order::Reset);
+    ben.mash(10.0).play(60);
+    cy.order(Order::Reset);
+    let [host, _, watching] = group::assert_in_sync([&ada, &ben, &cy]);
+    assert_eq!((&witness::four_pads(&host.ram), watching.ram[witness::RESETS]), (&[0; 4], 2));
+    assert!(
+        watching.save == before.save && watching.mapped_frame == before.mapped_frame,
+        "achievements see none of it"
+    );
+
+    cy.process.signal(libc::SIGSTOP);
+    ada.mash(10.0).play(700);
+    cy.process.signal(libc::SIGCONT);
+    let [host, ..] = group::assert_in_sync([&ada, &ben, &cy]);
+    assert_eq!((host.times_said("Cy"), ada.finish()["held_frames"]["lost_link"].as_u64()), (1, Some(0)));
+}
+
+#[test]
+fn the_host_rules_whether_spectators_listen_sit_or_watch_at_all() {
+    let [ada, ben, cy] = two_players_and_a_spectator();
+    speak(&ben).set("microphone", "frontend").set("voice", "open");
+    assert!(speak(&cy).set("voice", "open").hears_nothing());
+    ada.open_screen().choose("Seats").choose("They hear voice [no]");
+    cy.wait_for_the_sentence();
+    assert_eq!(cy.look().microphone.opens, 0);
+    cy.set("voice", "off").open_screen().find("Take a seat").photograph("watching");
+
+    ada.choose("They may take a seat [yes]").choose("Spectators may watch [yes]");
+    cy.wait_to_hear("Ada has closed the room to spectators");
+    cy.enter_code(CODE).go("watch").wait_to_hear("is closed to spectators");
+    cy.go("join").wait_to_hear("The host lets no spectator take a seat");
+    ada.choose("They may take a seat [no]").choose("Spectators may watch [no]").tap(L);
+    cy.go("watch").wait(|view| view.times_said("You are watching") == 2);
+    cy.open_screen().choose("Take a seat").wait_to_hear("You joined Ada's game on pad 3");
+    group::assert_in_sync([&ada, &ben, &cy]);
+}
+
+#[test]
+fn a_spectator_may_come_before_any_guest_and_stays_through_a_change_of_host() {
+    let [ada, ben, cy, di] = setups().map(|setup| setup.load());
+    ada.set("players", "3").go("host");
+    di.go("watch").wait_to_hear("You are watching Ada's game");
+    [&ben, &cy].iter().for_each(|guest| _ = guest.mash(10.0).go("join").wait_to_hear("You joined"));
+    group::assert_in_sync([&ada, &di]);
+    ada.order(Order::Unload);
+    di.wait_to_hear("You are watching Ben's game");
+    group::assert_in_sync([&ben, &cy, &di]);
+}
