@@ -70,9 +70,13 @@ impl Link {
         true
     }
 
+    pub(super) fn is_overdue(&self, now: Instant) -> bool {
+        now.saturating_duration_since(self.last_heard) >= LOST_AFTER
+    }
+
     /// Returns whether the link has only now been lost.
     pub(super) fn expire(&mut self, now: Instant) -> bool {
-        let lost = self.closed || now.saturating_duration_since(self.last_heard) >= LOST_AFTER;
+        let lost = self.closed || self.is_overdue(now);
         let is_news = lost && !matches!(self.presence, Presence::Lost { .. });
         if is_news {
             // Time that this machine spent asleep or in a menu doesn't count against the other's seat.

@@ -124,7 +124,13 @@ impl Session {
     /// Takes in something that arrived `at` that time, on the link to that machine with this epoch.
     pub fn handle(&mut self, at: Instant, (from, epoch): (Peer, Epoch), arrival: Arrival, game: &mut impl Game) {
         match (&mut self.role, &arrival) {
-            (Role::Host(host), _) => host.gallery.handle(from, epoch, &arrival),
+            (Role::Host(host), _) => {
+                host.gallery.handle(from, epoch, &arrival);
+                // A host that has slept may hear from its guest before any frame finds the link lost.
+                if self.side.remote(from).is_some_and(|guest| guest.link.is_overdue(at)) {
+                    host.note_lost(from);
+                }
+            }
             (Role::Guest(_), Arrival::Linked) => self.side.add_remote(at, from, Some(epoch)),
             _ => {}
         }

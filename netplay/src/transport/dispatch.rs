@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::task::JoinSet;
+use tokio::{sync::mpsc::error::TrySendError, task::JoinSet};
 
 use super::{
     Report,
@@ -110,7 +110,9 @@ async fn send_messages(bridge: &Bridge) -> Infallible {
 
 /// A link that leaves its queue full is closed: the next one makes up for whatever died with it.
 pub(super) fn send(bridge: &Bridge, outlet: &Outlet, message: Message) {
-    if outlet.messages.try_send(message).is_err() && outlet.connection.close_reason().is_none() {
+    if matches!(outlet.messages.try_send(message), Err(TrySendError::Full(_)))
+        && outlet.connection.close_reason().is_none()
+    {
         if !outlet.is_silent() && !outlet.is_for_watching {
             bridge.post(Report::Violation(outlet.peer, "no sign of reading its messages"));
         }

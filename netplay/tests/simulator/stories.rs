@@ -239,3 +239,11 @@ fn a_guest_who_plays_on_is_never_timed_out() {
     world.set_cut(true, true).play(secs(3)).play_on(GUEST).play(secs(200));
     assert_eq!(world.machines[GUEST].count(|event| matches!(event, Event::Ended { .. })), 0);
 }
+
+#[test]
+fn a_host_that_slept_adopts_the_guests_game_even_if_packets_come_before_its_first_frame() {
+    let mut world = settled(Link::GATE, ROLLBACK, 14);
+    world.set_paused(HOST, true).set_cut(true, true).play(secs(3)).play_on(GUEST).play(secs(1)).heal().play(secs(1));
+    world.set_paused(HOST, false).play(secs(1)).converges().unwrap();
+    assert!(world.machines[HOST].events.contains(&Event::Adopted));
+}

@@ -9,8 +9,6 @@ use contra_tests::{
     room_screen::{AtThePad, L},
 };
 
-use crate::voice::speak;
-
 fn all_see<'a>(players: impl IntoIterator<Item = &'a Remote>, pads: [u8; 4]) {
     players.into_iter().for_each(|player| _ = player.wait(|view| witness::four_pads(&view.ram) == pads));
 }
@@ -35,7 +33,7 @@ fn each_adapter_carries_the_later_pads_offline() {
 }
 
 #[test]
-fn four_machines_play_talk_and_come_and_go_while_the_rest_play_on() {
+fn four_machines_play_and_come_and_go_while_the_rest_play_on() {
     let players = gather(setups::<4>().map(|setup| setup.load()));
     let [ada, ben, cy, di] = &players;
     players.iter().zip([1, 2, 0x10, 0x40]).for_each(|(player, pad)| _ = player.order(Order::Hold(pad)));
@@ -47,14 +45,12 @@ fn four_machines_play_talk_and_come_and_go_while_the_rest_play_on() {
     di.wait(|view| view.times_said("Ada: Again?") == 1 && view.times_said("Cy: One minute") == 1);
 
     players.iter().for_each(|player| _ = player.mash(10.0));
-    speak(ben).set("microphone", "frontend").set("voice", "open");
-    di.wait_for_the_sentence();
     ben.set("netplay", "off");
     di.wait_to_hear("Ben left.");
     cy.order(Order::Pace(None));
     di.wait_to_hear("Cy paused");
     cy.go("join");
-    ben.set("voice", "off").go("join").wait(|view| view.times_said("Ada's game on pad 2") == 2);
+    ben.go("join").wait(|view| view.times_said("Ada's game on pad 2") == 2);
     group::assert_in_sync(players.each_ref());
 }
 

@@ -9,7 +9,7 @@ use contra_tests::{
     player::Order,
     poll_for, project_file,
     remote::{Pair, Setup, skip_the_hint},
-    room_screen::{A, AtThePad, B, LEFT, RIGHT, UP},
+    room_screen::{A, AtThePad, B, L, LEFT, RIGHT, UP},
 };
 use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
@@ -141,6 +141,7 @@ fn the_first_released_replay_plays_and_can_be_kept() {
 fn a_truncated_replay_plays_as_far_as_it_is_whole_and_a_frontend_with_no_map_hears_of_achievements_once() {
     let (replay, rom) = sample();
     let (frontend, _folder) = frontend_with(&replay[..replay.len() - 100], &rom);
+    frontend.tap(L);
     frontend.desk(|desk| desk.refuses_memory_map = true);
     assert!(crate::load(&frontend, &rom));
     for warnings in [1, 0] {

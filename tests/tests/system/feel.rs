@@ -5,10 +5,12 @@ use std::time::Duration;
 use contra_tests::{
     frontend::microphone::Device,
     games::witness,
+    group,
     lag::lag_ms,
     network::{GUEST, HOST, Network},
     player::{Order, View},
     remote::{Pair, Remote, Setup},
+    room_screen::R,
     speech::SENTENCE,
     switch::Link,
 };
@@ -157,4 +159,25 @@ fn on_64_kbit_a_second_voice_delays_input_by_less_than_a_frame() {
     assert!(with - without < 16.6 && without < 100.0, "{with:.0} ms against {without:.0}");
     pair.host.wait_to_hear("too slow for both voice and the game");
     pair.assert_in_sync();
+}
+
+#[test]
+fn guests_play_and_talk_straight_to_each_other_and_through_the_host_when_they_cannot() {
+    let network = lan(Link::GATE);
+    let players = [0, 1, 2].map(|machine| network.player(machine, &[]).load());
+    players.iter().for_each(|player| _ = player.set("network", "lan").set("input_delay", "4").mash(5.0));
+    let [ada, ben, cy] = group::gather(players);
+    ben.order(Order::Microphone(Device::Hearing(SENTENCE.clone())));
+    ben.set("microphone", "frontend").order(Order::Hold(R));
+    let bytes_to_cy_in_a_sentence = || {
+        let before = [0, 1].map(|from| network.bytes(from, 2));
+        cy.wait_for_the_sentence();
+        [0, 1].map(|from| network.bytes(from, 2) - before[from])
+    };
+    let [from_host, from_ben] = bytes_to_cy_in_a_sentence();
+    assert!(from_ben > from_host, "{from_ben} against {from_host}");
+    network.set_blocked(1, [2], true);
+    bytes_to_cy_in_a_sentence();
+    let [_, bens, _] = group::assert_in_sync([&ada, &ben, &cy]);
+    assert_eq!(bens.times_said("Lost the link"), 0);
 }

@@ -1,15 +1,12 @@
-//! Which way packets go: the three values of `contra_network`, and forwarding by the host.
+//! The three values of `contra_network`.
 
 use std::time::Duration;
 
 use contra_tests::{
-    frontend::microphone::Device,
-    group,
     introspection::Needle,
     network::{GUEST, HOST, Network, SERVERS},
     player::Order,
     remote::{Pair, Remote},
-    speech::SENTENCE,
     switch::Link,
 };
 
@@ -119,19 +116,4 @@ fn with_no_network_both_are_told_and_they_meet_once_there_is_one() {
     }
     [HOST, GUEST].into_iter().for_each(|machine| network.set_addresses(machine, &[Network::address(machine)]));
     pair.join().assert_in_sync();
-}
-
-#[test]
-fn the_host_forwards_input_and_voice_between_guests_who_cannot_reach_each_other() {
-    let network = Network::new(Link::GATE, 1);
-    network.rules().carries_multicast = true;
-    network.set_blocked(1, [2], true);
-    let players = [0, 1, 2].map(|machine| network.player(machine, &[]).load());
-    players.iter().for_each(|player| _ = player.set("network", "lan").mash(10.0));
-    let [ada, ben, cy] = group::gather(players);
-    ben.order(Order::Microphone(Device::Hearing(SENTENCE.clone())));
-    ben.set("microphone", "frontend").set("voice", "open");
-    cy.wait_for_the_sentence();
-    let [_, bens, _] = group::assert_in_sync([&ada, &ben, &cy]);
-    assert_eq!(bens.times_said("Lost the link"), 0);
 }
