@@ -37,7 +37,7 @@ impl Online {
     fn start_match(&mut self, frontend: &Frontend, options: &Options, solo: &mut Solo, link: Option<Epoch>) {
         self.conflicts.forget();
         let Some(room) = &mut self.room else { return };
-        room.lobby.note_own_cost(solo.stopwatch.frame_cost());
+        room.lobby.set_own_cost(solo.stopwatch.frame_cost());
         match Match::new(frontend, &room.lobby, link, options, solo) {
             Ok(started) => {
                 let folder = records::folder(frontend).filter(|_| options.records);
@@ -52,7 +52,8 @@ impl Online {
     fn greet(&mut self, frontend: &Frontend, solo: &Solo, peer: Peer) {
         let Some(member) = self.room.as_ref().and_then(|room| room.lobby.member(peer)) else { return };
         let (person, period) = (lobby::person_of(member), period_of(&solo.console));
-        let checks = [("This".into(), solo.stopwatch.frame_cost()), (format!("{}'s", person.name), member.frame_cost)];
+        let checks =
+            [("This".into(), solo.stopwatch.frame_cost()), (format!("{}'s", person.name), member.card.frame_cost)];
         for (whose, cost) in checks {
             words::machine_check(&whose, cost, period).inspect(|warning| frontend.say(warning));
         }

@@ -49,15 +49,18 @@ pub(super) fn person_of(member: &Member) -> Person {
 }
 
 fn member_of(Meeting { peer, seats, profile, .. }: &Meeting) -> Member {
-    let (card, relays) = (Card { name: profile.name.clone(), ready_after: None }, profile.relays.clone());
-    Member { peer: *peer, seats: *seats, key: profile.key, relays, card, frame_cost: profile.frame_cost }
+    let (card, relays) = (
+        Card { name: profile.name.clone(), ready_after: None, frame_cost: profile.frame_cost },
+        profile.relays.clone(),
+    );
+    Member { peer: *peer, seats: *seats, key: profile.key, relays, card }
 }
 
 impl Lobby {
     /// With this player alone in it.
     pub(super) fn new(name: Name, seats: Seats, size: u8, is_locked: bool) -> Self {
         let (card, spectators) =
-            (Card { name, ready_after: None }, Spectators { may_sit: true, ..Spectators::default() });
+            (Card { name, ..Card::default() }, Spectators { may_sit: true, ..Spectators::default() });
         let (roster, (me, host, watchers, relayed, lines, starts_at, has_news)) =
             (Roster { seats: size, is_locked, spectators, ..Roster::default() }, Default::default());
         let mut lobby = Self { me, host, card, roster, watchers, relayed, lines, starts_at, has_news };
@@ -67,8 +70,8 @@ impl Lobby {
 
     /// The others learn this player's key from the link.
     fn sit_down(&mut self, seats: Seats) {
-        let (key, relays, frame_cost) = Default::default();
-        let own = Member { peer: self.me, seats, key, relays, card: self.card.clone(), frame_cost };
+        let (key, relays) = Default::default();
+        let own = Member { peer: self.me, seats, key, relays, card: self.card.clone() };
         self.roster.members.extend((!seats.is_empty()).then_some(own));
     }
 
@@ -113,8 +116,16 @@ impl Lobby {
         self.relayed.extend(is_relayed.then_some(peer));
     }
 
+    pub(super) fn set_own_cost(&mut self, frame_cost: Duration) {
+        self.card.frame_cost = frame_cost;
+        self.set_card(self.me, self.card.clone());
+    }
+
+    /// The first figure is taken while the room's keys are being derived, which slows a small machine.
     pub(super) fn note_own_cost(&mut self, frame_cost: Duration) {
-        self.member_mut(self.me).into_iter().for_each(|own| own.frame_cost = frame_cost);
+        if frame_cost < self.card.frame_cost * 4 / 5 && !frame_cost.is_zero() {
+            self.set_own_cost(frame_cost);
+        }
     }
 
     /// For a host.

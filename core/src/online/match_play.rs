@@ -133,7 +133,7 @@ impl Match {
         mirrors: &mut Mirrors,
     ) -> Step {
         self.watch_for_chord(frontend, now, &mut pads[0], lobby);
-        let slowest = lobby.roster.members.iter().map(|member| member.frame_cost).max().unwrap_or_default();
+        let slowest = lobby.roster.members.iter().map(|member| member.card.frame_cost).max().unwrap_or_default();
         self.session.set_timing(period_of(&self.game.console), slowest);
         self.session.begin_frame(now, pads);
         self.transmit(transport);

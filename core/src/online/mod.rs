@@ -26,8 +26,8 @@ use contra_netplay::{
     wire::{Edition, Farewell, Member},
 };
 
+pub(crate) use self::conflicts::Conflict;
 use self::{company::Leftover, conflicts::Conflicts, friends::Friends, match_play::Match, room::Room, wishes::Wishes};
-pub(crate) use self::{conflicts::Conflict, records::INVITE_FILE};
 use crate::{
     disk::Disk,
     drawing::{Canvas, Place},
@@ -273,6 +273,9 @@ impl Online {
         if current.session.is_playing() && current.role() != Role::Spectator {
             room.lobby.show_wiring(current.session.wiring());
         }
+        room.lobby.note_own_cost(
+            if current.session.is_playing() { &current.game.stopwatch } else { &solo.stopwatch }.frame_cost(),
+        );
         room.lobby.transmit(&mut room.transport);
         current.game.output = output;
         current.session.set_delay(options.input_delay);

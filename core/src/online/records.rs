@@ -18,7 +18,7 @@ pub(super) struct Kind {
 }
 
 const REPORTS: Kind = Kind { prefix: "match-", kept: 20 };
-pub(crate) const INVITE_FILE: &str = "invite.contra";
+pub(super) const INVITE_FILE: &str = "invite.contra";
 
 impl Kind {
     /// Names sort by age. No part of one comes from a peer.

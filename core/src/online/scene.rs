@@ -60,7 +60,7 @@ impl Online {
         let period = period_of(self.console().unwrap_or(&solo.console));
         let row = |seat| {
             let member = lobby.roster.members.iter().find(|member| member.seats.contains(seat))?;
-            let frame_cost = if current.is_some() { member.frame_cost } else { solo.stopwatch.frame_cost() };
+            let frame_cost = if current.is_some() { member.card.frame_cost } else { solo.stopwatch.frame_cost() };
             Some(SeatRow {
                 peer: member.peer,
                 seat: seat.index(),
@@ -87,6 +87,10 @@ impl Online {
                 (Role::Host, _) if lobby.others().next().is_none() => "Read this code to a friend".into(),
                 _ if is_in => String::new(),
                 _ => format!("{}...", room.banner),
+            },
+            advice: match choice.role == Role::Host && room.is_open && room.expected().is_empty() {
+                true => format!("or send them contra/{} from your save folder", records::INVITE_FILE),
+                false => String::new(),
             },
             lines: lobby.lines.iter().map(|(_, line)| line.clone()).collect(),
             is_locked: lobby.roster.is_locked,

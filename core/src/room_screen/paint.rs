@@ -16,10 +16,7 @@ use super::{
     entry::{Entry, Field},
     menus::{Item, Page},
 };
-use crate::{
-    drawing::{Align, Canvas, MARGIN, Pen},
-    online::INVITE_FILE,
-};
+use crate::drawing::{Align, Canvas, MARGIN, Pen};
 
 const LEFT: i32 = MARGIN;
 const RIGHT: i32 = WIDTH as i32 - MARGIN;
@@ -216,9 +213,8 @@ fn lobby(canvas: &mut Canvas<'_>, room: &RoomScene, bottom: i32) {
     top += 3;
     if !room.status.is_empty() {
         paragraph(canvas, &room.status, top, ((bottom - top) / LINE).clamp(0, 2) as usize, GOLD);
-        if room.role == Role::Host && !room.seats.is_empty() && room.expected.is_empty() && bottom - top > 3 * LINE {
-            let invite = format!("or send them contra/{INVITE_FILE} from your save folder");
-            paragraph(canvas, &invite, top + LINE + 2, 2, PALE);
+        if bottom - top > 3 * LINE {
+            paragraph(canvas, &room.advice, top + LINE + 2, 2, PALE);
         }
         return;
     }

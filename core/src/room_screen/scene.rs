@@ -41,6 +41,8 @@ pub(crate) struct RoomScene {
     pub(crate) spectators: Spectators,
     /// What the room is waiting for.
     pub(crate) status: String,
+    /// Goes below that.
+    pub(crate) advice: String,
     pub(crate) lines: Vec<String>,
     pub(crate) is_locked: bool,
     pub(crate) is_ready: bool,

@@ -31,13 +31,15 @@ pub enum Lobby {
     Line(Peer, Line),
 }
 
-/// What a player decides about themselves.
+/// What a player says of themselves.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Card {
     /// What to call them.
     pub name: Name,
     /// They are ready for the start that follows this many, so a start leaves no one ready for the next.
     pub ready_after: Option<u32>,
+    /// What one frame costs their machine.
+    pub frame_cost: Duration,
 }
 
 /// The room as its host sees it.
@@ -85,6 +87,4 @@ pub struct Member {
     pub relays: Vec<String>,
     /// As they last sent it.
     pub card: Card,
-    /// What one frame costs their machine.
-    pub frame_cost: Duration,
 }

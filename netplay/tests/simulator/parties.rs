@@ -149,3 +149,16 @@ fn a_spectator_follows_the_match_to_its_new_host() {
     world.leave(HOST).play(secs(4)).converges().unwrap();
     world.verdict().unwrap();
 }
+
+#[test]
+fn among_four_a_desync_is_repaired_and_all_follow_the_link_and_the_slowest_clock() {
+    let mut world = party(&[1, 1, 1, 1], ROLLBACK, 7);
+    world.machines[3].period = PERIOD.mul_f64(1.01);
+    world.corrupt_guest().play(secs(60)).converges().unwrap();
+    let desyncs =
+        Vec::from_iter(world.machines.iter().map(|machine| machine.count(|event| matches!(event, Event::Desync(_)))));
+    assert_eq!(desyncs, [1, 1, 0, 0]);
+    assert!((0..3).all(|who| (30..60).contains(&world.holds(who))) && world.holds(3) <= 2);
+    world.link.round_trip = ms(200);
+    assert!(world.play(secs(6)).machines.iter_mut().all(|machine| machine.session().gauges().delay == 4));
+}

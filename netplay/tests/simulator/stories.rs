@@ -45,7 +45,7 @@ impl World {
         self
     }
 
-    fn corrupt_guest(&mut self) -> &mut Self {
+    pub(crate) fn corrupt_guest(&mut self) -> &mut Self {
         let confirmed = self.machines[GUEST].session().confirmed();
         self.machines[GUEST].game.corrupt(confirmed);
         self

@@ -77,7 +77,9 @@ fn a_guest_whose_frames_cost_10_ms_plays_at_full_speed() {
 fn a_link_that_turns_bad_gets_a_warning_and_a_longer_delay() {
     let network = lan(Link::GATE);
     let pair = network.pair(&[]).set("network", "lan").join();
-    assert_eq!(delay(&pair.host.play(240)), 0);
+    // The simulator pins it at 0. A slow machine gets up to the 3 frames that spare it every rollback.
+    let first = pair.host.play(240);
+    assert!(delay(&first) <= 3 && first.times_said("has turned bad") == 0, "{:#?}", first.messages);
     network.rules().link.round_trip_ms = 300.0;
     _ = pair.both().map(|player| player.wait(|view| view.times_said("has turned bad") == 1 && delay(view) >= 6));
 }

@@ -13,7 +13,9 @@ use contra_tests::{
 
 use crate::routes::plays_directly;
 
-/// More than the prediction window, so that this many frames in a row show that input flows.
+/// A game goes on for this many frames with no input.
+const PREDICTED: u32 = 30;
+/// So this many more show that input flows.
 const STEADY: u32 = 50;
 
 /// `break_it` runs, and then steady play must begin within that many seconds.
@@ -21,10 +23,9 @@ const STEADY: u32 = 50;
 fn recovers_within(seconds: u64, pair: &Pair, break_it: impl FnOnce()) {
     break_it();
     let broken = Instant::now();
-    _ = pair.both().map(Remote::watch);
-    for player in pair.both() {
-        let steady = player.wait(|view| view.tally.advanced_in_a_row >= STEADY).tally;
-        let resumed = broken.elapsed().saturating_sub(Duration::from_secs(1) * steady.advanced_in_a_row / 60);
+    for (player, start) in pair.both().map(|player| (player, player.look().frame() + PREDICTED)) {
+        let frames = player.wait(|view| view.frame() >= start + STEADY).frame() - start;
+        let resumed = broken.elapsed().saturating_sub(Duration::from_secs(1) * frames / 60);
         println!("{} was playing again after {resumed:.2?}", player.setup.name);
         assert!(resumed <= Duration::from_secs(seconds), "{resumed:?}");
     }
