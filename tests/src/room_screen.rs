@@ -2,6 +2,8 @@
 
 use contra_netplay::RoomCode;
 
+use crate::frontend::Frontend;
+
 pub const A: u16 = 0x01;
 pub const B: u16 = 0x02;
 pub const SELECT: u16 = 0x04;
@@ -88,5 +90,18 @@ pub trait AtThePad {
         let lines = self.log_lines();
         let before = lines.iter().rev().find_map(|line| line.split_once(" is open.")).expect("an open room").0;
         before[before.len() - 9..].into()
+    }
+}
+
+impl AtThePad for Frontend {
+    fn tap(&self, button: u16) {
+        for pad in [button, 0] {
+            self.desk(|desk| desk.pads[0] = pad);
+            self.run();
+        }
+    }
+
+    fn log_lines(&self) -> Vec<String> {
+        self.desk(|desk| desk.log.clone())
     }
 }

@@ -2,10 +2,9 @@
 
 use std::{path::Path, process::Command, sync::LazyLock};
 
+pub use crate::frontend::microphone::RATE;
 use crate::{player::Order, remote::Remote};
 
-/// espeak-ng's.
-pub const RATE: u32 = 22_050;
 const WAVE_HEADER_LEN: usize = 44;
 const OUTPUT_RATE: u32 = 48_000;
 /// The sentence played backwards scores about half of this.

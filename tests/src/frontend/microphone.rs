@@ -8,7 +8,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::callbacks::DESK;
-use crate::speech;
+
+/// espeak-ng's, which speaks the tests' sentence.
+pub const RATE: u32 = 22_050;
 
 /// What is behind the interface.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -62,7 +64,7 @@ extern "C" fn close(_: *mut c_void) {
 }
 
 extern "C" fn parameters(_: *mut c_void, rate: &mut c_uint) -> bool {
-    *rate = speech::RATE;
+    *rate = RATE;
     true
 }
 
@@ -88,7 +90,7 @@ unsafe extern "C" fn read(_: *mut c_void, samples: *mut i16, len: usize) -> c_in
             _ => return -1,
         }
         *samples_read += len;
-        let produced = since.elapsed().as_secs_f64() * f64::from(speech::RATE);
+        let produced = since.elapsed().as_secs_f64() * f64::from(RATE);
         usage.greedy_reads += u32::from(*samples_read as f64 > produced + 1.0);
         len as c_int
     })

@@ -1,4 +1,5 @@
 //! A mock libretro frontend. It loads a core's library by its C interface, as RetroArch would.
+//! `tests/portable` builds it for other platforms too, so it uses nothing else of this crate.
 
 mod callbacks;
 pub mod microphone;
@@ -16,7 +17,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use self::callbacks::DESK;
 pub use self::callbacks::{BUTTONS, Desk};
-use crate::room_screen::AtThePad;
 
 pub const SAVE_RAM: c_uint = sys::RETRO_MEMORY_SAVE_RAM;
 pub const SYSTEM_RAM: c_uint = sys::RETRO_MEMORY_SYSTEM_RAM;
@@ -203,19 +203,6 @@ impl Frontend {
                 desk.picture.iter().flat_map(|pixel| pixel.to_be_bytes().into_iter().skip(1)).collect();
             encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
         });
-    }
-}
-
-impl AtThePad for Frontend {
-    fn tap(&self, button: u16) {
-        for pad in [button, 0] {
-            self.desk(|desk| desk.pads[0] = pad);
-            self.run();
-        }
-    }
-
-    fn log_lines(&self) -> Vec<String> {
-        self.desk(|desk| desk.log.clone())
     }
 }
 
