@@ -1,35 +1,54 @@
 # `make` builds the core. The README lists the other targets.
 
-ifeq ($(OS),Windows_NT)
-BUILT := contra_libretro.dll
-else ifeq ($(shell uname),Darwin)
-BUILT := libcontra_libretro.dylib
-else
-BUILT := libcontra_libretro.so
-endif
-export CORE := $(BUILT:lib%=%)
 export PATH := $(HOME)/.cargo/bin:$(PATH)
+
+# `platform` and `ARCH` are libretro's names. With neither, or with this machine's, cargo builds as it does by default.
+TARGET = $(or $(shell scripts/platform.sh "$(platform)" "$(ARCH)"),$(error Nothing was built))
+ifneq ($(platform),)
+export CONTRA_TARGET := $(filter-out $(shell scripts/platform.sh 2>/dev/null),$(TARGET))
+endif
+SYSTEM := $(or $(CONTRA_TARGET),$(OS)$(shell uname))
+ifneq ($(findstring indows,$(SYSTEM)),)
+export CORE := contra_libretro.dll
+else ifneq ($(findstring arwin,$(SYSTEM)),)
+export CORE := contra_libretro.dylib
+else ifneq ($(findstring android,$(SYSTEM)),)
+export CORE := contra_libretro_android.so
+else
+export CORE := contra_libretro.so
+endif
 export CARGO_TARGET_DIR ?= target
 LAB := cargo run --locked --quiet --bin contra-lab --
 
 # It is built from the sources that Cargo.lock pins, with the features that the tests ask for.
 BUILD_RELAY := cargo build --locked --package contra-tests --package iroh-relay --bin iroh-relay
 
-.PHONY: core demo install relay test lint pgo bench gate fuzz games test-roms explain generate game
+.PHONY: core clean demo install uninstall dist relay test test-packages test-platforms test-fresh lint
+.PHONY: pgo bench gate fuzz games test-roms explain generate game
 
-# The copy is renamed into place, since overwriting a library crashes a frontend that has it open.
 core:
-	@scripts/need.sh build
-	cargo rustc --locked --release --package contra-core --lib --crate-type cdylib
-	cp "$(CARGO_TARGET_DIR)/release/$(BUILT)" $(CORE).new && mv $(CORE).new $(CORE)
+	scripts/build.sh $(CORE)
+
+clean:
+	cargo clean
+	rm -rf dist contra_libretro.so contra_libretro.dll contra_libretro.dylib contra_libretro_android.so
 
 demo:
 	@scripts/need.sh build play
 	@$(MAKE) --no-print-directory core
 	scripts/demo.sh
 
-install: core
-	scripts/install.sh
+# With PREFIX or DESTDIR it is for every user, and otherwise for this one. Under sudo, root may have no Rust, so a core
+# that is already built is installed as it is.
+install: $(if $(and $(SUDO_USER),$(wildcard $(CORE))),,core)
+	$(if $(PREFIX)$(DESTDIR),scripts/prefix.sh install,scripts/install.sh)
+
+uninstall:
+	$(if $(PREFIX)$(DESTDIR),scripts/prefix.sh uninstall,scripts/install.sh --uninstall)
+
+dist:
+	@scripts/need.sh dist
+	scripts/dist.sh $(TARGET) $(CORE)
 
 relay:
 	@scripts/need.sh build relay
@@ -38,19 +57,35 @@ relay:
 
 # The tests of feel measure their link, so they run alone.
 test:
-	@scripts/need.sh build play relay test
+	@scripts/need.sh build play relay test dist
 	cargo test --locked --workspace
 	$(BUILD_RELAY)
 	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 1 feel::
-	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 2 --skip feel::
+	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 2 --skip feel:: --skip from_a_clone
 
+# The rest take release builds, which are too slow for `make test`.
+test-packages: dist
+	@scripts/need.sh play
+	CONTRA_DIST="$(CURDIR)/dist" scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 1 packages::
+
+test-platforms:
+	@scripts/need.sh build test dist emulators mingw
+	scripts/platforms.sh $(GAMES)
+
+test-fresh:
+	@scripts/need.sh debootstrap
+	scripts/fresh.sh
+
+lint: export PATH := $(PATH):$(abspath $(CARGO_TARGET_DIR))/conda/lint/bin
 lint:
 	@scripts/need.sh build lint
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
-	cargo clippy --locked --workspace --all-targets --test system -- --deny warnings
+	cargo clippy --locked --workspace --all-targets --test system --test platforms -- --deny warnings
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- --deny warnings
 	cargo clippy --locked --package contra-core --no-default-features -- --deny warnings
+	cargo deny --locked check --hide-inclusion-graph licenses sources bans
+	actionlint
 	shellcheck .ci/run scripts/*.sh
 	"$(CARGO_TARGET_DIR)/python/bin/ruff" check --no-cache tests
 	"$(CARGO_TARGET_DIR)/python/bin/ruff" format --no-cache --check --line-length 120 tests

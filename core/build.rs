@@ -1,8 +1,14 @@
-//! Keeps the library mapped after `dlclose`: thread-local destructors in it may still be due to run.
+//! What each system's loader needs from the linker.
 
 fn main() {
-    if matches!(std::env::var("CARGO_CFG_TARGET_OS").as_deref(), Ok("linux" | "android" | "freebsd")) {
+    let system = std::env::var("CARGO_CFG_TARGET_OS").unwrap_or_default();
+    // The library stays mapped after `dlclose`: thread-local destructors in it may still be due to run.
+    if matches!(&*system, "linux" | "android" | "freebsd") {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
+    }
+    // From Android 15, a phone may have pages of 16 KiB.
+    if system == "android" {
+        println!("cargo::rustc-cdylib-link-arg=-Wl,-z,max-page-size=16384");
     }
     println!("cargo::rerun-if-changed=build.rs");
 }

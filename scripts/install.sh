@@ -1,56 +1,122 @@
 #!/usr/bin/env bash
-# Puts the core, its info file and an override where this user's RetroArch looks. RETROARCH_DIR names the folder that
-# has retroarch.cfg, if it is not one of the usual ones.
+# Puts the core, its info file and an override where each of this user's RetroArchs looks. With --uninstall, takes them
+# away. RETROARCH_DIR names the folder that has retroarch.cfg, if it is not one of the usual ones.
 set -euo pipefail
 
-home=${RETROARCH_DIR:-}
-usual=${XDG_CONFIG_HOME:-$HOME/.config}/retroarch
-for folder in "$usual" "$HOME/.var/app/org.libretro.RetroArch/config/retroarch" \
-    "$HOME/snap/retroarch/current/.config/retroarch" "$HOME/Library/Application Support/RetroArch/config"; do
-    [[ -n $home || ! -f $folder/retroarch.cfg ]] || home=$folder
-done
-home=${home:-$usual}
+case $* in
+    '') task=install ;;
+    --uninstall) task=uninstall ;;
+    *) echo "Usage: $0 [--uninstall]" >&2 && exit 2 ;;
+esac
 
-# A new user's RetroArch starts from the system's config.
-config=$home/retroarch.cfg
-[[ -f $config ]] || config=/etc/retroarch.cfg
+# In an archive the files are beside this script, and in a checkout above it.
+here=$(dirname "$0")
+files=$here
+[[ -f $files/contra_libretro.info ]] || files=$here/..
+[[ $(uname) == Darwin ]] && ending=dylib || ending=so
+core=${CORE:-$files/contra_libretro.$ending}
+
+native=${XDG_CONFIG_HOME:-$HOME/.config}/retroarch
+flatpak=org.libretro.RetroArch
+
+# One a line. A RetroArch that has never been started has no config yet.
+config_folders() {
+    [[ ! -f $native/retroarch.cfg ]] && ! command -v retroarch >/dev/null || echo "$native"
+    for sign in "$HOME/.var/app" "${XDG_DATA_HOME:-$HOME/.local/share}/flatpak/app" /var/lib/flatpak/app; do
+        if [[ -d $sign/$flatpak ]]; then
+            echo "$HOME/.var/app/$flatpak/config/retroarch"
+            break
+        fi
+    done
+    for folder in "$HOME/snap/retroarch/current/.config/retroarch" "$HOME/Library/Application Support/RetroArch/config"; do
+        [[ ! -f $folder/retroarch.cfg ]] || echo "$folder"
+    done
+}
 
 # `setting KEY DEFAULT`
 setting() {
     local value
-    value=$(tr -d '\r' <"$config" 2>/dev/null | sed -n "s/^ *$1 *= *\"\{0,1\}\([^\"]*\).*/\1/p" | head -n 1 || true)
+    value=$(tr -d '\r' 2>/dev/null <"$config" | sed -n "s/^ *$1 *= *\"\{0,1\}\([^\"]*\).*/\1/p" | head -n 1 || true)
     value=${value/#\~/$HOME}
     value=${value/#:/$home}
     [[ -n $value && $value != default ]] || value=$2
-    echo "$value"
+    echo "${value%/}"
 }
 
-# `put FILE FOLDER`. Debian's folders belong to root.
-put() {
-    local as_root=()
-    if ! mkdir -p "$2" 2>/dev/null || [[ ! -w $2 ]]; then
-        echo "$2 belongs to root, so this uses sudo."
-        as_root=(sudo)
+# `change FOLDER COMMAND...`. Debian's folders belong to root.
+change() {
+    if mkdir -p "$1" 2>/dev/null && [[ -w $1 ]]; then
+        "${@:2}"
+    else
+        echo "$1 belongs to root, so this uses sudo."
+        sudo mkdir -p "$1"
+        sudo "${@:2}"
     fi
-    "${as_root[@]}" mkdir -p "$2"
-    "${as_root[@]}" install -m 644 "$1" "$2/"
+}
+
+# `install_file FILE FOLDER`
+install_file() {
+    change "$2" install -m 644 "$1" "$2/"
     echo "Installed $2/$(basename "$1")"
 }
 
-cores=$(setting libretro_directory "$home/cores")
-put "${CORE:-contra_libretro.so}" "$cores"
-info=$(setting libretro_info_path "$cores")
-put contra_libretro.info "$info"
-# RetroArch reads no new info file while its cache is fresh, unless this file is there.
-touch "$info/core_info.refresh" 2>/dev/null || true
+uninstall_file() {
+    local file
+    file=$2/$(basename "$1")
+    [[ -e $file ]] || return 0
+    change "$2" rm "$file"
+    echo "Removed $file"
+}
 
-override=$(setting rgui_config_directory "$home/config")/Contra/Contra.cfg
-mkdir -p "$(dirname "$override")"
-touch "$override"
-for key in menu_pause_libretro pause_nonactive; do
-    if ! grep -q "^ *$key *=" "$override"; then
-        [[ -z $(tail -c 1 "$override") ]] || echo >>"$override"
-        echo "$key = \"false\"" >>"$override"
+# A key that the user has set keeps its value.
+install_override() {
+    mkdir -p "$(dirname "$1")"
+    touch "$1"
+    while read -r line; do
+        if ! grep -q "^ *${line%% *} *=" "$1"; then
+            [[ -z $(tail -c 1 "$1") ]] || echo >>"$1"
+            echo "$line" >>"$1"
+        fi
+    done <"$here/Contra.cfg"
+    echo "With $1, the menu and a lost focus don't pause this core."
+}
+
+uninstall_override() {
+    if cmp -s "$here/Contra.cfg" "$1"; then
+        uninstall_file "$1" "$(dirname "$1")"
+        rmdir "$(dirname "$1")" 2>/dev/null || true
+    elif [[ -f $1 ]]; then
+        echo "Kept $1, which has settings of your own."
     fi
-done
-echo "With $override, the menu and a lost focus don't pause this core."
+}
+
+homes=${RETROARCH_DIR:-$(config_folders)}
+if [[ -z $homes ]]; then
+    echo "No RetroArch found. Start it once, or set RETROARCH_DIR to the folder that has its retroarch.cfg." >&2
+    exit 1
+fi
+
+while read -r home <&3; do
+    config=$home/retroarch.cfg
+    # A new user's RetroArch starts from the system's config.
+    [[ -f $config || $home != "$native" ]] || config=/etc/retroarch.cfg
+    cores=$(setting libretro_directory "$home/cores")
+    [[ $home == */$flatpak/* ]] && info=/app/share/libretro/info || info=$cores
+    info=$(setting libretro_info_path "$info")
+    advice=
+    if [[ $info == /app/* ]]; then
+        info=$home/info
+        advice="The Flatpak's own info folder is read-only. For save states, set Settings > Directory > Core Info to $info, then run Online Updater > Update Core Info Files."
+    fi
+
+    "${task}_file" "$core" "$cores"
+    "${task}_file" "$files/contra_libretro.info" "$info"
+    "${task}_override" "$(setting rgui_config_directory "$home/config")/Contra/Contra.cfg"
+    if [[ $task == install ]]; then
+        # RetroArch reads no new info file while its cache is fresh, unless this file is there.
+        [[ ! -f $info/core_info.cache ]] || touch "$info/core_info.refresh" 2>/dev/null || true
+        # macOS loads no library that came through a browser while it has this mark.
+        [[ $ending != dylib ]] || xattr -d com.apple.quarantine "$cores/$(basename "$core")" 2>/dev/null || true
+        [[ -z $advice ]] || echo "$advice"
+    fi
+done 3<<<"$homes"

@@ -3,7 +3,9 @@
 set -euo pipefail
 
 tools=${CARGO_TARGET_DIR:-target}
+deny=0.19.0
 packages=()
+architectures=()
 for group in "$@"; do
     case $group in
         build) packages+=(gcc g++ libc6-dev ca-certificates curl cmake pkg-config libasound2-dev) ;;
@@ -11,11 +13,22 @@ for group in "$@"; do
         test) packages+=(cc65 efp libretro-nestopia iproute2 nftables util-linux python3-venv zip espeak-ng pulseaudio pulseaudio-utils libasound2-plugins) ;;
         relay) packages+=(openssl) ;;
         lint) packages+=(shellcheck python3-venv) ;;
+        dist) packages+=(binutils dpkg-dev jq zip) ;;
+        zig) packages+=(python3-venv) ;;
+        mingw) packages+=(gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-win32) ;;
+        x86_64-linux-gnu) architectures+=(amd64) ;;
+        aarch64-linux-gnu) architectures+=(arm64) ;;
+        arm-linux-gnueabihf) architectures+=(armhf) ;;
+        emulators) packages+=(qemu-user wine wine64) ;;
+        debootstrap) packages+=(debootstrap) ;;
     esac
 done
 
 if command -v dpkg-query >/dev/null; then
     missing=()
+    for architecture in "${architectures[@]}"; do
+        packages+=("libasound2-dev:$architecture" "libgcc-s1:$architecture")
+    done
     for package in "${packages[@]}"; do
         dpkg-query --show --showformat '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
     done
@@ -23,10 +36,13 @@ if command -v dpkg-query >/dev/null; then
         echo "Installing with apt: ${missing[*]}"
         as_root=(env DEBIAN_FRONTEND=noninteractive)
         ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+        for architecture in "${architectures[@]}"; do
+            "${as_root[@]}" dpkg --add-architecture "$architecture"
+        done
         "${as_root[@]}" apt-get update -qq
         "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
     fi
-elif [[ $* != build ]]; then
+elif [[ $* != build && ${#packages[@]} -gt 0 ]]; then
     echo "This is not Debian or Ubuntu, so make sure that you have: ${packages[*]}"
 fi
 
@@ -49,10 +65,44 @@ python_package() {
     fi
 }
 
+# `conda_packages FOLDER PACKAGE...`. It fails where there is no micromamba.
+conda_packages() {
+    [[ $(cat "$tools/conda/$1/wanted" 2>/dev/null) != "${*:2}" ]] || return 0
+    command -v micromamba >/dev/null || return
+    echo "Installing ${*:2} from conda-forge, in $tools/conda/$1"
+    rm -rf "$tools/conda/$1"
+    mkdir -p "$tools/conda"
+    micromamba create --yes --quiet --prefix "$(realpath "$tools/conda")/$1" --override-channels --channel conda-forge "${@:2}" &&
+        echo "${*:2}" >"$tools/conda/$1/wanted"
+}
+
 for group in "$@"; do
     case $group in
+        zig)
+            python_package ziglang==0.15.2
+            python_package cargo-zigbuild==0.24.0
+            ;;
+        rust-src)
+            version=$(rustc --version | cut -d' ' -f2)
+            if ! conda_packages rust "rust=$version" "rust-src=$version"; then
+                echo "rustup can't add the target, nor can micromamba fetch Rust $version's source. Install either." >&2
+                exit 1
+            fi
+            ;;
         test) python_package libretro.py==0.6.0 ;;
-        lint) python_package ruff==0.14.0 ;;
+        lint)
+            python_package ruff==0.14.0
+            if ! conda_packages lint "cargo-deny=$deny" actionlint=1.7.12; then
+                if ! command -v actionlint >/dev/null; then
+                    echo "Linting needs micromamba, or else actionlint, which lints the release workflow. Install either." >&2
+                    exit 1
+                fi
+                if ! command -v cargo-deny >/dev/null; then
+                    echo "Installing cargo-deny with cargo"
+                    cargo install --locked "cargo-deny@$deny"
+                fi
+            fi
+            ;;
         fuzz)
             if ! command -v cargo-fuzz >/dev/null; then
                 echo "Installing cargo-fuzz with cargo"

@@ -27,11 +27,11 @@ if [[ ! -x $profdata ]]; then
     fi
 fi
 
-forget() { cargo clean --quiet --release --package tetanes-core --package contra-console; }
+forget() { cargo clean --quiet --release ${CONTRA_TARGET:+--target "$CONTRA_TARGET"} --package tetanes-core --package contra-console; }
 lab() { cargo run --locked --quiet --bin contra-lab -- "$@"; }
 build_with() {
     forget
-    CONTRA_PGO_FLAG=$1 RUSTC_WRAPPER=$(realpath "$0") make --no-print-directory core CORE="$2"
+    CONTRA_PGO_FLAG=$1 RUSTC_WRAPPER=$(realpath "$0") scripts/build.sh "$2"
 }
 
 rm -rf "$work/profiles"

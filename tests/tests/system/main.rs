@@ -2,8 +2,10 @@
 
 mod feel;
 mod friends;
+mod installing;
 mod mobility;
 mod other_frontends;
+mod packages;
 mod retroarch;
 mod retroarch_rooms;
 mod routers;

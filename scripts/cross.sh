@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# `cross.sh TARGET COMMAND ARGUMENTS...` runs a cargo command for a Rust target, with the C toolchain that makes the
+# result run on other people's machines. It installs the toolchains that it can.
+set -euo pipefail
+
+# Debian 10's, which RetroPie has.
+glibc=2.28
+# Android 7's.
+android_api=24
+
+target=$1
+mkdir -p "${CARGO_TARGET_DIR:=target}"
+tools=$(cd "$CARGO_TARGET_DIR" && pwd)
+cargo=(cargo "$2" --target "$target")
+variable=${target//-/_}
+linker=CARGO_TARGET_$(tr '[:lower:]' '[:upper:]' <<<"$variable")_LINKER
+
+refuse() {
+    echo "$1" >&2
+    exit 1
+}
+
+case $target in
+    *-linux-gnu*)
+        multiarch=${target/-unknown/}
+        multiarch=${multiarch/armv7/arm}
+        scripts/need.sh build zig "$multiarch"
+        export PATH=$tools/python/bin:$PATH
+        export "PKG_CONFIG_ALLOW_CROSS_$variable=1" "PKG_CONFIG_PATH_$variable=/usr/lib/$multiarch/pkgconfig"
+        cargo=(cargo-zigbuild "${2/#build/zigbuild}" --target "$target.$glibc")
+        ;;
+    *-windows-gnu) scripts/need.sh build mingw ;;
+    *-apple-darwin)
+        [[ $(uname) == Darwin ]] || refuse "A build for macOS needs Apple's SDK, and so a Mac."
+        export MACOSX_DEPLOYMENT_TARGET=11.0
+        ;;
+    *-android*)
+        [[ -d ${ANDROID_NDK_HOME:-} ]] || refuse "A build for Android needs Google's NDK. Set ANDROID_NDK_HOME to its folder."
+        scripts/need.sh build
+        programs=$(echo "$ANDROID_NDK_HOME"/toolchains/llvm/prebuilt/*/bin)
+        clang=$programs/${target/armv7/armv7a}$android_api-clang
+        export "$linker=$clang" "CC_$variable=$clang" "CXX_$variable=$clang++" "AR_$variable=$programs/llvm-ar"
+        export ANDROID_PLATFORM=android-$android_api
+        ;;
+esac
+
+# Where rustup can't add the target, its standard library is compiled from conda-forge's copy of the source.
+if [[ ! -d $(rustc --print target-libdir --target "$target") ]]; then
+    if [[ -d $tools/conda/rust ]] || ! rustup target add "$target" 2>/dev/null; then
+        scripts/need.sh rust-src
+        export RUSTC=$tools/conda/rust/bin/rustc RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_unwind
+    fi
+fi
+
+exec "${cargo[@]}" "${@:3}"

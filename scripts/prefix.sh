@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# `prefix.sh install|uninstall` lays the core out for every user, under DESTDIR and PREFIX. It touches no user's folder.
+set -euo pipefail
+
+prefix=${PREFIX:-/usr/local}
+# Each distribution's RetroArch looks among its own libraries.
+multiarch=$(${CC:-cc} -print-multiarch 2>/dev/null || true)
+if [[ -n ${LIBDIR:-} ]]; then
+    libraries=$LIBDIR
+elif [[ $prefix == /usr && -n $multiarch ]]; then
+    libraries=/usr/lib/$multiarch
+elif [[ $prefix == /usr && -d /usr/lib64 && ! -L /usr/lib64 ]]; then
+    libraries=/usr/lib64
+else
+    libraries=$prefix/lib
+fi
+
+core=${CORE:-contra_libretro.so}
+cores=${DESTDIR:-}$libraries/libretro
+info=${DESTDIR:-}$prefix/share/libretro/info
+own=${DESTDIR:-}$prefix/share/libretro-contra
+documents=${DESTDIR:-}$prefix/share/doc/libretro-contra
+
+if [[ $1 == install ]]; then
+    install -d "$cores" "$info" "$own" "$documents"
+    install -m 644 "$core" "$cores/"
+    install -m 644 contra_libretro.info "$info/"
+    install -m 644 scripts/Contra.cfg "$own/"
+    install -m 644 LICENSE-APACHE LICENSE-MIT "$documents/"
+    echo "Installed the core in $cores, and its info file in $info."
+    echo "So that the menu doesn't pause a match, each user can copy $own/Contra.cfg to config/Contra/ in RetroArch's folder."
+else
+    rm -f "$cores/$(basename "$core")" "$info/contra_libretro.info" "$own/Contra.cfg" "$documents"/LICENSE-{APACHE,MIT}
+    rmdir "$own" "$documents" 2>/dev/null || true
+    echo "Removed the core from $cores, and its info file from $info."
+fi
