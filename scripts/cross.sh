@@ -48,7 +48,7 @@ esac
 if [[ ! -d $(rustc --print target-libdir --target "$target") ]]; then
     if [[ -d $tools/conda/rust ]] || ! rustup target add "$target" 2>/dev/null; then
         scripts/need.sh rust-src
-        export RUSTC=$tools/conda/rust/bin/rustc RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_unwind
+        export PATH=$tools/conda/rust/bin:$PATH RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_unwind
     fi
 fi
 

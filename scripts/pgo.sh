@@ -7,6 +7,8 @@ set -euo pipefail
 if [[ -n ${CONTRA_PGO_FLAG:-} ]]; then
     # The library's own crate is what links the profiler in.
     if [[ " $* " =~ --crate-name\ (tetanes_core|contra_console|contra_libretro)\  ]]; then
+        # zig can't link the profiler, and the training core runs only here.
+        [[ $CONTRA_PGO_FLAG != *generate* ]] || set -- "$@" -Clinker=cc
         exec "$@" "$CONTRA_PGO_FLAG"
     fi
     exec "$@"
