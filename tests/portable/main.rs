@@ -1,6 +1,6 @@
 //! `contra-portable CORE FOLDER` is the mock frontend, taking one order a line and answering each with one line.
 
-#[allow(dead_code, unreachable_pub, reason = "the other tests use the rest")]
+#[allow(unused, unreachable_pub, reason = "the other tests use the rest")]
 #[path = "../src/frontend/mod.rs"]
 mod frontend;
 
