@@ -7,6 +7,8 @@ set -euo pipefail
 if [[ -n ${CONTRA_PGO_FLAG:-} ]]; then
     # The library's own crate is what links the profiler in.
     if [[ " $* " =~ --crate-name\ (tetanes_core|contra_console|contra_libretro)\  ]]; then
+        # zig can't link the profiler, and the training core runs only here.
+        [[ $CONTRA_PGO_FLAG != *generate* ]] || set -- "$@" -Clinker=cc
         exec "$@" "$CONTRA_PGO_FLAG"
     fi
     exec "$@"
@@ -27,11 +29,11 @@ if [[ ! -x $profdata ]]; then
     fi
 fi
 
-forget() { cargo clean --quiet --release --package tetanes-core --package contra-console; }
+forget() { cargo clean --quiet --release ${CONTRA_TARGET:+--target "$CONTRA_TARGET"} --package tetanes-core --package contra-console; }
 lab() { cargo run --locked --quiet --bin contra-lab -- "$@"; }
 build_with() {
     forget
-    CONTRA_PGO_FLAG=$1 RUSTC_WRAPPER=$(realpath "$0") make --no-print-directory core CORE="$2"
+    CONTRA_PGO_FLAG=$1 RUSTC_WRAPPER=$(realpath "$0") scripts/build.sh "$2"
 }
 
 rm -rf "$work/profiles"
