@@ -10,6 +10,9 @@ use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring};
 
 /// Unconfirmed frames may not push the confirmed state out of the game's ring.
 const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
+/// A game may go on from a wrong prediction for this many frames while its replay runs. A replay that is no faster
+/// than the game would otherwise never be shown.
+const MAX_ASTRAY: u32 = 60;
 
 /// A decision that changes what a frame plays.
 pub(super) enum Order {
@@ -32,6 +35,8 @@ pub(super) struct Timeline {
     pub(super) blank: bool,
     /// The game has no state from before this frame.
     oldest_state: Frame,
+    /// The last frame that the game was at with no replay under way.
+    level_at: Frame,
     logs: Box<[InputLog; SEATS]>,
     orders: VecDeque<(Frame, Order)>,
     /// As it was before the first of the orders.
@@ -51,6 +56,7 @@ impl Timeline {
             at_rest_since: frame,
             blank: false,
             oldest_state: frame,
+            level_at: frame,
             logs: Box::new(std::array::from_fn(|_| InputLog::vacant(frame))),
             orders: VecDeque::new(),
             first_wiring: wiring,
@@ -98,8 +104,9 @@ impl Timeline {
         self.logs.iter().filter_map(InputLog::known_to).chain(self.decided_to).min().unwrap_or(self.frame)
     }
 
+    /// Whether the game may go on, as far as its replays are concerned.
     pub(super) fn has_room(&self) -> bool {
-        self.frame - self.confirmed < MAX_UNCONFIRMED
+        self.frame - self.confirmed < MAX_UNCONFIRMED && self.frame - self.level_at < MAX_ASTRAY
     }
 
     /// The confirmed state at `frame`, or nothing if the game no longer keeps it.
@@ -146,6 +153,9 @@ impl Timeline {
 
     /// Replays from the first frame on which the game read a wrong input. Returns how many frames that is.
     pub(super) fn correct(&mut self, game: &mut impl Game) -> u32 {
+        if game.exact_to() >= self.frame {
+            self.level_at = self.frame;
+        }
         let mut first_wrong = None;
         for frame in self.confirmed.until(self.frame) {
             let best = self.best_input(frame);
@@ -173,7 +183,7 @@ impl Timeline {
         for frame in from.until(end) {
             self.played_with[frame.slot(KEPT_FRAMES)] = self.best_input(frame);
         }
-        self.frame = end;
+        (self.frame, self.level_at) = (end, self.level_at + (end - from));
         self.replay(from, game)
     }
 
@@ -211,7 +221,7 @@ impl Timeline {
 
     /// Goes on from a state that the game has just imported at `frame`, and returns the frame that play had reached.
     pub(super) fn restart_at(&mut self, frame: Frame) -> Frame {
-        (self.confirmed, self.oldest_state, self.at_rest_since) = (frame, frame, frame);
+        (self.confirmed, self.oldest_state, self.at_rest_since, self.level_at) = (frame, frame, frame, frame);
         std::mem::replace(&mut self.frame, frame)
     }
 }

@@ -247,3 +247,14 @@ fn a_host_that_slept_adopts_the_guests_game_even_if_packets_come_before_its_firs
     world.set_paused(HOST, false).play(secs(1)).converges().unwrap();
     assert!(world.machines[HOST].events.contains(&Event::Adopted));
 }
+
+#[test]
+fn a_replay_that_is_no_faster_than_the_game_is_still_shown_within_a_second() {
+    let mut world = settled(Link::GATE, ROLLBACK, 15);
+    world.machines[GUEST].game.replay_speed = Some(1);
+    for _ in 0..2000 {
+        let game = &world.play(PERIOD).machines[GUEST].game;
+        assert!(game.frame - game.last_level <= 61);
+    }
+    world.verdict().unwrap();
+}

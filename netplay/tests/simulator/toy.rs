@@ -29,6 +29,8 @@ pub(crate) struct Toy {
     /// The state at each import, which the checker takes.
     pub(crate) imports: Vec<(Frame, u64)>,
     pub(crate) frame: Frame,
+    /// Where it last was with no replay under way.
+    pub(crate) last_level: Frame,
     exact_to: Frame,
     replays: u64,
     ring: Vec<Slot>,
@@ -37,7 +39,16 @@ pub(crate) struct Toy {
 impl Toy {
     pub(crate) fn new() -> Self {
         let (frame, ring) = (Frame(0), vec![Slot::default(); KEPT_STATES]);
-        Self { replay_speed: None, leaks_replays: false, imports: Vec::new(), frame, exact_to: frame, replays: 0, ring }
+        Self {
+            replay_speed: None,
+            leaks_replays: false,
+            imports: Vec::new(),
+            frame,
+            last_level: frame,
+            exact_to: frame,
+            replays: 0,
+            ring,
+        }
     }
 
     fn slot(&self, frame: Frame) -> &Slot {
@@ -54,6 +65,9 @@ impl Toy {
             self.exact_to = frame + 1;
             self.ring[self.exact_to.slot(KEPT_STATES)].state =
                 state + if self.leaks_replays { self.replays } else { 0 };
+        }
+        if self.exact_to == self.frame {
+            self.last_level = self.frame;
         }
     }
 
