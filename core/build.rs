@@ -10,5 +10,11 @@ fn main() {
     if system == "android" {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,max-page-size=16384");
     }
+    // libopus guards its stack with libssp, which must not become a DLL that players need. The rest are what it calls.
+    if system == "windows" && std::env::var("CARGO_CFG_TARGET_ENV").as_deref() == Ok("gnu") {
+        for library in [":libssp.a", "mingwex", "msvcrt", "advapi32", "kernel32"] {
+            println!("cargo::rustc-cdylib-link-arg=-l{library}");
+        }
+    }
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -29,7 +29,11 @@ case $target in
         export "PKG_CONFIG_ALLOW_CROSS_$variable=1" "PKG_CONFIG_PATH_$variable=/usr/lib/$multiarch/pkgconfig"
         cargo=(cargo-zigbuild "${2/#build/zigbuild}" --target "$target.$glibc")
         ;;
-    *-windows-gnu) scripts/need.sh build mingw ;;
+    *-windows-gnu)
+        scripts/need.sh build mingw
+        # iroh-relay also builds a DLL with no exports. MinGW then exports every symbol, and can run out of ordinals.
+        export "${linker/%LINKER/RUSTFLAGS}=-Clink-arg=-Wl,--exclude-all-symbols"
+        ;;
     *-apple-darwin)
         [[ $(uname) == Darwin ]] || refuse "A build for macOS needs Apple's SDK, and so a Mac."
         export MACOSX_DEPLOYMENT_TARGET=11.0
