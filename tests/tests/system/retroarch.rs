@@ -51,7 +51,9 @@ fn two_retroarchs_play_the_built_in_game_and_efp() {
             reports.iter().all(|report| report["hashes_compared"].as_u64() >= Some(5) && report["desyncs"] == 0),
             "{reports:?}"
         );
-        assert!(reports.iter().any(|report| report["rollbacks"].as_u64() > Some(0)));
+        // A slow machine is given a delay instead.
+        let has_delay = reports[0]["delay_frames"]["p50"].as_u64() > Some(0);
+        assert!(has_delay || reports.iter().any(|report| report["rollbacks"].as_u64() > Some(0)), "{reports:?}");
         assert!(fs::read_to_string(host.folder.path().join("core.opt")).unwrap().contains("contra_netplay = \"off\""));
     }
 }
