@@ -1,4 +1,4 @@
-# `make` builds the core. The README lists the other targets.
+# `make` builds the core. docs/development.md lists the other targets.
 
 export PATH := $(HOME)/.cargo/bin:$(PATH)
 

@@ -36,8 +36,8 @@ impl Content<'_> {
             (None, None) => BUILT_IN_GAME,
             (None, Some(path)) => {
                 // Just past the most that a game may be, which is enough to refuse it.
-                let result =
-                    std::fs::File::open(path).and_then(|file| file.take((64 << 20) + 1).read_to_end(&mut read));
+                let result = std::fs::File::open(path)
+                    .and_then(|file| file.take(Cartridge::MAX_FILE_LEN as u64 + 1).read_to_end(&mut read));
                 result.map_err(|error| format!("Can't read {}: {error}.", self.title()))?;
                 &read
             }

@@ -11,7 +11,7 @@ use embedded_graphics::{
     text::{Baseline, Text},
 };
 
-use crate::screen::OVERSCAN;
+use crate::look::OVERSCAN;
 
 /// Clear of the overscan, cropped or not.
 pub(crate) const MARGIN: i32 = OVERSCAN as i32 + 4;

@@ -2,12 +2,14 @@
 #![deny(unsafe_code)]
 
 mod cheats;
+mod clock;
 mod config;
 mod content;
 mod disk;
 mod drawing;
 #[allow(unsafe_code)]
 mod libretro;
+mod look;
 mod mirrors;
 mod online;
 mod options;

@@ -9,7 +9,7 @@ use contra_netplay::{
 
 use crate::{
     libretro::Frontend,
-    screen::{Aspect, Look},
+    look::{Aspect, Look},
     voice::{Policy, Source, VoiceOptions},
 };
 

@@ -3,7 +3,7 @@
 use contra_console::{Aim, Controls, HEIGHT, WIDTH};
 use libretro_rs::sys::*;
 
-use crate::{libretro::Frontend, options::Options, screen::Look};
+use crate::{libretro::Frontend, look::Look, options::Options};
 
 pub(crate) const PORTS: usize = 4;
 
@@ -102,9 +102,7 @@ impl Pads {
         for (pad, held) in controls.pads.iter_mut().zip(held) {
             *pad = (held | if turbo_fires { held >> 8 & (A | B) } else { 0 }) as u8;
         }
-        if let Some(port) = self.zapper_port() {
-            (controls.zapper, controls.pads[1]) = (Some(self.aim(frontend, port, options.look)), 0);
-        }
+        controls.zapper = self.zapper_port().map(|port| self.aim(frontend, port, options.look));
         controls
     }
 

@@ -264,7 +264,7 @@ impl Player {
         if !is_routine {
             self.solo.console.try_out(&state)?;
         }
-        state.keep_settings_of(self.online.console().unwrap_or(&self.solo.console), self.cheats.are_managed);
+        self.online.console().unwrap_or(&self.solo.console).share_settings(&mut state, self.cheats.are_managed);
         Ok(state)
     }
 

@@ -65,13 +65,14 @@ impl Solo {
         self.go_to(state);
     }
 
-    /// Goes back to the game from before [`Self::take_over`], with the save as it is now.
-    pub(crate) fn hand_back(&mut self) {
-        if let Some(own) = self.set_aside.take().filter(|_| self.console.borrowed) {
-            self.console.restore(&own);
-            self.mirrors.give_save(&mut self.console);
-            self.mirrors.show_ram(&mut self.console);
-        }
+    /// Goes back to the game from before [`Self::take_over`], with the save as it is now. Returns the other game.
+    pub(crate) fn hand_back(&mut self) -> Option<Snapshot> {
+        let own = self.set_aside.take().filter(|_| self.console.borrowed)?;
+        let borrowed = self.console.snapshot();
+        self.console.restore(&own);
+        self.mirrors.give_save(&mut self.console);
+        self.mirrors.show_ram(&mut self.console);
+        Some(borrowed)
     }
 
     pub(crate) fn pack_state(&self) -> Vec<u8> {
@@ -82,7 +83,10 @@ impl Solo {
         self.mirrors.take_writes(&mut self.console);
     }
 
-    pub(crate) fn run_frame(&mut self, frontend: &Frontend, controls: Controls, output: Output) {
+    pub(crate) fn run_frame(&mut self, frontend: &Frontend, mut controls: Controls, output: Output) {
+        if controls.zapper.is_some() {
+            controls.pads[1] = 0;
+        }
         if self.stopwatch.run_frame(&mut self.console, controls, output).is_err() {
             frontend.say("The emulated console broke down, so the game restarts. Your save is safe.");
             self.switch_off_and_on();

@@ -66,7 +66,7 @@ fn reference() -> String {
 fn row(option: &CoreOption) -> String {
     let values: Vec<_> = option.values.iter().map(|(value, _)| format!("`{value}`")).collect();
     let scope = match option.scope {
-        Scope::Room => "Finds the room",
+        Scope::Room => "How you connect",
         Scope::Host => "The host's",
         Scope::Personal => "Personal",
     };

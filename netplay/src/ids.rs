@@ -155,7 +155,7 @@ pub struct Peer(pub u32);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MatchId(pub u64);
 
-/// Counts the links to a peer. It changes only when a new link wins.
+/// Tells the links to a peer apart. It changes only when a new link wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Epoch(pub u32);
 

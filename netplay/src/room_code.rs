@@ -25,6 +25,8 @@ pub enum CodeError {
 }
 
 impl RoomCode {
+    /// How many symbols a code has.
+    pub const LEN: usize = LEN;
     /// Every symbol, in order.
     pub const SYMBOLS: &[u8; 32] = SYMBOLS;
 

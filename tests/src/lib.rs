@@ -7,6 +7,7 @@ pub mod group;
 pub mod introspection;
 pub mod lag;
 pub mod network;
+pub mod pair;
 pub mod player;
 pub mod remote;
 pub mod retroarch;

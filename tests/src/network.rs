@@ -18,7 +18,8 @@ use tempfile::TempDir;
 
 use crate::{
     Process,
-    remote::{Pair, Setup},
+    pair::Pair,
+    remote::Setup,
     switch::{self, Link, Rules},
 };
 

@@ -17,7 +17,6 @@ use tempfile::TempDir;
 use crate::{
     PATIENCE, Process,
     games::WITNESS,
-    group,
     player::{self, Order, View},
     poll_for,
     room_screen::AtThePad,
@@ -231,54 +230,5 @@ impl AtThePad for Remote {
 
     fn log_lines(&self) -> Vec<String> {
         self.look().log
-    }
-}
-
-/// A host and a guest.
-pub struct Pair {
-    pub host: Remote,
-    pub guest: Remote,
-}
-
-impl Pair {
-    pub fn load(host: &Setup, guest: &Setup) -> Self {
-        Self { host: host.load(), guest: guest.load() }
-    }
-
-    pub fn on_loopback() -> Self {
-        let (host, guest, _) = Setup::on_loopback();
-        Self::load(&host, &guest)
-    }
-
-    pub fn both(&self) -> [&Remote; 2] {
-        [&self.host, &self.guest]
-    }
-
-    pub fn set(self, option: &str, value: &str) -> Self {
-        self.both().iter().for_each(|player| _ = player.set(option, value));
-        self
-    }
-
-    #[track_caller]
-    pub fn join(self) -> Self {
-        self.host.go("host").wait_to_hear("is open");
-        self.guest.go("join").wait_to_hear("You joined");
-        self.host.wait_to_hear("joined on pad 2");
-        self
-    }
-
-    pub fn mash(&self, rate: f64) -> &Self {
-        self.both().iter().for_each(|player| _ = player.mash(rate));
-        self
-    }
-
-    #[track_caller]
-    pub fn meet(&self) -> [View; 2] {
-        group::meet(self.both())
-    }
-
-    #[track_caller]
-    pub fn assert_in_sync(&self) -> [View; 2] {
-        group::assert_in_sync(self.both())
     }
 }

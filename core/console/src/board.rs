@@ -11,8 +11,6 @@ use tetanes_core::{
     memory::{Memory, RamState, Src},
 };
 
-use crate::cartridge::{Cartridge, RomError};
-
 pub(crate) const PRG_BANK: usize = 0x4000;
 pub(crate) const CHR_BANK: usize = 0x2000;
 /// RAM sizes are `64 << shift` bytes. No supported board addresses more than 256 KiB.
@@ -66,12 +64,11 @@ impl Board {
         self.submapper < 16 && self.prg_ram_shift <= MAX_RAM_SHIFT && self.chr_ram_shift <= MAX_RAM_SHIFT
     }
 
-    /// A console that has just been switched on with `cartridge` on this board.
-    pub(crate) fn power_on(&self, cartridge: &Cartridge) -> Result<Bus, RomError> {
-        let (prg, chr) = (cartridge.prg(), cartridge.chr());
+    /// A console that has just been switched on with this ROM, unless the engine lacks the mapper.
+    pub(crate) fn power_on(&self, prg: &[u8], chr: &[u8], trainer: &[u8]) -> Option<Bus> {
         // The engine sizes its memory by its game database, which it can't consult about a blank ROM.
         let header = self.header(prg.len(), chr.len());
-        let mut cart = load(&mut header.chain(std::io::repeat(0))).ok_or(RomError::Mapper(self.mapper))?;
+        let mut cart = load(&mut header.chain(std::io::repeat(0)))?;
         cart.game_info = None;
         cart.region = self.region.engine();
         // The engine fits Bandai's boards with their EEPROMs only for these sizes, which no iNES header can give.
@@ -82,9 +79,8 @@ impl Board {
         }
         cart.memory.region_mut(Src::PrgRom).copy_from_slice(prg);
         cart.memory.region_mut(Src::Chr)[..chr.len()].copy_from_slice(chr);
-        cart.memory.region_mut(Src::PrgRam)[TRAINER_OFFSET..][..cartridge.trainer().len()]
-            .copy_from_slice(cartridge.trainer());
-        cart.mapper = Mapper::from_cart(&mut cart).map_err(|_| RomError::Mapper(self.mapper))?;
+        cart.memory.region_mut(Src::PrgRam)[TRAINER_OFFSET..][..trainer.len()].copy_from_slice(trainer);
+        cart.mapper = Mapper::from_cart(&mut cart).ok()?;
         // Otherwise power-on would wipe the trainer.
         cart.memory.set_battery_backed(true);
 
@@ -97,7 +93,7 @@ impl Board {
         bus.reset(ResetKind::Hard);
         bus.clock_sync();
         mirror_chip_memory(&mut bus);
-        Ok(bus)
+        Some(bus)
     }
 
     /// What the engine's game database says about this ROM.

@@ -7,7 +7,6 @@ use crate::{
     header::{self, Format, Header},
 };
 
-const MAX_FILE_LEN: usize = 64 << 20;
 const TRAINER_LEN: usize = 512;
 /// The most banks that a NES 2.0 header can count.
 const MAX_BANKS: usize = 0xEFF;
@@ -58,6 +57,9 @@ struct Rom {
 }
 
 impl Cartridge {
+    /// A longer file is refused.
+    pub const MAX_FILE_LEN: usize = 64 << 20;
+
     /// Reads a `.nes` file. Its `name` matters only where the header is silent on the region.
     pub fn parse(file: &[u8], name: &str) -> Result<Self, RomError> {
         let (header, body) = split_header(file)?;
@@ -117,7 +119,7 @@ fn split_header(file: &[u8]) -> Result<(Header, &[u8]), RomError> {
     let starts = |magics: &[&[u8]]| magics.iter().any(|magic| file.starts_with(magic));
     Err(match file.split_first_chunk() {
         _ if file.is_empty() => RomError::Empty,
-        _ if file.len() > MAX_FILE_LEN => RomError::TooLarge,
+        _ if file.len() > Cartridge::MAX_FILE_LEN => RomError::TooLarge,
         _ if starts(&[b"FDS\x1a", b"\x01*NINTENDO-HVC*"]) => RomError::Disk,
         _ if starts(&[b"NESM\x1a", b"NSFE"]) => RomError::Music,
         _ if starts(&[b"UNIF"]) => RomError::Unif,

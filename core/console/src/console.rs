@@ -6,7 +6,6 @@ use std::{
     sync::Arc,
 };
 
-use serde::{Deserialize, Serialize};
 use tetanes_core::{
     bus::Bus,
     common::ResetKind,
@@ -20,6 +19,7 @@ use crate::{
     board::{self, Board, Region},
     cartridge::{Cartridge, RomError},
     cheat::{Cheat, MAX_CHEATS},
+    controls::{Adapter, Controls},
     machine::Machine,
     snapshot::Snapshot,
     sprites::ExtraSprites,
@@ -34,36 +34,6 @@ const MAX_STUMBLES: usize = 32;
 const UP_AND_DOWN: u8 = 0x30;
 const LEFT_AND_RIGHT: u8 = 0xC0;
 const WORK_RAM_LEN: usize = 0x2000;
-
-/// What is plugged in, for one frame.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Controls {
-    /// From the lowest bit: A, B, Select, Start, Up, Down, Left, Right.
-    pub pads: [u8; 4],
-    /// A Zapper in the second port.
-    pub zapper: Option<Aim>,
-}
-
-/// What carries the third and fourth pads. Its order is part of the state format.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Adapter {
-    /// Nothing, so the game sees two pads.
-    #[default]
-    None,
-    /// The NES's Four Score.
-    FourScore,
-    /// The Famicom's expansion port.
-    Famicom,
-}
-
-/// Where a Zapper points.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Aim {
-    /// The pixel, or `None` for away from the screen.
-    pub at: Option<(u8, u8)>,
-    /// Whether the trigger is pulled.
-    pub trigger: bool,
-}
 
 /// What a frame makes besides the next state. None of it changes that state. The default is nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -113,7 +83,8 @@ impl Console {
     }
 
     pub(crate) fn on_board(cartridge: &Cartridge, board: Board) -> Result<Self, RomError> {
-        let bus = catch_unwind(|| board.power_on(cartridge)).map_err(|_| RomError::Mapper(board.mapper))??;
+        let bus = catch_unwind(|| board.power_on(cartridge.prg(), cartridge.chr(), cartridge.trainer()));
+        let bus = bus.ok().flatten().ok_or(RomError::Mapper(board.mapper))?;
         Ok(Self {
             cartridge: cartridge.clone(),
             waveform: Waveform::new(&bus.apu),
@@ -226,6 +197,14 @@ impl Console {
         (snapshot.opposite_directions, snapshot.borrowed) = (self.opposite_directions, self.borrowed);
         snapshot.adapter = self.adapter;
         snapshot.machine.capture(&self.bus);
+    }
+
+    /// Gives `state` what the player has chosen here, so that loading it changes no setting.
+    pub fn share_settings(&self, state: &mut Snapshot, cheats_too: bool) {
+        (state.opposite_directions, state.adapter) = (self.opposite_directions, self.adapter);
+        if cheats_too {
+            state.cheats = self.cheats.clone();
+        }
     }
 
     /// Goes to a snapshot of the same game, on whichever board and region it was taken.

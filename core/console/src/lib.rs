@@ -5,6 +5,7 @@ mod board;
 mod cartridge;
 mod cheat;
 mod console;
+mod controls;
 mod difference;
 mod header;
 mod machine;
@@ -18,12 +19,17 @@ mod waveform;
 pub use board::Region;
 pub use cartridge::{Cartridge, RomError};
 pub use cheat::{Cheat, CheatError, MAX_CHEATS};
-pub use console::{Adapter, Aim, Console, Controls, Fault, Output, Played};
+pub use console::{Console, Fault, Output, Played};
+pub use controls::{Adapter, Aim, Controls};
 pub use mixer::{Mixer, SAMPLE_RATE};
-pub use painter::{HEIGHT, Painter, Palette, WIDTH};
+pub use painter::{Painter, Palette};
 pub use snapshot::Snapshot;
 pub use state::{StateError, first_difference};
 pub use waveform::Volumes;
 
 /// Goes up whenever the same input could give a different game. Only equal revisions play together.
 pub const EMULATION_REVISION: u16 = 1;
+/// The picture's width in pixels.
+pub const WIDTH: usize = 256;
+/// The picture's height in pixels.
+pub const HEIGHT: usize = 240;

@@ -14,7 +14,7 @@ use tetanes_core::{
     ppu::{PaletteRam, Ppu, scroll::Scroll, sprite::Sprite},
 };
 
-use crate::painter::{HEIGHT, WIDTH};
+use crate::{HEIGHT, WIDTH};
 
 /// Declares a struct that holds the named fields of an engine part, with copies in both directions.
 macro_rules! fields_of {

@@ -2,12 +2,8 @@
 
 use tetanes_core::{ppu::Ppu, video::Video};
 
-use crate::console::Console;
+use crate::{HEIGHT, WIDTH, console::Console};
 
-/// The picture's width in pixels.
-pub const WIDTH: usize = 256;
-/// The picture's height in pixels.
-pub const HEIGHT: usize = 240;
 /// 64 colours, under each of eight settings of the emphasis bits.
 const COLOURS: usize = 512;
 

@@ -9,12 +9,7 @@ use bincode::{
 };
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::{
-    board::Board,
-    cheat::Cheat,
-    console::{Adapter, Console},
-    machine::Machine,
-};
+use crate::{board::Board, cheat::Cheat, controls::Adapter, machine::Machine};
 
 /// Fixed-width integers keep each field at its offset from frame to frame, which rewind's deltas rely on.
 pub(crate) const ENCODING: Configuration<LittleEndian, Fixint, Limit<{ 64 << 10 }>> =
@@ -42,14 +37,6 @@ impl Snapshot {
         hasher.0.update(&self.machine.ram);
         hasher.0.update(&self.machine.cartridge_ram);
         hasher.0.digest()
-    }
-
-    /// Takes what the player has chosen from `console`, so that loading a state changes no setting.
-    pub fn keep_settings_of(&mut self, console: &Console, cheats_too: bool) {
-        (self.opposite_directions, self.adapter) = (console.opposite_directions, console.adapter);
-        if cheats_too {
-            self.cheats = console.cheats.clone();
-        }
     }
 
     /// What the game's `.srm` file would hold.

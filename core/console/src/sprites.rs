@@ -2,7 +2,7 @@
 
 use tetanes_core::bus::Bus;
 
-use crate::painter::{HEIGHT, WIDTH};
+use crate::{HEIGHT, WIDTH};
 
 const SPRITES_A_LINE: usize = 8;
 

@@ -8,6 +8,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError, TryLockError},
 };
 
+use contra_console::Region;
 use libretro_rs::sys;
 use once_cell::sync::Lazy;
 
@@ -16,27 +17,28 @@ use super::{
     frontend::{self, Frontend, Timing},
     logger,
 };
-use crate::{content::Content, player::Player};
+use crate::{content::Content, options::Options, pads::PORTS, player::Player};
 
 /// What a frontend may ask for from inside one of its own callbacks, while the player is busy.
 #[derive(Clone, Copy, Default)]
-struct Shelf {
+struct Interface {
     frontend: Frontend,
-    timing: Option<Timing>,
     /// The address and length of each.
     ram: (usize, usize),
     save: (usize, usize),
+    /// What was plugged in before there was a game.
+    early_devices: [Option<c_uint>; PORTS],
 }
 
-static SHELF: Lazy<Mutex<Shelf>> = Lazy::new(Mutex::default);
+static INTERFACE: Lazy<Mutex<Interface>> = Lazy::new(Mutex::default);
 static PLAYER: Mutex<Option<Player>> = Mutex::new(None);
 
-fn shelf() -> MutexGuard<'static, Shelf> {
-    SHELF.lock().unwrap_or_else(PoisonError::into_inner)
+fn interface() -> MutexGuard<'static, Interface> {
+    INTERFACE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn remember_timing(timing: Timing) {
-    shelf().timing = Some(timing);
+fn timing() -> Timing {
+    frontend::declared_timing().unwrap_or_else(|| Options::default().look.timing(Region::Ntsc))
 }
 
 /// Gives the default result after a panic, and to a frontend that calls in again from a callback.
@@ -46,7 +48,7 @@ fn guarded<T: Default>(work: impl FnOnce(&mut Option<Player>, &Frontend) -> T) -
         Err(TryLockError::Poisoned(player)) => player.into_inner(),
         Err(TryLockError::WouldBlock) => return T::default(),
     };
-    let frontend = shelf().frontend;
+    let frontend = interface().frontend;
     let result = catch_unwind(AssertUnwindSafe(|| work(&mut player, &frontend))).unwrap_or_else(|_| {
         let _ = catch_unwind(AssertUnwindSafe(|| player.as_mut().map(|player| player.recover_from_bug(&frontend))));
         T::default()
@@ -66,13 +68,13 @@ extern "C" fn retro_api_version() -> c_uint {
 
 #[unsafe(no_mangle)]
 extern "C" fn retro_set_environment(callback: sys::retro_environment_t) {
-    shelf().frontend.environment = callback;
+    interface().frontend.environment = callback;
     guarded(|_, frontend| frontend.declare_core());
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn retro_set_video_refresh(callback: sys::retro_video_refresh_t) {
-    shelf().frontend.video = callback;
+    interface().frontend.video = callback;
 }
 
 /// The core sends its sound in batches only.
@@ -81,21 +83,23 @@ extern "C" fn retro_set_audio_sample(_: sys::retro_audio_sample_t) {}
 
 #[unsafe(no_mangle)]
 extern "C" fn retro_set_audio_sample_batch(callback: sys::retro_audio_sample_batch_t) {
-    shelf().frontend.audio = callback;
+    interface().frontend.audio = callback;
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn retro_set_input_poll(callback: sys::retro_input_poll_t) {
-    shelf().frontend.input_poll = callback;
+    interface().frontend.input_poll = callback;
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn retro_set_input_state(callback: sys::retro_input_state_t) {
-    shelf().frontend.input_state = callback;
+    interface().frontend.input_state = callback;
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn retro_init() {
+    #[cfg(windows)]
+    super::pin::keep_library_loaded();
     logger::install();
 }
 
@@ -116,14 +120,13 @@ unsafe extern "C" fn retro_get_system_info(info: *mut sys::retro_system_info) {
 unsafe extern "C" fn retro_get_system_av_info(info: *mut sys::retro_system_av_info) {
     if !info.is_null() {
         // SAFETY: the frontend passes room for one.
-        unsafe { info.write(shelf().timing.unwrap_or_else(crate::screen::default_timing).to_sys()) };
+        unsafe { info.write(timing().to_sys()) };
     }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn retro_get_region() -> c_uint {
-    let is_50_hz = shelf().timing.is_some_and(|timing| timing.frame_rate < 55.0);
-    if is_50_hz { sys::RETRO_REGION_PAL } else { sys::RETRO_REGION_NTSC }
+    if timing().frame_rate < 55.0 { sys::RETRO_REGION_PAL } else { sys::RETRO_REGION_NTSC }
 }
 
 /// # Safety
@@ -139,6 +142,7 @@ unsafe fn content<'a>(game: *const sys::retro_game_info) -> Content<'a> {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn retro_load_game(game: *const sys::retro_game_info) -> bool {
+    let devices = interface().early_devices;
     retro_unload_game();
     guarded(|slot, frontend| {
         // SAFETY: the frontend keeps the content alive during this call.
@@ -150,10 +154,11 @@ unsafe extern "C" fn retro_load_game(game: *const sys::retro_game_info) -> bool 
         });
         let Ok(player) = loaded.inspect_err(|why| frontend.say(why)) else { return false };
         let place = |memory: &[Cell<u8>]| (memory.as_ptr().expose_provenance(), memory.len());
-        let (player, mut shelf) = (slot.insert(player), shelf());
-        (shelf.timing, shelf.ram, shelf.save) =
-            (Some(player.timing()), place(player.mirrors().ram()), place(player.mirrors().save()));
-        drop(shelf);
+        let (player, mut interface) = (slot.insert(player), interface());
+        (interface.ram, interface.save) = (place(player.mirrors().ram()), place(player.mirrors().save()));
+        drop(interface);
+        frontend::remember_timing(Some(player.timing()));
+        (0..).zip(devices).for_each(|(port, device)| _ = device.inspect(|&device| player.plug_in(port, device)));
         frontend.declare_game(player.mirrors());
         frontend.listen_to_keyboard();
         true
@@ -169,7 +174,8 @@ extern "C" fn retro_load_game_special(_: c_uint, _: *const sys::retro_game_info,
 extern "C" fn retro_unload_game() {
     guarded(|player, frontend| {
         // Statics outlive `dlclose`, so nothing of a game may stay in them.
-        *shelf() = Shelf { frontend: *frontend, ..Shelf::default() };
+        *interface() = Interface { frontend: *frontend, ..Interface::default() };
+        frontend::remember_timing(None);
         if let Some(player) = player.take() {
             player.unload(frontend);
         }
@@ -188,7 +194,10 @@ extern "C" fn retro_reset() {
 
 #[unsafe(no_mangle)]
 extern "C" fn retro_set_controller_port_device(port: c_uint, device: c_uint) {
-    with_player(|player, _| player.plug_in(port as usize, device));
+    guarded(|player, _| match player {
+        Some(player) => player.plug_in(port as usize, device),
+        None => interface().early_devices.get_mut(port as usize).into_iter().for_each(|early| *early = Some(device)),
+    });
 }
 
 #[unsafe(no_mangle)]
@@ -224,8 +233,8 @@ unsafe extern "C" fn retro_cheat_set(index: c_uint, enabled: bool, code: *const 
 
 fn memory(id: c_uint) -> (usize, usize) {
     match id {
-        sys::RETRO_MEMORY_SYSTEM_RAM => shelf().ram,
-        sys::RETRO_MEMORY_SAVE_RAM => shelf().save,
+        sys::RETRO_MEMORY_SYSTEM_RAM => interface().ram,
+        sys::RETRO_MEMORY_SAVE_RAM => interface().save,
         _ => (0, 0),
     }
 }

@@ -4,6 +4,7 @@ use std::{
     ffi::{CStr, CString, c_char, c_uint},
     path::PathBuf,
     ptr,
+    sync::{Mutex, PoisonError},
     time::Duration,
 };
 
@@ -224,7 +225,7 @@ impl Frontend {
 
     /// A new frame rate makes the frontend restart its drivers, so that is asked for only when it has to be.
     pub(crate) fn change_timing(&self, from: Timing, to: Timing) {
-        super::exports::remember_timing(to);
+        remember_timing(Some(to));
         let mut info = to.to_sys();
         // SAFETY: each call reads its own struct.
         unsafe {
@@ -263,4 +264,15 @@ impl Frontend {
             stereo = stereo.get(taken.saturating_mul(2)..).filter(|_| taken > 0).unwrap_or_default();
         }
     }
+}
+
+/// A frontend may ask for it from inside one of its own callbacks, while the player is busy.
+static TIMING: Mutex<Option<Timing>> = Mutex::new(None);
+
+pub(super) fn remember_timing(timing: Option<Timing>) {
+    *TIMING.lock().unwrap_or_else(PoisonError::into_inner) = timing;
+}
+
+pub(super) fn declared_timing() -> Option<Timing> {
+    *TIMING.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,6 +6,8 @@ mod frontend;
 mod keyboard;
 mod logger;
 mod microphone;
+#[cfg(windows)]
+mod pin;
 
 pub(crate) use frontend::{Frontend, Geometry, Speed, StateUse, Timing};
 pub(crate) use microphone::Microphone;

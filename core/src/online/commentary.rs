@@ -1,31 +1,17 @@
 //! Tells the player what happens in a match.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use contra_netplay::{Peer, Seats, Wiring, session::Event, transport::Role};
 
-use super::{bundle, lobby::Lobby, match_play::Match, words};
+use super::{
+    bundle,
+    lobby::Lobby,
+    match_play::{Match, Told},
+    overlay::NOTICEABLE,
+    words,
+};
 use crate::{disk::Disk, libretro::Frontend};
-
-/// A shorter pause is a hiccup, and not worth a word.
-pub(super) const NOTICEABLE: Duration = Duration::from_millis(250);
-
-/// What the player has been told so far.
-#[derive(Default)]
-pub(super) struct Commentary {
-    seated: Vec<Peer>,
-    has_had_company: bool,
-    own_pads: Option<Seats>,
-    unannounced_pauses: Vec<(Peer, Instant)>,
-    last_bundle: Option<String>,
-}
-
-impl Commentary {
-    /// Whether this player has played with another.
-    pub(super) fn has_had_company(&self) -> bool {
-        self.has_had_company
-    }
-}
 
 fn pads_of(seats: Seats, wiring: Wiring) -> Seats {
     let bit = |pad: u8| Seats::from(1u8.checked_shl(pad.into()).unwrap_or(0));
@@ -38,7 +24,7 @@ impl Match {
         if let Some(deed) = self.game.deed.take() {
             frontend.say(&format!("{} {deed}.", lobby.name_of(lobby.host)));
         }
-        let Commentary { unannounced_pauses, own_pads, .. } = &mut self.commentary;
+        let Told { unannounced_pauses, own_pads, .. } = &mut self.told;
         for (peer, _) in unannounced_pauses.extract_if(.., |(_, since)| now - *since >= NOTICEABLE) {
             frontend.say(&format!("{} paused", lobby.name_of(peer)));
         }
@@ -61,7 +47,7 @@ impl Match {
     ) -> Option<String> {
         let (name, role) = (|| lobby.name_of(peer), self.role());
         if matches!(event, Event::Lost | Event::Paused(_) | Event::PlayedOn) {
-            self.commentary.unannounced_pauses.retain(|&(pausing, _)| pausing != peer);
+            self.told.unannounced_pauses.retain(|&(pausing, _)| pausing != peer);
         }
         match event {
             Event::Seated => Some(self.describe_seating(peer, lobby)),
@@ -70,19 +56,19 @@ impl Match {
             Event::Lost => Some(format!("Lost the link to {}. Reconnecting...", name())),
             Event::Reconnected => Some(format!("Reconnected to {}.", name())),
             Event::Paused(true) => {
-                self.commentary.unannounced_pauses.push((peer, Instant::now()));
+                self.told.unannounced_pauses.push((peer, Instant::now()));
                 None
             }
             Event::Strayed => Some("A desync was found, so you watch on from the host's game.".into()),
             Event::Desync(desync) => {
-                self.commentary.last_bundle = Some(bundle::write(disk, frontend, role, &self.game.console, &desync));
+                self.told.last_bundle = Some(bundle::write(disk, frontend, role, &self.game.console, &desync));
                 Some(
                     "A desync was found, and repaired from the host's game. The details are in your save folder."
                         .into(),
                 )
             }
             Event::Evidence(state) => {
-                let bundle = self.commentary.last_bundle.as_ref()?;
+                let bundle = self.told.last_bundle.as_ref()?;
                 bundle::add_guest_state(disk, frontend, bundle, &self.game.console, &state);
                 None
             }
@@ -107,7 +93,7 @@ impl Match {
         if self.role() == Role::Spectator {
             return format!("You are watching {host}'s game.");
         }
-        let Commentary { seated, has_had_company, own_pads, .. } = &mut self.commentary;
+        let Told { seated, has_had_company, own_pads, .. } = &mut self.told;
         let is_back = seated.contains(&peer);
         seated.retain(|&known| known != peer && lobby.knows(known));
         seated.push(peer);

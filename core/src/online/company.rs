@@ -26,7 +26,7 @@ use crate::{
     stored::{Party, Person},
 };
 
-/// The game of the last match that this player was not the host of.
+/// The game of the last match that began as another player's.
 pub(super) struct Leftover {
     pub(super) state: Snapshot,
     /// The room to open again, if the host has left this player alone in it.

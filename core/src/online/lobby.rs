@@ -31,11 +31,12 @@ pub(super) struct Lobby {
     card: Card,
     /// The host's own, or the last that a guest has had.
     pub(super) roster: Roster,
-    /// Only a host knows who they are.
-    watchers: Vec<Peer>,
+    /// The spectators. Only a host knows who they are.
+    audience: Vec<Peer>,
     /// The machines whose links go through a relay.
     relayed: Vec<Peer>,
     pub(super) lines: VecDeque<(Instant, String)>,
+    /// For a guest, when it stops believing in the countdown.
     starts_at: Option<Instant>,
     has_news: bool,
 }
@@ -61,9 +62,9 @@ impl Lobby {
     pub(super) fn new(name: Name, seats: Seats, size: u8, is_locked: bool) -> Self {
         let (card, spectators) =
             (Card { name, ..Card::default() }, Spectators { may_sit: true, ..Spectators::default() });
-        let (roster, (me, host, watchers, relayed, lines, starts_at, has_news)) =
+        let (roster, (me, host, audience, relayed, lines, starts_at, has_news)) =
             (Roster { seats: size, is_locked, spectators, ..Roster::default() }, Default::default());
-        let mut lobby = Self { me, host, card, roster, watchers, relayed, lines, starts_at, has_news };
+        let mut lobby = Self { me, host, card, roster, audience, relayed, lines, starts_at, has_news };
         lobby.sit_down(seats);
         lobby
     }
@@ -100,11 +101,11 @@ impl Lobby {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.others().next().is_none() && self.watchers.is_empty()
+        self.others().next().is_none() && self.audience.is_empty()
     }
 
     pub(super) fn knows(&self, peer: Peer) -> bool {
-        self.member(peer).is_some() || self.watchers.contains(&peer)
+        self.member(peer).is_some() || self.audience.contains(&peer)
     }
 
     pub(super) fn is_relayed(&self, peer: Peer) -> bool {
@@ -131,7 +132,7 @@ impl Lobby {
     /// For a host.
     pub(super) fn meet(&mut self, newcomer: &Meeting) {
         if newcomer.seats.is_empty() {
-            self.watchers.push(newcomer.peer);
+            self.audience.push(newcomer.peer);
         } else {
             self.roster.members.push(member_of(newcomer));
         }
@@ -140,22 +141,22 @@ impl Lobby {
 
     /// For a guest or spectator, until the host's roster comes.
     pub(super) fn join(&mut self, host: &Meeting, me: Peer, seats: Seats) {
-        (self.me, self.host, self.watchers, self.relayed) = (me, host.peer, Vec::new(), Vec::new());
-        (self.roster.members, self.starts_at) = (vec![member_of(host)], None);
+        (self.me, self.host, self.audience, self.relayed) = (me, host.peer, Vec::new(), Vec::new());
+        (self.roster.members, self.roster.countdown, self.starts_at) = (vec![member_of(host)], None, None);
         self.sit_down(seats);
         self.repeat();
     }
 
     pub(super) fn part(&mut self, peer: Peer) {
         self.roster.members.retain(|member| member.peer != peer);
-        self.watchers.retain(|&watcher| watcher != peer);
+        self.audience.retain(|&spectator| spectator != peer);
         self.repeat();
     }
 
     /// The last host is no longer in the room.
     pub(super) fn follow(&mut self, host: Peer) {
         let earlier = std::mem::replace(&mut self.host, host);
-        self.roster.countdown = None;
+        (self.roster.countdown, self.starts_at) = (None, None);
         self.part(earlier);
     }
 
@@ -210,6 +211,8 @@ impl Lobby {
     /// Returns whether the host's countdown has just run out.
     pub(super) fn count_down(&mut self, now: Instant, all_are_here: bool) -> bool {
         if !self.is_hosting() {
+            // The host may have paused or gone, and the room screen stays shut during a countdown.
+            self.starts_at.take_if(|at| *at <= now).inspect(|_| self.roster.countdown = None);
             return false;
         }
         self.starts_at = self.starts_at.filter(|_| all_are_here && self.all_are_ready());
@@ -235,13 +238,13 @@ impl Lobby {
         let text = (self.lines.len() < LINES_KEPT && !line.as_str().is_empty()).then(|| format!("{name}: {line}"))?;
         self.lines.push_back((now, text.clone()));
         if self.is_hosting() || from == self.me {
-            transport.tell(self.audience(), wire::Lobby::Line(from, line));
+            transport.tell(self.addressee(), wire::Lobby::Line(from, line));
         }
         Some(text)
     }
 
     /// A host tells everyone, and a guest only its host.
-    fn audience(&self) -> Option<Peer> {
+    fn addressee(&self) -> Option<Peer> {
         (!self.is_hosting()).then_some(self.host)
     }
 
@@ -262,7 +265,9 @@ impl Lobby {
                 return Ok(shown.map(News::Line).into_iter().collect());
             }
             wire::Lobby::Card(card) if is_hosting => self.set_card(from, card),
-            wire::Lobby::Roster(roster) if !is_hosting && self.is_possible(&roster) => return Ok(self.adopt(roster)),
+            wire::Lobby::Roster(roster) if !is_hosting && self.is_possible(&roster) => {
+                return Ok(self.adopt(now, roster));
+            }
             _ => return Err("a room message that is not its to send"),
         }
         Ok(Vec::new())
@@ -273,7 +278,7 @@ impl Lobby {
             && roster.members.iter().any(|member| member.peer == self.host)
     }
 
-    fn adopt(&mut self, mut roster: Roster) -> Vec<News> {
+    fn adopt(&mut self, now: Instant, mut roster: Roster) -> Vec<News> {
         // One that was written before this guest's knock may reach its link.
         if self.member(self.me).is_some() && roster.members.iter().all(|member| member.peer != self.me) {
             return Vec::new();
@@ -286,6 +291,7 @@ impl Lobby {
                 None => {}
             }
         }
+        self.starts_at = roster.countdown.map(|_| now + COUNTDOWN);
         let before = std::mem::replace(&mut self.roster, roster).members;
         let left = before.iter().filter(|member| self.member(member.peer).is_none()).map(name_of).map(News::Left);
         let met = self.others().filter(|member| before.iter().all(|known| known.peer != member.peer));
@@ -295,10 +301,10 @@ impl Lobby {
     pub(super) fn transmit(&mut self, transport: &mut Transport) {
         if !std::mem::take(&mut self.has_news) {
         } else if self.is_hosting() {
-            self.roster.watching = self.watchers.len() as u8;
+            self.roster.watching = self.audience.len() as u8;
             transport.tell(None, wire::Lobby::Roster(self.roster.clone()));
         } else if self.member(self.me).is_some() {
-            transport.tell(self.audience(), wire::Lobby::Card(self.card.clone()));
+            transport.tell(self.addressee(), wire::Lobby::Card(self.card.clone()));
         }
     }
 }

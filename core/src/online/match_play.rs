@@ -14,9 +14,8 @@ use contra_netplay::{
 };
 
 use super::{
-    commentary::{Commentary, NOTICEABLE},
     lobby::Lobby,
-    overlay::Overlay,
+    overlay::{NOTICEABLE, Overlay},
     records,
     statistics::Statistics,
 };
@@ -35,12 +34,23 @@ use crate::{
 
 const TOO_MANY_CHANGES: &str = "Too many changes are waiting for the other players. Try again in a moment.";
 
+/// What the player has been told so far.
+#[derive(Default)]
+pub(super) struct Told {
+    pub(super) seated: Vec<Peer>,
+    /// This player has played with another.
+    pub(super) has_had_company: bool,
+    pub(super) own_pads: Option<Seats>,
+    pub(super) unannounced_pauses: Vec<(Peer, Instant)>,
+    pub(super) last_bundle: Option<String>,
+}
+
 pub(super) struct Match {
     me: Peer,
     pub(super) seats: Seats,
     pub(super) session: Session,
     pub(super) game: Rollback,
-    pub(super) commentary: Commentary,
+    pub(super) told: Told,
     pub(super) statistics: Statistics,
     pub(super) recorder: Option<Recorder>,
     /// What the host said as it went.
@@ -85,7 +95,7 @@ impl Match {
                 Some(epoch) => Session::join(now, place, (lobby.host, epoch), config, &game),
             },
             game,
-            commentary: Commentary::default(),
+            told: Told::default(),
             statistics: Statistics::new(now),
             recorder: None,
             hosts_farewell: None,
@@ -153,7 +163,7 @@ impl Match {
         if let Some(recorder) = &mut self.recorder {
             recorder.follow(&self.session, &mut self.game, &lobby.roster.members);
         }
-        if self.commentary.has_had_company() {
+        if self.told.has_had_company {
             self.measure(frontend, now, lobby);
         }
         self.step
@@ -206,7 +216,7 @@ impl Match {
     }
 
     pub(super) fn draw(&mut self, canvas: &mut Canvas<'_>, now: Instant, lobby: &Lobby, with_overlay: bool) {
-        if with_overlay && self.commentary.has_had_company() {
+        if with_overlay && self.told.has_had_company {
             self.overlay.draw_figures(canvas, self.session.gauges(), self.statistics.is_relayed);
         }
         match self.step {
@@ -230,7 +240,7 @@ impl Match {
         } else {
             solo.mirrors.show_ram(&mut solo.console);
         }
-        if self.commentary.has_had_company() {
+        if self.told.has_had_company {
             frontend.say(&self.statistics.summary());
             records::write_report(disk, frontend, role, &self.statistics.report(role, sync));
         }

@@ -237,7 +237,7 @@ impl Online {
             self.wishes.show_choice(frontend);
             self.friends.show_name(self.own_name(frontend));
         }
-        self.disk.complaint().into_iter().for_each(|why| self.conflicts.say_once(frontend, why));
+        self.disk.notice().inspect(|text| frontend.say(text));
         self.friends.tend(frontend, options.presence.then_some(options.network));
     }
 

@@ -12,9 +12,10 @@ use contra_netplay::{
 };
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
 
-use super::commentary::NOTICEABLE;
 use crate::drawing::{Canvas, Place};
 
+/// A shorter pause is a hiccup, and not worth a word.
+pub(super) const NOTICEABLE: Duration = Duration::from_millis(250);
 const FRAMES_A_COLUMN: u32 = 3;
 /// As wide as the figures above it, and so about six seconds.
 const COLUMNS: usize = 115;

@@ -10,6 +10,7 @@ use contra_netplay::{
 
 use super::{
     Online,
+    company::Leftover,
     lobby::{self, Lobby},
     records,
     wishes::{self, Choice},
@@ -35,7 +36,7 @@ pub(super) struct Room {
     pub(super) banner: String,
     /// A host's. One who has taken the room over keeps it as it was.
     pub(super) adapter: Adapter,
-    /// The options for those two have changed, which counts once there is no match.
+    /// The options for the seats or the adapter have changed, which counts once there is no match.
     pub(super) is_outdated: bool,
 }
 
@@ -183,7 +184,7 @@ impl Online {
             Report::Trouble(trouble) => frontend.say(&words::trouble(role, code, &trouble)),
             Report::TurnedAway(refusal) => self.conflicts.say_once(frontend, words::turned_away(&refusal, &self.game)),
             Report::Refused(refusal) => {
-                let why = words::refused(code, &refusal, &self.game, room.choice.party.is_some());
+                let why = words::refused(role, code, &refusal, &self.game, room.choice.party.is_some());
                 if !matches!(refusal, Refusal::DifferentGame(_)) {
                     self.wishes.end_party(&mut self.disk);
                 }
@@ -287,9 +288,13 @@ impl Online {
             self.last_word.clear();
         }
         self.request = None;
+        let was_guest = self.playing().is_some_and(|current| current.role() == Role::Guest);
         self.finish_match(frontend, solo);
-        if had_room {
-            solo.hand_back();
+        if had_room
+            && let Some(state) = solo.hand_back()
+            && !was_guest
+        {
+            self.leftover = Some(Leftover { state, room: None });
         }
     }
 }

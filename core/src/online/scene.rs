@@ -191,9 +191,7 @@ impl Online {
 
     fn keep_save(&mut self, frontend: &Frontend, solo: &Solo) {
         if let Some(battery) = self.borrowed_save(solo).map(Vec::from) {
-            let name = records::write_save(&mut self.disk, frontend, self.game.title.as_str(), battery);
-            frontend
-                .say(&format!("The match's save is in your save folder as contra/saves/{name}. Yours is untouched."));
+            records::write_save(&mut self.disk, frontend, self.game.title.as_str(), battery);
         }
     }
 

@@ -165,9 +165,8 @@ impl Statistics {
         let (seconds, held_percent) =
             (self.began.elapsed().as_secs(), 100.0 * f64::from(held) / f64::from((frames + held).max(1)));
         format!(
-            "Match of {}:{:02}: ping {} ms, delay {}, held {held_percent:.1}%, reconnections {reconnections}, {} relayed.",
-            seconds / 60,
-            seconds % 60,
+            "Match of {}: ping {} ms, delay {}, held {held_percent:.1}%, reconnections {reconnections}, {} relayed.",
+            crate::clock::minutes_and_seconds(seconds),
             self.ping.percentile(50),
             self.delay.percentile(50),
             self.relayed(),

@@ -1,9 +1,6 @@
 //! Which room the player wants to be in. The options, the room screen, an invite and a party can each say.
 
-use std::{
-    path::Path,
-    time::{Duration, SystemTime},
-};
+use std::{path::Path, time::Duration};
 
 use contra_console::Adapter;
 use contra_netplay::{
@@ -12,7 +9,7 @@ use contra_netplay::{
 };
 
 use crate::{
-    config,
+    clock, config,
     disk::Disk,
     libretro::Frontend,
     options::{Options, Request},
@@ -87,20 +84,16 @@ impl Choice {
     }
 }
 
-fn seconds_since_1970() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
-}
-
 impl Party {
     /// One whose ten minutes start now.
     pub(super) fn fresh() -> Self {
-        Self { written_at: seconds_since_1970(), ..Self::default() }
+        Self { written_at: clock::since_1970().as_secs(), ..Self::default() }
     }
 }
 
 /// The clock may have been set back a little since.
 pub(super) fn is_current(party: &Party) -> bool {
-    seconds_since_1970().abs_diff(party.written_at) < PARTY_TIME.as_secs()
+    clock::since_1970().as_secs().abs_diff(party.written_at) < PARTY_TIME.as_secs()
 }
 
 pub(super) struct Wishes {
@@ -202,7 +195,7 @@ impl Wishes {
 
     /// Keeps the room for the next game. Returns it as that game will find it.
     pub(super) fn keep_party(&mut self, disk: &mut Disk, party: Party) -> Option<Choice> {
-        let party = Party { written_at: seconds_since_1970(), ..party };
+        let party = Party { written_at: clock::since_1970().as_secs(), ..party };
         self.party.change(disk, move |kept| *kept = party.clone());
         Choice::rejoin(self.party.get().clone())
     }

@@ -121,7 +121,7 @@ fn different_game(ours: &Edition, theirs: &Edition) -> String {
 }
 
 /// `rejoins` says that the next game that is loaded will join by itself.
-pub(super) fn refused(code: RoomCode, refusal: &Refusal, ours: &Edition, rejoins: bool) -> String {
+pub(super) fn refused(role: Role, code: RoomCode, refusal: &Refusal, ours: &Edition, rejoins: bool) -> String {
     match refusal {
         Refusal::DifferentGame(theirs) => {
             let next =
@@ -141,6 +141,7 @@ pub(super) fn refused(code: RoomCode, refusal: &Refusal, ours: &Edition, rejoins
         Refusal::OursIsOlder => {
             format!("The host has a newer version of Contra. Update yours, then join again. {RELEASES}")
         }
+        _ if role == Role::Spectator => format!("Room {code} has all the spectators that it takes. Try again later."),
         _ => format!("Room {code} is full. Join again when a seat is free."),
     }
 }

@@ -6,7 +6,6 @@ use std::{
     path::Path,
     sync::Arc,
     thread::{self, JoinHandle},
-    time::SystemTime,
 };
 
 use contra_console::{Console, EMULATION_REVISION, Snapshot};
@@ -21,7 +20,7 @@ use super::{
     format::{self, Block, Header, STRETCH},
     shelf,
 };
-use crate::{disk::Disk, rollback::Rollback};
+use crate::{clock, disk::Disk, rollback::Rollback};
 
 /// A state to seek from is offered this often.
 const OFFER_EVERY: u32 = 600;
@@ -48,7 +47,7 @@ pub(crate) struct Recorder {
     /// Dropping it ends the file.
     entries: Option<Sender<Entry>>,
     thread: Option<JoinHandle<()>>,
-    complaints: Sender<String>,
+    notices: Sender<String>,
     /// The first frame that has not been taken.
     next: Frame,
     stretch: Stretch,
@@ -59,21 +58,21 @@ pub(crate) struct Recorder {
 impl Recorder {
     /// `folder` is the core's own in the save folder. The file is made when the first frames come.
     pub(crate) fn start(folder: &Path, console: &Console, title: &Line, disk: &Disk) -> Option<Self> {
-        let (began, cartridge) = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), console.cartridge());
+        let (began, cartridge) = (clock::since_1970(), console.cartridge());
         let (emulation_revision, game) = (EMULATION_REVISION, cartridge.id());
         let header = Header { emulation_revision, game, title: title.clone(), began: began.as_secs() };
-        let (path, complaints) = (shelf::new_path(folder, began), disk.complaints());
+        let (path, notices) = (shelf::new_path(folder, began), disk.notices());
         let (packer, (entries, waiting)) =
             (Console::new(cartridge, console.region()).ok()?, crossbeam_channel::bounded(MAX_WAITING));
         let work = move || {
             if let Err(error) = write(&path, &header, packer, &waiting) {
-                let _ = complaints.try_send(format!("Can't record this match in the save folder: {error}."));
+                let _ = notices.try_send(format!("Can't record this match in the save folder: {error}."));
             }
         };
         Some(Self {
             entries: Some(entries),
             thread: Some(thread::Builder::new().name("contra-record".into()).spawn(work).ok()?),
-            complaints: disk.complaints(),
+            notices: disk.notices(),
             next: Frame(0),
             stretch: Stretch { pads: [[0; SEATS]; STRETCH], len: 0 },
             since_offer: 0,
@@ -86,8 +85,7 @@ impl Recorder {
         if let Some(failure) = failure {
             self.entries = None;
             if failure.is_full() {
-                let _ =
-                    self.complaints.try_send("The replay of this match ends here: the disk is not keeping up.".into());
+                let _ = self.notices.try_send("The replay of this match ends here: the disk is not keeping up.".into());
             }
         }
     }

@@ -10,11 +10,8 @@ use std::{
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::{
-    clock_time,
-    format::{self, Block, Replay, ReplayError},
-};
-use crate::{disk::Disk, room_screen::ReplayRow};
+use super::format::{self, Block, Replay, ReplayError};
+use crate::{clock, disk::Disk, room_screen::ReplayRow};
 
 const FOLDER: &str = "replays";
 /// Inside that. Nothing in it is ever pruned.
@@ -98,8 +95,8 @@ fn row(path: PathBuf, is_kept: bool, game: [u8; 16]) -> ReplayRow {
                 .filter_map(|block| if let Block::Players(names) = block { Some(names) } else { None });
             let names =
                 Vec::from_iter(players.max_by_key(|names| names.len()).into_iter().flatten().map(ToString::to_string));
-            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-            let length = clock_time((replay.frames() / replay.frames_a_second()) as f64);
+            let now = clock::since_1970().as_secs();
+            let length = clock::minutes_and_seconds((replay.frames() / replay.frames_a_second()) as u64);
             (ago(now.saturating_sub(replay.header.began)), Ok((length, names.join(", "))))
         }
         Err(why) => (path.file_name().unwrap_or_default().to_string_lossy().into(), Err(why.to_string())),

@@ -12,11 +12,9 @@ use contra_netplay::{
 };
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
 
-use super::{
-    clock_time,
-    format::{self, Block, Replay, ReplayError},
-};
+use super::format::{self, Block, Replay, ReplayError};
 use crate::{
+    clock,
     drawing::{Canvas, Place},
     libretro::Frontend,
     mirrors::Mirrors,
@@ -183,7 +181,7 @@ impl Viewer {
     }
 
     fn time(&self, frame: u64) -> String {
-        clock_time(frame as f64 / self.frames_a_second as f64)
+        clock::minutes_and_seconds((frame / self.frames_a_second) as u64)
     }
 
     fn obey(&mut self, press: Press) -> Result<(), String> {

@@ -4,7 +4,6 @@ use contra_netplay::{RoomCode, transport::Role};
 
 use super::{Action, Press};
 
-const CODE_LEN: usize = 8;
 const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyz .,?0123456789!'-:()_@#&";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +64,7 @@ impl Entry {
 
     fn capacity(&self) -> usize {
         match self.field {
-            Field::Code => CODE_LEN,
+            Field::Code => RoomCode::LEN,
             Field::Name => 24,
             Field::Line => 72,
         }
@@ -145,7 +144,7 @@ mod tests {
         let start = Entry::new(Field::Code, "");
         let pairs = start.symbols().flat_map(|from| start.symbols().map(move |to| (from, to)));
         let moves: u32 = pairs.map(|(from, to)| reach(reach(start.clone(), from).0, to).1).sum();
-        let presses_a_code = CODE_LEN as f64 * (f64::from(moves) / (32.0 * 32.0) + 1.0) + 1.0;
+        let presses_a_code = RoomCode::LEN as f64 * (f64::from(moves) / (32.0 * 32.0) + 1.0) + 1.0;
         assert_eq!(presses_a_code, 33.0);
     }
 

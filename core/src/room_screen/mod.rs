@@ -3,6 +3,7 @@
 //! It is no part of the emulated state, and the game runs on behind it with the pads at rest.
 
 mod entry;
+mod item;
 mod menus;
 mod paint;
 mod presses;
@@ -11,7 +12,7 @@ mod seating;
 
 use self::{
     entry::{Entry, Field, Outcome},
-    menus::{Effect, Item, Page},
+    item::{Effect, Item, Page},
 };
 pub(crate) use self::{
     paint::draw_countdown,

@@ -14,7 +14,7 @@ use embedded_graphics::{
 use super::{
     Connection, Fitness, RoomScene, Scene, SeatRow,
     entry::{Entry, Field},
-    menus::{Item, Page},
+    item::{Item, Page},
 };
 use crate::drawing::{Align, Canvas, MARGIN, Pen};
 

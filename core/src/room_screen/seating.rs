@@ -4,7 +4,7 @@ use contra_netplay::{SEATS, Wiring, wire::Spectators};
 
 use super::{
     Action, Connection, RoomScene, SeatRow,
-    menus::{Effect, Item, item},
+    item::{Effect, Item, item},
 };
 
 const SHARED: Wiring = Wiring([0; SEATS]);

@@ -34,11 +34,14 @@ fn unusable(error: io::Error) -> String {
 /// The system lets go of a lock when its process dies, so a restarted copy gets the same slot.
 fn take_slot(folder: &Path) -> io::Result<(u8, File)> {
     for slot in 0..=u8::MAX {
-        let lock = OpenOptions::new().create(true).append(true).open(folder.join(format!("slot-{slot}.lock")))?;
+        // Windows locks no file that is open only for appending.
+        let path = folder.join(format!("slot-{slot}.lock"));
+        let lock = OpenOptions::new().create(true).write(true).truncate(false).open(path)?;
         match lock.try_lock() {
             Ok(()) => return Ok((slot, lock)),
             Err(fs::TryLockError::WouldBlock) => {}
-            Err(fs::TryLockError::Error(error)) => return Err(error),
+            // Android and some network drives have no locks. A lasting key matters more than a second copy.
+            Err(fs::TryLockError::Error(_)) => return Ok((slot, lock)),
         }
     }
     Err(io::Error::other("too many copies are running"))

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::Frame;
 
 /// Hashes are compared on every frame whose number is a multiple of this.
-pub const HASH_EVERY: u32 = 50;
+pub(super) const HASH_EVERY: u32 = 50;
 pub(super) const KEPT_HASHES: usize = 16;
 /// A third desync within this time ends the match.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -4,7 +4,7 @@ use super::{Config, quality::Summary, timeline::Timeline};
 use crate::{Frame, wire::Sync};
 
 /// The longest input delay, in frames.
-pub const MAX_DELAY: u8 = 12;
+pub(super) const MAX_DELAY: u8 = 12;
 const MIN_LOCKSTEP_DELAY: u8 = 2;
 /// A rollback of up to this many frames goes unnoticed.
 const UNNOTICED_ROLLBACK: f32 = 3.0;

@@ -1,14 +1,15 @@
 //! How the guests of a missing host choose the next.
 //!
-//! Each votes for the *heir*: the earliest guest that it can reach. A vote carries the voter's last confirmed state,
-//! and the voter confirms nothing after it. With a majority, the heir goes on from the latest of those states.
+//! Each votes for the *heir*: the earliest guest that it can reach and that is not paused. A vote carries the voter's
+//! last confirmed state, and the voter confirms nothing after it. With a majority, the heir goes on from the latest of
+//! those states.
 
 use std::time::{Duration, Instant};
 
 use super::{
-    Event, Game,
-    guest::{Guest, Stage},
+    Event, Game, HoldReason, REPLACED_AFTER,
     host::Host,
+    remote::Remote,
     side::{MAX_OPEN_DECISIONS, Side},
 };
 use crate::{
@@ -16,8 +17,6 @@ use crate::{
     wire::{Control, Farewell, Vote},
 };
 
-/// How long a host must be silent to be replaced.
-pub(crate) const REPLACED_AFTER: Duration = Duration::from_secs(10);
 /// Votes are repeated, since a link may die with one on it.
 const VOTE_EVERY: Duration = Duration::from_millis(500);
 /// What another guest said longer ago than this may no longer hold.
@@ -61,44 +60,56 @@ fn own_vote(side: &Side, game: &impl Game) -> Vote {
     Vote { match_id: side.match_id, term: side.term, decisions: side.decisions, electorate, wiring, confirmed, state }
 }
 
-impl Guest {
-    /// Votes or counts, if the host is gone. Returns this machine's new part if it has been elected.
-    pub(super) fn elect(&mut self, side: &mut Side, now: Instant, game: &mut impl Game) -> Option<Host> {
-        let election = &mut self.election;
-        let majority_since = election.majority_since.take();
-        let host = side.remote(side.host).filter(|_| matches!(self.stage, Stage::Seated | Stage::Voted))?;
+/// What this machine has just done in an election.
+pub(super) enum Outcome {
+    /// The host has left, and so has everyone else.
+    LeftAlone,
+    Voted,
+    Elected(Box<Host>),
+}
+
+/// A paused guest runs no frame, and so would neither vote nor count.
+fn can_take_part(fellow: &Remote, now: Instant) -> bool {
+    fellow.link.presence.absence(now).is_none_or(|why| matches!(why, HoldReason::Paused(time) if time < STALE_AFTER))
+}
+
+impl Election {
+    /// Votes or counts, if the host is gone.
+    pub(super) fn tend(&mut self, side: &mut Side, now: Instant, game: &mut impl Game) -> Option<Outcome> {
+        let majority_since = self.majority_since.take();
+        let host = side.remote(side.host)?;
         let (missing, said_farewell) = (host.link.lost_for(now)?, host.is_gone);
         let is_fresh = |at: Instant| now.saturating_duration_since(at) < STALE_AFTER;
-        let has_left = said_farewell || election.heard_host_left.is_some_and(is_fresh);
+        let has_left = said_farewell || self.heard_host_left.is_some_and(is_fresh);
         if !has_left && missing < REPLACED_AFTER {
             return None;
         }
         let fellows = side.remotes.iter().filter(|remote| remote.peer != side.host && side.seating.has(remote.peer));
         if said_farewell && fellows.clone().all(|fellow| fellow.is_gone) {
             side.events.push_back((side.host, Event::Ended { farewell: Farewell::Left, detail: String::new() }));
-            self.play_on(side);
-            return None;
+            return Some(Outcome::LeftAlone);
         }
-        let reached =
-            Vec::from_iter(fellows.filter(|fellow| fellow.link.lost_for(now).is_none()).map(|fellow| fellow.peer));
+        let reached = Vec::from_iter(fellows.filter(|fellow| can_take_part(fellow, now)).map(|fellow| fellow.peer));
         let heir = reached.iter().copied().fold(side.me, Peer::min);
-        if election.last_spoke.is_none_or(|last| now - last >= VOTE_EVERY) {
-            election.last_spoke = Some(now);
+        self.votes.retain(|(at, voter, _)| is_fresh(*at) && reached.contains(voter));
+        if self.last_spoke.is_none_or(|last| now - last >= VOTE_EVERY) {
+            self.last_spoke = Some(now);
             reached.iter().filter(|_| said_farewell).for_each(|&fellow| side.send(fellow, Control::HostLeft));
             if heir != side.me {
-                (self.stage, side.timeline.confirmable_to) = (Stage::Voted, Some(side.timeline.confirmed));
-                election.voted_for.retain(|&earlier| earlier != heir && side.seating.has(earlier));
-                election.voted_for.push(heir);
+                side.timeline.confirmable_to = Some(side.timeline.confirmed);
+                self.voted_for.retain(|&earlier| earlier != heir && side.seating.has(earlier));
+                self.voted_for.push(heir);
                 side.send(heir, Control::Vote(own_vote(side, game)));
+                return Some(Outcome::Voted);
             }
         }
-        election.votes.retain(|(at, voter, _)| is_fresh(*at) && reached.contains(voter));
-        let (ayes, guests) = (election.votes.len() + 1, side.seating.peers().count() - 1);
+        let (ayes, guests) = (self.votes.len() + 1, side.seating.peers().count() - 1);
         if heir != side.me || 2 * ayes <= guests + usize::from(!has_left) {
             return None;
         }
-        let since = *election.majority_since.insert(majority_since.unwrap_or(now));
-        (ayes == guests || now - since >= STRAGGLER_TIME).then(|| take_over(side, now, &election.votes, game))
+        let since = *self.majority_since.insert(majority_since.unwrap_or(now));
+        (ayes == guests || now - since >= STRAGGLER_TIME)
+            .then(|| Outcome::Elected(take_over(side, now, &self.votes, game).into()))
     }
 }
 

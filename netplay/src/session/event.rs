@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Input;
+use super::{Game, Input};
 use crate::{
     Epoch, Frame, Peer, Seats, Wiring,
     wire::{Control, Farewell, Packet, Sync},
@@ -201,4 +201,12 @@ impl From<&str> for Violation {
     fn from(what: &str) -> Self {
         Self(what.to_owned())
     }
+}
+
+pub(super) fn import(game: &mut impl Game, frame: Frame, state: &[u8]) -> Result<(), Violation> {
+    game.import(frame, state).map_err(|why| Violation(format!("a bad state: {why}")))
+}
+
+pub(super) fn check(game: &mut impl Game, command: &[u8]) -> Result<(), Violation> {
+    game.check(command).map_err(|why| Violation(format!("a bad command: {why}")))
 }

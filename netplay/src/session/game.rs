@@ -10,7 +10,7 @@ pub const KEPT_STATES: usize = 128;
 /// What one frame plays.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Input {
-    /// One for each seat.
+    /// One for each of the console's pads.
     pub pads: [Pad; SEATS],
     /// The host's command, to be carried out first.
     pub command: Option<Arc<[u8]>>,
@@ -19,7 +19,7 @@ pub struct Input {
 /// What a game noticed during a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Played {
-    /// A bit for each seat whose pad could have made a difference.
+    /// A bit for each pad that could have made a difference.
     pub pads_read: u8,
     /// The game is between scenes.
     pub blank: bool,

@@ -6,9 +6,10 @@ use super::{
     Event, Game,
     audit::Hashes,
     delay::{self, AgreedDelay},
-    election::Election,
-    event::Violation,
+    election::{Election, Outcome},
+    event::{Violation, check, import},
     exchange::{MAX_AHEAD, Received},
+    host::Host,
     link::Presence,
     seating::Seating,
     side::{MAX_OPEN_DECISIONS, MAX_REMOTES, Side},
@@ -36,7 +37,7 @@ pub(super) enum Stage {
 #[derive(Default)]
 pub(super) struct Guest {
     pub(super) stage: Stage,
-    pub(super) election: Election,
+    election: Election,
     /// The host wants to hear how far this guest has confirmed.
     pub(super) is_witness: bool,
 }
@@ -143,6 +144,18 @@ impl Guest {
         Ok(())
     }
 
+    /// Returns this machine's new part if it has been elected.
+    pub(super) fn elect(&mut self, side: &mut Side, now: Instant, game: &mut impl Game) -> Option<Host> {
+        if self.stage != Stage::Alone {
+            match self.election.tend(side, now, game)? {
+                Outcome::LeftAlone => self.play_on(side),
+                Outcome::Voted => self.stage = Stage::Voted,
+                Outcome::Elected(host) => return Some(*host),
+            }
+        }
+        None
+    }
+
     pub(super) fn play_on(&mut self, side: &mut Side) {
         side.part_from_all();
         (side.match_id, self.stage) = (side.new_match_id(), Stage::Alone);
@@ -176,14 +189,6 @@ fn repair(side: &mut Side, frame: Frame, state: &[u8], game: &mut impl Game) -> 
         side.send(side.host, Control::Present { lineage: lineage(side), standing: Standing::Outside });
     }
     Ok(())
-}
-
-pub(super) fn import(game: &mut impl Game, frame: Frame, state: &[u8]) -> Result<(), Violation> {
-    game.import(frame, state).map_err(|why| Violation(format!("a bad state: {why}")))
-}
-
-pub(super) fn check(game: &mut impl Game, command: &[u8]) -> Result<(), Violation> {
-    game.check(command).map_err(|why| Violation(format!("a bad command: {why}")))
 }
 
 fn follow(side: &mut Side, now: Instant, decision: &Decision, game: &mut impl Game) -> Result<(), Violation> {

@@ -1,16 +1,12 @@
 //! The host's part: it seats the guests, makes every decision and judges every hash.
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Instant};
 
 use super::{
-    Event, Game, HoldReason, PAUSE_RESPECTED,
+    Event, Game, HoldReason, MEASURING, PAUSE_RESPECTED, REPLACED_AFTER,
     audit::{self, HASH_EVERY, KEPT_HASHES},
     delay::{self, AgreedDelay},
-    election::REPLACED_AFTER,
-    event::Violation,
+    event::{Violation, import},
     exchange::{MAX_AHEAD, Received},
     gallery::Gallery,
     side::{MAX_OPEN_DECISIONS, PREDICTION_WINDOW, Side},
@@ -21,8 +17,6 @@ use crate::{
     wire::{Change, Control, Decision, Standing, Sync, Welcome},
 };
 
-/// Lockstep's delay must be right from the start, so it waits for this much of pings. Rollback waits at most this long.
-const MEASURING: Duration = Duration::from_secs(3);
 /// No guest lacks more of a departed seat's input than this.
 const TAIL: u32 = 2 * MAX_AHEAD;
 
@@ -154,7 +148,7 @@ impl Host {
             }
             Standing::PlayedOn(state) if is_seated && is_current && may_adopt => {
                 let frame = side.timeline.frame;
-                game.import(frame, &state).map_err(|why| Violation(format!("a bad state: {why}")))?;
+                import(game, frame, &state)?;
                 self.unseat(side, now, peer);
                 side.timeline.restart_at(frame);
                 self.gallery.restart();

@@ -27,14 +27,6 @@ mod tuning;
 
 use std::time::{Duration, Instant};
 
-#[cfg(feature = "transport")]
-pub(crate) use self::election::REPLACED_AFTER;
-pub use self::{
-    audit::HASH_EVERY,
-    delay::MAX_DELAY,
-    event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Place, Step, Transmit},
-    game::{Game, Input, KEPT_STATES, Played},
-};
 use self::{
     event::Violation,
     guest::{Guest, Stage},
@@ -42,17 +34,25 @@ use self::{
     side::Side,
     spectator::Spectator,
 };
+pub use self::{
+    event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Place, Step, Transmit},
+    game::{Game, Input, KEPT_STATES, Played},
+};
 use crate::{
     Epoch, Frame, Pad, Peer, SEATS, Seats, Wiring,
     wire::{Change, Control, Datagram, Farewell, Packet},
 };
 
 /// How long a missing player's seat is kept.
-pub const SEAT_KEPT: Duration = Duration::from_secs(120);
+const SEAT_KEPT: Duration = Duration::from_secs(120);
 /// How long a guest may be paused before the host may play on.
 const PAUSE_RESPECTED: Duration = Duration::from_secs(10);
 /// A frontend that runs no frame for this long is paused.
 pub(crate) const PAUSED_AFTER: Duration = Duration::from_millis(100);
+/// How long a host must be silent to be replaced.
+pub(crate) const REPLACED_AFTER: Duration = Duration::from_secs(10);
+/// Lockstep's delay must be right from the start, so it waits for this much of pings. Rollback waits at most this long.
+pub(crate) const MEASURING: Duration = Duration::from_secs(3);
 const GAUGES_EVERY: Duration = Duration::from_millis(250);
 const GAUGES_SPAN: Duration = Duration::from_secs(5);
 
@@ -182,9 +182,9 @@ impl Session {
     }
 
     fn reconnect(&mut self, peer: Peer, is_new_link: bool, game: &impl Game) {
-        match &self.role {
+        match &mut self.role {
             Role::Guest(guest) => guest.present(&mut self.side, peer, game),
-            Role::Spectator(spectator) => spectator.present(&mut self.side),
+            Role::Spectator(spectator) => spectator.present(&mut self.side, is_new_link),
             // After a cut in one direction, the guest may have noticed nothing.
             Role::Host(_) if !is_new_link => self.side.send(peer, Control::Rollcall),
             Role::Host(_) => {}

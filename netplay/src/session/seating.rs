@@ -5,7 +5,7 @@ use crate::{Frame, Peer, SEATS, Seat, Seats, wire::Occupant};
 #[derive(Default)]
 pub(super) struct Seating {
     pub(super) occupants: [Option<Occupant>; SEATS],
-    /// For each seat, the number of the decision that last changed hands. Datagrams that count fewer are stale.
+    /// For each seat, the number of the decision by which it last changed hands. Datagrams that count fewer are stale.
     changed_by: [u32; SEATS],
     /// Those whose input ends at a frame that is not confirmed yet.
     pub(super) departed: Vec<(Peer, Frame)>,

@@ -6,10 +6,10 @@ use std::{
 };
 
 use super::{
-    Config, Desync, Event, Game, HoldReason, MAX_DELAY, Place, Transmit,
+    Config, Desync, Event, Game, HoldReason, Place, Transmit,
     audit::{HASH_EVERY, Hashes},
     clock::ClockSync,
-    delay::{self, AgreedDelay},
+    delay::{self, AgreedDelay, MAX_DELAY},
     holds::Holds,
     link::Presence,
     remote::Remote,

@@ -7,8 +7,8 @@ use std::{
 
 use super::{
     Event, Game, HoldReason, Input, Step,
-    event::Violation,
-    guest::{self, MAX_COUNT},
+    event::{Violation, check, import},
+    guest::MAX_COUNT,
     side::{MAX_OPEN_DECISIONS, Side},
 };
 use crate::wire::{Control, Feed, Standing};
@@ -32,8 +32,9 @@ pub(super) struct Spectator {
 }
 
 impl Spectator {
-    /// A request dies with its link.
-    pub(super) fn present(&self, side: &mut Side) {
+    /// A request dies with its link, and a new link may lead to a host who has restarted and knows of none.
+    pub(super) fn present(&mut self, side: &mut Side, is_new_link: bool) {
+        self.is_following &= !is_new_link;
         if !self.is_following {
             side.send(side.host, Control::Present { lineage: 0, standing: Standing::Outside });
         }
@@ -41,7 +42,7 @@ impl Spectator {
 
     fn start_again(&mut self, side: &mut Side) {
         if std::mem::take(&mut self.is_following) {
-            self.present(side);
+            self.present(side, false);
         }
     }
 
@@ -54,7 +55,7 @@ impl Spectator {
     ) -> Result<(), Violation> {
         match control {
             Control::View { frame, state } if frame.0 <= MAX_COUNT => {
-                guest::import(game, frame, &state)?;
+                import(game, frame, &state)?;
                 side.timeline.restart_at(frame);
                 self.waiting.clear();
                 self.is_following = true;
@@ -82,7 +83,7 @@ impl Spectator {
         }
         let mut frame = feed.first;
         for span in feed.spans {
-            span.command.iter().try_for_each(|command| guest::check(game, command))?;
+            span.command.iter().try_for_each(|command| check(game, command))?;
             let mut command = span.command.map(Into::into);
             for _ in 0..span.frames {
                 frame = frame + 1;

@@ -58,11 +58,13 @@ impl Usher {
         };
         let own = self.former.iter().filter(|(former, _)| *former == owner).fold(kept(true), |all, had| all | had.1);
         let (free, is_stranger) = (*seats - taken - kept(false), own.is_empty());
+        let has_watched = self.watched.contains(&owner);
         match pads {
             _ if self.removed.contains(&owner) => Err(Farewell::Removed),
             0 if spectators.are_shut_out => Err(Farewell::NoSpectators),
-            _ if is_stranger && *is_locked => Err(Farewell::Locked),
-            1.. if is_stranger && self.watched.contains(&owner) && !spectators.may_sit => Err(Farewell::NoSitting),
+            // A spectator whose link was cut comes back as a newcomer.
+            _ if is_stranger && *is_locked && !(has_watched && pads == 0) => Err(Farewell::Locked),
+            1.. if is_stranger && has_watched && !spectators.may_sit => Err(Farewell::NoSitting),
             0 if watching < MAX_SPECTATORS => Ok(Seats::NONE),
             _ if pads == 0 || free.is_empty() => Err(Farewell::Full),
             _ => {

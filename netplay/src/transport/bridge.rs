@@ -14,7 +14,7 @@ use tokio::sync::Notify;
 
 use super::{
     Admission, Report,
-    dispatch::{Routing, To},
+    routing::{Routing, To},
 };
 use crate::{
     Epoch, Peer,
@@ -142,7 +142,7 @@ impl Bridge {
     pub(super) fn post_link(&self, peer: Peer, epoch: Epoch, news: Arrival) {
         self.backlog().retain(|report| match *report {
             Report::Arrival(_, from, earlier, _) => from != peer || earlier == epoch,
-            Report::Relayed(from, _) => from != peer,
+            Report::Relayed(from, _) | Report::Lobby(from, _) => from != peer,
             _ => true,
         });
         self.post(Report::Arrival(Instant::now(), peer, epoch, news));

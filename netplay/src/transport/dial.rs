@@ -1,4 +1,4 @@
-//! Races every route to a host's endpoints until one of them connects.
+//! Races every route to another machine's endpoints until one of them connects.
 
 use std::{
     net::SocketAddr,
@@ -19,15 +19,17 @@ const SLOW_DOWN_AFTER: Duration = Duration::from_secs(150);
 /// A dial to a dead address would otherwise hang for 30 s.
 const DIAL_TIME: Duration = Duration::from_secs(5);
 const DIRECT_DIAL_TIME: Duration = Duration::from_millis(1500);
+/// How long a host looks for another room with its code. Deriving the keys takes a tenth of a second more.
+const RIVAL_TIME: Duration = Duration::from_millis(800);
 
-/// A host's endpoint, and what is known of where it is.
+/// Another machine's endpoint, and what is known of where it is.
 #[derive(Clone)]
 pub(super) struct Target {
     pub(super) key: PublicKey,
     pub(super) addresses: Vec<SocketAddr>,
     /// Its other endpoints, which only a relay or mDNS leads to.
     pub(super) spares: Vec<(PublicKey, Option<RelayUrl>)>,
-    /// The host's relay, which need not be one of ours.
+    /// Its relay, which need not be one of ours.
     pub(super) relay: Option<RelayUrl>,
 }
 
@@ -63,8 +65,8 @@ pub(super) async fn race(room: &Arc<Room>, target: &Target) -> (Endpoint, Connec
 }
 
 pub(super) async fn dial(room: Arc<Room>, target: Target, purpose: Purpose) -> Option<(Endpoint, Connection)> {
-    let addresses = target.addresses.iter().filter(|_| room.endpoints.direct);
-    let addresses: Vec<_> = addresses.copied().map(TransportAddr::Ip).collect();
+    let addresses = target.addresses.iter().copied().filter(|&address| room.endpoints.may_dial(address));
+    let addresses: Vec<_> = addresses.map(TransportAddr::Ip).collect();
     let far = purpose == Purpose::Dial;
     if !far && addresses.is_empty() {
         return None;
@@ -89,4 +91,15 @@ pub(super) async fn dial(room: Arc<Room>, target: Target, purpose: Purpose) -> O
     };
     let connection = tokio::time::timeout(if far { DIAL_TIME } else { DIRECT_DIAL_TIME }, first).await.ok()??;
     Some((endpoint, connection))
+}
+
+/// Of two hosts with one code, the newer would silently get the guests.
+pub(super) async fn has_rival(room: &Arc<Room>) -> bool {
+    let mut target = Target::rendezvous(room);
+    target.addresses.extend(room.endpoints.taken_port());
+    let could_be_found = !target.addresses.is_empty() || room.endpoints.can_look_up();
+    could_be_found
+        && tokio::time::timeout(RIVAL_TIME, dial(room.clone(), target, Purpose::Dial))
+            .await
+            .is_ok_and(|rival| rival.is_some())
 }

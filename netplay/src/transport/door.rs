@@ -8,21 +8,21 @@ use std::{
 use iroh::{Endpoint, SecretKey, endpoint::Incoming};
 use tokio::{sync::mpsc, task::JoinSet};
 
-use super::{Report, Role, Room, endpoint::Purpose, greeting, limit::RateLimit, link::Line, switchboard::News};
+use super::{
+    Report, Role, Room,
+    endpoint::Purpose,
+    framing, greeting,
+    limit::RateLimit,
+    news::{Caller, Line, News},
+};
 use crate::wire::{Directions, Knock};
 
-/// A redialling guest starts three handshakes a second, and there are three guests at most. More than this are ignored before any cryptography is done.
+/// Three guests who redial start three handshakes a second each. More than this are ignored before any cryptography.
 const HANDSHAKES_A_SECOND: u32 = 10;
 const HANDSHAKE_BURST: u32 = 20;
 /// With the rate, this bounds the half-open handshakes.
 pub(super) const GREETING_TIME: Duration = Duration::from_secs(5);
 pub(super) const MAX_ADDRESSES: usize = 32;
-
-/// A guest who knows the code, speaks this version and holds the key that it names.
-pub(super) struct Caller {
-    pub(super) line: Line,
-    pub(super) knock: Knock,
-}
 
 pub(super) struct Door {
     pub(super) endpoint: Endpoint,
@@ -81,7 +81,7 @@ async fn greet(room: &Room, endpoint: Endpoint, incoming: Incoming) -> Option<Ca
         connection.closed().await;
         return None;
     }
-    let knock: Knock = greeting::read(&mut receive).await?;
+    let knock: Knock = framing::read(&mut receive).await?;
     greeting::is_vouched(knock.profile.key, &knock.signature, &connection, Role::Guest)?;
     Some(Caller { line: Line { endpoint, connection, send, receive }, knock })
 }

@@ -16,8 +16,9 @@ use iroh_mdns_address_lookup::MdnsAddressLookup;
 use rustls_pki_types::{CertificateDer, pem::PemObject};
 use url::Url;
 
-use super::{ALPN, Network, Settings, Trouble, invite::Route, presence, quic};
+use super::{ALPN, Network, Settings, Trouble, invite::Route, quic};
 
+pub(super) const PRESENCE_ALPN: &[u8] = b"contra-presence-1";
 const MDNS_SERVICE: &str = "contra";
 const MAX_LISTED_RELAYS: usize = 4;
 /// These keep an invite short enough for a chat message.
@@ -30,7 +31,7 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(6);
 pub(super) enum Purpose {
     /// A host's, which the code leads to.
     Rendezvous,
-    /// A host's, which it plays on.
+    /// The one that others dial to play or watch.
     Play,
     /// A host's, for a guest who redials. It has one relay at most, since choosing among them waits for any that is dead.
     Spare(Option<RelayUrl>),
@@ -56,7 +57,7 @@ pub(super) struct Endpoints {
     pub(super) host_addresses: Vec<SocketAddr>,
     /// An invite names a relay that may not be used.
     shuns_invite: bool,
-    pub(super) direct: bool,
+    direct: bool,
     mdns: bool,
     /// The router's port mapping and DNS's public fallback.
     public_services: bool,
@@ -94,19 +95,25 @@ impl Endpoints {
             mdns: direct && !on_loopback,
             public_services,
         };
-        invite.into_iter().for_each(|route| endpoints.follow(route, on_loopback));
+        invite.into_iter().for_each(|route| endpoints.follow(route));
         Ok(endpoints)
     }
 
-    /// Adds an invite's ways to the host, as far as the player's choice of network allows.
-    fn follow(&mut self, route: &Route, on_loopback: bool) {
-        let is_allowed = |address: &&SocketAddr| match address.ip() {
-            _ if self.public_services => true,
-            ip if on_loopback => ip.is_loopback(),
+    /// Whether the player's choice of network allows an address that another machine has named.
+    pub(super) fn may_dial(&self, address: SocketAddr) -> bool {
+        match address.ip() {
+            _ if !self.direct => false,
+            ip if self.public_services || self.host_addresses.iter().any(|host| host.ip() == ip) => true,
+            ip if self.bind.is_some_and(|bind| bind.ip().is_loopback()) => ip.is_loopback(),
             IpAddr::V4(ip) => ip.is_private() || ip.is_link_local() || ip.is_loopback(),
             IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local() || ip.is_loopback(),
-        };
-        let addresses: Vec<_> = route.addresses.iter().filter(is_allowed).take(MAX_INVITED_ADDRESSES).collect();
+        }
+    }
+
+    /// Adds an invite's ways to the host, as far as the player's choice of network allows.
+    fn follow(&mut self, route: &Route) {
+        let allowed = route.addresses.iter().copied().filter(|&address| self.may_dial(address));
+        let addresses = Vec::from_iter(allowed.take(MAX_INVITED_ADDRESSES));
         self.host_addresses.extend(addresses);
         let Some(relay) = route.relay.as_ref().and_then(|url| url.parse::<Url>().ok()) else { return };
         if self.relays.contains(&relay.clone().into()) {
@@ -167,7 +174,7 @@ impl Endpoints {
             Purpose::Spare(relay) => relay.iter().filter_map(|url| self.relays.get(url)).collect(),
             _ => self.relays.clone(),
         };
-        let alpn = if purpose == Purpose::Presence { presence::ALPN } else { ALPN };
+        let alpn = if purpose == Purpose::Presence { PRESENCE_ALPN } else { ALPN };
         let resolver = DnsResolver::builder().with_system_defaults();
         let mut builder = Endpoint::builder(presets::Minimal)
             .secret_key(key)
@@ -244,4 +251,21 @@ impl Endpoints {
 fn relay_map(urls: Vec<Url>, token: Option<&str>) -> RelayMap {
     let relays: RelayMap = urls.into_iter().map(RelayUrl::from).collect();
     token.into_iter().fold(relays, RelayMap::with_auth_token)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_a_lan_only_local_addresses_and_the_players_own_choice_are_dialled() {
+        let settings = Settings { host_address: "100.64.0.7:7000".parse().ok(), ..Settings::default() };
+        let allowed = |network| {
+            let endpoints = Endpoints::new(network, &settings, None).unwrap();
+            ["192.168.1.2:1", "[fd00::2]:1", "100.64.0.7:1", "203.0.113.9:1", "[2001:db8::2]:1"]
+                .map(|address| endpoints.may_dial(address.parse().unwrap()))
+        };
+        assert_eq!(allowed(Network::Lan), [true, true, true, false, false]);
+        assert_eq!((allowed(Network::Internet), allowed(Network::RelayOnly)), ([true; 5], [false; 5]));
+    }
 }

@@ -3,14 +3,13 @@
 use argon2::{Algorithm, Argon2, Params};
 use iroh::{
     PublicKey, SecretKey, Signature,
-    endpoint::{Connection, RecvStream, SendStream},
+    endpoint::{Connection, RecvStream},
 };
-use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Refusal, Role};
 use crate::{
     PlayerKey, RoomCode,
-    wire::{self, Hello, Version},
+    wire::{Hello, Version},
 };
 
 /// With the derivation below, this never changes, so that any release can find any other's room.
@@ -18,8 +17,6 @@ pub const ALPN: &[u8] = b"contra";
 const SALT: &[u8] = b"contra room code";
 const MEMORY_KIB: u32 = 32 << 10;
 const PASSES: u32 = 2;
-/// The most bytes in a knock, an answer or a status.
-const MAX_GREETING: usize = 8 << 10;
 
 /// What knowing a room's code amounts to.
 pub struct RoomKeys {
@@ -88,30 +85,6 @@ pub(super) fn mismatch(ours: Version, theirs: Version) -> Option<Refusal> {
 pub(super) fn is_vouched(key: PlayerKey, signature: &[u8], connection: &Connection, role: Role) -> Option<()> {
     let signature = Signature::from_bytes(signature.try_into().ok()?);
     PublicKey::from_bytes(&key.0).ok()?.verify(&RoomKeys::vouched(connection, role)?, &signature).ok()
-}
-
-/// Writes a message after its length.
-pub(super) async fn write(stream: &mut SendStream, message: &impl Serialize) -> Option<()> {
-    let bytes = wire::encode(message);
-    stream.write_all(&[&(bytes.len() as u32).to_le_bytes()[..], &bytes].concat()).await.ok()
-}
-
-pub(super) enum ReadError {
-    Closed,
-    Oversized,
-}
-
-pub(super) async fn read_bytes(stream: &mut RecvStream, limit: usize) -> Result<Vec<u8>, ReadError> {
-    let mut len = [0; 4];
-    stream.read_exact(&mut len).await.map_err(|_| ReadError::Closed)?;
-    let len = u32::from_le_bytes(len) as usize;
-    let mut bytes = vec![0; if len <= limit { len } else { return Err(ReadError::Oversized) }];
-    stream.read_exact(&mut bytes).await.map_err(|_| ReadError::Closed)?;
-    Ok(bytes)
-}
-
-pub(super) async fn read<T: DeserializeOwned>(stream: &mut RecvStream) -> Option<T> {
-    wire::decode(&read_bytes(stream, MAX_GREETING).await.ok()?).ok()
 }
 
 #[cfg(test)]

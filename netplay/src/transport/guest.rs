@@ -8,11 +8,10 @@ use super::{
     Meeting, Refusal, Report, Trouble,
     dial::Target,
     dispatch,
-    door::Caller,
     endpoint::Purpose,
-    knock::{self, Reached},
-    link,
-    switchboard::{self, Contact, Switchboard},
+    knock, link,
+    news::{Caller, Reached},
+    switchboard::{Contact, Switchboard},
 };
 use crate::{
     Peer, PlayerKey, SEATS,
@@ -140,10 +139,7 @@ impl Switchboard {
             self.part(peer, Farewell::Left);
         }
         for Fellow { peer, owner, seats, directions } in fellows.into_iter().filter(|_| !self.me.1.is_empty()) {
-            let contact = self.contacts.entry(peer).or_insert_with(|| Contact::new(owner, seats));
-            if directions.as_ref().is_some_and(switchboard::is_plausible) && contact.directions != directions {
-                (contact.directions, contact.dialler) = (directions, None);
-            }
+            self.contacts.entry(peer).or_insert_with(|| Contact::new(owner, seats)).redirect(directions);
         }
     }
 

@@ -7,13 +7,12 @@ use tokio::task::JoinSet;
 
 use super::{
     Admission, Invite, Meeting, Refusal, Report, Room,
-    admission::Usher,
-    dial::{self, Target},
+    desk::Desk,
     dispatch,
-    door::{Caller, Door, GREETING_TIME},
+    door::{Door, GREETING_TIME},
     endpoint::Purpose,
-    greeting, knock,
-    link::{self, Line},
+    framing, knock, link,
+    news::{Caller, Line},
     switchboard::{Contact, Switchboard},
 };
 use crate::{
@@ -22,40 +21,10 @@ use crate::{
     wire::{Answer, Directions, Farewell, Fellow, Message},
 };
 
-/// How long a host looks for another room with its code. Deriving the keys takes a tenth of a second more.
-const RIVAL_TIME: Duration = Duration::from_millis(800);
 /// An invite waits this long for the host's relay to be known, and is looked over as often afterwards.
 const INVITE_TIME: Duration = Duration::from_secs(3);
 /// A new host's numbers start at a multiple of this, past any that the last gave out without its knowing.
 const NUMBERS_A_TERM: u32 = 1 << 16;
-
-#[derive(Default)]
-pub(super) struct Desk {
-    usher: Usher,
-    last_peer: Peer,
-    /// With the task that issues invites to it.
-    rendezvous: Option<(Door, JoinSet<()>)>,
-    /// Spectators have a door of their own, so that their handshakes can't crowd out a player's.
-    gallery: Option<Door>,
-    fellows: Vec<Fellow>,
-}
-
-impl Drop for Desk {
-    fn drop(&mut self) {
-        self.rendezvous.take().map(|(door, _)| door).into_iter().chain(self.gallery.take()).for_each(Door::shut);
-    }
-}
-
-/// Of two hosts with one code, the newer would silently get the guests.
-pub(super) async fn has_rival(room: &Arc<Room>) -> bool {
-    let mut target = Target::rendezvous(room);
-    target.addresses.extend(room.endpoints.taken_port());
-    let could_be_found = !target.addresses.is_empty() || room.endpoints.can_look_up();
-    could_be_found
-        && tokio::time::timeout(RIVAL_TIME, dial::dial(room.clone(), target, Purpose::Dial))
-            .await
-            .is_ok_and(|rival| rival.is_some())
-}
 
 async fn issue_invites(room: Arc<Room>, rendezvous: Endpoint) {
     if !room.endpoints.relay_urls().is_empty() {
@@ -202,6 +171,7 @@ impl Switchboard {
         // A new host's port may still be the last host's, so it tries until that is free.
         let _ = self.ensure_open().await;
         self.introduce();
+        self.announce_new_door();
         let is_used = |door: &Door| {
             let mut links = self.contacts.values().filter_map(|contact| contact.link.as_ref());
             links.any(|link| link.outlet.endpoint.id() == door.endpoint.id())
@@ -238,6 +208,19 @@ impl Switchboard {
         desk.fellows = fellows;
     }
 
+    /// When one guest has taken a spare, the others need the key of the next.
+    fn announce_new_door(&mut self) {
+        let door = self.doors.last().map(|door| door.endpoint.id());
+        let earlier = self.desk.as_mut().and_then(|desk| std::mem::replace(&mut desk.door, door));
+        if earlier.is_some_and(|earlier| Some(earlier) != door)
+            && let Some(directions) = self.directions()
+        {
+            for link in self.players().filter_map(|(_, guest)| guest.link.as_ref()) {
+                dispatch::send(&self.room.bridge, &link.outlet, Message::Door(directions.clone()));
+            }
+        }
+    }
+
     /// Guests who have all been silent for long may have elected the earliest of them.
     fn look_for_successor(&mut self) {
         let is_cut_off =
@@ -257,7 +240,7 @@ impl Switchboard {
 
 fn answer_and_close(mut line: Line, answer: Answer) {
     tokio::spawn(tokio::time::timeout(GREETING_TIME, async move {
-        greeting::write(&mut line.send, &answer).await;
+        framing::write(&mut line.send, &answer).await;
         // Closing first could lose the answer.
         line.connection.closed().await;
     }));

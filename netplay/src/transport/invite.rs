@@ -10,7 +10,6 @@ use crate::{RoomCode, wire};
 /// As it reads once everything but letters and digits is gone.
 const MARK: &str = "CONTRAINVITE";
 const FORMAT: char = '1';
-const CODE_LEN: usize = 8;
 const LENGTH_DIGITS: usize = 3;
 const CHECK_LEN: usize = 4;
 
@@ -88,7 +87,7 @@ fn parse(mut rest: &str) -> Result<Invite, InviteError> {
         Some('2'..='9') => return Err(InviteError::Newer),
         _ => return Err(InviteError::Damaged),
     }
-    let code = take(CODE_LEN)?.parse().map_err(|_| InviteError::Damaged)?;
+    let code = take(RoomCode::LEN)?.parse().map_err(|_| InviteError::Damaged)?;
     let len = usize::from_str_radix(take(LENGTH_DIGITS)?, 16).map_err(|_| InviteError::Damaged)?;
     let body = BASE32_NOPAD.decode(take(len)?.as_bytes()).map_err(|_| InviteError::Damaged)?;
     let (route, _) =

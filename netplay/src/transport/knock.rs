@@ -13,9 +13,10 @@ use iroh::{Endpoint, PublicKey, endpoint::Connection};
 use super::{
     Refusal, Role, Room, RoomKeys,
     dial::{self, Target},
+    door::MAX_ADDRESSES,
     endpoint::{PATIENCE, Purpose},
-    greeting,
-    link::{self, Line},
+    framing, greeting, link,
+    news::{Line, Reached},
     outlet::Outlet,
     spares::MAX_SPARES,
 };
@@ -40,8 +41,6 @@ impl Visit {
         Self { pads, id: rand::random(), knocks: AtomicU32::new(0) }
     }
 }
-
-pub(super) type Reached = Result<Box<(Line, Linked)>, Refusal>;
 
 enum Reply {
     GoTo(Target),
@@ -122,12 +121,12 @@ async fn greet(room: &Room, endpoint: Endpoint, connection: &Connection) -> Opti
     send.write_all(&room.keys.hello(connection, Role::Guest, room.version)?.encode()).await.ok()?;
     let (signature, slot) = (RoomKeys::vouch(&room.identity.key(), connection, Role::Guest)?, room.identity.slot);
     let knock = Knock { profile: room.profile(), pads, slot, signature, visit, number: knocks.fetch_add(1, Relaxed) };
-    greeting::write(&mut send, &knock).await?;
+    framing::write(&mut send, &knock).await?;
     let version = room.keys.read_hello(connection, Role::Host, &mut receive).await?;
     if let Some(refusal) = greeting::mismatch(room.version, version) {
         return Some(Err(refusal));
     }
-    Some(match greeting::read(&mut receive).await? {
+    Some(match framing::read(&mut receive).await? {
         Answer::DifferentGame(game) => Err(Refusal::DifferentGame(game)),
         Answer::GoTo(directions) => Ok(Reply::GoTo(target(&directions)?)),
         Answer::Linked(linked) => {
@@ -145,7 +144,7 @@ pub(super) fn target(directions: &Directions) -> Option<Target> {
     Some(Target {
         key: PublicKey::from_bytes(&directions.endpoint).ok()?,
         spares: spares.filter_map(|(key, relay)| Some((PublicKey::from_bytes(key).ok()?, url(relay)))).collect(),
-        addresses: directions.addresses.clone(),
+        addresses: directions.addresses.iter().copied().take(MAX_ADDRESSES).collect(),
         relay: url(&directions.relay),
     })
 }

@@ -5,19 +5,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use iroh::{
-    Endpoint,
-    endpoint::{Connection, ConnectionError, RecvStream, SendStream, VarInt},
-};
+use iroh::endpoint::{Connection, ConnectionError, RecvStream, SendStream, VarInt};
 use tokio::{sync::mpsc, task::JoinSet};
 
 use super::{
     Report,
     bridge::Bridge,
-    greeting::{self, ReadError},
+    framing::{self, ReadError},
     limit::RateLimit,
+    news::{Ending, Line, News},
     outlet::{Flow, Outlet},
-    switchboard::News,
 };
 use crate::{
     Epoch, Peer, Seats,
@@ -37,21 +34,6 @@ const CLOSE_TIME: Duration = Duration::from_millis(550);
 /// Messages that may wait for a player's link, and for a spectator's.
 const MAX_QUEUED: [usize; 2] = [1024, 64];
 const MAX_SPECTATORS_MESSAGE: usize = 256;
-
-/// A connection whose greeting is over.
-pub(super) struct Line {
-    pub(super) endpoint: Endpoint,
-    pub(super) connection: Connection,
-    pub(super) send: SendStream,
-    pub(super) receive: RecvStream,
-}
-
-/// How a link ended.
-pub(super) enum Ending {
-    Closed,
-    Farewell(Farewell),
-    Violation(&'static str),
-}
 
 /// A running link. Dropping it stops its work.
 pub(super) struct Link {
@@ -125,7 +107,7 @@ impl Work {
         let Outlet { peer, epoch, ref connection, .. } = *self.outlet;
         let write_messages = async {
             while let Some(message) = queue.recv().await
-                && greeting::write(&mut send, &message).await.is_some()
+                && framing::write(&mut send, &message).await.is_some()
             {}
         };
         let violation = tokio::select! {
@@ -214,7 +196,7 @@ impl Work {
         };
         let mut bytes = RateLimit::new(1 << 20, 8 << 20);
         loop {
-            let message = match greeting::read_bytes(stream, most).await {
+            let message = match framing::read_bytes(stream, most).await {
                 Ok(message) => message,
                 Err(ReadError::Oversized) => return Some("an oversized message"),
                 Err(ReadError::Closed) => return None,
@@ -233,6 +215,7 @@ impl Work {
                 Ok(Message::Door(directions)) => self.news.send(News::Door(peer, directions)).await.ok()?,
                 Err(_) => return Some("a malformed message"),
             }
+            [&mut messages, &mut bytes].into_iter().for_each(|limit| limit.save_up(Instant::now()));
         }
     }
 

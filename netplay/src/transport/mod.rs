@@ -4,10 +4,12 @@
 
 mod admission;
 mod bridge;
+mod desk;
 mod dial;
 mod dispatch;
 mod door;
 mod endpoint;
+mod framing;
 mod greeting;
 mod guest;
 mod headroom;
@@ -16,10 +18,12 @@ mod invite;
 mod knock;
 mod limit;
 mod link;
+mod news;
 mod outlet;
 mod presence;
 mod quic;
 mod report;
+mod routing;
 mod settings;
 mod spares;
 mod switchboard;
@@ -42,8 +46,8 @@ pub use self::{
 };
 use self::{
     bridge::{Bridge, Order},
-    dispatch::To,
     endpoint::Endpoints,
+    routing::To,
     thread::Thread,
 };
 use crate::{
@@ -229,15 +233,15 @@ fn run(plan: Plan, bridge: &Arc<Bridge>) -> Result<(), String> {
     let result = runtime.block_on(async {
         let hosting = (plan.role == Role::Host).then_some((plan.seats, plan.is_standing, plan.admission));
         let mut work = Box::pin(switchboard::run(&room, hosting));
-        let (result, farewell) = tokio::select! {
+        let farewell = tokio::select! {
             biased;
             never = dispatch::run(bridge) => match never {},
-            result = &mut work => (result, Farewell::Violation),
-            farewell = bridge.closing.pop() => (Ok(()), farewell),
+            result = &mut work => return result,
+            farewell = bridge.closing.pop() => farewell,
         };
         // Before the work is dropped, which would close the links with no reason given.
         let _ = tokio::time::timeout(CLOSING_TIME, dispatch::say_farewell(bridge, farewell)).await;
-        result
+        Ok(())
     });
     runtime.shutdown_timeout(CLOSING_TIME);
     result

@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 use super::{headroom::Headroom, quic};
 use crate::{
     Epoch, Peer, Seat, Seats,
-    session::Arrival,
+    session::{Arrival, MEASURING},
     wire::{Datagram, Message, Packet, Voice},
 };
 
@@ -23,7 +23,6 @@ pub(super) const IDLE_AFTER: Duration = Duration::from_millis(40);
 /// After this long with no pong, a new link is raced against the old. A 300 ms blackout just stays under it.
 const SILENCE: Duration = Duration::from_millis(550);
 /// A link's first pings go with every frame, while the delay is being chosen.
-const MEASURING: Duration = Duration::from_secs(3);
 const MEASURING_PINGS: Duration = Duration::from_millis(12);
 const PINGS: Duration = Duration::from_millis(95);
 /// A spectator's link needs to be neither measured nor replaced in a hurry.

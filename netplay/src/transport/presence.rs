@@ -1,7 +1,7 @@
 //! Tells friends that this player is online and what they are hosting, and hears the same from them.
 //!
-//! It listens under the player's lasting key, and publishes nothing: a friend dials that key at the relays that it
-//! knows the player to use. Each call trades one status each way, and hangs up.
+//! It listens under the player's lasting key, which only mDNS announces: a friend elsewhere dials that key at the
+//! relays that it knows the player to use. Each call trades one status each way, and hangs up.
 
 use std::{
     collections::HashMap,
@@ -20,14 +20,13 @@ use tokio::task::JoinSet;
 use super::{
     CLOSING_TIME, Network, Prepare,
     bridge::Queue,
-    endpoint::{Endpoints, Purpose},
-    greeting,
+    endpoint::{Endpoints, PRESENCE_ALPN, Purpose},
+    framing,
     limit::RateLimit,
     thread::Thread,
 };
 use crate::{Line, Name, PlayerKey};
 
-pub(super) const ALPN: &[u8] = b"contra-presence-1";
 const CALL_TIME: Duration = Duration::from_secs(4);
 const CALL_EVERY: Duration = Duration::from_secs(8);
 /// A friend who comes online calls at once, so one who is away needs asking only in case that call was lost.
@@ -196,8 +195,8 @@ impl Desk {
             let connection = incoming.await.ok()?;
             let own = statuses.remove(&key_of(&connection))?;
             let (mut send, mut receive) = connection.accept_bi().await.ok()?;
-            let theirs = greeting::read(&mut receive).await?;
-            greeting::write(&mut send, &own).await?;
+            let theirs = framing::read(&mut receive).await?;
+            framing::write(&mut send, &own).await?;
             // Closing first could lose the answer.
             let _ = tokio::time::timeout(CALL_TIME / 4, connection.closed()).await;
             Some((key_of(&connection), theirs))
@@ -210,10 +209,10 @@ impl Desk {
         let address = EndpointAddr::from_parts(id, theirs.chain(self.endpoints.relay_urls()).map(TransportAddr::Relay));
         let endpoint = self.endpoint.clone();
         self.spawn(async move {
-            let connection = endpoint.connect(address, ALPN).await.ok()?;
+            let connection = endpoint.connect(address, PRESENCE_ALPN).await.ok()?;
             let (mut send, mut receive) = connection.open_bi().await.ok()?;
-            greeting::write(&mut send, &status).await?;
-            Some((key, greeting::read(&mut receive).await?))
+            framing::write(&mut send, &status).await?;
+            Some((key, framing::read(&mut receive).await?))
         });
     }
 

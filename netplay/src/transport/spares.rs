@@ -11,7 +11,7 @@ use std::{
 use iroh::{PublicKey, RelayUrl, SecretKey};
 use tokio::sync::mpsc;
 
-use super::{Room, door::Door, endpoint::Purpose, switchboard::News};
+use super::{Room, door::Door, endpoint::Purpose, news::News};
 
 pub(super) const MAX_SPARES: usize = 4;
 /// One that has not reached its relay in this time is opened again, since iroh would wait 20 s to try.

@@ -12,12 +12,13 @@ use super::{
     Admission, Refusal, Report, Role, Room, RoomKeys,
     admission::Owner,
     bridge::Order,
-    door::{Caller, Door, MAX_ADDRESSES},
+    desk::Desk,
+    dial,
+    door::{Door, MAX_ADDRESSES},
     endpoint::Purpose,
-    greeting,
-    host::{self, Desk},
-    knock::Reached,
-    link::{self, Ending, Line, Link},
+    framing,
+    link::{self, Link},
+    news::{Ending, Line, News, Reached},
     spares::{MAX_SPARES, Spares},
 };
 use crate::{
@@ -28,16 +29,6 @@ use crate::{
 
 const CHECK_EVERY: Duration = Duration::from_millis(100);
 const MAX_DIRECTIONS_LEN: usize = 2 << 10;
-
-/// What the switchboard's tasks tell it.
-pub(super) enum News {
-    Caller(Box<Caller>),
-    /// From the dialler for that machine, or else from the search for the room.
-    Reached(Option<Peer>, Reached),
-    Ended(Peer, Epoch, Ending),
-    Fellows(Peer, Vec<Fellow>),
-    Door(Peer, Directions),
-}
 
 #[derive(Default)]
 pub(super) struct Contact {
@@ -71,6 +62,13 @@ impl Contact {
     /// A delayed knock must not displace a newer link.
     pub(super) fn is_outdated(&self, knock: &Knock) -> bool {
         self.knock.is_some_and(|(visit, number)| visit == knock.visit && number >= knock.number)
+    }
+
+    /// Its dialler starts again with the new directions.
+    pub(super) fn redirect(&mut self, directions: Option<Directions>) {
+        if directions.as_ref().is_some_and(is_plausible) && self.directions != directions {
+            (self.directions, self.dialler) = (directions, None);
+        }
     }
 
     fn retire_link(&mut self) {
@@ -118,7 +116,7 @@ pub(super) async fn run(room: &Arc<Room>, hosting: Option<(Seats, bool, Admissio
         epoch,
     };
     match hosting {
-        Some((_, true, _)) if host::has_rival(room).await => {
+        Some((_, true, _)) if dial::has_rival(room).await => {
             room.bridge.report(Report::Refused(Refusal::CodeInUse)).await;
             return Ok(());
         }
@@ -148,7 +146,7 @@ pub(super) async fn run(room: &Arc<Room>, hosting: Option<(Seats, bool, Admissio
     }
 }
 
-pub(super) fn is_plausible(directions: &Directions) -> bool {
+fn is_plausible(directions: &Directions) -> bool {
     let is_short = directions.addresses.len() <= MAX_ADDRESSES && directions.spares.len() <= MAX_SPARES;
     is_short && wire::encode(directions).len() <= MAX_DIRECTIONS_LEN
 }
@@ -173,8 +171,7 @@ impl Switchboard {
                 self.contacts.entry(peer).and_modify(|contact| contact.fellows = Some(fellows));
             }
             News::Door(peer, directions) => {
-                let directions = Some(directions).filter(is_plausible);
-                self.contacts.entry(peer).and_modify(|contact| contact.directions = directions);
+                self.contacts.entry(peer).and_modify(|contact| contact.redirect(Some(directions)));
             }
         }
         Ok(())
@@ -243,7 +240,7 @@ impl Switchboard {
         let (answerer, slot) = (self.me, self.room.identity.slot);
         let answer = Answer::Linked(Linked { epoch, caller, answerer, hosts, profile, slot, signature, directions });
         // It fits any honest peer's flow-control window, so it doesn't wait.
-        tokio::time::timeout(CHECK_EVERY, greeting::write(&mut line.send, &answer)).await.ok()?.map(|()| epoch)
+        tokio::time::timeout(CHECK_EVERY, framing::write(&mut line.send, &answer)).await.ok()?.map(|()| epoch)
     }
 
     /// `knock` is the peer's, unless this machine dialled.

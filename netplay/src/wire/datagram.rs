@@ -6,9 +6,9 @@ use super::Malformed;
 use crate::{Epoch, Frame, Pad, SEATS, Seat, Seats};
 
 /// The most frames of one seat in a datagram.
-pub const MAX_RUN: usize = 64;
+pub(crate) const MAX_RUN: usize = 64;
 /// The most bytes of Opus in a datagram. It is over twice the usual size.
-pub const MAX_VOICE: usize = 160;
+pub(crate) const MAX_VOICE: usize = 160;
 /// Every seat acknowledged, and changing on every frame.
 const MAX_LEN: usize = 3 + 3 + SEATS * (3 + 3 + MAX_RUN * 3);
 
@@ -43,12 +43,13 @@ impl Packet {
     }
 
     /// Whether these bytes claim to be voice, which is dropped when it is bad and never held against its sender.
-    pub fn is_voice(bytes: &[u8]) -> bool {
+    #[cfg(feature = "transport")]
+    pub(crate) fn is_voice(bytes: &[u8]) -> bool {
         bytes.first().is_some_and(|first| first & !EPOCH_BITS == VOICE)
     }
 
     /// Whether it was sent on the link with this epoch.
-    pub fn is_from(&self, epoch: Epoch) -> bool {
+    pub(crate) fn is_from(&self, epoch: Epoch) -> bool {
         self.0.first().is_some_and(|first| (first ^ epoch.0 as u8) & EPOCH_BITS == 0)
     }
 }

@@ -16,7 +16,7 @@ pub enum Message {
     Lobby(Lobby),
     /// Host, for the transport: every guest.
     Fellows(Vec<Fellow>),
-    /// Guest, for the transport: where the other guests can dial it.
+    /// Any player, for the transport: where the others can dial it.
     Door(Directions),
 }
 

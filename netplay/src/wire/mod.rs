@@ -8,7 +8,10 @@ mod handshake;
 mod lobby;
 
 pub use control::{Change, Control, Decision, Feed, Occupant, Span, Standing, Sync, Vote, Welcome};
-pub use datagram::{Datagram, Inputs, MAX_RUN, MAX_VOICE, Packet, Run, Voice};
+pub(crate) use datagram::MAX_RUN;
+#[cfg(feature = "voice")]
+pub(crate) use datagram::MAX_VOICE;
+pub use datagram::{Datagram, Inputs, Packet, Run, Voice};
 pub use handshake::{Answer, Directions, Edition, Farewell, Fellow, Hello, Knock, Linked, Profile, Version};
 pub use lobby::{Card, Lobby, Member, Message, Roster, Spectators};
 use serde::{Serialize, de::DeserializeOwned};
@@ -16,7 +19,7 @@ use serde::{Serialize, de::DeserializeOwned};
 /// Goes up with any change to a message after the [`Hello`]. Only equal versions play together.
 pub const VERSION: u16 = 1;
 /// The most bytes in a control message. It has room for two packed states.
-pub const MAX_MESSAGE: usize = 512 << 10;
+pub(crate) const MAX_MESSAGE: usize = 512 << 10;
 
 /// Bytes that are not a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -88,6 +88,19 @@ fn the_rest_go_on_within_three_seconds_of_the_hosts_leave_or_of_ten_seconds_of_i
 }
 
 #[test]
+fn a_paused_guest_is_passed_over_as_heir_and_comes_back() {
+    for seed in 0..10 {
+        let mut world = party(&[1, 1, 1, 1], ROLLBACK, seed);
+        let heir = (1..4).min_by_key(|&who| world.boards[who].place.0).unwrap();
+        let rest = Vec::from_iter((1..4).filter(|&who| who != heir));
+        world.set_paused(heir, true).play(secs(3)).leave(HOST);
+        assert!(world.play_within(ms(2500), &rest), "seed {seed}");
+        world.set_paused(heir, false).play(secs(15)).converges().unwrap();
+        world.verdict().unwrap();
+    }
+}
+
+#[test]
 fn a_minority_elects_no_host_and_one_who_plays_on_has_a_new_match_until_the_room_is_found() {
     let mut world = party(&[1, 1, 1, 1], ROLLBACK, 2);
     assert_eq!(world.split(&[2, 3]).play(secs(30)).hosts(), [HOST], "half is no majority");

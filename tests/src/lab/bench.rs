@@ -14,9 +14,10 @@ use contra_tests::{
     games,
     lag::{lag_ms, median},
     network::{GUEST, HOST, Network},
+    pair::Pair,
     player::Order,
     project_file,
-    remote::{Pair, Setup},
+    remote::Setup,
     scripts,
     switch::Link,
 };

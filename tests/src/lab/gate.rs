@@ -6,7 +6,8 @@ use contra_tests::{
     frontend::Frontend,
     games,
     network::{GUEST, HOST, Network, SERVERS},
-    remote::{Pair, Setup},
+    pair::Pair,
+    remote::Setup,
     scripts,
     switch::Link,
 };

@@ -3,7 +3,8 @@
 use std::{fs, path::Path, thread, time::Duration};
 
 use contra_tests::{
-    remote::{Pair, Setup},
+    pair::Pair,
+    remote::Setup,
     routers::{Internet, Router},
 };
 

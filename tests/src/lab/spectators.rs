@@ -18,8 +18,9 @@ use contra_tests::{
     games::WITNESS,
     group,
     network::{GUEST, HOST, Network},
+    pair::Pair,
     player::Order,
-    remote::{CODE, Pair, Setup},
+    remote::{CODE, Setup},
     switch::Link,
 };
 

@@ -12,8 +12,9 @@ use contra_netplay::{
 };
 use contra_tests::{
     games::{WITNESS, patched},
+    pair::Pair,
     player::Order,
-    remote::{Pair, Setup},
+    remote::Setup,
     scripts,
 };
 use iroh::EndpointAddr;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use contra_tests::{PATIENCE, games::witness, introspection::Needle, player::Order, poll_for, remote::Pair};
+use contra_tests::{PATIENCE, games::witness, introspection::Needle, pair::Pair, player::Order, poll_for};
 
 fn inject(pair: &Pair, count: usize) {
     assert!(pair.guest.order(Order::Corrupt(Needle::new(&witness::landmark()), 0x42)).succeeded);

@@ -1,8 +1,9 @@
 //! Sound, slow machines, the overlay and the frame's cost.
 
 use contra_tests::{
+    pair::Pair,
     player::Order,
-    remote::{NTSC, Pair, Setup},
+    remote::{NTSC, Setup},
 };
 
 #[test]

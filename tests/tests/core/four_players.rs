@@ -4,8 +4,9 @@ use contra_tests::{
     frontend::SYSTEM_RAM,
     games::witness,
     group::{self, gather, setups},
+    pair::Pair,
     player::Order,
-    remote::{Pair, Remote},
+    remote::Remote,
     room_screen::{AtThePad, L},
 };
 

@@ -3,8 +3,9 @@
 use contra_tests::{
     frontend::{SAVE_RAM, SYSTEM_RAM},
     games::witness,
+    pair::Pair,
     player::Order,
-    remote::{Pair, Setup},
+    remote::Setup,
 };
 
 use crate::survival::wait_for_hold;

@@ -2,8 +2,9 @@
 
 use contra_tests::{
     games::{self, WITNESS, patched, witness},
+    pair::Pair,
     player::Order,
-    remote::{Pair, Setup},
+    remote::Setup,
 };
 
 use crate::cartridges::same_games;

@@ -6,7 +6,7 @@ use contra_info::{Category, OPTIONS, Scope};
 use contra_tests::{
     frontend::{Frontend, SYSTEM_RAM},
     games::{WITNESS, patched, witness},
-    remote::Pair,
+    pair::Pair,
     scripts,
 };
 use libretro_rs::sys::*;
@@ -153,6 +153,15 @@ fn zapper_sees(frontend: &Frontend, device: u32, inputs: &[(u32, i16)]) -> (bool
     frontend.run();
     let port = frontend.memory(SYSTEM_RAM)[witness::PORT_2];
     (port & 0x10 != 0, port & 0x08 == 0)
+}
+
+#[test]
+fn a_zapper_may_be_plugged_in_before_the_game_is_loaded() {
+    let frontend = crate::frontend();
+    frontend.plug_in(1, RETRO_DEVICE_LIGHTGUN);
+    assert!(crate::load(&frontend, &contra_tests::games::WITNESS));
+    frontend.run_frames(10);
+    assert!(zapper_sees(&frontend, RETRO_DEVICE_LIGHTGUN, &[(RETRO_DEVICE_ID_LIGHTGUN_TRIGGER, 1)]).0);
 }
 
 /// The witness reads its ports just after the last line, so it sees light only at the bottom of the screen.

@@ -5,9 +5,10 @@ use std::{fs, os::unix::fs::PermissionsExt};
 use contra_tests::{
     PATIENCE,
     games::{WITNESS, patched},
+    pair::Pair,
     player::Order,
     poll_for,
-    remote::{NTSC, Pair, Remote, Setup},
+    remote::{NTSC, Remote, Setup},
     room_screen::{AtThePad, L},
 };
 

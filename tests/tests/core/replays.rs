@@ -6,9 +6,10 @@ use contra_tests::{
     PATIENCE, built_core,
     frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
     games::{self, WITNESS, patched, witness},
+    pair::Pair,
     player::Order,
     poll_for, project_file,
-    remote::{Pair, Setup, skip_the_hint},
+    remote::{Setup, skip_the_hint},
     room_screen::{A, AtThePad, B, L, LEFT, RIGHT, UP},
 };
 use tempfile::TempDir;

@@ -1,11 +1,13 @@
 //! The room screen, by pad and by keyboard.
 
 use contra_tests::{
-    built_core,
+    PATIENCE, built_core,
     frontend::{Frontend, SYSTEM_RAM},
     games::{WITNESS, witness},
+    pair::Pair,
     player::{Order, View},
-    remote::{CODE, NTSC, Pair, Remote, Setup},
+    poll_for,
+    remote::{CODE, NTSC, Remote, Setup},
     room_screen::{A, AtThePad, B, DOWN, L, RIGHT, SELECT, START},
 };
 
@@ -108,6 +110,17 @@ fn two_pads_alone_meet_get_ready_and_start_from_power_on() {
     pair.mash(10.0).assert_in_sync();
     guest.open_screen().find("Ready [no]").choose("Leave").wait_to_hear("You left the match");
     host.wait_to_hear("Ben left");
+}
+
+#[test]
+fn a_countdown_that_the_host_never_finishes_lets_the_guest_leave() {
+    let pair = Pair::on_loopback().join();
+    pair.both().iter().for_each(|player| _ = player.open_screen().choose("Ready [no]"));
+    pair.host.choose("Start");
+    poll_for(PATIENCE, || (pair.guest.focus() == "closed").then_some(())).unwrap();
+    pair.host.order(Order::Pace(None));
+    poll_for(PATIENCE, || (pair.guest.open_screen().focus() != "closed").then_some(())).unwrap();
+    pair.guest.choose("Leave").wait_to_hear("You left the match");
 }
 
 #[test]

@@ -5,8 +5,9 @@ use std::time::Duration;
 use contra_netplay::wire::{self, Version};
 use contra_tests::{
     games::{WITNESS, patched},
+    pair::Pair,
     player::View,
-    remote::{Pair, Remote, Setup},
+    remote::{Remote, Setup},
 };
 
 use crate::scripted_peer::{Peer, VERSION};

@@ -4,8 +4,9 @@ use contra_tests::{
     built_core,
     frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
     games::{self, WITNESS, witness},
+    pair::Pair,
     player::Order,
-    remote::{Pair, Setup},
+    remote::Setup,
 };
 
 use crate::{boards::scribbler, frontend, load, survival::wait_for_hold};

@@ -41,6 +41,24 @@ fn a_spectator_sees_the_match_has_no_say_in_it_and_holds_no_one_up() {
 }
 
 #[test]
+fn a_spectator_finds_a_host_who_has_restarted_and_gets_back_into_a_locked_room() {
+    let [ada, ben] = setups().map(|setup| setup.load());
+    ada.go("host").wait_to_hear("is open");
+    ben.go("watch").wait_to_hear("You are watching");
+    let setup = ada.setup.clone();
+    drop(ada);
+    let ada = setup.load();
+    ada.mash(10.0).go("host").wait_to_hear("Ben is watching");
+    group::assert_in_sync([&ada, &ben]);
+
+    ada.open_screen().choose("Lock").tap(L);
+    ben.go("off").play(2);
+    ben.go("join").wait_to_hear("is locked");
+    ben.go("watch");
+    group::assert_in_sync([&ada, &ben]);
+}
+
+#[test]
 fn the_host_rules_whether_spectators_listen_sit_or_watch_at_all() {
     let [ada, ben, cy] = two_players_and_a_spectator();
     speak(&ben).set("microphone", "frontend").set("voice", "open");

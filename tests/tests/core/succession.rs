@@ -5,9 +5,10 @@ use contra_tests::{
     frontend::SAVE_RAM,
     games::witness,
     group::{self, gather, setups},
+    pair::Pair,
     player::Order,
     poll_for,
-    remote::{Pair, Remote},
+    remote::Remote,
     room_screen::{AtThePad, L},
 };
 
@@ -54,6 +55,7 @@ fn when_the_host_leaves_the_rest_go_on_under_the_same_code_and_no_save_is_touche
     );
     let own = ben.go("off").wait(|view| view.save != bens_save);
     assert!(own.frame() < reached && own.save[witness::KEEPSAKE] == 0xA1, "its own game is back");
+    ben.open_screen().choose("Keep save").wait(|view| view.times_said("The match's save is in your save folder") == 2);
 }
 
 #[test]

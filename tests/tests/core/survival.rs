@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use contra_tests::{
     games::witness,
+    pair::Pair,
     player::{Order, View},
-    remote::{NTSC, Pair, Remote, Setup},
+    remote::{NTSC, Remote, Setup},
 };
 
 pub(crate) const SELECT_AND_START: u16 = 0x0C;

@@ -5,9 +5,10 @@ use std::{fs, process::Command, time::Duration};
 use contra_tests::{
     PATIENCE, Process,
     frontend::microphone::Device,
+    pair::Pair,
     player::Order,
     poll_for,
-    remote::{Pair, Remote, Setup},
+    remote::{Remote, Setup},
     room_screen::{AtThePad, R},
     speech::{self, SENTENCE},
 };

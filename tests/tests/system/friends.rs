@@ -1,8 +1,9 @@
 //! Friends and their presence, through routers and a relay.
 
 use contra_tests::{
+    pair::Pair,
     player::Order,
-    remote::{NTSC, Pair, Remote},
+    remote::{NTSC, Remote},
     room_screen::{A, AtThePad, B},
     routers::{Internet, Router},
 };

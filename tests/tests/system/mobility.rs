@@ -7,7 +7,8 @@ use std::{
 
 use contra_tests::{
     network::{GUEST, HOST, Network, SERVERS},
-    remote::{Pair, Remote},
+    pair::Pair,
+    remote::Remote,
     switch::Link,
 };
 

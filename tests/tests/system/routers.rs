@@ -4,9 +4,10 @@ use std::fs;
 
 use contra_tests::{
     PATIENCE,
+    pair::Pair,
     player::Order,
     poll_for,
-    remote::{NTSC, Pair, Setup},
+    remote::{NTSC, Setup},
     room_screen::{AtThePad, L},
     routers::{Internet, Router},
 };

@@ -5,8 +5,9 @@ use std::time::Duration;
 use contra_tests::{
     introspection::Needle,
     network::{GUEST, HOST, Network, SERVERS},
+    pair::Pair,
     player::Order,
-    remote::{Pair, Remote},
+    remote::Remote,
     switch::Link,
 };
 

@@ -1,0 +1,33 @@
+//! What is plugged into a console.
+
+use serde::{Deserialize, Serialize};
+
+/// What is plugged in, for one frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Controls {
+    /// From the lowest bit: A, B, Select, Start, Up, Down, Left, Right.
+    pub pads: [u8; 4],
+    /// A Zapper in the second port.
+    pub zapper: Option<Aim>,
+}
+
+/// What carries the third and fourth pads. Its order is part of the state format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Adapter {
+    /// Nothing, so the game sees two pads.
+    #[default]
+    None,
+    /// The NES's Four Score.
+    FourScore,
+    /// The Famicom's expansion port.
+    Famicom,
+}
+
+/// Where a Zapper points.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Aim {
+    /// The pixel, or `None` for away from the screen.
+    pub at: Option<(u8, u8)>,
+    /// Whether the trigger is pulled.
+    pub trigger: bool,
+}
