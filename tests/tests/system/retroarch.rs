@@ -40,7 +40,13 @@ fn two_retroarchs_play_the_built_in_game_and_efp() {
         let (host, guest, _) = Setup::on_loopback();
         let [host, guest] = join(&Setup { game: game.clone(), ..host }, &Setup { game, ..guest }, &[]);
         for step in 0..200 {
+            // efp reads only pad 1, so no one guesses wrong unless the guest is ahead when the host presses.
+            if step % 40 == 0 {
+                host.process.signal(libc::SIGSTOP);
+                (0..6).for_each(|_| guest.next_frame());
+            }
             [&host, &guest][step % 2].press([A, UP][step / 2 % 2], step % 8 < 4);
+            host.process.signal(libc::SIGCONT);
             (0..2).for_each(|_| host.next_frame());
         }
         let guest = guest.quit();
