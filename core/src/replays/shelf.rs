@@ -96,7 +96,7 @@ fn row(path: PathBuf, is_kept: bool, game: [u8; 16]) -> ReplayRow {
             let names =
                 Vec::from_iter(players.max_by_key(|names| names.len()).into_iter().flatten().map(ToString::to_string));
             let now = clock::since_1970().as_secs();
-            let length = clock::minutes_and_seconds((replay.frames() / replay.frames_a_second()) as u64);
+            let length = clock::minutes_and_seconds(replay.frames() / replay.frames_a_second());
             (ago(now.saturating_sub(replay.header.began)), Ok((length, names.join(", "))))
         }
         Err(why) => (path.file_name().unwrap_or_default().to_string_lossy().into(), Err(why.to_string())),

@@ -181,7 +181,7 @@ impl Viewer {
     }
 
     fn time(&self, frame: u64) -> String {
-        clock::minutes_and_seconds((frame / self.frames_a_second) as u64)
+        clock::minutes_and_seconds(frame / self.frames_a_second)
     }
 
     fn obey(&mut self, press: Press) -> Result<(), String> {
