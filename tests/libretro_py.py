@@ -2,9 +2,12 @@
 
 import itertools
 import sys
+from unittest import mock
 
-import libretro
-from libretro import JoypadState
+# Debian 12's Python fails to find a ctypes structure's signature, which a dataclass wants only for its docstring.
+with mock.patch("inspect.signature"):
+    import libretro
+    from libretro import JoypadState
 
 PADS, RESETS, CONSTANT = 0x04, 0x07, 0x0C
 SAVE_RAM, SYSTEM_RAM = 0, 2
