@@ -27,6 +27,8 @@ case $target in
         scripts/need.sh build zig "$multiarch"
         export PATH=$tools/python/bin:$PATH
         export "PKG_CONFIG_ALLOW_CROSS_$variable=1" "PKG_CONFIG_PATH_$variable=/usr/lib/$multiarch/pkgconfig"
+        # Opus always compiles its NEON code, which zig refuses for a processor that has none.
+        [[ $target != armv7-* ]] || export "CFLAGS_$variable=-mcpu=generic+v7a+vfp3+thumb2+neon"
         cargo=(cargo-zigbuild "${2/#build/zigbuild}" --target "$target.$glibc")
         ;;
     *-windows-gnu)
