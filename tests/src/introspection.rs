@@ -20,21 +20,29 @@ pub struct Resources {
     pub processor_time: Duration,
 }
 
+/// Linux still lists a thread for a moment after it has been joined, but flags it as exiting.
+pub fn live_threads() -> Vec<libc::pid_t> {
+    let id_if_live = |task: fs::DirEntry| {
+        let stat = fs::read_to_string(task.path().join("stat")).ok()?;
+        let flags: i64 = stat.rsplit_once(')')?.1.split_whitespace().nth(6).unwrap().parse().unwrap();
+        (flags & i64::from(libc::PF_EXITING) == 0).then(|| task.file_name().to_string_lossy().parse().unwrap())
+    };
+    fs::read_dir("/proc/self/task").unwrap().flatten().filter_map(id_if_live).collect()
+}
+
 pub fn resources() -> Resources {
     let targets: Vec<_> =
         fs::read_dir("/proc/self/fd").unwrap().filter_map(|entry| fs::read_link(entry.ok()?.path()).ok()).collect();
     let status = fs::read_to_string("/proc/self/status").unwrap();
-    let field = |name| {
-        status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse::<u64>().ok()).unwrap()
-    };
+    let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next());
     // SAFETY: it takes no argument.
     let heap = unsafe { libc::mallinfo2() };
     Resources {
         heap_kib: (heap.uordblks + heap.hblkhd) as u64 / 1024,
-        threads: field("Threads:") as usize,
+        threads: live_threads().len(),
         descriptors: targets.len(),
         sockets: targets.iter().filter(|target| target.to_string_lossy().starts_with("socket:")).count(),
-        resident_kib: field("VmRSS:"),
+        resident_kib: resident.unwrap().parse().unwrap(),
         processor_time: clock(libc::CLOCK_PROCESS_CPUTIME_ID),
     }
 }

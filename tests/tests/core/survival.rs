@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use contra_tests::{
     games::witness,
+    introspection::live_threads,
     pair::Pair,
     player::{Order, View},
     remote::{NTSC, Remote, Setup},
@@ -124,6 +125,16 @@ fn unload_leaves_nothing(player: &Remote, idle: &View) {
         (unloaded.resources.threads, unloaded.resources.descriptors),
         (idle.resources.threads, idle.resources.descriptors)
     );
+}
+
+#[test]
+fn a_thread_counts_as_left_behind_until_it_is_joined_and_no_longer() {
+    for _ in 0..2000 {
+        // SAFETY: it takes no argument.
+        let running = std::thread::spawn(|| (unsafe { libc::gettid() }, live_threads()));
+        let (thread, before) = running.join().unwrap();
+        assert!(before.contains(&thread) && !live_threads().contains(&thread));
+    }
 }
 
 #[test]
