@@ -5,10 +5,13 @@ use std::{
     fs,
     io::BufReader,
     net::{SocketAddr, UdpSocket},
+    os::{
+        linux::net::SocketAddrExt,
+        unix::net::{SocketAddr as UnixAddress, UnixDatagram},
+    },
     path::{Path, PathBuf},
     process::{ChildStdin, ChildStdout, Command, Stdio},
     rc::Rc,
-    sync::atomic::{AtomicU16, Ordering},
     time::Duration,
 };
 
@@ -118,13 +121,17 @@ pub fn skip_the_hint(folder: &Path) {
     fs::write(folder.join("contra/player.json"), r#"{"format": 1, "has_seen_hint": true}"#).unwrap();
 }
 
-/// Below the ports that the system hands out, so that nothing takes it meanwhile.
+/// Below the ports that the system hands out, so that nothing takes it meanwhile. A name that lasts as long as this
+/// process keeps other tests, in any process, from choosing it.
 pub fn free_address() -> SocketAddr {
-    static NEXT: AtomicU16 = AtomicU16::new(0);
-    let candidates = std::iter::repeat_with(|| {
-        10_000 + std::process::id() as u16 % 200 * 100 + NEXT.fetch_add(1, Ordering::Relaxed)
-    });
-    candidates.take(1000).find_map(|port| UdpSocket::bind(("127.0.0.1", port)).ok()).unwrap().local_addr().unwrap()
+    let claim = |port: u16| {
+        let name = UnixAddress::from_abstract_name(format!("contra-test-port-{port}")).unwrap();
+        let claim = UnixDatagram::bind_addr(&name).ok()?;
+        let address = UdpSocket::bind(("127.0.0.1", port)).ok()?.local_addr().unwrap();
+        std::mem::forget(claim);
+        Some(address)
+    };
+    (10_000..30_000).find_map(claim).expect("a free port")
 }
 
 /// Dropping it is `kill -9`.
