@@ -81,15 +81,17 @@ impl Online {
     ) -> Self {
         let (folder, mut notices) = (frontend.system_folder(), Vec::new());
         let mut preferences = Stored::<Preferences>::open(folder.as_deref(), &mut notices);
+        let used_invite = preferences.get().used_invite.as_deref();
+        let wishes = Wishes::at_load(folder.as_deref(), options, invite, used_invite, &mut notices);
         if !preferences.get().has_seen_hint {
-            notices.push(room_screen::HINT.into());
+            let purpose = if wishes.wanted(options).is_some() { "To see your room" } else { "To play online" };
+            notices.push(format!("{purpose}, {}.", room_screen::HOW_TO_OPEN));
             // A folder that can't be written to gets its message when online play needs it.
             let _ = preferences.change_now(|preferences| preferences.has_seen_hint = true);
         }
-        let used_invite = preferences.get().used_invite.as_deref();
         Self {
             game: kinship::edition(solo.console.cartridge(), title),
-            wishes: Wishes::at_load(folder.as_deref(), options, invite, used_invite, &mut notices),
+            wishes,
             request: None,
             room: None,
             closing: None,

@@ -21,7 +21,7 @@ pub(crate) use self::{
 };
 use crate::{drawing::Canvas, pads::Buttons};
 
-pub(crate) const HINT: &str = "To play online, press L, or hold Select + Down for a second.";
+pub(crate) const HOW_TO_OPEN: &str = "press L, or hold Select + Down for a second";
 
 /// The open screen.
 struct View {

@@ -62,12 +62,25 @@ fn a_new_player_gets_one_hint_and_with_no_game_the_screen_opens_by_itself() {
     let frontend = Frontend::new(&built_core(), folder.path());
     assert!(crate::load(&frontend, &WITNESS));
     frontend.run_frames(3);
-    assert!(frontend.take_messages().contains("press L, or hold Select + Down") && frontend.focus() == "closed");
+    assert!(
+        frontend.take_messages().contains("To play online, press L, or hold Select + Down")
+            && frontend.focus() == "closed"
+    );
     assert!(frontend.load(None));
     frontend.run_frames(3);
     assert_eq!((frontend.take_messages(), frontend.focus()), (String::new(), "Host []".into()));
     frontend.find("Join").find("Friends").choose("Play alone");
     assert_eq!(frontend.focus(), "closed");
+}
+
+#[test]
+fn a_new_player_whose_options_open_a_room_is_told_how_to_see_it() {
+    let (setup, ..) = Setup::on_loopback();
+    std::fs::remove_file(setup.folder.path().join("contra/player.json")).unwrap();
+    let host = setup.start();
+    host.set("netplay", "host").order(Order::Load(setup.game.clone()));
+    let told = host.go("host").wait_to_hear("is open");
+    assert_eq!((told.times_said("To see your room, press L"), told.times_said("To play online")), (1, 0));
 }
 
 #[test]
