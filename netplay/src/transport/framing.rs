@@ -22,7 +22,10 @@ pub(super) async fn read_bytes(stream: &mut RecvStream, limit: usize) -> Result<
     let mut len = [0; 4];
     stream.read_exact(&mut len).await.map_err(|_| ReadError::Closed)?;
     let len = u32::from_le_bytes(len) as usize;
-    let mut bytes = vec![0; if len <= limit { len } else { return Err(ReadError::Oversized) }];
+    if len > limit {
+        return Err(ReadError::Oversized);
+    }
+    let mut bytes = vec![0; len];
     stream.read_exact(&mut bytes).await.map_err(|_| ReadError::Closed)?;
     Ok(bytes)
 }
