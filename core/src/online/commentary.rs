@@ -24,7 +24,12 @@ impl Match {
         if let Some(deed) = self.game.deed.take() {
             frontend.say(&format!("{} {deed}.", lobby.name_of(lobby.host)));
         }
-        let Told { unannounced_pauses, own_pads, .. } = &mut self.told;
+        let Told { unannounced_pauses, own_pads, is_offered_seat, .. } = &mut self.told;
+        if !std::mem::replace(is_offered_seat, self.session.is_offered_seat(now)) && *is_offered_seat {
+            let host = lobby.name_of(lobby.host);
+            frontend
+                .say(&format!("{host} has a seat for you. To play together again, press L and choose Take a seat."));
+        }
         for (peer, _) in unannounced_pauses.extract_if(.., |(_, since)| now - *since >= NOTICEABLE) {
             frontend.say(&format!("{} paused", lobby.name_of(peer)));
         }

@@ -87,6 +87,12 @@ impl Online {
         host: &Meeting,
         (me, seats): (Peer, Seats),
     ) {
+        if let (Some(room), Some(current)) = (&mut self.room, &mut self.current)
+            && current.session.is_apart()
+        {
+            room.lobby.join(host, me, seats);
+            return current.rejoin(&room.lobby, host.epoch);
+        }
         self.finish_match(frontend, solo);
         let Some(room) = &mut self.room else { return };
         let is_other = |expected: &&Person| expected.key != host.profile.key && room.choice.role != Role::Host;

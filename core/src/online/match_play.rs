@@ -41,6 +41,7 @@ pub(super) struct Told {
     /// This player has played with another.
     pub(super) has_had_company: bool,
     pub(super) own_pads: Option<Seats>,
+    pub(super) is_offered_seat: bool,
     pub(super) unannounced_pauses: Vec<(Peer, Instant)>,
     pub(super) last_bundle: Option<String>,
 }
@@ -66,6 +67,10 @@ pub(super) fn period_of(console: &Console) -> Duration {
     Duration::from_secs_f64(console.region().frame_rate().recip())
 }
 
+fn place_in(lobby: &Lobby, now: Instant) -> Place {
+    Place { peer: lobby.me, seats: lobby.seats_of(lobby.me), seed: RandomState::new().hash_one(now) }
+}
+
 impl Match {
     /// A guest or spectator gives the epoch of its link to the host.
     pub(super) fn new(
@@ -85,7 +90,7 @@ impl Match {
             adopts_states: solo.mirrors.save().is_empty(),
             wiring: lobby.roster.wiring,
         };
-        let place = Place { peer: lobby.me, seats: lobby.seats_of(lobby.me), seed: RandomState::new().hash_one(now) };
+        let place = place_in(lobby, now);
         frontend.block_fast_forward(true);
         Ok(Self {
             me: place.peer,
@@ -104,6 +109,15 @@ impl Match {
             overlay: Overlay::default(),
             swallows_chord: false,
         })
+    }
+
+    /// For a guest who has played on, and keeps that game in the room that it has found.
+    pub(super) fn rejoin(&mut self, lobby: &Lobby, epoch: Epoch) {
+        let now = Instant::now();
+        let place = place_in(lobby, now);
+        (self.me, self.seats, self.hosts_farewell) = (place.peer, place.seats, None);
+        self.told.seated.clear();
+        self.session.rejoin(now, place, (lobby.host, epoch), &mut self.game);
     }
 
     pub(super) fn role(&self) -> Role {
@@ -174,8 +188,10 @@ impl Match {
         if pad.0 & chord == chord && self.session.may_play_on(now) {
             self.session.play_on(now);
             self.swallows_chord = true;
-            frontend
-                .say(&format!("Playing on without {}, who can drop back in.", lobby.name_of(self.session.awaited())));
+            frontend.say(&match self.session.is_apart() {
+                true => "Playing on alone. You will be offered your seat when the room is found again.".into(),
+                false => format!("Playing on without {}, who can drop back in.", lobby.name_of(self.session.awaited())),
+            });
         }
         self.swallows_chord &= pad.0 & chord != 0;
         if self.swallows_chord {

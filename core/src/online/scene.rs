@@ -95,6 +95,7 @@ impl Online {
             lines: lobby.lines.iter().map(|(_, line)| line.clone()).collect(),
             is_locked: lobby.roster.is_locked,
             is_ready: lobby.is_ready_here(),
+            is_offered_seat: current.is_some_and(|current| current.session.is_offered_seat(Instant::now())),
             may_start: lobby.all_are_ready(),
             expected: room
                 .expected()
@@ -111,9 +112,7 @@ impl Online {
         match action {
             Action::Host => self.go_to(frontend, solo, host()),
             Action::Join(role, code) => self.go_to(frontend, solo, Some(Choice::join(code).with_role(role))),
-            Action::TakeSeat => {
-                self.go_to(frontend, solo, self.room.as_ref().map(|room| room.choice.clone().with_role(Role::Guest)))
-            }
+            Action::TakeSeat => self.take_seat(frontend, solo),
             Action::PlayOn => self.play_on(frontend, solo),
             Action::KeepSave => self.keep_save(frontend, solo),
             Action::ListReplays => self.shelf.refresh(&mut self.disk),
@@ -175,6 +174,16 @@ impl Online {
             room.lobby.amend(change);
         }
         self.show_admission();
+    }
+
+    /// For a spectator, or a guest who has played on.
+    fn take_seat(&mut self, frontend: &Frontend, solo: &mut Solo) {
+        if let Some(current) = self.current.as_mut().filter(|current| current.role() == Role::Guest) {
+            current.session.take_seat(Instant::now(), &current.game);
+            self.screen_wish = Some(false);
+        } else {
+            self.go_to(frontend, solo, self.room.as_ref().map(|room| room.choice.clone().with_role(Role::Guest)));
+        }
     }
 
     /// Goes on with the last match's game, as the host of its room.

@@ -99,6 +99,10 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
                 .only_if(has_company, "No one else is here yet."),
         ],
     };
+    if room.is_offered_seat {
+        items[0] =
+            item("Take a seat", "Leave the game that you played alone, for theirs.", Effect::Do(Action::TakeSeat));
+    }
     items.extend([friends_item(), name_item()]);
     if room.role == Role::Host {
         let start = item("Start", "Start everyone from power-on, after a countdown.", Effect::Do(Action::Start));

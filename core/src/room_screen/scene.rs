@@ -46,6 +46,7 @@ pub(crate) struct RoomScene {
     pub(crate) lines: Vec<String>,
     pub(crate) is_locked: bool,
     pub(crate) is_ready: bool,
+    pub(crate) is_offered_seat: bool,
     pub(crate) may_start: bool,
     /// The guests for whom the host keeps seats.
     pub(crate) expected: Vec<(PlayerKey, Name)>,

@@ -111,7 +111,7 @@ pub enum HoldReason {
 pub enum Event {
     /// A guest has taken its seats, or taken them again, from the host's state; or this spectator has a state.
     Seated,
-    /// The host has stopped waiting for another guest.
+    /// The match goes on without another guest.
     PlayedOn,
     /// This machine is now the host. It may be this player's own.
     NewHost,

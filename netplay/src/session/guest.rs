@@ -30,8 +30,16 @@ pub(super) enum Stage {
     Seated,
     /// It has voted for another host, and confirms nothing until it is welcomed again.
     Voted,
-    /// Playing on without the others.
+    /// Playing on without the host, until they are back together.
     Alone,
+    /// Playing on without several others, whose match may have gone on. It takes a seat only when its player asks.
+    Apart,
+}
+
+impl Stage {
+    pub(super) fn plays_on(self) -> bool {
+        matches!(self, Self::Alone | Self::Apart)
+    }
 }
 
 #[derive(Default)]
@@ -57,6 +65,7 @@ impl Guest {
             Stage::Seated => Standing::Seated { confirmed, decisions: side.decisions },
             Stage::Voted => Standing::Voted,
             Stage::Alone => Standing::PlayedOn(game.export(confirmed)),
+            Stage::Apart => Standing::Apart,
         };
         let lineage = side.remote(to).map_or(0, |remote| remote.lineage);
         side.send(to, Control::Present { lineage, standing });
@@ -81,6 +90,11 @@ impl Guest {
         game: &mut impl Game,
     ) -> Result<(), Violation> {
         match control {
+            // The answer to a wish from before the link was lost.
+            Control::Welcome(welcome) if from == side.host && self.stage == Stage::Apart => {
+                side.remote_mut(from).into_iter().for_each(|host| host.lineage = welcome.lineage);
+                self.present(side, from, game);
+            }
             Control::Welcome(welcome) if from == side.host || self.election.has_voted_for(from) => {
                 return self.sit_down(side, (at, from), &welcome, game);
             }
@@ -146,7 +160,7 @@ impl Guest {
 
     /// Returns this machine's new part if it has been elected.
     pub(super) fn elect(&mut self, side: &mut Side, now: Instant, game: &mut impl Game) -> Option<Host> {
-        if self.stage != Stage::Alone {
+        if !self.stage.plays_on() {
             match self.election.tend(side, now, game)? {
                 Outcome::LeftAlone => self.play_on(side),
                 Outcome::Voted => self.stage = Stage::Voted,
@@ -157,8 +171,9 @@ impl Guest {
     }
 
     pub(super) fn play_on(&mut self, side: &mut Side) {
+        self.stage = if side.seating.peers().count() > 2 { Stage::Apart } else { Stage::Alone };
         side.part_from_all();
-        (side.match_id, self.stage) = (side.new_match_id(), Stage::Alone);
+        side.match_id = side.new_match_id();
     }
 }
 

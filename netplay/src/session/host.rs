@@ -139,6 +139,7 @@ impl Host {
         if is_seated && !is_current && tenant.welcomed_on == Some(remote.link.epoch) {
             return Ok(());
         }
+        let wants_seat = standing != Standing::Apart;
         let may_adopt = tenant.was_lost && side.config.adopts_states && side.seating.peers().count() == 2;
         match standing {
             Standing::Seated { confirmed, decisions } if is_seated && is_current => {
@@ -155,10 +156,11 @@ impl Host {
                 side.events.push_back((peer, Event::Adopted));
             }
             Standing::Voted if is_seated => self.rename(side, now),
+            Standing::Apart if is_seated => side.events.push_back((peer, Event::PlayedOn)),
             _ => {}
         }
         self.unseat(side, now, peer);
-        self.tenant(peer).into_iter().for_each(|tenant| tenant.wants_seat = true);
+        self.tenant(peer).into_iter().for_each(|tenant| tenant.wants_seat = wants_seat);
         Ok(())
     }
 

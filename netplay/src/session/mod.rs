@@ -16,6 +16,7 @@ mod holds;
 mod host;
 mod link;
 mod log;
+mod playing_on;
 mod quality;
 mod queries;
 mod remote;
@@ -82,14 +83,18 @@ impl Session {
     }
 
     /// For a guest or spectator who has just linked to a host. The game is not played until a state has been imported.
-    pub fn join(now: Instant, place: Place, (host, epoch): (Peer, Epoch), config: Config, game: &impl Game) -> Self {
+    pub fn join(now: Instant, place: Place, link: (Peer, Epoch), config: Config, game: &impl Game) -> Self {
+        let mut session = Self::outside(now, place, link, config);
+        session.reconnect(link.0, true, game);
+        session
+    }
+
+    fn outside(now: Instant, place: Place, (host, epoch): (Peer, Epoch), config: Config) -> Self {
         let mut side = Side::new(now, place, host, config);
         side.add_remote(now, host, Some(epoch));
         let role =
             if place.seats.is_empty() { Role::Spectator(Spectator::default()) } else { Role::Guest(Guest::default()) };
-        let mut session = Self::new(now, role, side);
-        session.reconnect(host, true, game);
-        session
+        Self::new(now, role, side)
     }
 
     fn new(now: Instant, role: Role, side: Side) -> Self {
@@ -232,7 +237,7 @@ impl Session {
     fn watch_links(&mut self, now: Instant) {
         let side = &mut self.side;
         // A guest who plays on would lose its game by an ending, so it goes on for as long as it likes.
-        let is_alone = matches!(&self.role, Role::Guest(guest) if guest.stage == Stage::Alone);
+        let is_alone = matches!(&self.role, Role::Guest(guest) if guest.stage.plays_on());
         for at in 0..side.remotes.len() {
             let remote = &mut side.remotes[at];
             let (peer, is_news, missing) = (remote.peer, remote.link.expire(now), remote.link.lost_for(now));
@@ -347,25 +352,6 @@ impl Session {
         match &mut self.role {
             Role::Host(host) => host.decide(&mut self.side, self.last_began, change),
             _ => false,
-        }
-    }
-
-    /// Whether this player has waited long enough to [`Self::play_on`].
-    pub fn may_play_on(&self, now: Instant) -> bool {
-        let side = &self.side;
-        match &self.role {
-            Role::Host(_) => side.seating.peers().any(|peer| Host::may_do_without(side, peer, now)),
-            _ => side.has_company() && matches!(side.absence_of(side.host, now), Some(HoldReason::Lost(_))),
-        }
-    }
-
-    /// Stops waiting. A host's game goes on with the absent pads at rest, and a guest's goes on alone, until they
-    /// are back together.
-    pub fn play_on(&mut self, now: Instant) {
-        match (self.may_play_on(now), &mut self.role) {
-            (true, Role::Host(host)) => host.play_on(&mut self.side, now),
-            (true, Role::Guest(guest)) => guest.play_on(&mut self.side),
-            _ => {}
         }
     }
 

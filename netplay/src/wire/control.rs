@@ -62,6 +62,8 @@ pub enum Standing {
     PlayedOn(Vec<u8>),
     /// It has voted for another host, and confirms nothing more of this match.
     Voted,
+    /// It is playing on alone, and wants no seat until it says otherwise.
+    Apart,
 }
 
 /// Everything that a guest needs to play from `frame` on.

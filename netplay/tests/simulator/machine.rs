@@ -57,6 +57,8 @@ pub(crate) struct Machine {
     pub(crate) inbox: Vec<(Instant, Mail)>,
     /// The chance of a change of pad on each frame.
     pub(crate) restlessness: f64,
+    /// The chance on each frame that it takes a seat that it is offered.
+    pub(crate) eagerness: f64,
     pub(crate) pad: Pad,
     pub(crate) pressed: Vec<Pad>,
     pub(crate) seatings: usize,
@@ -68,7 +70,7 @@ pub(crate) struct Machine {
 impl Machine {
     pub(crate) fn new(config: Config) -> Self {
         let (session, paused_since, inbox, pad, pressed, seatings, stretches, events, steps) = Default::default();
-        let (period, pads, game, restlessness) = (PERIOD, 1, Toy::new(), 0.1);
+        let (period, pads, game, restlessness, eagerness) = (PERIOD, 1, Toy::new(), 0.1, 0.03);
         Self {
             config,
             period,
@@ -78,6 +80,7 @@ impl Machine {
             paused_since,
             inbox,
             restlessness,
+            eagerness,
             pad,
             pressed,
             seatings,
@@ -98,6 +101,9 @@ impl Machine {
     fn read(&mut self, at: Instant, mail: Mail, dice: &mut StdRng) {
         let mut place = |(peer, seats)| Place { peer, seats, seed: dice.random() };
         match (mail, &mut self.session) {
+            (Mail::Joined(own, host, epoch), Some(session)) if session.is_apart() => {
+                session.rejoin(at, place(own), (host, epoch), &mut self.game);
+            }
             (Mail::Joined(own, host, epoch), session) => {
                 *session = Some(Session::join(at, place(own), (host, epoch), self.config, &self.game));
             }
@@ -122,6 +128,9 @@ impl Machine {
         self.game.work_on_replay(self.game.replay_speed.map_or(0, |most| dice.random_range(1..=most)));
         std::mem::take(&mut self.inbox).into_iter().for_each(|(at, mail)| self.read(at, mail, dice));
         let Some(session) = &mut self.session else { return Vec::new() };
+        if session.is_offered_seat(now) && dice.random_bool(self.eagerness) {
+            session.take_seat(now, &self.game);
+        }
         // Further pads do as the first does, with other buttons.
         session.begin_frame(now, std::array::from_fn::<_, SEATS, _>(|pad| Pad(self.pad.0.rotate_left(pad as u32))));
         self.steps.push(session.run_frame(now, &mut self.game));

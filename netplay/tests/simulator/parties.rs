@@ -106,9 +106,38 @@ fn a_minority_elects_no_host_and_one_who_plays_on_has_a_new_match_until_the_room
     assert_eq!(world.split(&[2, 3]).play(secs(30)).hosts(), [HOST], "half is no majority");
     world.play_on(3).play(secs(2));
     assert!(world.match_of(3) != world.match_of(2) && world.play_within(ms(0), &[3]));
-    world.heal().play(secs(3)).converges().unwrap();
+    world.heal().play(secs(5)).converges().unwrap();
     assert_eq!(world.match_of(3), world.match_of(HOST));
     world.verdict().unwrap();
+}
+
+#[test]
+fn a_guest_who_played_on_keeps_its_game_and_holds_no_one_until_it_takes_the_seat_that_it_is_offered() {
+    type Meanwhile = fn(&mut World) -> &mut World;
+    let meanwhile: [(&str, Meanwhile); 4] = [
+        ("the rest wait", |world| world.play(secs(2))),
+        ("the host plays on", |world| world.play_on(HOST).play(secs(2))),
+        ("its seat is given up", |world| world.play(secs(130))),
+        ("the host leaves", |world| world.leave(HOST).play(secs(15))),
+    ];
+    for ((story, happen), seed) in meanwhile.iter().flat_map(|story| (0..6).map(move |seed| (story, seed))) {
+        let mut world = party(&[1, 1, 1, 1], [ROLLBACK, LOCKSTEP][seed as usize % 2], seed);
+        let is_offered_seat = |world: &mut World| {
+            let now = world.instant();
+            world.machines[3].session().is_offered_seat(now)
+        };
+        world.machines[3].eagerness = 0.0;
+        assert!(!is_offered_seat(happen(world.split(&[3]).play(secs(3)).play_on(3))), "{story}");
+        assert!(world.heal().play_within(secs(5), &[1, 2, 3]) && is_offered_seat(&mut world), "{story}, seed {seed}");
+        let stretches = &world.machines[3].stretches;
+        let is_unbroken = stretches.windows(2).all(|two| two[0].frames.last().unwrap().2 == two[1].first_state);
+        assert!(is_unbroken && world.match_of(3) != world.match_of(GUEST), "{story}, seed {seed}");
+
+        world.machines[3].eagerness = 1.0;
+        world.play(secs(4)).converges().unwrap();
+        assert_eq!(world.match_of(3), world.match_of(GUEST), "{story}, seed {seed}");
+        world.verdict().unwrap();
+    }
 }
 
 #[test]

@@ -9,8 +9,10 @@ use contra_tests::{
     player::Order,
     poll_for,
     remote::Remote,
-    room_screen::{AtThePad, L},
+    room_screen::{A, AtThePad, L},
 };
+
+use crate::survival::SELECT_AND_START;
 
 /// Each has a save of its own.
 fn with_keepsakes<const N: usize>() -> [Remote; N] {
@@ -68,6 +70,44 @@ fn a_host_who_falls_silent_is_replaced_and_comes_back_as_a_guest() {
     ada.process.signal(libc::SIGCONT);
     assert_eq!(ada.wait_to_hear("You joined Ben's game on pad 1").netplay_option, "join");
     group::assert_in_sync([&ada, &ben, &cy]);
+}
+
+#[test]
+fn a_guest_who_played_on_keeps_that_game_until_it_takes_the_seat_that_it_is_offered() {
+    for room_is_reopened in [false, true] {
+        let [mut ada, ben, cy] = with_keepsakes();
+        ada.process.signal(libc::SIGSTOP);
+        cy.wait_to_hear("Lost the link to Ada");
+        cy.order(Order::Hold(SELECT_AND_START));
+        cy.wait_to_hear("Playing on alone");
+        cy.order(Order::Hold(0x40));
+        if room_is_reopened {
+            let setup = ada.setup.clone();
+            drop((ada, ben));
+            ada = setup.load();
+            ada.go("host");
+        } else {
+            ada.process.signal(libc::SIGCONT);
+        }
+        cy.wait_to_hear("Ada has a seat for you");
+
+        ada.order(Order::Hold(0x10));
+        let pads_later = |player: &Remote| {
+            let start = player.look().frame();
+            let ram = player.wait(|view| view.frame() > start + 90).ram;
+            (ram[witness::PADS], ram[witness::PADS + 1], witness::four_pads(&ram)[2] == 0x40)
+        };
+        assert_eq!(
+            [pads_later(&ada), pads_later(&cy)],
+            [(0x10, 0, false), (0, 0, true)],
+            "each plays a game of its own"
+        );
+        cy.order(Order::Hold(0));
+        cy.open_screen().find("Take a seat").photograph("offered").tap(A);
+        let seated = cy.wait(|view| view.ram[witness::PADS] == 0x10);
+        assert_eq!((seated.save[witness::KEEPSAKE], &*cy.focus()), (0xA2, "closed"));
+        group::assert_in_sync([&ada, &cy]);
+    }
 }
 
 #[test]

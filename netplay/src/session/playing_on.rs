@@ -1,0 +1,63 @@
+//! Going on without those who are missing, and coming back to them.
+
+use std::time::Instant;
+
+use super::{Game, HoldReason, Place, Role, Session, guest::Stage, host::Host};
+use crate::{Epoch, Peer};
+
+impl Session {
+    /// Whether this player has waited long enough to [`Self::play_on`].
+    pub fn may_play_on(&self, now: Instant) -> bool {
+        let side = &self.side;
+        match &self.role {
+            Role::Host(_) => side.seating.peers().any(|peer| Host::may_do_without(side, peer, now)),
+            _ => side.has_company() && matches!(side.absence_of(side.host, now), Some(HoldReason::Lost(_))),
+        }
+    }
+
+    /// Stops waiting. A host's game goes on with the absent pads at rest, and a guest's goes on alone. Two are
+    /// back together as soon as they can be. A guest among more [`Self::is_apart`].
+    pub fn play_on(&mut self, now: Instant) {
+        match (self.may_play_on(now), &mut self.role) {
+            (true, Role::Host(host)) => host.play_on(&mut self.side, now),
+            (true, Role::Guest(guest)) => guest.play_on(&mut self.side),
+            _ => {}
+        }
+    }
+
+    /// Whether this guest has played on without several others, and keeps that game until it chooses to
+    /// [`Self::take_seat`].
+    pub fn is_apart(&self) -> bool {
+        matches!(&self.role, Role::Guest(guest) if guest.stage == Stage::Apart)
+    }
+
+    /// Whether it is apart, and has the room's host within reach.
+    pub fn is_offered_seat(&self, now: Instant) -> bool {
+        let host = self.side.remote(self.side.host);
+        self.is_apart() && host.is_some_and(|host| !host.is_gone && host.link.lost_for(now).is_none())
+    }
+
+    /// Takes up the offer. The game goes on alone until the host's state arrives.
+    pub fn take_seat(&mut self, now: Instant, game: &impl Game) {
+        if let (true, Role::Guest(guest)) = (self.is_offered_seat(now), &mut self.role) {
+            guest.stage = Stage::Alone;
+            self.reconnect(self.side.host, false, game);
+        }
+    }
+
+    /// As [`Self::join`], for a guest who is apart and has found the room as a newcomer. Its game goes on, with the
+    /// same pads even if its seats are now others.
+    pub fn rejoin(&mut self, now: Instant, place: Place, link: (Peer, Epoch), game: &mut impl Game) {
+        let (frame, earlier) = (self.confirmed(), self.wiring());
+        let mut wiring = earlier;
+        for (seat, earlier_seat) in place.seats.iter().zip(self.side.seats.iter()) {
+            wiring.0[seat.index()] = earlier.0[earlier_seat.index()];
+        }
+        *self = Self::outside(now, place, link, self.side.config);
+        if let (Role::Guest(guest), Ok(())) = (&mut self.role, game.import(frame, &game.export(frame))) {
+            guest.stage = Stage::Apart;
+            self.side.start_alone_at(frame, wiring);
+        }
+        self.reconnect(link.0, true, game);
+    }
+}
