@@ -59,13 +59,10 @@ relay:
 	$(BUILD_RELAY)
 	@scripts/relay.sh "$(CARGO_TARGET_DIR)/debug/iroh-relay" "$(or $(ADDRESS),$(error Name this machine as players reach it: make relay ADDRESS=...))"
 
-# The tests of feel measure their link, so they run alone.
 test:
 	@scripts/need.sh build play relay test dist
-	cargo test --locked --workspace
 	$(BUILD_RELAY)
-	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads 1 feel::
-	scripts/isolated.sh cargo test --locked --workspace --test system -- --test-threads $(or $(RUST_TEST_THREADS),2) --skip feel:: --skip from_a_clone
+	scripts/test.sh
 
 # The rest take release builds, which are too slow for `make test`.
 test-packages: dist

@@ -28,7 +28,7 @@ const TURNS: usize = 5;
 const TASKS: [&str; 5] = ["a frame", "save and load", "rollback of 1", "rollback of 8", "rollback of 30"];
 
 /// The median of that many runs, in microseconds.
-fn time(runs: u32, mut work: impl FnMut(u32)) -> f64 {
+pub(crate) fn time(runs: u32, mut work: impl FnMut(u32)) -> f64 {
     let timed = |run| {
         let began = Instant::now();
         work(run);

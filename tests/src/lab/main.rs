@@ -2,6 +2,7 @@
 
 mod allocations;
 mod bench;
+mod capacity;
 mod collections;
 mod gate;
 mod plot;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         ("player", [folder, seed]) => player::serve(&path, folder.as_ref(), seed.parse().unwrap()),
         ("server", []) => services::serve(&path),
         ("hashes", []) => print!("{}", scripts::committed_hashes(&path)),
+        ("test-threads", []) => println!("{}", capacity::test_threads(&path)),
         ("train", []) => training::train(&path),
         ("bench", games) => bench::run(&path, games),
         ("relay-cost", []) => relay_cost::measure(&path),
@@ -38,7 +40,8 @@ fn main() -> ExitCode {
 
 fn usage() -> ExitCode {
     eprintln!(
-        "Usage: contra-lab hashes|train|gate|relay-cost|spectators|voice-cost CORE, bench CORE [GAME...], or games|test-roms CORE FOLDER"
+        "Usage: contra-lab hashes|test-threads|train|gate|relay-cost|spectators|voice-cost CORE, \
+        bench CORE [GAME...], or games|test-roms CORE FOLDER"
     );
     ExitCode::FAILURE
 }

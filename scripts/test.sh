@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs every test that needs no release build. Most play in real time, so only as many run at once as this machine can
+# keep up with, unless RUST_TEST_THREADS says otherwise.
+set -euo pipefail
+
+built=${CARGO_TARGET_DIR:-target}/debug
+tests=(cargo test --locked --workspace)
+"${tests[@]}" --no-run
+export RUST_TEST_THREADS=${RUST_TEST_THREADS:-}
+[[ $RUST_TEST_THREADS ]] || RUST_TEST_THREADS=$("$built/contra-lab" test-threads "$built/deps/libcontra_libretro.so")
+echo "Running $RUST_TEST_THREADS at a time"
+
+"${tests[@]}"
+# The tests of feel measure their link, so they run alone.
+scripts/isolated.sh "${tests[@]}" --test system -- --test-threads 1 feel::
+scripts/isolated.sh "${tests[@]}" --test system -- --skip feel:: --skip from_a_clone
