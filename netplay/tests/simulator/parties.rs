@@ -129,6 +129,10 @@ fn a_guest_who_played_on_keeps_its_game_and_holds_no_one_until_it_takes_the_seat
         world.machines[3].eagerness = 0.0;
         assert!(!is_offered_seat(happen(world.split(&[3]).play(secs(3)).play_on(3))), "{story}");
         assert!(world.heal().play_within(secs(5), &[1, 2, 3]) && is_offered_seat(&mut world), "{story}, seed {seed}");
+        // As if it had asked for a seat just before the split.
+        let request = Control::Present { lineage: 0, standing: Standing::Outside };
+        world.inject((3, world.hosts()[0]), Arrival::Control(request));
+        assert!(world.play_within(secs(5), &[1, 2, 3]) && is_offered_seat(&mut world), "{story}, seed {seed}");
         let stretches = &world.machines[3].stretches;
         let is_unbroken = stretches.windows(2).all(|two| two[0].frames.last().unwrap().2 == two[1].first_state);
         assert!(is_unbroken && world.match_of(3) != world.match_of(GUEST), "{story}, seed {seed}");
