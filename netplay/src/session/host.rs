@@ -186,9 +186,12 @@ impl Host {
             |seat| end.back(TAIL).until(end).map(|frame| side.timeline.log(seat).get_or_predict(frame)).collect();
         let tails = seats.iter().map(tail).collect();
         self.announce(side, now, end, Change::Vacate { peer, tails });
-        // Those who are let go may be a majority, or have voted and forgotten it.
+        // Those who are let go may think that they are all the guests, or have voted and forgotten it.
+        let (seating, known) = (&side.seating, self.tenant(peer).map_or(0, |tenant| tenant.decisions));
+        let knows_of_one_who_stays =
+            seating.peers().any(|other| other != side.me && seating.last_change(seating.seats_of(other)) <= known);
         self.note_stillness(side, now);
-        if !side.has_company() || self.witnessed < self.doubted_until {
+        if !knows_of_one_who_stays || self.witnessed < self.doubted_until {
             self.rename(side, now);
         }
     }

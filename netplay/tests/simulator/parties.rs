@@ -155,6 +155,16 @@ fn a_host_who_was_cut_off_comes_back_as_a_guest() {
 }
 
 #[test]
+fn a_host_who_plays_on_with_a_newcomer_whom_the_rest_never_heard_of_has_a_new_match() {
+    let mut world = party(&[1, 1, 1, 1], ROLLBACK, 8);
+    world.leave(3).play(secs(3)).split(&[1, 2]).play(ms(100)).restart(3).play(secs(3));
+    assert_eq!(world.machines[3].seatings, 2);
+    world.play_on(HOST).play(secs(12));
+    assert!(world.hosts().len() == 2 && world.match_of(HOST) != world.match_of(GUEST));
+    world.verdict().unwrap();
+}
+
+#[test]
 fn a_spectator_never_rolls_back_and_catches_up_after_a_stall_a_cut_or_a_long_absence() {
     let mut world = party(&[1, 1, 0], ROLLBACK, 4);
     let behind =
