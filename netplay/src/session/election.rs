@@ -57,7 +57,8 @@ impl Election {
 fn own_vote(side: &Side, game: &impl Game) -> Vote {
     let (confirmed, electorate) = (side.timeline.confirmed, side.seating.electorate(side.host).collect());
     let (wiring, state) = (side.timeline.wiring_at(confirmed), game.export(confirmed));
-    Vote { match_id: side.match_id, term: side.term, decisions: side.decisions, electorate, wiring, confirmed, state }
+    let (&Side { match_id, term, decisions, .. }, since) = (side, side.seating.since(side.me).unwrap_or_default());
+    Vote { match_id, term, decisions, since, electorate, wiring, confirmed, state }
 }
 
 /// What this machine has just done in an election.
@@ -91,7 +92,8 @@ impl Election {
         }
         let reached = Vec::from_iter(fellows.filter(|fellow| can_take_part(fellow, now)).map(|fellow| fellow.peer));
         let heir = reached.iter().copied().fold(side.me, Peer::min);
-        self.votes.retain(|(at, voter, _)| is_fresh(*at) && reached.contains(voter));
+        let stands = |voter, vote: &Vote| reached.contains(&voter) && Some(vote.since) >= side.seating.since(voter);
+        self.votes.retain(|(at, voter, vote)| is_fresh(*at) && stands(*voter, vote));
         if self.last_spoke.is_none_or(|last| now - last >= VOTE_EVERY) {
             self.last_spoke = Some(now);
             reached.iter().filter(|_| said_farewell).for_each(|&fellow| side.send(fellow, Control::HostLeft));

@@ -24,6 +24,10 @@ impl Seating {
         Seats::ALL.iter().filter(|&seat| self.peer_in(seat) == Some(peer)).collect()
     }
 
+    pub(super) fn since(&self, peer: Peer) -> Option<Frame> {
+        self.occupants.iter().flatten().find(|occupant| occupant.peer == peer).map(|occupant| occupant.since)
+    }
+
     pub(super) fn has(&self, peer: Peer) -> bool {
         !self.seats_of(peer).is_empty()
     }

@@ -98,6 +98,8 @@ pub struct Vote {
     pub match_id: MatchId,
     pub term: u32,
     pub decisions: u32,
+    /// The frame at which the voter was seated. Taking a seat again withdraws its vote.
+    pub since: Frame,
     /// The guests who may have confirmed a later frame.
     pub electorate: Vec<Peer>,
     pub wiring: Wiring,

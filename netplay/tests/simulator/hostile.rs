@@ -93,6 +93,7 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
                 decisions,
                 electorate: vec![peer],
                 wiring,
+                since: frame,
                 confirmed: frame,
                 state,
             })

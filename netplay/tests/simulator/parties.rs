@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use contra_netplay::{
-    MatchId,
+    Frame, MatchId, Wiring,
     session::{Arrival, Config, Event, Step},
-    wire::{Control, Standing},
+    wire::{Control, Standing, Vote},
 };
 
 use crate::{
@@ -162,6 +162,33 @@ fn a_host_who_plays_on_with_a_newcomer_whom_the_rest_never_heard_of_has_a_new_ma
     world.play_on(HOST).play(secs(12));
     assert!(world.hosts().len() == 2 && world.match_of(HOST) != world.match_of(GUEST));
     world.verdict().unwrap();
+}
+
+#[test]
+fn a_vote_from_before_a_guest_took_its_seat_again_does_not_count() {
+    let mut world = party(&[1, 1, 1, 1], ROLLBACK, 9);
+    let mut guests = [1, 2, 3];
+    guests.sort_by_key(|&who| world.boards[who].place.0);
+    let [heir, second, voter] = guests;
+    let before = world.machines[HOST].session().confirmed();
+    world.set_paused(voter, true).play(secs(11)).play_on(HOST).play(secs(1)).set_paused(voter, false).play(secs(2));
+    let after = world.machines[HOST].session().confirmed();
+    world.cuts.extend([(HOST, heir), (HOST, second)]);
+    world.play(secs(11));
+    for (since, hosts) in [(before, 1), (after, 2)] {
+        let vote = Vote {
+            match_id: world.match_of(voter),
+            term: 1,
+            decisions: 0,
+            since,
+            electorate: Vec::new(),
+            wiring: Wiring::STRAIGHT,
+            confirmed: Frame(0),
+            state: vec![0; 8],
+        };
+        world.inject((voter, heir), Arrival::Control(Control::Vote(vote)));
+        assert_eq!(world.play(ms(100)).hosts().len(), hosts);
+    }
 }
 
 #[test]
