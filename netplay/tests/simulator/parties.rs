@@ -106,7 +106,7 @@ fn a_minority_elects_no_host_and_one_who_plays_on_has_a_new_match_until_the_room
     assert_eq!(world.split(&[2, 3]).play(secs(30)).hosts(), [HOST], "half is no majority");
     world.play_on(3).play(secs(2));
     assert!(world.match_of(3) != world.match_of(2) && world.play_within(ms(0), &[3]));
-    world.heal().play(secs(5)).converges().unwrap();
+    world.heal().play(secs(3)).converges().unwrap();
     assert_eq!(world.match_of(3), world.match_of(HOST));
     world.verdict().unwrap();
 }
