@@ -1,6 +1,7 @@
 //! The NES behind the Contra core. This is the only code that knows tetanes-core.
 #![forbid(unsafe_code)]
 
+mod afterglow;
 mod board;
 mod cartridge;
 mod cheat;

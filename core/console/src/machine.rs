@@ -14,7 +14,7 @@ use tetanes_core::{
     ppu::{PaletteRam, Ppu, scroll::Scroll, sprite::Sprite},
 };
 
-use crate::{HEIGHT, WIDTH};
+use crate::{HEIGHT, WIDTH, afterglow::Afterglow};
 
 /// Declares a struct that holds the named fields of an engine part, with copies in both directions.
 macro_rules! fields_of {
@@ -75,6 +75,8 @@ pub(crate) struct Machine {
     pub(crate) ram: [u8; 0x800],
     /// Work RAM, EEPROM, CHR RAM, nametables and expansion RAM, in that order.
     pub(crate) cartridge_ram: Vec<u8>,
+    /// It is not hashed, since a match has no Zapper.
+    pub(crate) afterglow: Option<Afterglow>,
 }
 
 impl Machine {
@@ -88,7 +90,7 @@ impl Machine {
             pad_shifters: Default::default(),
             mapper: Mapper::none(),
         };
-        let mut machine = Self { registers, ram: [0; 0x800], cartridge_ram: Vec::new() };
+        let mut machine = Self { registers, ram: [0; 0x800], cartridge_ram: Vec::new(), afterglow: None };
         machine.capture(bus);
         machine
     }
@@ -114,6 +116,7 @@ impl Machine {
         self.ram = **bus.wram;
         self.cartridge_ram.clear();
         self.cartridge_ram.extend_from_slice(bus.memory.ram());
+        self.afterglow = Afterglow::of(bus);
     }
 
     /// `bus` must have been built for the board that this was captured on.
@@ -134,6 +137,7 @@ impl Machine {
         **bus.wram = self.ram;
         bus.memory.ram_mut().copy_from_slice(&self.cartridge_ram);
         bus.rebuild_mapper_state();
+        Afterglow::restore(self.afterglow.as_ref(), bus);
     }
 
     /// Names the first part that `bus`, a sound console on the same board, could never have reached.

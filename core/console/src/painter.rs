@@ -5,7 +5,7 @@ use tetanes_core::{ppu::Ppu, video::Video};
 use crate::{HEIGHT, WIDTH, console::Console};
 
 /// 64 colours, under each of eight settings of the emphasis bits.
-const COLOURS: usize = 512;
+pub(crate) const COLOURS: usize = 512;
 
 /// A NES makes a television signal, not colours, so there is more than one right palette.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

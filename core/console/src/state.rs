@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     EMULATION_REVISION,
+    afterglow::Afterglow,
     board::Board,
     cheat::{Cheat, MAX_CHEATS},
     console::{Console, Output},
@@ -27,11 +28,13 @@ const SETTINGS: [u8; 4] = *b"SETT";
 const CHEATS: [u8; 4] = *b"CHTS";
 /// Left out with two pads.
 const ADAPTER: [u8; 4] = *b"PADS";
+/// Left out with no Zapper.
+const AFTERGLOW: [u8; 4] = *b"GLOW";
 const ENGINE: [u8; 4] = *b"TNES";
 const DEFLATED_ENGINE: [u8; 4] = *b"TNEZ";
 const MAX_ENGINE_LEN: usize = 1 << 20;
-/// Room for every cheat, and for the engine's few fields that come and go.
-const SLACK: usize = MAX_CHEATS * 5 + 256;
+/// Room for every cheat, a Zapper, and the engine's few fields that come and go.
+const SLACK: usize = MAX_CHEATS * 5 + size_of::<Afterglow>() + 256;
 
 /// Why a state can't be used. Each text is for the player.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -67,7 +70,7 @@ impl Console {
     /// A length that any state of this game can be written in.
     pub fn state_len(&self) -> usize {
         let mut bare = self.snapshot();
-        (bare.cheats, bare.adapter) = ([].into(), Adapter::None);
+        (bare.cheats, bare.adapter, bare.machine.afterglow) = ([].into(), Adapter::None, None);
         self.encode(&bare, ENGINE).len() + SLACK
     }
 
@@ -101,7 +104,8 @@ impl Console {
         let mut body = Vec::with_capacity(engine.len() + SLACK);
         let sections = [(SETTINGS, encode(&settings)), (CHEATS, encode(&*snapshot.cheats)), (engine_tag, engine)];
         let adapter = (adapter != Adapter::None).then(|| (ADAPTER, encode(&adapter)));
-        for (tag, section) in sections.into_iter().chain(adapter) {
+        let afterglow = machine.afterglow.as_ref().map(|afterglow| (AFTERGLOW, encode(afterglow)));
+        for (tag, section) in sections.into_iter().chain(adapter).chain(afterglow) {
             body.extend_from_slice(&tag);
             body.extend_from_slice(&(section.len() as u32).to_le_bytes());
             body.extend_from_slice(&section);
@@ -202,7 +206,9 @@ fn decode_file(file: &[u8]) -> Result<(Settings, Vec<Cheat>, Machine), StateErro
     };
     let (ram, rest) = engine.split_first_chunk().ok_or(StateError::Damaged("RAM"))?;
     let (registers, cartridge_ram) = decode(rest, "registers")?;
-    Ok((settings, cheats, Machine { registers, ram: *ram, cartridge_ram: cartridge_ram.to_vec() }))
+    let afterglow = section(body, AFTERGLOW).map(|section| decode(section, "Zapper")).transpose()?;
+    let afterglow = afterglow.map(|(afterglow, _)| afterglow);
+    Ok((settings, cheats, Machine { registers, ram: *ram, cartridge_ram: cartridge_ram.to_vec(), afterglow }))
 }
 
 fn checked_body(file: &[u8]) -> Result<&[u8], StateError> {

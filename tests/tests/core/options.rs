@@ -164,6 +164,22 @@ fn a_zapper_may_be_plugged_in_before_the_game_is_loaded() {
     assert!(zapper_sees(&frontend, RETRO_DEVICE_LIGHTGUN, &[(RETRO_DEVICE_ID_LIGHTGUN_TRIGGER, 1)]).0);
 }
 
+#[test]
+fn after_a_state_is_loaded_the_zapper_sees_the_picture_that_it_was_saved_with() {
+    let frontend = witness();
+    frontend.set_option("contra_overscan", "off");
+    frontend.plug_in(1, RETRO_DEVICE_LIGHTGUN);
+    let sees_light = || zapper_sees(&frontend, RETRO_DEVICE_LIGHTGUN, &[(RETRO_DEVICE_ID_LIGHTGUN_SCREEN_Y, 32000)]).1;
+    frontend.run();
+    assert!(sees_light());
+    let state = frontend.save_state().unwrap();
+    // A new console has drawn nothing yet.
+    assert!(crate::load(&frontend, &contra_tests::games::WITNESS) && frontend.load_state(&state));
+    assert!(frontend.save_state() == Some(state));
+    frontend.plug_in(1, RETRO_DEVICE_LIGHTGUN);
+    assert!(sees_light());
+}
+
 /// The witness reads its ports just after the last line, so it sees light only at the bottom of the screen.
 #[test]
 fn the_zapper_follows_a_light_gun_a_mouse_and_a_finger() {

@@ -57,10 +57,11 @@ fn the_first_released_state_format_loads() {
 }
 
 #[test]
-fn the_size_never_changes_and_has_room_for_every_cheat() {
+fn the_size_never_changes_and_has_room_for_every_cheat_and_a_zapper() {
     let frontend = frontend();
     assert!(load(&frontend, &scribbler(5, true)));
     let size = frontend.save_state().unwrap().len();
+    frontend.plug_in(1, libretro_rs::sys::RETRO_DEVICE_LIGHTGUN);
     frontend.set_cheats(&(0..128).map(|at| format!("{:04X}?00:01", 0x9000 + at)).collect::<Vec<_>>());
     for _ in 0..30 {
         frontend.run();

@@ -1,0 +1,54 @@
+//! The light of the last picture that a Zapper can still see as the next frame begins.
+
+use serde::{Deserialize, Serialize};
+use tetanes_core::bus::Bus;
+
+use crate::{HEIGHT, WIDTH, painter::COLOURS};
+
+/// The engine's Zapper sees a pixel for this many lines after it was drawn, if it is at least this bright.
+const LINES: usize = 20;
+const BRIGHT: u32 = 85;
+const WHITE: u16 = 0x30;
+const BLACK: u16 = 0x0F;
+
+/// A bit for each pixel of the last lines.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Afterglow([[u8; WIDTH / 8]; LINES]);
+
+impl Afterglow {
+    /// Without a Zapper nothing depends on it, and the picture may not have been drawn.
+    pub(crate) fn of(bus: &Bus) -> Option<Self> {
+        bus.input.zapper.connected.then(|| {
+            let mut lit = [[0; WIDTH / 8]; LINES];
+            for (line, x) in pixels() {
+                lit[line][x / 8] |= u8::from(is_lit(bus, line, x)) << (x % 8);
+            }
+            Self(lit)
+        })
+    }
+
+    pub(crate) fn restore(afterglow: Option<&Self>, bus: &mut Bus) {
+        bus.input.zapper.connected = afterglow.is_some();
+        let Some(Self(lit)) = afterglow else { return };
+        for (line, x) in pixels() {
+            let was_lit = lit[line][x / 8] >> (x % 8) & 1 == 1;
+            if was_lit != is_lit(bus, line, x) {
+                bus.ppu.frame.set_pixel(x as u16, row(line), if was_lit { WHITE } else { BLACK });
+            }
+        }
+    }
+}
+
+fn pixels() -> impl Iterator<Item = (usize, usize)> {
+    (0..LINES).flat_map(|line| (0..WIDTH).map(move |x| (line, x)))
+}
+
+fn row(line: usize) -> u16 {
+    (HEIGHT - LINES + line) as u16
+}
+
+/// A forged state can leave a number in the picture that the engine has no colour for.
+fn is_lit(bus: &Bus, line: usize, x: usize) -> bool {
+    let (frame, x, y) = (&bus.ppu.frame, x as u16, row(line));
+    usize::from(frame.pixel(x, y)) < COLOURS && frame.pixel_brightness(x, y) >= BRIGHT
+}
