@@ -62,10 +62,11 @@ impl Recorder {
         let (emulation_revision, game) = (EMULATION_REVISION, cartridge.id());
         let header = Header { emulation_revision, game, title: title.clone(), began: began.as_secs() };
         let (path, notices) = (shelf::new_path(folder, began), disk.notices());
-        let (packer, (entries, waiting)) =
-            (Console::new(cartridge, console.region()).ok()?, crossbeam_channel::bounded(MAX_WAITING));
+        let (cartridge, region) = (cartridge.clone(), console.region());
+        let (entries, waiting) = crossbeam_channel::bounded(MAX_WAITING);
         let work = move || {
-            if let Err(error) = write(&path, &header, packer, &waiting) {
+            let packer = Console::new(&cartridge, region).map_err(io::Error::other);
+            if let Err(error) = packer.and_then(|packer| write(&path, &header, packer, &waiting)) {
                 let _ = notices.try_send(format!("Can't record this match in the save folder: {error}."));
             }
         };

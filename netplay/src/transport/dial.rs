@@ -76,7 +76,8 @@ pub(super) async fn dial(room: Arc<Room>, target: Target, purpose: Purpose) -> O
     let relays = room.endpoints.relay_urls().into_iter().map(Some).chain([target.relay]).filter_map(by_relay);
     let spares =
         target.spares.into_iter().filter(|_| far).map(|(key, relay)| EndpointAddr::from_parts(key, by_relay(relay)));
-    let endpoint = room.endpoints.open(purpose, SecretKey::generate()).await.ok()?;
+    let opened = room.endpoints.open(purpose, SecretKey::generate()).await;
+    let endpoint = opened.inspect_err(|why| log::debug!("A dial failed. {why}")).ok()?;
     let mut connects = JoinSet::new();
     for address in spares.chain([EndpointAddr::from_parts(target.key, relays.chain(addresses))]) {
         let endpoint = endpoint.clone();

@@ -2,11 +2,15 @@
 
 use std::{path::Path, thread, time::Duration};
 
-use contra_tests::{frontend::Frontend, games, remote::skip_the_hint, scripts};
+use contra_tests::{
+    frontend::Frontend,
+    games,
+    remote::{NTSC, skip_the_hint},
+    scripts,
+};
 
 use crate::bench;
 
-const FRAME: Duration = Duration::from_micros(16_639);
 /// A test has up to four players, and half the processor must be left for their replays and the network.
 const FRAMES_A_TEST: f64 = 8.0;
 
@@ -17,7 +21,7 @@ pub(crate) fn test_threads(core: &Path) -> usize {
     frontend.load_file(&games::built_in());
     let cost = Duration::from_secs_f64(bench::time(600, |frame| scripts::play_frame(&frontend, frame)) / 1e6);
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let tests = (cores as f64 * FRAME.div_duration_f64(cost) / FRAMES_A_TEST) as usize;
+    let tests = (cores as f64 / (cost.as_secs_f64() * NTSC * FRAMES_A_TEST)) as usize;
     eprintln!("A frame takes {cost:.1?} here.");
     tests.clamp(1, cores)
 }
