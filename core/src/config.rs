@@ -43,11 +43,25 @@ pub(crate) fn prepare(system_folder: Option<PathBuf>, takes_slot: bool) -> Prepa
     })
 }
 
-/// In a file with a mistake, it is the whole text: an invite may still be found there, and joining names the mistake.
+/// It is found even in a file with a mistake, which joining then names.
 pub(crate) fn invite(system_folder: Option<&Path>) -> Option<String> {
     let text = read(system_folder?).ok()?;
-    let is_set = text.lines().any(|line| line.trim_start().starts_with("invite"));
-    toml::from_str::<File>(&text).map_or(is_set.then(|| text.clone()), |file| file.invite)
+    toml::from_str::<File>(&text).map_or_else(|_| Some(split_off_invite(&text).0), |file| file.invite)
+}
+
+/// A pasted invite may bring line breaks and quotes that TOML doesn't allow. The rest keeps its line numbers.
+fn split_off_invite(text: &str) -> (String, String) {
+    let (mut invite, mut rest, mut is_invite) = (String::new(), String::new(), false);
+    for line in text.lines() {
+        // A line that may be a setting, however badly written, is never passed over.
+        is_invite = match line.split_once('=') {
+            Some((key, _)) => key.trim() == "invite",
+            None => is_invite && !line.contains([':', '.', '_', '[']),
+        };
+        if is_invite { &mut invite } else { &mut rest }.push_str(line);
+        rest.push('\n');
+    }
+    (invite, rest)
 }
 
 /// With no file, it is empty.
@@ -65,7 +79,10 @@ fn read(folder: &Path) -> Result<String, String> {
 /// An error is a message for the player.
 fn load(system_folder: Option<&Path>) -> Result<Settings, String> {
     let Some(folder) = system_folder else { return Ok(Settings::default()) };
-    let text = read(folder)?;
+    let mut text = read(folder)?;
+    if toml::from_str::<File>(&text).is_err() {
+        (_, text) = split_off_invite(&text);
+    }
     parse(&text, folder).map_err(|(span, what)| {
         let number = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
         let is_curly = text.lines().nth(number).is_some_and(|line| line.contains(['\u{2018}', '\u{201C}', '\u{201D}']));
@@ -172,6 +189,20 @@ mod tests {
             fs::write(folder.path().join(name), format!("bind = '127.0.0.1:{port}'")).unwrap();
             assert_eq!(load(Some(folder.path())).unwrap().bind.unwrap().port(), port);
         }
+    }
+
+    #[test]
+    fn an_invite_is_forgiven_what_a_chat_did_to_it_and_the_settings_around_it_still_count() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |text: String| fs::write(folder.path().join("contra.toml"), text).unwrap();
+        for pasted in ["\"one-\r\n two\"", "\u{201C}one-two\u{201D}", "\"\"one-two\"\"", "one-two", "\n'one\n\ntwo"] {
+            write(format!("lookup = []\ninvite = {pasted}\nrelays = []"));
+            let found = invite(Some(folder.path())).unwrap().replace(|c: char| !c.is_ascii_alphabetic(), "");
+            let Settings { lookup, relays, .. } = load(Some(folder.path())).unwrap();
+            assert_eq!((&*found, lookup, relays), ("inviteonetwo", Some(vec![]), Some(vec![])), "{pasted}");
+        }
+        write("invite = one\ntwo\nrelays 'https://relay.example'".into());
+        assert!(load(Some(folder.path())).unwrap_err().starts_with("contra.toml, line 3: "));
     }
 
     #[test]
