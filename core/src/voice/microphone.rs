@@ -50,6 +50,11 @@ impl Microphone {
         self.silent_for = Duration::ZERO;
     }
 
+    /// So that the next read opens it again, if it has been given up.
+    pub(super) fn forget_failure(&mut self) {
+        self.source.take_if(|_| self.capture.is_none());
+    }
+
     /// Opens or closes it, and leaves the new sound in `samples`. An error is the cause, for the player.
     pub(super) fn read(&mut self, frontend: &Frontend, source: Option<Source>) -> Result<(), String> {
         self.samples.clear();

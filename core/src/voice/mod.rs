@@ -48,6 +48,7 @@ pub(crate) struct Intent {
 #[derive(Default)]
 pub(crate) struct Voice {
     microphone: Microphone,
+    last_policy: Option<Policy>,
     talker: Option<Talker>,
     takes: u8,
     last_frame: Option<Instant>,
@@ -80,6 +81,9 @@ impl Voice {
             _ => Mode::Silent,
         };
         self.has_been_used = may_open && (self.has_been_used || mode != Mode::Silent || intent.watches_meter);
+        if self.last_policy.replace(options.policy) != Some(options.policy) {
+            self.microphone.forget_failure();
+        }
         let source = self.has_been_used.then_some(options.source);
         self.talker.take_if(|_| self.microphone.source != source);
         let read = self.microphone.read(frontend, source);

@@ -124,6 +124,7 @@ fn a_microphone_that_fails_gets_one_message_and_the_player_goes_on_listening() {
         assert_eq!((view.times_said("The others can't hear you"), view.microphone.is_open), (told, false));
     }
     pair.host.wait_for_the_sentence();
+    speak(&pair.host).set("voice", "push_to_talk").wait(|view| view.microphone.is_open);
     pair.assert_in_sync();
 }
 
