@@ -184,6 +184,17 @@ impl Console {
         self.bus.clock_sync();
     }
 
+    /// This console as it would be if it were switched off and on, with that save in its cartridge.
+    #[must_use]
+    pub fn restarted(&self, save: &[u8]) -> Self {
+        let fresh = Self::on_board(&self.cartridge, self.board).expect("its board has been built before");
+        let Self { opposite_directions, adapter, borrowed, .. } = *self;
+        let mut console = Self { opposite_directions, adapter, borrowed, ..fresh };
+        console.patch(self.cheats.clone());
+        console.set_battery(save);
+        console
+    }
+
     /// A new snapshot of this console.
     pub fn snapshot(&self) -> Snapshot {
         let (board, battery, cheats) = (self.board, self.battery_range(), self.cheats.clone());
@@ -285,7 +296,8 @@ impl Console {
         match self.board.mapper {
             // Bandai's boards save to an EEPROM, which headers seldom flag.
             16 | 157 | 159 if all > work_ram => work_ram..all,
-            _ if !self.board.battery => 0..0,
+            // A state may come from a copy of the game whose header has lost the flag.
+            _ if !self.board.battery && !self.cartridge.board.battery => 0..0,
             // The engine gives MMC1 32 KiB and maps only the first 8.
             1 | 155 => 0..WORK_RAM_LEN,
             _ => 0..all,

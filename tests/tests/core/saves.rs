@@ -129,3 +129,14 @@ fn a_host_whose_frontend_keeps_the_save_across_a_load_keeps_it() {
     pair.guest.wait_to_hear("Ada loaded a state");
     assert_eq!(pair.assert_in_sync()[0].save[witness::KEEPSAKE], 0xAA);
 }
+
+#[test]
+fn a_state_from_a_copy_whose_header_has_no_battery_does_not_stop_the_saving() {
+    let frontend = frontend();
+    assert!(load(&frontend, &games::patched(&WITNESS, 6, &[0])) && frontend.memory(SAVE_RAM).is_empty());
+    frontend.run_frames(10);
+    let state = frontend.save_state().unwrap();
+    assert!(load(&frontend, &WITNESS) && frontend.load_state(&state));
+    frontend.run_frames(10);
+    assert_eq!(frontend.memory(SAVE_RAM)[..4], frontend.memory(SYSTEM_RAM)[witness::DIGEST..][..4]);
+}
