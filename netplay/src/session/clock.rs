@@ -24,6 +24,8 @@ pub(super) struct ClockSync {
     lead: f32,
     skew: f32,
     samples: u32,
+    /// The mean of every sample, stale or not. A side that waits for input again and again gathers no `skew`.
+    rough_skew: f32,
     holds_due: u32,
     /// The peer's lead doesn't show a hold of ours until a round trip later.
     stale_until: Option<Instant>,
@@ -31,7 +33,8 @@ pub(super) struct ClockSync {
 
 impl ClockSync {
     pub(super) fn new(period: Duration) -> Self {
-        Self { period, last_played: None, lead: 0.0, skew: 0.0, samples: 0, holds_due: 0, stale_until: None }
+        let (last_played, lead, skew, samples, rough_skew, holds_due, stale_until) = Default::default();
+        Self { period, last_played, lead, skew, samples, rough_skew, holds_due, stale_until }
     }
 
     pub(super) fn played(&mut self, frame: Frame, now: Instant) {
@@ -48,10 +51,12 @@ impl ClockSync {
         let Some((frame, played_at)) = self.last_played else { return };
         let into_frame = at.saturating_duration_since(played_at).div_duration_f32(self.period).min(2.0);
         self.lead = (i64::from(frame.0) + 1 - i64::from(end.0)) as f32 + into_frame;
+        let sample = (self.lead - f32::from(their_lead) / 4.0) / 2.0;
+        self.rough_skew += (sample - self.rough_skew) / SAMPLES_FOR_LARGE as f32;
         if self.holds_due > 0 || self.stale_until.is_some_and(|until| at < until) {
             return;
         }
-        let mut error = (self.lead - f32::from(their_lead) / 4.0) / 2.0 - self.skew;
+        let mut error = sample - self.skew;
         if self.samples >= SAMPLES_FOR_SMALL {
             // One late packet or one slow frame is no drift.
             error = error.clamp(-1.0, 1.0);
@@ -63,6 +68,11 @@ impl ClockSync {
     /// In quarters of a frame.
     pub(super) fn lead(&self) -> i8 {
         (self.lead * 4.0).round() as i8
+    }
+
+    /// Then the peer's input is late because the peer is, and no delay would help.
+    pub(super) fn is_far_ahead(&self) -> bool {
+        self.rough_skew > LARGE_SKEW
     }
 
     pub(super) fn should_hold(&mut self) -> bool {

@@ -54,6 +54,8 @@ pub(crate) const PAUSED_AFTER: Duration = Duration::from_millis(100);
 pub(crate) const REPLACED_AFTER: Duration = Duration::from_secs(10);
 /// Lockstep's delay must be right from the start, so it waits for this much of pings. Rollback waits at most this long.
 pub(crate) const MEASURING: Duration = Duration::from_secs(3);
+/// A frontend with no speed limit runs thousands of held frames a second, and a datagram for each would be a flood.
+const REPEAT_AFTER: Duration = Duration::from_millis(4);
 const GAUGES_EVERY: Duration = Duration::from_millis(250);
 const GAUGES_SPAN: Duration = Duration::from_secs(5);
 
@@ -68,6 +70,7 @@ pub struct Session {
     role: Role,
     side: Side,
     last_began: Instant,
+    last_sent: Instant,
     /// The mean time between frames here, in seconds.
     pace: f32,
     gauges_due: Instant,
@@ -99,7 +102,7 @@ impl Session {
 
     fn new(now: Instant, role: Role, side: Side) -> Self {
         let (pace, announced_delay) = (side.config.frame_period.as_secs_f32(), side.delay());
-        Self { role, side, last_began: now, pace, gauges_due: now, announced_delay }
+        Self { role, side, last_began: now, last_sent: now, pace, gauges_due: now, announced_delay }
     }
 
     /// For a host: a newcomer has linked, and gets these free seats. With none, it watches.
@@ -220,24 +223,30 @@ impl Session {
             self.gauges_due = now + GAUGES_EVERY;
         }
         self.watch_links(now);
+        if self.is_playing() && !matches!(self.role, Role::Spectator(_)) {
+            self.side.press(pads);
+            self.send_input(now);
+        }
+    }
+
+    fn send_input(&mut self, now: Instant) {
         let side = &mut self.side;
+        if side.holds.in_a_row > 0 && now.saturating_duration_since(self.last_sent) < REPEAT_AFTER {
+            return;
+        }
+        self.last_sent = now;
         match &self.role {
-            Role::Host(host) => {
-                side.press(pads);
-                side.send_input(|side, guest| host.vouch(side, guest));
-            }
-            Role::Guest(guest) if guest.stage != Stage::Outside => {
-                side.press(pads);
+            Role::Host(host) => side.send_input(|side, guest| host.vouch(side, guest)),
+            Role::Guest(guest) => {
                 side.send_input(|side, to| (guest.is_witness && to == side.host).then_some(side.timeline.confirmed));
             }
-            _ => {}
+            Role::Spectator(_) => {}
         }
     }
 
     fn watch_links(&mut self, now: Instant) {
-        let side = &mut self.side;
         // A guest who plays on would lose its game by an ending, so it goes on for as long as it likes.
-        let is_alone = matches!(&self.role, Role::Guest(guest) if guest.stage.plays_on());
+        let (is_alone, side) = (self.is_playing_on(), &mut self.side);
         for at in 0..side.remotes.len() {
             let remote = &mut side.remotes[at];
             let (peer, is_news, missing) = (remote.peer, remote.link.expire(now), remote.link.lost_for(now));

@@ -25,6 +25,11 @@ impl Session {
         }
     }
 
+    /// Whether this is a guest whose game goes on without its host.
+    pub fn is_playing_on(&self) -> bool {
+        matches!(&self.role, Role::Guest(guest) if guest.stage.plays_on())
+    }
+
     /// Whether this guest has played on without several others, and keeps that game until it chooses to
     /// [`Self::take_seat`].
     pub fn is_apart(&self) -> bool {

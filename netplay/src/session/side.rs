@@ -251,7 +251,11 @@ impl Side {
         }
         let laggard = self.seating.peers().filter(|&peer| peer != self.me);
         let laggard = laggard.min_by_key(|&peer| self.timeline.end_of(self.seating.seats_of(peer)))?;
-        let lacks_input = (self.timeline.frame >= self.horizon()).then_some((laggard, HoldReason::Input));
+        let lacks_input = (self.timeline.frame >= self.horizon()).then(|| {
+            let is_slow = self.config.sync == Sync::Lockstep
+                && self.remote(laggard).is_some_and(|remote| remote.clock.is_far_ahead());
+            (laggard, if is_slow { HoldReason::ClockSync } else { HoldReason::Input })
+        });
         let (awaited, reason) = self.absentee(now).or(lacks_input).or_else(|| {
             let behind = self.timekeepers().filter_map(|remote| remote.clock.should_hold().then_some(remote.peer));
             Some((behind.last()?, HoldReason::ClockSync))

@@ -225,6 +225,39 @@ fn frequent_holds_are_blamed_on_the_right_cause() {
 }
 
 #[test]
+fn in_lockstep_a_slow_machine_is_not_taken_for_a_bad_link() {
+    for (round_trip, period, players) in [(2, 25, 2), (80, 20, 2), (80, 25, 2), (80, 50, 2), (200, 25, 2), (80, 25, 3)]
+    {
+        for slow in [HOST, GUEST] {
+            let link = Link { round_trip: ms(round_trip), ..Link::GATE };
+            let mut world = World::new(link, vec![LOCKSTEP; players], 12);
+            let before = world.play(secs(8)).delays();
+            world.machines[slow].period = ms(period);
+            let after = world.play(secs(20)).delays();
+            let blames = |culprit| world.machines[1 - slow].events.contains(&Event::Slowed(culprit));
+            // The first holds may come before the skew shows, and cost a frame.
+            assert!(
+                blames(Culprit::TheirMachine) && !blames(Culprit::Link) && after[HOST] <= before[HOST] + 1,
+                "{round_trip} ms, {period} ms a frame, {players} players, machine {slow}: {before:?} to {after:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_frontend_with_no_speed_limit_sends_no_flood() {
+    let mut world = settled(Link::GATE, ROLLBACK, 12);
+    let (now, machine) = (world.instant(), &mut world.machines[GUEST]);
+    let (session, mut sent) = (machine.session.as_mut().unwrap(), 0);
+    for now in (0..10_000).map(|run| now + Duration::from_micros(100) * run) {
+        session.begin_frame(now, Default::default());
+        session.run_frame(now, &mut machine.game);
+        sent += std::iter::from_fn(|| session.poll_transmit()).count();
+    }
+    assert!((60..400).contains(&sent), "{sent} in a second");
+}
+
+#[test]
 fn a_repair_that_meets_a_cut_at_any_moment_ends_in_agreement() {
     for (seed, after) in (0..).zip((0..1000).step_by(10)) {
         let mut world = settled(Link::GATE, ROLLBACK, seed);
