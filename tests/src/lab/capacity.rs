@@ -11,8 +11,8 @@ use contra_tests::{
 
 use crate::bench;
 
-/// A test has up to four players, and half the processor must be left for their replays and the network.
-const FRAMES_A_TEST: f64 = 8.0;
+/// A test has up to four players, and a third of the processor must be left for their replays and the network.
+const FRAMES_A_TEST: f64 = 6.0;
 
 pub(crate) fn test_threads(core: &Path) -> usize {
     let folder = tempfile::tempdir().unwrap();
