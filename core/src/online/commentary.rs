@@ -2,7 +2,11 @@
 
 use std::time::Instant;
 
-use contra_netplay::{Peer, Seats, Wiring, session::Event, transport::Role};
+use contra_netplay::{
+    Peer, Seats, Wiring,
+    session::{Culprit, Event},
+    transport::Role,
+};
 
 use super::{
     bundle,
@@ -11,7 +15,10 @@ use super::{
     overlay::NOTICEABLE,
     words,
 };
-use crate::{disk::Disk, libretro::Frontend};
+use crate::{
+    disk::Disk,
+    libretro::{Frontend, Speed},
+};
 
 fn pads_of(seats: Seats, wiring: Wiring) -> Seats {
     let bit = |pad: u8| Seats::from(1u8.checked_shl(pad.into()).unwrap_or(0));
@@ -80,6 +87,7 @@ impl Match {
             Event::Delay(frames) => {
                 Some(format!("Input delay is now {frames} frame{}.", if frames == 1 { "" } else { "s" }))
             }
+            Event::Slowed(Culprit::OurMachine) if frontend.speed() == Speed::SlowMotion => None,
             Event::Slowed(culprit) => Some(words::slowed(&name(), culprit)),
             Event::DecreaseCancelled => {
                 log::info!("A lower delay was cancelled, since play went on");

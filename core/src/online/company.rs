@@ -15,6 +15,7 @@ use super::{
     lobby::{self, News},
     match_play::{Match, period_of},
     records,
+    room::Room,
     wishes::Choice,
     words::{self, Ending},
 };
@@ -161,6 +162,9 @@ impl Online {
                     let farewell = current.hosts_farewell.unwrap_or(Farewell::Left);
                     self.leave_host(frontend, solo, &Ending::Theirs(farewell));
                 }
+                Event::Ended { farewell: Farewell::TimedOut, .. } if current.hosts_farewell == Some(Farewell::Left) => {
+                    self.leave_host(frontend, solo, &Ending::Theirs(Farewell::Left));
+                }
                 Event::Ended { farewell, detail } => self.part(frontend, solo, peer, Ending::Ours(farewell, detail)),
                 Event::NewHost => self.change_host(frontend, options, peer),
                 event => {
@@ -205,8 +209,11 @@ impl Online {
                 .member(peer)
                 .inspect(|guest| frontend.say(&words::ended(Role::Host, &lobby::name_of(guest), &ending)));
             lobby.part(peer);
+            let is_only_watched = lobby.others().next().is_none() && room.choice.party.is_none();
             if lobby.is_empty() {
                 self.finish_match(frontend, solo);
+            } else if is_only_watched && current.session.wiring() != Wiring::STRAIGHT {
+                current.rewire(frontend, Wiring::STRAIGHT);
             }
         } else if peer == lobby.host {
             let has_heir = lobby.others().any(|member| member.peer != peer);
@@ -214,10 +221,22 @@ impl Online {
                 Ending::Theirs(Farewell::ChangingGame) => self.change_game(frontend, solo),
                 Ending::Theirs(farewell @ (Farewell::Left | Farewell::Fault)) if has_heir => {
                     current.hosts_farewell = Some(farewell);
+                    if current.role() == Role::Spectator {
+                        frontend.say(&words::awaits_heir(&lobby.name_of(peer)));
+                    }
                 }
                 ending => self.leave_host(frontend, solo, &ending),
             }
         }
+    }
+
+    /// For a guest who is playing: the same room, with this player as its host.
+    pub(super) fn room_to_inherit(&self) -> Option<Choice> {
+        let Room { lobby, choice, .. } = self.room.as_ref().filter(|room| room.choice.role == Role::Guest)?;
+        let (seats, Wiring(wiring)) = (vec![lobby.seats_of(lobby.me).bits()], lobby.roster.wiring);
+        let party = Some(Party { seats, wiring: Some(wiring), ..Party::fresh() });
+        let layout = Some((lobby.roster.seats.max(2), self.playing()?.game.console.adapter));
+        Some(Choice { role: Role::Host, is_standing: true, party, layout, ..Choice::join(choice.code) })
     }
 
     /// Back to this player's own game.
@@ -225,11 +244,7 @@ impl Online {
         let Some(room) = &self.room else { return };
         let why = words::ended(room.choice.role, &room.lobby.name_of(room.lobby.host), ending);
         let is_abandoned = matches!(ending, Ending::Theirs(Farewell::Left) | Ending::Ours(Farewell::TimedOut, _));
-        let (seats, Wiring(wiring)) = (vec![room.lobby.seats_of(room.lobby.me).bits()], room.lobby.roster.wiring);
-        let party = Some(Party { seats, wiring: Some(wiring), ..Party::fresh() });
-        let layout = self.console().map(|console| (room.lobby.roster.seats.max(2), console.adapter));
-        let again = Choice { role: Role::Host, is_standing: true, party, layout, ..Choice::join(room.choice.code) };
-        let again = (is_abandoned && room.choice.role == Role::Guest && self.is_playing()).then_some(again);
+        let again = self.room_to_inherit().filter(|_| is_abandoned);
         frontend.say(&why);
         self.close(frontend, solo, ending.farewell().unwrap_or(Farewell::Left));
         self.last_word = why;

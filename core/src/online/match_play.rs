@@ -142,6 +142,12 @@ impl Match {
         }
     }
 
+    /// Two hold no election, so a guest whose host has crashed must choose to open the room again.
+    pub(super) fn may_take_over(&self, lobby: &Lobby) -> bool {
+        let is_one_of_two = self.role() == Role::Guest && self.session.is_playing() && lobby.others().count() == 1;
+        is_one_of_two && !self.session.is_apart() && self.connection(lobby.host, lobby) == Connection::Missing
+    }
+
     pub(super) fn rewire(&mut self, frontend: &Frontend, wiring: Wiring) {
         if !self.session.rewire(wiring) {
             frontend.say(TOO_MANY_CHANGES);
@@ -190,6 +196,10 @@ impl Match {
             self.swallows_chord = true;
             frontend.say(&match self.session.is_apart() {
                 true => "Playing on alone. You will be offered your seat when the room is found again.".into(),
+                false if self.may_take_over(lobby) => format!(
+                    "Playing on without {}, who can drop back in. If their game has closed, press L and choose Take over.",
+                    lobby.name_of(lobby.host)
+                ),
                 false => format!("Playing on without {}, who can drop back in.", lobby.name_of(self.session.awaited())),
             });
         }
@@ -225,6 +235,18 @@ impl Match {
         }
     }
 
+    /// For a host. A match on another player's save stays on it.
+    pub(super) fn start_from_power_on(&mut self, frontend: &Frontend, solo: &mut Solo) {
+        let state = if self.game.console.borrowed {
+            let console = self.game.console.restarted(self.game.state(self.session.confirmed()).battery());
+            console.pack_state(&console.snapshot())
+        } else {
+            solo.restart_like(&self.game.console);
+            solo.pack_state()
+        };
+        self.command(frontend, &Command::Start(state));
+    }
+
     pub(super) fn confirmed_state(&self) -> Snapshot {
         let mut state = self.game.state(self.session.confirmed()).clone();
         state.borrowed |= self.role() != Role::Host;
@@ -236,6 +258,9 @@ impl Match {
             self.overlay.draw_figures(canvas, self.session.gauges(), self.statistics.is_relayed);
         }
         match self.step {
+            Step::Held(HoldReason::Lost(_)) if self.hosts_farewell.is_some() && self.seats.is_empty() => {
+                self.overlay.draw_vacancy(canvas, &lobby.name_of(lobby.host));
+            }
             Step::Held(reason @ (HoldReason::Paused(_) | HoldReason::Lost(_))) => {
                 let name = lobby.name_of(self.session.awaited());
                 self.overlay.draw_absence(canvas, &name, reason, self.session.may_play_on(now));

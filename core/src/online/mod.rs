@@ -269,8 +269,7 @@ impl Online {
         }
         let (Some(room), Some(current)) = (&mut self.room, &mut self.current) else { return Step::Outside };
         if room.lobby.count_down(now, current.all_are_here(now)) {
-            solo.restart_like(&current.game.console);
-            current.command(frontend, &Command::Start(solo.pack_state()));
+            current.start_from_power_on(frontend, solo);
         }
         if current.session.is_playing() && current.role() != Role::Spectator {
             room.lobby.show_wiring(current.session.wiring());

@@ -116,6 +116,10 @@ impl Overlay {
         canvas.panel(text, Place::Centre, 0);
     }
 
+    pub(super) fn draw_vacancy(&mut self, canvas: &mut Canvas<'_>, host: &Name) {
+        canvas.panel(self.write(format_args!("{host} left\nWaiting for a new host")), Place::Centre, 0);
+    }
+
     pub(super) fn draw_waiting(&mut self, canvas: &mut Canvas<'_>, peer: &Name) {
         canvas.panel(self.write(format_args!("Joining {peer}")), Place::Top, 0);
     }

@@ -63,17 +63,21 @@ pub(super) fn write_report(disk: &mut Disk, frontend: &Frontend, role: Role, rep
     write(disk, frontend, REPORTS, &format!("{}.json", REPORTS.new_name(role)), format!("{report:#}\n").into());
 }
 
-/// Nothing ever removes one of these. The player is told once it is on the disk.
-pub(super) fn write_save(disk: &mut Disk, frontend: &Frontend, title: &str, battery: Vec<u8>) {
+/// Nothing ever removes one of these. The player is told of each, by what it is called, once it is on the disk.
+pub(super) fn write_saves(disk: &mut Disk, frontend: &Frontend, title: &str, saves: Vec<(&'static str, Vec<u8>)>) {
     let title = title.replace(|c: char| "/\\:*?\"<>|".contains(c), "_");
-    let (name, folder) = (format!("{title:.50} {}.srm", clock::since_1970().as_millis()), folder(frontend));
-    disk.run_and_tell(move || {
-        let folder = folder.ok_or_else(|| io::Error::other("the frontend names no save folder"));
-        match folder.and_then(|folder| stored::write_privately(&folder.join("saves").join(&name), &battery)) {
-            Ok(()) => format!("The match's save is in your save folder as contra/saves/{name}. Yours is untouched."),
-            Err(error) => format!("Can't write contra/saves/{name} in your save folder: {error}. Try Keep save again."),
-        }
-    });
+    for (number, (what, battery)) in (clock::since_1970().as_millis()..).zip(saves) {
+        let (name, folder) = (format!("{title:.50} {number}.srm"), folder(frontend));
+        disk.run_and_tell(move || {
+            let folder = folder.ok_or_else(|| io::Error::other("the frontend names no save folder"));
+            match folder.and_then(|folder| stored::write_privately(&folder.join("saves").join(&name), &battery)) {
+                Ok(()) => format!("{what} is in your save folder as contra/saves/{name}. Yours is untouched."),
+                Err(error) => {
+                    format!("Can't write contra/saves/{name} in your save folder: {error}. Try Keep save again.")
+                }
+            }
+        });
+    }
 }
 
 pub(super) fn write_invite(disk: &mut Disk, frontend: &Frontend, invite: &Invite) {

@@ -85,7 +85,11 @@ impl Online {
         if wanted == self.request || keeps_role && self.current.is_some() {
             return;
         }
-        self.leave(frontend, solo);
+        if keeps_role {
+            self.close_room(frontend, Farewell::Left);
+        } else {
+            self.leave(frontend, solo);
+        }
         if self.closing.is_none() {
             self.request = wanted;
             if let Some(Err(why)) = wanted.map(|request| self.open(frontend, options, request)) {
@@ -116,6 +120,7 @@ impl Online {
         let (size, adapter) = choice.layout.unwrap_or((size, options.adapter_for(size)));
         let mut lobby = Lobby::new(name.clone(), seats, size, party.is_locked);
         lobby.show_wiring(party.wiring.map_or(Wiring::STRAIGHT, Wiring));
+        lobby.amend(|roster| roster.spectators = party.spectators.unwrap_or(roster.spectators));
         let (key, relays, frame_cost) = Default::default();
         let plan = Plan {
             role,
@@ -191,7 +196,11 @@ impl Online {
                 if refusal == Refusal::CodeInUse {
                     self.remember(Choice::join(code).note());
                 }
-                self.give_up(frontend, solo, &why);
+                if self.current.as_ref().is_some_and(|current| current.session.is_playing_on()) {
+                    frontend.say(&format!("{why} {}", words::PLAYS_ON));
+                } else {
+                    self.give_up(frontend, solo, &why);
+                }
             }
             Report::Failed(why) => self.give_up(frontend, solo, &why),
             Report::Voice(at, seat, voice) => {
@@ -248,6 +257,7 @@ impl Online {
             seats: seats.map(Seats::bits).chain(earlier.seats.into_iter().skip(1)).collect(),
             wiring: Some(lobby.roster.wiring.0),
             is_locked: lobby.roster.is_locked,
+            spectators: Some(lobby.roster.spectators),
             ..Party::default()
         };
         frontend.say(&words::changing_game(choice.role, &lobby.name_of(lobby.host)));
@@ -273,8 +283,8 @@ impl Online {
         self.close(frontend, solo, Farewell::Left);
     }
 
-    pub(super) fn close(&mut self, frontend: &Frontend, solo: &mut Solo, farewell: Farewell) {
-        let had_room = self.room.is_some();
+    /// Leaves the game on screen as it is.
+    fn close_room(&mut self, frontend: &Frontend, farewell: Farewell) {
         if let Some(room) = self.room.take() {
             room.transport.close(farewell);
             if room.choice.role == Role::Host && room.lobby.others().count() > 1 && farewell == Farewell::Left {
@@ -288,6 +298,11 @@ impl Online {
             self.last_word.clear();
         }
         self.request = None;
+    }
+
+    pub(super) fn close(&mut self, frontend: &Frontend, solo: &mut Solo, farewell: Farewell) {
+        let had_room = self.room.is_some();
+        self.close_room(frontend, farewell);
         let was_guest = self.playing().is_some_and(|current| current.role() == Role::Guest);
         self.finish_match(frontend, solo);
         if had_room

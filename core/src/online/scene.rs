@@ -33,7 +33,7 @@ impl Online {
             room: self.room.as_ref().map(|room| self.room_scene(room, solo)),
             last_room: last_room.map(|choice| (choice.role, choice.code)),
             may_play_on: self.leftover.as_ref().is_some_and(|leftover| leftover.room.is_some()),
-            may_keep_save: self.borrowed_save(solo).is_some(),
+            may_keep_save: self.borrowed_saves(solo).next().is_some(),
             replays: self.shelf.rows().to_vec(),
             last_word: self.last_word.clone(),
             shows_presence: options.presence,
@@ -42,17 +42,21 @@ impl Online {
         }
     }
 
-    /// The battery RAM of the match on screen, or else of the last one, if it is not this player's own.
-    fn borrowed_save<'a>(&'a self, solo: &'a Solo) -> Option<&'a [u8]> {
-        let battery = match (self.playing(), &self.leftover) {
-            (Some(current), _) => {
+    /// The battery RAM that is not this player's own, and what to call it. Outside a match there may be two: the last
+    /// match's, and that of a borrowed game on screen.
+    fn borrowed_saves<'a>(&'a self, solo: &'a Solo) -> impl Iterator<Item = (&'static str, &'a [u8])> {
+        let (of_match, on_screen) = match self.playing() {
+            Some(current) => {
                 let state = current.game.state(current.session.confirmed());
-                (state.borrowed || current.role() != Role::Host).then(|| state.battery())
+                ((state.borrowed || current.role() != Role::Host).then(|| state.battery()), None)
             }
-            _ if solo.console.borrowed => Some(solo.console.battery()),
-            (_, leftover) => leftover.as_ref().map(|leftover| leftover.state.battery()),
+            None => (
+                self.leftover.as_ref().map(|leftover| leftover.state.battery()),
+                solo.console.borrowed.then(|| solo.console.battery()),
+            ),
         };
-        battery.filter(|battery| !battery.is_empty())
+        let saves = [("The match's save", of_match), ("The save of the game on screen", on_screen)];
+        saves.into_iter().filter_map(|(what, battery)| Some((what, battery.filter(|battery| !battery.is_empty())?)))
     }
 
     fn room_scene(&self, room: &Room, solo: &Solo) -> RoomScene {
@@ -96,6 +100,7 @@ impl Online {
             is_locked: lobby.roster.is_locked,
             is_ready: lobby.is_ready_here(),
             is_offered_seat: current.is_some_and(|current| current.session.is_offered_seat(Instant::now())),
+            may_take_over: current.is_some_and(|current| current.may_take_over(lobby)),
             may_start: lobby.all_are_ready(),
             expected: room
                 .expected()
@@ -113,6 +118,7 @@ impl Online {
             Action::Host => self.go_to(frontend, solo, host()),
             Action::Join(role, code) => self.go_to(frontend, solo, Some(Choice::join(code).with_role(role))),
             Action::TakeSeat => self.take_seat(frontend, solo),
+            Action::TakeOver => self.take_over(frontend, solo),
             Action::PlayOn => self.play_on(frontend, solo),
             Action::KeepSave => self.keep_save(frontend, solo),
             Action::ListReplays => self.shelf.refresh(&mut self.disk),
@@ -186,6 +192,14 @@ impl Online {
         }
     }
 
+    /// For a guest whose host is missing.
+    fn take_over(&mut self, frontend: &Frontend, solo: &mut Solo) {
+        let Some(again) = self.room_to_inherit() else { return };
+        self.close(frontend, solo, Farewell::Left);
+        self.leftover.iter_mut().for_each(|leftover| leftover.room = Some(again.clone()));
+        self.play_on(frontend, solo);
+    }
+
     /// Goes on with the last match's game, as the host of its room.
     fn play_on(&mut self, frontend: &Frontend, solo: &mut Solo) {
         if let Some(leftover) = self.leftover.take() {
@@ -199,9 +213,8 @@ impl Online {
     }
 
     fn keep_save(&mut self, frontend: &Frontend, solo: &Solo) {
-        if let Some(battery) = self.borrowed_save(solo).map(Vec::from) {
-            records::write_save(&mut self.disk, frontend, self.game.title.as_str(), battery);
-        }
+        let saves = Vec::from_iter(self.borrowed_saves(solo).map(|(what, battery)| (what, battery.to_vec())));
+        records::write_saves(&mut self.disk, frontend, self.game.title.as_str(), saves);
     }
 
     /// The friend may be playing another game, and loading that one then joins them.

@@ -18,6 +18,7 @@ pub(super) const VOICE_GIVES_WAY: &str =
 pub(super) const SAVE_IS_BORROWED: &str = "The match plays on a copy of the last host's save, and yours is untouched. Keep save on the room screen stores it.";
 pub(super) const ACHIEVEMENTS: &str =
     "This frontend may award achievements for a game that you only watch, and Contra can't stop it. Switch them off.";
+pub(super) const PLAYS_ON: &str = "Your game goes on until you leave.";
 const RELEASES: &str = "The newest is under Releases on the page that Contra came from.";
 
 /// Who ended two machines' play together, and why.
@@ -57,6 +58,10 @@ pub(super) fn too_few_seats(seats: u8, pads: u8) -> String {
 pub(super) fn new_host(earlier: &Name, has_left: bool, heir: Option<&Name>) -> String {
     let heir = heir.map_or("You are".into(), |name| format!("{name} is"));
     format!("{earlier} {}. {heir} now the host, and the match goes on.", if has_left { "left" } else { "is gone" })
+}
+
+pub(super) fn awaits_heir(host: &Name) -> String {
+    format!("The host, {host}, left. You watch on if another player takes the room over.")
 }
 
 pub(super) fn names(people: &[Person]) -> String {
@@ -168,7 +173,9 @@ fn next_step(role: Role) -> &'static str {
 pub(super) fn ended(role: Role, peer: &Name, ending: &Ending) -> String {
     let cause = match ending {
         Ending::Ours(Farewell::Desyncs, _) | Ending::Theirs(Farewell::Desyncs) => {
-            "The match has ended after three desyncs in a minute. Please report the bundles in your save folder".into()
+            format!(
+                "The match with {peer} has ended after three desyncs in a minute. Please report the bundles in your save folder"
+            )
         }
         Ending::Ours(Farewell::Violation, what) => format!("{peer} was dropped for sending {what}"),
         Ending::Ours(Farewell::TimedOut, _) if role == Role::Host => {

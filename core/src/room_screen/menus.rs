@@ -103,6 +103,11 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
         items[0] =
             item("Take a seat", "Leave the game that you played alone, for theirs.", Effect::Do(Action::TakeSeat));
     }
+    // In place of another, so that no item moves under the player's thumb as a link comes and goes.
+    if room.may_take_over {
+        let help = "If the host's game has closed: go on with this one, and let them join you.";
+        items[2] = item("Take over", help, Effect::Do(Action::TakeOver));
+    }
     items.extend([friends_item(), name_item()]);
     if room.role == Role::Host {
         let start = item("Start", "Start everyone from power-on, after a countdown.", Effect::Do(Action::Start));

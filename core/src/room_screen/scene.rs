@@ -47,6 +47,7 @@ pub(crate) struct RoomScene {
     pub(crate) is_locked: bool,
     pub(crate) is_ready: bool,
     pub(crate) is_offered_seat: bool,
+    pub(crate) may_take_over: bool,
     pub(crate) may_start: bool,
     /// The guests for whom the host keeps seats.
     pub(crate) expected: Vec<(PlayerKey, Name)>,
@@ -138,6 +139,7 @@ pub(crate) enum Action {
     /// As a guest or a spectator.
     Join(Role, RoomCode),
     TakeSeat,
+    TakeOver,
     PlayOn,
     KeepSave,
     /// Goes back to the last room.

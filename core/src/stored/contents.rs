@@ -1,6 +1,6 @@
 //! What each of the player's JSON files holds. Field names are a stored format: add to them, and never change one.
 
-use contra_netplay::{Name, PlayerKey, SEATS};
+use contra_netplay::{Name, PlayerKey, SEATS, wire::Spectators};
 use serde::{Deserialize, Serialize};
 
 use super::Contents;
@@ -43,6 +43,7 @@ pub(crate) struct Party {
     pub(crate) seats: Vec<u8>,
     pub(crate) wiring: Option<[u8; SEATS]>,
     pub(crate) is_locked: bool,
+    pub(crate) spectators: Option<Spectators>,
 }
 
 impl Contents for Party {

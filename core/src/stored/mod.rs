@@ -125,7 +125,8 @@ mod tests {
         assert_eq!(friends.get().met[0].name.as_str(), "Cy");
         assert_eq!(preferences.get().name.as_deref(), Some("Ada"));
         assert_eq!(preferences.get().last_room.as_ref().unwrap().code, "K7QM-2XWD");
-        assert_eq!(open::<Party>(&samples).0.get().wiring, Some([1, 0, 2, 3]));
+        let party = open::<Party>(&samples).0.get().clone();
+        assert_eq!((party.wiring, party.spectators.map(|rules| rules.may_listen)), (Some([1, 0, 2, 3]), Some(true)));
     }
 
     #[test]

@@ -52,10 +52,12 @@ fn a_state_saved_in_a_match_is_a_confirmed_frame() {
 fn speed_changes_and_the_zapper_get_one_message_each_and_cause_no_desync() {
     let pair = Pair::on_loopback().join();
     assert!(pair.mash(10.0).host.look().blocks_fast_forward);
-    for (mode, pace, message) in [(2, 240.0, "Fast-forward"), (3, 20.0, "Slow motion")] {
+    // A slow machine would be blamed after 5 s.
+    for (mode, pace, runs, message) in [(2, 240.0, 240, "Fast-forward"), (3, 20.0, 120, "Slow motion")] {
         pair.host.order(Order::Throttle(mode));
         pair.host.order(Order::Pace(Some(pace)));
-        assert_eq!(pair.host.play(pace as u32).times_said(message), 1);
+        let view = pair.host.play(runs);
+        assert_eq!((view.times_said(message), view.times_said("This machine is running slowly")), (1, 0));
     }
     let state = pair.host.go("host").order(Order::SaveState).state;
     pair.host.order(Order::Throttle(4));

@@ -89,3 +89,38 @@ fn a_spectator_may_come_before_any_guest_and_stays_through_a_change_of_host() {
     di.wait_to_hear("You are watching Ben's game");
     group::assert_in_sync([&ben, &cy, &di]);
 }
+
+#[test]
+fn a_host_who_is_left_with_only_spectators_gets_pad_one_back() {
+    let [ada, ben, cy] = two_players_and_a_spectator();
+    ada.open_screen().choose("Seats").choose("Pass pad 1 [Ben]").tap(L);
+    ada.wait_to_hear("It is another player's turn");
+    ben.go("off");
+    ada.order(Order::Hold(0x10));
+    cy.wait(|view| view.ram[witness::PADS] == 0x10);
+}
+
+#[test]
+fn a_spectator_of_two_is_told_that_the_host_left_and_follows_the_one_who_plays_on() {
+    let [ada, ben, cy] = two_players_and_a_spectator();
+    ada.order(Order::Unload);
+    cy.wait_to_hear("The host, Ada, left");
+    ben.wait_to_hear("choose Play on");
+    cy.play(60);
+    cy.photograph("host-left");
+    ben.open_screen().choose("Play on");
+    cy.wait_to_hear("You are watching Ben's game");
+    group::assert_in_sync([&ben, &cy]);
+}
+
+#[test]
+fn the_rules_for_spectators_outlast_a_change_of_game() {
+    let [ada, ben] = setups().map(|setup| setup.load());
+    ada.go("host").wait_to_hear("is open");
+    ada.open_screen().choose("Seats").choose("Spectators may watch [yes]");
+    ada.open_screen().choose("Change game").wait_to_hear("Now close this game");
+    ada.order(Order::Unload);
+    let ada = ada.setup.load();
+    ada.go("host").wait_to_hear("is open");
+    ben.go("watch").wait_to_hear("is closed to spectators");
+}

@@ -1,13 +1,11 @@
 //! A match that outlives its host.
 
 use contra_tests::{
-    PATIENCE,
     frontend::SAVE_RAM,
-    games::witness,
+    games::{WITNESS, patched, witness},
     group::{self, gather, setups},
     pair::Pair,
     player::Order,
-    poll_for,
     remote::Remote,
     room_screen::{A, AtThePad, L},
 };
@@ -22,6 +20,14 @@ fn with_keepsakes<const N: usize>() -> [Remote; N] {
         .zip(0xA0..)
         .for_each(|(player, byte)| _ = player.order(Order::Poke(SAVE_RAM, witness::KEEPSAKE, vec![byte])));
     gather(players)
+}
+
+/// The file that Keep save has told the player of in these words.
+fn kept_save(player: &Remote, what: &str) -> Vec<u8> {
+    let told = player.wait_to_hear(&format!("{what} is in your save folder")).messages;
+    let path =
+        told.iter().find_map(|text| text.strip_prefix(what)?.split_once(" as ")?.1.split_once(". Yours")).unwrap();
+    std::fs::read(player.setup.folder.path().join(path.0)).unwrap()
 }
 
 #[test]
@@ -41,14 +47,13 @@ fn when_the_host_leaves_the_rest_go_on_under_the_same_code_and_no_save_is_touche
     assert!(group::assert_in_sync([&ada, &ben, &cy])[1].save == bens_save);
 
     ben.open_screen().choose("Keep save").photograph("heir");
-    let kept = |folder| {
-        std::fs::read(std::fs::read_dir(folder).ok()?.flatten().find(|file| file.path().extension().is_some())?.path())
-            .ok()
-    };
-    let kept =
-        poll_for(PATIENCE, || kept(ben.setup.folder.path().join("contra/saves")).filter(|save| !save.is_empty()))
-            .unwrap();
+    let kept = kept_save(&ben, "The match's save");
     assert_eq!((kept.len(), kept[witness::KEEPSAKE]), (bens_save.len(), 0xA0));
+
+    [&ada, &ben, &cy].iter().for_each(|player| _ = player.open_screen().choose("Ready [no]"));
+    let before = ben.choose("Start").look().frame();
+    ben.wait(|view| view.frame() < before);
+    assert!(group::assert_in_sync([&ada, &ben, &cy])[1].save == bens_save, "a start stays on the match's save");
 
     [&ada, &cy].iter().for_each(|guest| _ = guest.set("netplay", "off"));
     assert!(
@@ -121,8 +126,55 @@ fn the_one_who_is_left_of_two_may_play_on_in_the_same_room() {
     guest.choose("Play on").wait_to_hear("Room K7QM-2XWD is open");
     guest.order(Order::Hold(0x10));
     let before = guest.wait(|view| view.frame() > reached && view.ram[witness::PADS..][..2] == [0, 0x10]).save;
+    guest.set("network", "lan").wait(|view| view.times_said("Room K7QM-2XWD is open") == 2);
     let pair = Pair { guest: host.setup.load(), host: guest };
     pair.guest.go("join").wait_to_hear("You joined Ben's game on pad 1");
     assert!(pair.mash(10.0).assert_in_sync()[0].save == before);
     assert_eq!(before[witness::KEEPSAKE], own_save[witness::KEEPSAKE]);
+}
+
+#[test]
+fn the_guest_of_a_host_who_has_crashed_may_take_the_room_over() {
+    let [ada, ben] = with_keepsakes();
+    let (setup, reached) = (ada.setup.clone(), ada.mash(10.0).play(200).frame());
+    ben.wait(|view| view.frame() > reached + 30);
+    drop(ada);
+    ben.wait_to_hear("Lost the link to Ada");
+    ben.order(Order::Hold(SELECT_AND_START));
+    ben.wait_to_hear("choose Take over");
+    ben.order(Order::Hold(0));
+    ben.open_screen().find("Take over").photograph("take-over").tap(A);
+    assert!(ben.wait_to_hear("Room K7QM-2XWD is open").frame() > reached);
+    let ada = setup.load();
+    ada.go("join").wait_to_hear("You joined Ben's game on pad 1");
+    assert_eq!(group::assert_in_sync([&ada, &ben])[1].save[witness::KEEPSAKE], 0xA1);
+}
+
+#[test]
+fn a_guest_who_played_on_keeps_that_game_when_the_room_refuses_it() {
+    let [ada, ben, cy] = with_keepsakes();
+    let (setup, own_save) = (ada.setup.clone(), ben.look().save);
+    drop((ada, cy));
+    ben.wait_to_hear("Lost the link to Ada");
+    ben.order(Order::Hold(SELECT_AND_START));
+    ben.wait_to_hear("Playing on alone");
+    let ada = setup.with_game("other.nes", &patched(&WITNESS, 16, &[1])).load();
+    ada.go("host");
+    let refused = ben.wait_to_hear("Your game goes on until you leave").frame();
+    assert!(ben.wait(|view| view.frame() > refused + 60).save == own_save);
+    ben.go("off").wait(|view| view.save != own_save);
+}
+
+#[test]
+fn keep_save_stores_the_last_matchs_save_even_when_the_players_own_game_is_a_borrowed_one() {
+    let [ada, ben] = with_keepsakes();
+    let earlier = ben.order(Order::SaveState).state;
+    [&ada, &ben].iter().for_each(|player| _ = player.go("off").play(2));
+    ben.order(Order::LoadState(earlier));
+    ada.order(Order::Poke(SAVE_RAM, witness::KEEPSAKE, vec![0xAA]));
+    ada.go("host");
+    ben.go("join").wait(|view| view.times_said("You joined") == 2);
+    ben.go("off").open_screen().choose("Keep save");
+    let kept = ["The match's save", "The save of the game on screen"].map(|what| kept_save(&ben, what));
+    assert_eq!(kept.map(|save| save[witness::KEEPSAKE]), [0xAA, 0xA0]);
 }
