@@ -43,25 +43,25 @@ pub(crate) fn prepare(system_folder: Option<PathBuf>, takes_slot: bool) -> Prepa
     })
 }
 
-/// It is found even in a file with a mistake, which joining then names.
+/// In a file with a mistake, it is the whole text: an invite may still be found there, and joining names the mistake.
 pub(crate) fn invite(system_folder: Option<&Path>) -> Option<String> {
     let text = read(system_folder?).ok()?;
-    toml::from_str::<File>(&text).map_or_else(|_| Some(split_off_invite(&text).0), |file| file.invite)
+    let is_set = text.lines().any(|line| line.trim_start().starts_with("invite"));
+    toml::from_str::<File>(&text).map_or(is_set.then(|| text.clone()), |file| file.invite)
 }
 
 /// A pasted invite may bring line breaks and quotes that TOML doesn't allow. The rest keeps its line numbers.
-fn split_off_invite(text: &str) -> (String, String) {
-    let (mut invite, mut rest, mut is_invite) = (String::new(), String::new(), false);
-    for line in text.lines() {
-        // A line that may be a setting, however badly written, is never passed over.
-        is_invite = match line.split_once('=') {
-            Some((key, _)) => key.trim() == "invite",
-            None => is_invite && !line.contains([':', '.', '_', '[']),
+fn without_invite(text: &str) -> String {
+    let mut is_invite = false;
+    let blank_if_invite = |line| {
+        // A line that may have a setting, however badly written, is never passed over.
+        is_invite = match str::split_once(line, '=') {
+            Some((key, value)) => key.trim() == "invite" && !value.contains('='),
+            None => is_invite && !line.trim().contains([' ', '\t', ':', '.', '_', '[']),
         };
-        if is_invite { &mut invite } else { &mut rest }.push_str(line);
-        rest.push('\n');
-    }
-    (invite, rest)
+        if is_invite { "" } else { line }
+    };
+    Vec::from_iter(text.lines().map(blank_if_invite)).join("\n")
 }
 
 /// With no file, it is empty.
@@ -81,7 +81,7 @@ fn load(system_folder: Option<&Path>) -> Result<Settings, String> {
     let Some(folder) = system_folder else { return Ok(Settings::default()) };
     let mut text = read(folder)?;
     if toml::from_str::<File>(&text).is_err() {
-        (_, text) = split_off_invite(&text);
+        text = without_invite(&text);
     }
     parse(&text, folder).map_err(|(span, what)| {
         let number = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
@@ -197,12 +197,14 @@ mod tests {
         let write = |text: String| fs::write(folder.path().join("contra.toml"), text).unwrap();
         for pasted in ["\"one-\r\n two\"", "\u{201C}one-two\u{201D}", "\"\"one-two\"\"", "one-two", "\n'one\n\ntwo"] {
             write(format!("lookup = []\ninvite = {pasted}\nrelays = []"));
-            let found = invite(Some(folder.path())).unwrap().replace(|c: char| !c.is_ascii_alphabetic(), "");
             let Settings { lookup, relays, .. } = load(Some(folder.path())).unwrap();
-            assert_eq!((&*found, lookup, relays), ("inviteonetwo", Some(vec![]), Some(vec![])), "{pasted}");
+            assert_eq!((lookup, relays), (Some(vec![]), Some(vec![])), "{pasted}");
+            assert!(invite(Some(folder.path())).unwrap().contains(pasted));
         }
-        write("invite = one\ntwo\nrelays 'https://relay.example'".into());
-        assert!(load(Some(folder.path())).unwrap_err().starts_with("contra.toml, line 3: "));
+        for (text, line) in [("invite = one\ntwo\nlookup none", 3), ("invite = 'one'relays = []", 1)] {
+            write(text.into());
+            assert!(load(Some(folder.path())).unwrap_err().starts_with(&format!("contra.toml, line {line}: ")));
+        }
     }
 
     #[test]
