@@ -29,8 +29,12 @@ impl Cheats {
         Ok(())
     }
 
+    pub(crate) fn list(&self) -> Vec<Cheat> {
+        self.entries.values().flatten().copied().collect()
+    }
+
     /// A frontend clears its list and sets every entry again for each change, so they are applied together.
     pub(crate) fn take_change(&mut self) -> Option<Vec<Cheat>> {
-        std::mem::take(&mut self.changed).then(|| self.entries.values().flatten().copied().collect())
+        std::mem::take(&mut self.changed).then(|| self.list())
     }
 }

@@ -35,6 +35,8 @@ pub(crate) struct Player {
     frontend_replays: bool,
     /// A host's load waits for the next call, since RetroArch may first write back the save that it was told to keep.
     load_is_due: bool,
+    /// At the last look, the game on screen was not this player's to change.
+    was_following: bool,
 }
 
 impl Player {
@@ -60,6 +62,7 @@ impl Player {
             state_len: solo.console.state_len(),
             frontend_replays: false,
             load_is_due: false,
+            was_following: false,
             options,
             switches,
             solo,
@@ -164,10 +167,13 @@ impl Player {
 
     /// Catches up with what the frontend has done since it last called.
     fn apply_changes(&mut self, frontend: &Frontend) {
-        if self.online.follows_another() {
+        let was_following = std::mem::replace(&mut self.was_following, self.online.follows_another());
+        if self.was_following {
             return;
         }
-        let cheats = self.cheats.take_change();
+        let mut cheats = self.cheats.take_change();
+        // What a guest changed was for its own game, even if it is now the host.
+        cheats.take_if(|_| was_following).inspect(|cheats| self.solo.console.set_cheats(cheats));
         if self.online.is_playing() {
             if std::mem::take(&mut self.load_is_due) {
                 self.send_own_game(frontend);
@@ -256,6 +262,10 @@ impl Player {
         }
         self.solo.go_to(&state);
         self.load_is_due = self.online.is_playing();
+        if self.load_is_due && self.cheats.are_managed {
+            // The match may not have played the frame of their last change yet.
+            self.solo.console.set_cheats(&self.cheats.list());
+        }
         true
     }
 

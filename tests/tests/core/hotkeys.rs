@@ -18,9 +18,12 @@ fn the_hosts_reset_load_and_cheats_apply_to_both() {
     pair.guest.wait(|view| view.ram[witness::RESETS] == 2 && view.times_said("Ada reset the game") == 1);
     pair.host.order(Order::Cheats(vec![witness::CHEAT.into(), "0123:45".into()]));
     pair.guest.wait(|view| view.ram[witness::CONSTANT] == 0x55 && view.times_said("Ada changed the cheats") == 1);
+    pair.host.order(Order::Pace(None));
+    pair.host.order(Order::Cheats(vec!["0123:46".into()]));
     assert!(pair.host.order(Order::LoadState(early)).succeeded);
+    pair.host.go("host");
     pair.guest.wait(|view| view.ram[witness::RESETS] == 1 && view.times_said("Ada loaded a state") == 1);
-    assert_eq!(pair.assert_in_sync()[1].ram[0x123], 0x45);
+    assert_eq!(pair.assert_in_sync()[1].ram[0x123], 0x46);
 }
 
 #[test]
