@@ -65,6 +65,10 @@ impl Solo {
         self.go_to(state);
     }
 
+    pub(crate) fn has_taken_over(&self) -> bool {
+        self.set_aside.is_some() && self.console.borrowed
+    }
+
     /// Goes back to the game from before [`Self::take_over`], with the save as it is now. Returns the other game.
     pub(crate) fn hand_back(&mut self) -> Option<Snapshot> {
         let own = self.set_aside.take().filter(|_| self.console.borrowed)?;

@@ -176,6 +176,8 @@ impl Default for Wiring {
 impl Wiring {
     /// Each seat on the pad of its own number.
     pub const STRAIGHT: Self = Self([0, 1, 2, 3]);
+    /// Every seat on the first pad.
+    pub const SHARED: Self = Self([0; SEATS]);
 
     /// Whether some pad has no seat, so that the seats don't have a pad each.
     pub fn takes_turns(self) -> bool {

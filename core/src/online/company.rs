@@ -30,7 +30,7 @@ use crate::{
 /// The game of the last match that began as another player's.
 pub(super) struct Leftover {
     pub(super) state: Snapshot,
-    /// The room to open again, if the host has left this player alone in it.
+    /// The room to open again, if this player was left alone in it or was its host.
     pub(super) room: Option<Choice>,
 }
 
@@ -195,7 +195,10 @@ impl Online {
         if !current.game.state(current.session.confirmed()).battery().is_empty() {
             frontend.say(words::SAVE_IS_BORROWED);
         }
+        let inherited = self.room_to_inherit();
         self.become_a(frontend, options, Role::Host);
+        // So that the room keeps its seats and adapter if it is opened again.
+        inherited.into_iter().for_each(|choice| self.wishes.choose(frontend, choice));
     }
 
     /// That machine is out of the room, by its own choice or by this one's.
@@ -212,8 +215,8 @@ impl Online {
             let is_only_watched = lobby.others().next().is_none() && room.choice.party.is_none();
             if lobby.is_empty() {
                 self.finish_match(frontend, solo);
-            } else if is_only_watched && current.session.wiring() != Wiring::STRAIGHT {
-                current.rewire(frontend, Wiring::STRAIGHT);
+            } else if is_only_watched && current.session.wiring() != lobby.wiring_when_alone() {
+                current.rewire(frontend, lobby.wiring_when_alone());
             }
         } else if peer == lobby.host {
             let has_heir = lobby.others().any(|member| member.peer != peer);
@@ -230,12 +233,19 @@ impl Online {
         }
     }
 
-    /// For a guest who is playing: the same room, with this player as its host.
+    /// The same room with this player as its host, for a game that began as another's.
     pub(super) fn room_to_inherit(&self) -> Option<Choice> {
-        let Room { lobby, choice, .. } = self.room.as_ref().filter(|room| room.choice.role == Role::Guest)?;
-        let (seats, Wiring(wiring)) = (vec![lobby.seats_of(lobby.me).bits()], lobby.roster.wiring);
-        let party = Some(Party { seats, wiring: Some(wiring), ..Party::fresh() });
-        let layout = Some((lobby.roster.seats.max(2), self.playing()?.game.console.adapter));
+        let room @ Room { lobby, choice, .. } = self.room.as_ref()?;
+        let adapter = match (choice.role, self.playing()) {
+            (Role::Host, _) => room.adapter,
+            (Role::Guest, Some(current)) => current.game.console.adapter,
+            _ => return None,
+        };
+        let Wiring(wiring) =
+            if lobby.roster.wiring.takes_turns() { lobby.wiring_when_alone() } else { lobby.roster.wiring };
+        let party =
+            Some(Party { seats: vec![lobby.seats_of(lobby.me).bits()], wiring: Some(wiring), ..Party::fresh() });
+        let layout = Some((lobby.roster.seats.max(2), adapter));
         Some(Choice { role: Role::Host, is_standing: true, party, layout, ..Choice::join(choice.code) })
     }
 
@@ -259,9 +269,13 @@ impl Online {
         let Some(finished) = self.current.take() else { return };
         if finished.role() == Role::Guest && finished.session.is_playing() {
             self.leftover = Some(Leftover { state: finished.confirmed_state(), room: None });
+        } else if finished.role() == Role::Host && finished.game.console.borrowed {
+            // Its game stays on screen, and an earlier match's must not pass for it.
+            self.leftover = None;
         }
-        if let Some(room) = self.room.as_mut().filter(|room| room.choice.party.is_none()) {
-            room.lobby.amend(|roster| (roster.wiring, roster.countdown) = (Wiring::STRAIGHT, None));
+        if let Some(Room { lobby, choice, .. }) = &mut self.room {
+            let wiring = if choice.party.is_some() { lobby.roster.wiring } else { lobby.wiring_when_alone() };
+            lobby.amend(|roster| (roster.wiring, roster.countdown) = (wiring, None));
         }
         finished.finish(frontend, solo, &mut self.disk);
     }

@@ -175,6 +175,12 @@ impl Lobby {
         self.has_news |= std::mem::replace(&mut self.roster.wiring, wiring) != wiring && self.is_hosting();
     }
 
+    /// For a player whom the others have left. One who took turns keeps the first pad, whatever their seat.
+    pub(super) fn wiring_when_alone(&self) -> Wiring {
+        let has_first_seat = self.seats_of(self.me).first().is_some_and(|seat| seat.index() == 0);
+        if self.roster.wiring.takes_turns() && !has_first_seat { Wiring::SHARED } else { Wiring::STRAIGHT }
+    }
+
     pub(super) fn is_ready(&self, card: &Card) -> bool {
         card.ready_after == Some(self.roster.starts)
     }

@@ -2,7 +2,7 @@
 
 use contra_console::{Adapter, EMULATION_REVISION};
 use contra_netplay::{
-    PlayerKey, Seats, Wiring,
+    PlayerKey, RoomCode, Seats, Wiring,
     session::Arrival,
     transport::{Admission, Invite, Plan, Refusal, Report, Role, Transport, Trouble},
     wire::{Farewell, Profile},
@@ -188,6 +188,11 @@ impl Online {
             Report::Trouble(Trouble::NoRoom) if !room.expected().is_empty() => {}
             Report::Trouble(trouble) => frontend.say(&words::trouble(role, code, &trouble)),
             Report::TurnedAway(refusal) => self.conflicts.say_once(frontend, words::turned_away(&refusal, &self.game)),
+            Report::Refused(Refusal::CodeInUse) if solo.has_taken_over() => {
+                frontend.say(&format!("Room {code} still has its host, so your game goes on under a new code."));
+                let renamed = Choice { code: RoomCode::random(), is_standing: false, ..room.choice.clone() };
+                self.wishes.choose(frontend, renamed);
+            }
             Report::Refused(refusal) => {
                 let why = words::refused(role, code, &refusal, &self.game, room.choice.party.is_some());
                 if !matches!(refusal, Refusal::DifferentGame(_)) {
@@ -237,9 +242,11 @@ impl Online {
     }
 
     fn remember(&mut self, note: RoomNote) {
-        if self.preferences.get().last_room.as_ref() != Some(&note) {
+        let known = self.preferences.get();
+        let used = note.invite.clone().filter(|_| note.invite == self.wishes.configured_invite);
+        if known.last_room.as_ref() != Some(&note) || used.is_some() && used != known.used_invite {
             self.preferences.change(&mut self.disk, move |preferences| {
-                preferences.used_invite = note.invite.clone().or(preferences.used_invite.take());
+                preferences.used_invite = used.clone().or(preferences.used_invite.take());
                 preferences.last_room = Some(note.clone());
             });
         }
@@ -302,6 +309,7 @@ impl Online {
 
     pub(super) fn close(&mut self, frontend: &Frontend, solo: &mut Solo, farewell: Farewell) {
         let had_room = self.room.is_some();
+        let again = self.room_to_inherit();
         self.close_room(frontend, farewell);
         let was_guest = self.playing().is_some_and(|current| current.role() == Role::Guest);
         self.finish_match(frontend, solo);
@@ -309,7 +317,7 @@ impl Online {
             && let Some(state) = solo.hand_back()
             && !was_guest
         {
-            self.leftover = Some(Leftover { state, room: None });
+            self.leftover = Some(Leftover { state, room: again });
         }
     }
 }

@@ -101,6 +101,8 @@ pub(super) struct Wishes {
     choice: Option<Choice>,
     /// From the environment or `contra.toml`. Join uses it when the code is blank.
     given_invite: Option<Invite>,
+    /// The one in `contra.toml`, as a room's note has it.
+    pub(super) configured_invite: Option<String>,
     party: Stored<Party>,
     /// What the options asked for at the last look.
     asked: Option<Request>,
@@ -132,14 +134,16 @@ impl Wishes {
         let from_environment =
             read("CONTRA_INVITE", std::env::var_os("CONTRA_INVITE").map(|text| text.to_string_lossy().into()));
         let from_config = read("the invite in contra.toml", config::invite(system_folder));
-        let is_unused = |invite: &&Invite| options.role.is_none() && used_invite != Some(&invite.to_string());
-        let invite = from_environment.as_ref().or(from_config.as_ref().filter(is_unused));
+        let configured_invite = from_config.as_ref().map(ToString::to_string);
+        let is_unused = options.role.is_none() && used_invite != configured_invite.as_deref();
+        let invite = from_environment.as_ref().or(from_config.as_ref().filter(|_| is_unused));
         let role = options.role.unwrap_or(Role::Guest);
         let invited =
             invite.filter(|_| role != Role::Host).map(|invite| Choice::accept(invite.clone()).with_role(role));
         let choice = Choice::rejoin(party.get().clone()).or(invited);
         let given_invite = from_environment.or(from_config);
-        Self { choice, given_invite, party, asked: options.request(), spent: None, frontend_took_off: false }
+        let asked = options.request();
+        Self { choice, given_invite, configured_invite, party, asked, spent: None, frontend_took_off: false }
     }
 
     pub(super) fn wanted(&self, options: &Options) -> Option<Request> {

@@ -121,7 +121,7 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
     }
     let leaving = match room.role {
         Role::Host if room.others().count() > 1 => "The others play on under a new host.",
-        Role::Host => "Close the room, and play on alone.",
+        Role::Host => "Close the room, and go on with your own game.",
         _ => "Go back to your own game.",
     };
     items.extend(keep_save_item(scene).into_iter().chain([item("Leave", leaving, Effect::Do(Action::Leave))]));

@@ -7,11 +7,9 @@ use super::{
     item::{Effect, Item, item},
 };
 
-const SHARED: Wiring = Wiring([0; SEATS]);
-
 pub(super) fn items(room: &RoomScene) -> Vec<Item> {
     let remove = |other: &SeatRow| {
-        item("Remove", "They can't come back while this room is open.", Effect::Finish(Action::Remove(other.peer)))
+        item("Remove", "They can't come back while you host this room.", Effect::Finish(Action::Remove(other.peer)))
             .showing(&other.name)
     };
     let free = |(key, name): &_| {
@@ -38,7 +36,9 @@ fn pads(RoomScene { seats, wiring, .. }: &RoomScene) -> Vec<Item> {
         true => vec![rewire("A pad each", "Stop taking turns.", Wiring::STRAIGHT)],
         false => seats.iter().filter(|row| row.connection != Connection::Own).map(swap).collect(),
     };
-    items.extend((*wiring != SHARED).then(|| rewire("Share pad 1", "Everyone's presses go to pad 1.", SHARED)));
+    items.extend(
+        (*wiring != Wiring::SHARED).then(|| rewire("Share pad 1", "Everyone's presses go to pad 1.", Wiring::SHARED)),
+    );
     items.extend(seats.iter().map(pass));
     items
 }

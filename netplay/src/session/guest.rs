@@ -13,9 +13,10 @@ use super::{
     link::Presence,
     seating::Seating,
     side::{MAX_OPEN_DECISIONS, MAX_REMOTES, Side},
+    timeline::Order,
 };
 use crate::{
-    Frame, Peer, Seats,
+    Frame, Peer, Seats, Wiring,
     wire::{Change, Control, Decision, Standing, Welcome},
 };
 
@@ -174,6 +175,12 @@ impl Guest {
         self.stage = if side.seating.peers().count() > 2 { Stage::Apart } else { Stage::Alone };
         side.part_from_all();
         side.match_id = side.new_match_id();
+        let timeline = &mut side.timeline;
+        let frame = timeline.frame.max(timeline.first_frame_free_of_orders());
+        // It may have been another player's turn.
+        if timeline.wiring_at(frame).takes_turns() {
+            timeline.add_order(frame, Order::Rewire(Wiring::SHARED));
+        }
     }
 }
 

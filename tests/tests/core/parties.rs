@@ -5,6 +5,7 @@ use std::{fs, os::unix::fs::PermissionsExt};
 use contra_tests::{
     PATIENCE,
     games::{WITNESS, patched},
+    group,
     pair::Pair,
     player::Order,
     poll_for,
@@ -111,7 +112,12 @@ fn an_invite_joins_from_the_environment_the_config_or_a_file() {
     let again = start(&joins(start(&outsider(&format!("invite = '''{pasted}'''"))), 2));
     assert!(again.play(30).messages.is_empty(), "the one in the config joins by itself only once");
     again.go("join");
-    joins(again, 3);
+    let setup = joins(again, 3);
+    let (_other_host, other) = inviting_host();
+    let elsewhere = start(&Setup { environment: vec![("CONTRA_INVITE", other)], ..setup.clone() });
+    elsewhere.wait_to_hear("You joined");
+    elsewhere.order(Order::Unload);
+    assert!(start(&setup).play(30).messages.is_empty(), "nor does another invite make it new again");
 
     let guest = outsider("");
     let opened = start(&guest.clone().with_game("from Ada.txt", pasted.as_bytes()));
@@ -151,4 +157,20 @@ fn damaged_identity_and_friends_files_are_set_aside_and_their_successors_are_pri
         assert_eq!(fs::read(folder.join(format!("{name}.damaged-1"))).unwrap(), b"torn");
         assert_eq!(fs::metadata(folder.join(name)).unwrap().permissions().mode() & 0o777, 0o600);
     }
+}
+
+#[test]
+fn a_countdown_ends_with_the_last_guest_even_while_a_seat_is_kept() {
+    let [ada, ben, _cy] = group::gather(group::setups().map(|setup| setup.load()));
+    ada.open_screen().choose("Change game");
+    ben.wait_to_hear("Ada is changing the game");
+    let [ada, ben] = [ada, ben].map(|player| restart(player, 1));
+    ben.wait_to_hear("You joined");
+    [&ada, &ben].iter().for_each(|player| _ = player.open_screen().choose("Ready [no]"));
+    ada.choose("Start");
+    poll_for(PATIENCE, || (ben.focus() == "closed").then_some(())).unwrap();
+    ben.order(Order::Unload);
+    ada.wait_to_hear("Ben left");
+    ada.open_screen().choose("Leave");
+    ada.wait(|view| view.netplay_option == "off");
 }

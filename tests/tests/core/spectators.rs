@@ -103,6 +103,8 @@ fn a_host_who_is_left_with_only_spectators_gets_pad_one_back() {
 #[test]
 fn a_spectator_of_two_is_told_that_the_host_left_and_follows_the_one_who_plays_on() {
     let [ada, ben, cy] = two_players_and_a_spectator();
+    ada.open_screen().choose("Seats").choose("Pass pad 1 [Ada]");
+    ben.wait_to_hear("It is another player's turn");
     ada.order(Order::Unload);
     cy.wait_to_hear("The host, Ada, left");
     ben.wait_to_hear("choose Play on");
@@ -110,6 +112,8 @@ fn a_spectator_of_two_is_told_that_the_host_left_and_follows_the_one_who_plays_o
     cy.photograph("host-left");
     ben.open_screen().choose("Play on");
     cy.wait_to_hear("You are watching Ben's game");
+    ben.order(Order::Hold(0x10));
+    cy.wait(|view| view.ram[witness::PADS] == 0x10);
     group::assert_in_sync([&ben, &cy]);
 }
 

@@ -6,7 +6,7 @@ use contra_tests::{
     group::{self, gather, setups},
     pair::Pair,
     player::Order,
-    remote::Remote,
+    remote::{Remote, Setup},
     room_screen::{A, AtThePad, L},
 };
 
@@ -136,12 +136,15 @@ fn the_one_who_is_left_of_two_may_play_on_in_the_same_room() {
 #[test]
 fn the_guest_of_a_host_who_has_crashed_may_take_the_room_over() {
     let [ada, ben] = with_keepsakes();
+    ada.open_screen().choose("Seats").choose("Pass pad 1 [Ada]").tap(L);
     let (setup, reached) = (ada.setup.clone(), ada.mash(10.0).play(200).frame());
     ben.wait(|view| view.frame() > reached + 30);
     drop(ada);
     ben.wait_to_hear("Lost the link to Ada");
     ben.order(Order::Hold(SELECT_AND_START));
     ben.wait_to_hear("choose Take over");
+    ben.order(Order::Hold(0x40));
+    ben.wait(|view| view.ram[witness::PADS] == 0x40);
     ben.order(Order::Hold(0));
     ben.open_screen().find("Take over").photograph("take-over").tap(A);
     assert!(ben.wait_to_hear("Room K7QM-2XWD is open").frame() > reached);
@@ -177,4 +180,37 @@ fn keep_save_stores_the_last_matchs_save_even_when_the_players_own_game_is_a_bor
     ben.go("off").open_screen().choose("Keep save");
     let kept = ["The match's save", "The save of the game on screen"].map(|what| kept_save(&ben, what));
     assert_eq!(kept.map(|save| save[witness::KEEPSAKE]), [0xAA, 0xA0]);
+}
+
+#[test]
+fn a_game_that_is_taken_over_goes_on_under_a_new_code_if_the_old_one_is_in_use() {
+    let (ada, ben, _) = Setup::on_loopback();
+    let Pair { host, guest } = Pair::load(&ada, &ben).join();
+    host.go("off");
+    guest.wait_to_hear("choose Play on");
+    host.go("host").wait(|view| view.times_said("is open") == 2);
+    guest.open_screen().choose("Play on").wait_to_hear("still has its host");
+    let opened = guest.wait_to_hear("is open");
+    assert_ne!(guest.shown_code(), host.shown_code());
+    let later = guest.wait(|view| view.frame() > opened.frame() + 30);
+    assert!(later.save == opened.save, "its own game would write its save");
+}
+
+#[test]
+fn an_heir_keeps_the_matchs_cheats_and_the_first_pad_and_may_go_back_to_its_game_after_leaving() {
+    let [ada, ben, cy] = with_keepsakes();
+    ada.order(Order::Cheats(vec![witness::CHEAT.into()]));
+    ada.open_screen().choose("Seats").choose("Pass pad 1 [Cy]");
+    ben.wait_to_hear("It is another player's turn");
+    ben.order(Order::Cheats(Vec::new()));
+    group::assert_in_sync([&ada, &ben, &cy]);
+    ada.order(Order::Unload);
+    cy.wait_to_hear("Ben is now the host");
+    assert_eq!(group::assert_in_sync([&ben, &cy])[1].ram[witness::CONSTANT], 0x55);
+    cy.go("off");
+    ben.order(Order::Hold(0x10));
+    let reached = ben.wait(|view| view.ram[witness::PADS] == 0x10).frame();
+    ben.order(Order::Hold(0));
+    ben.go("off").wait(|view| view.ram[witness::CONSTANT] == 0x11);
+    ben.open_screen().choose("Play on").wait(|view| view.frame() > reached && view.ram[witness::CONSTANT] == 0x55);
 }
