@@ -6,6 +6,7 @@ use std::{
     io::BufReader,
     net::{SocketAddr, UdpSocket},
     os::{
+        fd::AsRawFd,
         linux::net::SocketAddrExt,
         unix::net::{SocketAddr as UnixAddress, UnixDatagram},
     },
@@ -143,8 +144,16 @@ pub struct Remote {
 
 impl Remote {
     pub fn order(&self, order: Order) -> View {
+        self.order_within(PATIENCE, order)
+    }
+
+    pub fn order_within(&self, time: Duration, order: Order) -> View {
         let (input, output) = &mut *self.pipes.borrow_mut();
         player::send(input, &order);
+        let mut answer = libc::pollfd { fd: output.get_ref().as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        // SAFETY: it is given one `pollfd`.
+        let ready = unsafe { libc::poll(&mut answer, 1, time.as_millis() as i32) };
+        assert!(ready != 0, "{}'s frontend hung for {time:?} on {order:?}", self.setup.name);
         player::receive(output).unwrap_or_else(|| panic!("{}'s frontend died on {order:?}", self.setup.name))
     }
 

@@ -138,6 +138,14 @@ fn a_thread_counts_as_left_behind_until_it_is_joined_and_no_longer() {
 }
 
 #[test]
+#[should_panic = "Ada's frontend hung"]
+fn a_frontend_that_hangs_fails_its_test() {
+    let host = Setup::on_loopback().0.load();
+    host.process.signal(libc::SIGSTOP);
+    host.order_within(Duration::from_millis(100), Order::Look);
+}
+
+#[test]
 fn closing_content_is_quick_and_clean_in_any_state() {
     let pair = Pair::on_loopback();
     let [idle, _] = pair.both().map(idle_after_a_first_room);
