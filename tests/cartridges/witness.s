@@ -9,7 +9,7 @@ digest   = $08      ; four bytes, of everything below so far
 constant = $0C      ; a byte of ROM, for cheats to change
 changes  = $0E      ; how often each pad has changed
 later    = $10      ; pads 3 and 4 as a Four Score gives them, then as the Famicom does
-landmark = $0700    ; sixteen bytes to find this RAM by, and a byte that is only read
+landmark = $0700    ; sixteen bytes to find this RAM by, one of which is read on every frame
 saved    = $6000    ; the digest and the pads, in battery RAM
 keepsake = $6010    ; a byte of battery RAM that is only read
 
@@ -152,7 +152,7 @@ vblank:
     jsr absorb
     lda keepsake
     jsr absorb
-    lda landmark + 16
+    lda landmark + 7
     jsr absorb
     ldx #3
 @save:

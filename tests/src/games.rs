@@ -19,6 +19,8 @@ pub mod witness {
     pub const FOUR_SCORE_PADS: usize = 0x10;
     pub const FAMICOM_PADS: usize = 0x12;
     pub const LANDMARK: usize = 0x700;
+    /// The byte of the landmark that goes into the digest.
+    pub const DIGESTED: usize = 7;
     /// In battery RAM.
     pub const SAVED_PADS: usize = 0x04;
     pub const KEEPSAKE: usize = 0x10;

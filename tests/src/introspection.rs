@@ -68,7 +68,11 @@ impl Needle {
         Self(bytes.iter().map(|byte| !byte).collect())
     }
 
-    /// The address just past each place in this process's writable memory that has these bytes.
+    fn matches(&self, bytes: &[u8]) -> bool {
+        bytes.iter().zip(&self.0).all(|(byte, inverted)| *byte == !inverted)
+    }
+
+    /// Each address in this process's writable memory that has these bytes.
     pub fn find(&self) -> Vec<u64> {
         let memory = fs::File::open("/proc/self/mem").unwrap();
         let mut found = Vec::new();
@@ -77,9 +81,8 @@ impl Needle {
             let [start, end] = [start, end].map(|hex| u64::from_str_radix(hex, 16).unwrap());
             let mut bytes = vec![0; (end - start) as usize];
             if memory.read_exact_at(&mut bytes, start).is_ok() {
-                let matches = |window: &[u8]| window.iter().zip(&self.0).all(|(byte, inverted)| *byte == !inverted);
-                let ends = bytes.windows(self.0.len()).zip(start + self.0.len() as u64..);
-                found.extend(ends.filter(|(window, _)| matches(window)).map(|(_, end)| end));
+                let places = bytes.windows(self.0.len()).zip(start..);
+                found.extend(places.filter(|(window, _)| self.matches(window)).map(|(_, address)| address));
             }
             bytes.fill(0);
             std::hint::black_box(bytes);
@@ -87,13 +90,13 @@ impl Needle {
         found
     }
 
-    /// Changes the byte after each of them, as failing memory would. Returns how many there were.
-    pub fn corrupt(&self, value: u8) -> usize {
+    /// Flips the byte at `index` in each copy, as failing memory would, and returns how many there were. Stale copies
+    /// lie in the padding of live structures, so a byte beside one may be anything, even a reference count.
+    pub fn corrupt(&self, index: usize) -> usize {
         let memory = fs::File::options().read(true).write(true).open("/proc/self/mem").unwrap();
-        let is_still_there = |&end: &u64| {
-            let mut last = [0];
-            memory.read_exact_at(&mut last, end - 1).is_ok() && Some(&!last[0]) == self.0.last()
-        };
-        self.find().into_iter().filter(is_still_there).filter(|&end| memory.write_all_at(&[value], end).is_ok()).count()
+        let mut bytes = vec![0; self.0.len()];
+        let is_still_there = |&address: &u64| memory.read_exact_at(&mut bytes, address).is_ok() && self.matches(&bytes);
+        let flip = |address: &u64| memory.write_all_at(&[self.0[index]], address + index as u64).is_ok();
+        self.find().into_iter().filter(is_still_there).filter(flip).count()
     }
 }

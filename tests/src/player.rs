@@ -52,7 +52,7 @@ pub enum Order {
     Throttle(u32),
     Screenshot(PathBuf),
     Find(Needle),
-    Corrupt(Needle, u8),
+    Corrupt(Needle, usize),
     /// Starts the tally and the trace afresh. The trace is kept only if this says so.
     Watch {
         traces: bool,
@@ -243,7 +243,7 @@ impl Player {
             Order::Throttle(mode) => frontend.desk(|desk| desk.throttle_mode = mode),
             Order::Screenshot(path) => frontend.screenshot(&path),
             Order::Find(needle) => view.succeeded = !needle.find().is_empty(),
-            Order::Corrupt(needle, value) => view.succeeded = needle.corrupt(value) > 0,
+            Order::Corrupt(needle, index) => view.succeeded = needle.corrupt(index) > 0,
             Order::Watch { traces } => (self.tally, self.trace) = (Tally::default(), traces.then(Vec::new)),
             Order::TakeTrace => view.trace = self.trace.take().unwrap_or_default(),
             Order::Microphone(device) => frontend.desk(|desk| desk.microphone.device = device),

@@ -1,12 +1,20 @@
 //! A real fault: a byte of the emulated RAM is changed inside the guest's process.
 
-use std::fs;
+use std::{fs, hint::black_box};
 
 use contra_tests::{PATIENCE, games::witness, introspection::Needle, pair::Pair, player::Order, poll_for};
 
 fn inject(pair: &Pair, count: usize) {
-    assert!(pair.guest.order(Order::Corrupt(Needle::new(&witness::landmark()), 0x42)).succeeded);
+    assert!(pair.guest.order(Order::Corrupt(Needle::new(&witness::landmark()), witness::DIGESTED)).succeeded);
     pair.host.wait(|view| view.times_said("A desync was found") == count);
+}
+
+#[test]
+fn the_fault_changes_nothing_beside_a_whole_landmark() {
+    let mut memory = b"<only here, whole>only here, whol!".to_vec();
+    let needle = Needle::new(&black_box(&mut memory)[1..17]);
+    assert!(needle.corrupt(4) > 0);
+    assert_eq!(black_box(memory), b"<only\xDFhere, whole>only here, whol!");
 }
 
 #[test]
@@ -15,7 +23,8 @@ fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
     pair.mash(10.0).host.play(60);
     inject(&pair, 1);
     let [_, guest] = pair.meet();
-    assert_eq!((guest.times_said("desync"), guest.ram[witness::LANDMARK + 16]), (1, 0));
+    assert_eq!(guest.times_said("desync"), 1);
+    assert!(guest.ram[witness::LANDMARK..].starts_with(&witness::landmark()));
 
     for player in pair.both() {
         let bundle = poll_for(PATIENCE, || {
@@ -37,7 +46,7 @@ fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
         let explanation = contra_console::first_difference(&read("host.state"), &read("guest.state")).unwrap().unwrap();
         // The digest has taken in the wrong byte, unless the fault came on the very frame of the hash.
         assert!(
-            ["ram[0x0008]", "ram[0x0009]", "ram[0x0710]"].iter().any(|part| explanation.contains(part)),
+            ["ram[0x0008]", "ram[0x0009]", "ram[0x0707]"].iter().any(|part| explanation.contains(part)),
             "{explanation}"
         );
     }

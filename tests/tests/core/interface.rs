@@ -105,7 +105,7 @@ fn exposed_memory_is_the_games_in_both_directions() {
         digest
     };
     let plain = digest_after(&|| {});
-    assert_ne!(digest_after(&|| frontend.poke(SYSTEM_RAM, witness::LANDMARK + 16, &[1])), plain);
+    assert_ne!(digest_after(&|| frontend.poke(SYSTEM_RAM, witness::LANDMARK + witness::DIGESTED, &[1])), plain);
     assert_ne!(digest_after(&|| frontend.poke(SAVE_RAM, witness::KEEPSAKE, &[1])), plain);
     assert_eq!(digest_after(&|| {}), plain);
 }
