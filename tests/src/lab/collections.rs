@@ -2,14 +2,15 @@
 
 use std::{fs, path::Path};
 
-use contra_tests::{frontend::Frontend, games, project_file, scripts};
+use contra_tests::{frontend::Frontend, games, project_file, remote::skip_the_hint, scripts};
 
 const TEST_ROMS_TO_PASS: usize = 70;
 
 /// Each game must match a straight run when it is rolled back, or be refused for its mapper.
 pub(crate) fn play_games(core: &Path, folder: &Path) -> bool {
     let screenshots = project_file("target/screenshots");
-    fs::create_dir_all(&screenshots).unwrap();
+    // Any message fails a game, and a first start has one.
+    skip_the_hint(&screenshots);
     let frontend = Frontend::new(core, &screenshots);
     let (mut played, mut refused, mut failed) = (0, 0, 0);
     for game in games::in_folder(folder) {
