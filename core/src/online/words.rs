@@ -210,7 +210,7 @@ pub(super) fn left(role: Role, other_players: usize) -> String {
 pub(super) fn fitness(frame_cost: Duration, period: Duration) -> Fitness {
     match frame_cost {
         cost if cost > period => Fitness::TooSlow,
-        cost if cost > period / 3 => Fitness::SlowForRollback,
+        cost if cost > period * 2 / 5 => Fitness::SlowForRollback,
         _ => Fitness::Good,
     }
 }

@@ -74,9 +74,12 @@ fn auto_delay_suits_the_link() {
 }
 
 #[test]
-fn a_slow_machine_gets_a_delay_that_spares_it_rollbacks() {
-    let mut world = settled(Link::GATE, Config { frame_cost: ms(10), ..ROLLBACK }, 1);
-    assert_eq!(world.delays(), [3, 3]);
+fn only_a_machine_that_is_called_slow_gets_a_delay_that_spares_it_rollbacks() {
+    let [just_good, just_slow] = [0.99, 1.01].map(|share| (PERIOD * 2 / 5).mul_f32(share));
+    for (frame_cost, delay) in [(ms(4), 0), (just_good, 0), (just_slow, 1), (ms(8), 1), (ms(10), 3), (ms(20), 3)] {
+        let mut world = settled(Link::GATE, Config { frame_cost, ..ROLLBACK }, 1);
+        assert_eq!(world.delays(), [delay; 2], "{frame_cost:?}");
+    }
 }
 
 #[test]
