@@ -215,10 +215,10 @@ impl Match {
             lobby.others().map(|member| member.peer).filter(|&peer| lobby.is_hosting() || peer == lobby.host);
         self.statistics.is_relayed = paired.any(|peer| lobby.is_relayed(peer));
         self.statistics.add_frame(self.step, gauges);
-        if self.overlay.add_frame(now, self.step, gauges) {
-            let farthest = self.session.players().find(|&peer| self.session.ping_to(peer) == Some(gauges.ping));
-            let name = lobby.name_of(farthest.unwrap_or(lobby.host));
-            frontend.say(&format!("The link to {name} has turned bad. Expect some jumps."));
+        self.overlay.add_frame(self.step, gauges);
+        let bad_link = self.session.bad_link();
+        if let (true, Some(peer)) = (self.overlay.warns(now, bad_link.is_some()), bad_link) {
+            frontend.say(&format!("The link to {} has turned bad. Expect some jumps.", lobby.name_of(peer)));
         }
     }
 

@@ -52,8 +52,7 @@ impl Default for Overlay {
 }
 
 impl Overlay {
-    /// Returns whether the link has just turned bad.
-    pub(super) fn add_frame(&mut self, now: Instant, step: Step, gauges: Gauges) -> bool {
+    pub(super) fn add_frame(&mut self, step: Step, gauges: Gauges) {
         if self.frames.is_multiple_of(FRAMES_A_COLUMN) {
             self.columns.pop_front();
             self.columns.push_back(Column { ping: gauges.ping, ..Column::default() });
@@ -64,7 +63,10 @@ impl Overlay {
             Step::Advanced { replayed } => column.deepest_rollback = column.deepest_rollback.max(replayed),
             _ => column.held = true,
         }
-        let is_bad = gauges.ping.as_millis() > 250 || gauges.jitter.as_millis() > 30 || gauges.loss > 0.08;
+    }
+
+    /// Whether the link has just turned bad, with no recent warning.
+    pub(super) fn warns(&mut self, now: Instant, is_bad: bool) -> bool {
         let turned_bad = !std::mem::replace(&mut self.is_bad, is_bad) && is_bad;
         let warns = turned_bad && self.last_warning.is_none_or(|last| now - last >= WARN_EVERY);
         if warns {

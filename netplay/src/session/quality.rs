@@ -8,6 +8,8 @@ use std::{
 const MAX_SAMPLES: usize = 1024;
 /// A slower answer sat in a queue through an outage, and says nothing about the link.
 const MAX_ROUND_TRIP: Duration = Duration::from_millis(1500);
+/// Among fewer, as at a link's start and around a cut, one unlucky ping would look like a bad link.
+const PINGS_TO_JUDGE: usize = 25;
 
 struct Sample {
     at: Instant,
@@ -19,10 +21,18 @@ struct Sample {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Summary {
     pub(super) samples: usize,
+    missed: usize,
     pub(super) median: Duration,
     pub(super) p99: Duration,
     pub(super) jitter: Duration,
     pub(super) loss: f32,
+}
+
+impl Summary {
+    pub(super) fn is_bad(&self) -> bool {
+        self.samples + self.missed >= PINGS_TO_JUDGE
+            && (self.median.as_millis() > 250 || self.jitter.as_millis() > 30 || self.loss > 0.08)
+    }
 }
 
 pub(super) struct Quality {
@@ -58,15 +68,16 @@ impl Quality {
             return Summary::default();
         }
         let change: Duration = self.sorted.windows(2).map(|pair| pair[0].abs_diff(pair[1])).sum();
-        let missed: f32 = recent.map(|sample| f32::from(sample.missed)).sum();
+        let missed = recent.map(|sample| usize::from(sample.missed)).sum();
         self.sorted.sort_unstable();
         Summary {
             samples,
+            missed,
             median: self.sorted[samples / 2],
             p99: self.sorted[(samples - 1) * 99 / 100],
             jitter: change / 2 / (samples as u32 - 1).max(1),
             // A ping has to survive both directions.
-            loss: 1.0 - (samples as f32 / (samples as f32 + missed)).sqrt(),
+            loss: 1.0 - (samples as f32 / (samples + missed) as f32).sqrt(),
         }
     }
 }

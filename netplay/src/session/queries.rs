@@ -71,6 +71,12 @@ impl Session {
         remote.link.lost_for(self.last_began).is_none().then_some(remote.pings.median)
     }
 
+    /// A host or guest of this machine's own whose link is up, but slow, uneven or lossy enough to feel.
+    pub fn bad_link(&self) -> Option<Peer> {
+        let is_bad = |peer| self.side.remote(peer).is_some_and(|remote| remote.pings.is_bad());
+        self.players().find(|&peer| self.side.is_paired_with(peer) && self.ping_to(peer).is_some() && is_bad(peer))
+    }
+
     /// The longest link between this machine and a host or guest of its own, over the last few seconds.
     pub fn gauges(&self) -> Gauges {
         let paired = self.side.remotes.iter().filter(|remote| self.side.is_paired_with(remote.peer));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use contra_netplay::{
-    session::{Config, Culprit, Event, HoldReason, Step},
+    session::{Arrival, Config, Culprit, Event, HoldReason, Step},
     wire::Farewell,
 };
 
@@ -60,6 +60,32 @@ fn a_five_second_cut_loses_no_input_and_is_proved_by_a_hash() {
     for machine in &world.machines {
         assert_eq!(machine.count(|event| matches!(event, Event::Seated)), 1);
         assert_eq!(machine.count(|event| matches!(event, Event::Agreed { barrier: true, .. })), 1);
+    }
+}
+
+#[test]
+fn a_bad_link_is_named_by_its_other_end_and_only_while_it_is_up() {
+    let mut world = settled(Link { round_trip: ms(300), ..Link::GATE }, ROLLBACK, 1);
+    for who in [HOST, GUEST] {
+        let session = world.machines[who].session();
+        assert_eq!(Vec::from_iter(session.bad_link()), Vec::from_iter(session.players()));
+    }
+    world.set_cut(true, true).play(ms(2300));
+    assert_eq!([HOST, GUEST].map(|who| world.machines[who].session().bad_link()), [None; 2]);
+}
+
+#[test]
+fn a_few_pings_after_a_cut_do_not_make_a_link_bad_but_many_lost_ones_do() {
+    for (missed, is_bad) in [(4, false), (25, true)] {
+        let mut world = settled(Link::GATE, ROLLBACK, 1);
+        world.cut(secs(6));
+        while world.machines[HOST].session().gauges().ping.is_zero() {
+            world.play(PERIOD);
+        }
+        world.inject((GUEST, HOST), Arrival::Pong { round_trip: ms(80), missed });
+        let session = world.play(ms(600)).machines[HOST].session();
+        assert!(session.gauges().loss > 0.08, "{:?}", session.gauges());
+        assert_eq!(session.bad_link().is_some(), is_bad, "{missed} missed");
     }
 }
 
