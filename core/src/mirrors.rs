@@ -52,6 +52,8 @@ pub(crate) struct Mirrors {
     /// The frontend has taken the map.
     pub(crate) is_mapped: Cell<bool>,
     save: Mirror,
+    /// The length of a save on disk that is too short to be this game's flash chip, until the frontend has loaded it.
+    foreign_save_len: Option<usize>,
 }
 
 impl Mirrors {
@@ -62,7 +64,8 @@ impl Mirrors {
         let save = Mirror::new(own_len.max(longest.unwrap_or(0)));
         let [ram, mapped_ram, work_ram] =
             [console.ram().len(), console.ram().len(), console.work_ram().len()].map(Mirror::new);
-        let mut mirrors = Self { ram, mapped_ram, work_ram, is_mapped: Cell::new(false), save };
+        let foreign_save_len = longest.filter(|&len| len < own_len && console.saves_to_flash());
+        let mut mirrors = Self { ram, mapped_ram, work_ram, is_mapped: Cell::new(false), save, foreign_save_len };
         mirrors.show_own(console);
         mirrors
     }
@@ -120,6 +123,10 @@ impl Mirrors {
     }
 
     pub(crate) fn give_save(&mut self, console: &mut Console) {
+        // An emulator that has no flash leaves 8 KiB of RAM there, which would overwrite the game's program.
+        if let Some(len) = self.foreign_save_len.take() {
+            self.save.write(&console.battery()[..len]);
+        }
         self.save.written.iter_mut().zip(&self.save.cells).for_each(|(written, cell)| *written = cell.get());
         console.set_battery(&self.save.written);
     }

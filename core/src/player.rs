@@ -31,7 +31,7 @@ pub(crate) struct Player {
     screen: Screen,
     mixer: Mixer,
     state_len: usize,
-    /// The frontend has run ahead or rolled back. Until then, one that wants no picture merely has no video driver.
+    /// The frontend has run ahead or rolled back. Until then, one that wants no picture or sound merely has no driver for it.
     frontend_replays: bool,
     /// A host's load waits for the next call, since RetroArch may first write back the save that it was told to keep.
     load_is_due: bool,
@@ -101,9 +101,11 @@ impl Player {
         self.apply_changes(frontend);
         frontend.poll_input();
         let picture = !self.frontend_replays || frontend.wants_picture();
+        let wants_sound = !self.frontend_replays || frontend.wants_sound();
         let controls = self.read_controls(frontend);
         let Self { options, solo, online, room_screen, pads, screen, mixer, .. } = self;
-        let output = Output { picture, extra_sprites: picture && options.extra_sprites, sound: Some(options.volumes) };
+        let sound = wants_sound.then_some(options.volumes);
+        let output = Output { picture, extra_sprites: picture && options.extra_sprites, sound };
         if pads.has_zapper() {
             online.conflict(frontend, Conflict::Zapper);
         }
@@ -116,14 +118,11 @@ impl Player {
         let console = online.console().unwrap_or(&solo.console);
         let samples = SAMPLE_RATE / console.region().frame_rate() * (1.0 + online.sound_trim());
         screen.adjust(frontend, options.look, console.region());
-        let sound = if matches!(step, Step::Held(_)) {
-            mixer.hold(samples)
-        } else {
-            if picture {
-                screen.paint(console);
-            }
-            mixer.play(console, samples)
-        };
+        let is_held = matches!(step, Step::Held(_));
+        if picture && !is_held {
+            screen.paint(console);
+        }
+        let sound = wants_sound.then(|| if is_held { mixer.hold(samples) } else { mixer.play(console, samples) });
         screen.show(frontend, |canvas| {
             if room_screen.is_open() {
                 room_screen.draw(canvas, &online.scene(frontend, options, solo));
@@ -133,7 +132,9 @@ impl Player {
             }
             online.draw_voice(canvas, options);
         });
-        frontend.play(online.voice.mix(options.voice, sound));
+        if let Some(sound) = sound {
+            frontend.play(online.voice.mix(options.voice, sound));
+        }
     }
 
     /// Gives the room screen its presses, and returns what is left for the game.

@@ -4,6 +4,7 @@
 //! and keeps links to them. [`wire`] is every message between them, and [`voice`] lets them talk.
 #![forbid(unsafe_code)]
 
+mod frame_cost;
 mod ids;
 mod room_code;
 pub mod session;
@@ -14,6 +15,7 @@ pub mod transport;
 pub mod voice;
 pub mod wire;
 
+pub use frame_cost::{FrameCost, UNNOTICED_ROLLBACK};
 pub use ids::{Epoch, Frame, MatchId, Pad, Peer, PlayerKey, SEATS, Seat, Seats, Wiring};
 pub use room_code::{CodeError, RoomCode};
 pub use text::{Line, Name, Text};

@@ -1,24 +1,25 @@
 //! The light of the last picture that a Zapper can still see as the next frame begins.
 
 use serde::{Deserialize, Serialize};
-use tetanes_core::bus::Bus;
+use tetanes_core::{bus::Bus, input::PortDevice};
 
-use crate::{HEIGHT, WIDTH, painter::COLOURS};
+use crate::{HEIGHT, WIDTH, frame::has_zapper, painter::COLOURS};
 
 /// The engine's Zapper sees a pixel for this many lines after it was drawn, if it is at least this bright.
 const LINES: usize = 20;
 const BRIGHT: u32 = 85;
+pub(crate) const FIRST_LINE: u16 = (HEIGHT - LINES) as u16;
 const WHITE: u16 = 0x30;
 const BLACK: u16 = 0x0F;
 
 /// A bit for each pixel of the last lines.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Afterglow([[u8; WIDTH / 8]; LINES]);
 
 impl Afterglow {
     /// Without a Zapper nothing depends on it, and the picture may not have been drawn.
     pub(crate) fn of(bus: &Bus) -> Option<Self> {
-        bus.input.zapper.connected.then(|| {
+        has_zapper(&bus.input).then(|| {
             let mut lit = [[0; WIDTH / 8]; LINES];
             for (line, x) in pixels() {
                 lit[line][x / 8] |= u8::from(is_lit(bus, line, x)) << (x % 8);
@@ -28,7 +29,7 @@ impl Afterglow {
     }
 
     pub(crate) fn restore(afterglow: Option<&Self>, bus: &mut Bus) {
-        bus.input.zapper.connected = afterglow.is_some();
+        bus.input.ports[1] = if afterglow.is_some() { PortDevice::Zapper } else { PortDevice::Joypad };
         let Some(Self(lit)) = afterglow else { return };
         for (line, x) in pixels() {
             let was_lit = lit[line][x / 8] >> (x % 8) & 1 == 1;
@@ -44,7 +45,7 @@ fn pixels() -> impl Iterator<Item = (usize, usize)> {
 }
 
 fn row(line: usize) -> u16 {
-    (HEIGHT - LINES + line) as u16
+    FIRST_LINE + line as u16
 }
 
 /// A forged state can leave a number in the picture that the engine has no colour for.

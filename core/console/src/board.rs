@@ -1,6 +1,6 @@
 //! What a cartridge is built from, apart from its ROM, and how the engine is set up for it.
 
-use std::io::Read;
+use std::{io::Read, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use tetanes_core::{
@@ -37,6 +37,11 @@ impl Region {
         }
     }
 
+    /// The time from one frame to the next.
+    pub fn frame_period(self) -> Duration {
+        Duration::from_secs_f64(self.frame_rate().recip())
+    }
+
     fn engine(self) -> NesRegion {
         match self {
             Self::Ntsc => NesRegion::Ntsc,
@@ -67,22 +72,27 @@ impl Board {
     /// A console that has just been switched on with this ROM, unless the engine lacks the mapper.
     pub(crate) fn power_on(&self, prg: &[u8], chr: &[u8], trainer: &[u8]) -> Option<Bus> {
         // The engine sizes its memory by its game database, which it can't consult about a blank ROM.
-        let header = self.header(prg.len(), chr.len());
-        let mut cart = load(&mut header.chain(std::io::repeat(0)))?;
-        cart.game_info = None;
-        cart.region = self.region.engine();
-        // The engine fits Bandai's boards with their EEPROMs only for these sizes, which no iNES header can give.
-        match self.mapper {
-            16 => cart.prg_ram_size = 256,
-            157 => cart.prg_ram_size = 128,
-            _ => {}
+        let blank = |board: Self| load(&mut board.header(prg.len(), chr.len()).chain(std::io::repeat(0)));
+        let mut cart = blank(*self)?;
+        // The engine fits Bandai's boards with their EEPROMs only if the header gives these sizes of RAM.
+        let eeprom_shift = match self.mapper {
+            16 => Some(2),
+            157 => Some(1),
+            _ => None,
+        };
+        if let Some(prg_ram_shift) = eeprom_shift {
+            let memory = std::mem::take(cart.memory_mut());
+            cart = blank(Self { prg_ram_shift, ..*self })?;
+            *cart.memory_mut() = memory;
         }
-        cart.memory.region_mut(Src::PrgRom).copy_from_slice(prg);
-        cart.memory.region_mut(Src::Chr)[..chr.len()].copy_from_slice(chr);
-        cart.memory.region_mut(Src::PrgRam)[TRAINER_OFFSET..][..trainer.len()].copy_from_slice(trainer);
-        cart.mapper = Mapper::from_cart(&mut cart).ok()?;
+        cart.set_region(self.region.engine());
+        let memory = cart.memory_mut();
+        memory.region_mut(Src::PrgRom).copy_from_slice(prg);
+        memory.region_mut(Src::Chr)[..chr.len()].copy_from_slice(chr);
+        memory.region_mut(Src::PrgRam)[TRAINER_OFFSET..][..trainer.len()].copy_from_slice(trainer);
+        *cart.mapper_mut() = Mapper::from_cart(&mut cart).ok()?;
         // Otherwise power-on would wipe the trainer.
-        cart.memory.set_battery_backed(true);
+        cart.memory_mut().set_battery_backed(true);
 
         let mut bus = Bus::new(self.region.engine(), RamState::AllZeros);
         bus.load_cart(cart);
@@ -98,7 +108,7 @@ impl Board {
 
     /// What the engine's game database says about this ROM.
     pub(crate) fn look_up(&self, prg: &[u8], chr: &[u8]) -> Option<GameInfo> {
-        load(&mut self.header(prg.len(), chr.len()).chain(prg).chain(chr))?.game_info
+        load(&mut self.header(prg.len(), chr.len()).chain(prg).chain(chr))?.game_info().cloned()
     }
 
     /// A clean NES 2.0 header.

@@ -9,28 +9,27 @@ use std::{
 use tetanes_core::{
     bus::Bus,
     common::ResetKind,
-    input::{FourPlayer, JoypadBtnState},
+    input::{FourPlayer, JoypadBtnState, PortDevice},
     mapper::Mapper,
     memory::Src,
     patch::Patch,
 };
 
 use crate::{
+    EMULATION_REVISION,
     board::{self, Board, Region},
     cartridge::{Cartridge, RomError},
     cheat::{Cheat, MAX_CHEATS},
     controls::{Adapter, Controls},
+    fast::FastPath,
+    flash::{self, Flash},
+    frame::{Fault, Frame, Noticed, WantedLines},
     machine::Machine,
     snapshot::Snapshot,
     sprites::ExtraSprites,
     waveform::{Volumes, Waveform},
 };
 
-/// The longest frame, Dendy's, has 35,464 cycles, and an instruction takes at least two.
-const MAX_INSTRUCTIONS: usize = 40_000;
-/// The engine panics on some reads of $2004 in a full line of sprites. That costs a game one instruction, the same on
-/// every machine, and only this many in a frame count as a fault.
-const MAX_STUMBLES: usize = 32;
 const UP_AND_DOWN: u8 = 0x30;
 const LEFT_AND_RIGHT: u8 = 0xC0;
 const WORK_RAM_LEN: usize = 0x2000;
@@ -55,15 +54,15 @@ pub struct Played {
     pub blank: bool,
 }
 
-/// The engine broke down inside a frame. The console means nothing until it is restored.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the emulated console broke down")]
-pub struct Fault;
-
 /// A NES with a cartridge in it.
 pub struct Console {
     pub(crate) cartridge: Cartridge,
     pub(crate) bus: Box<Bus>,
+    fast_path: FastPath,
+    /// What the flash chip held when the last frame ended, if the board saves to one.
+    pub(crate) flash: Option<Arc<Flash>>,
+    /// Whose rules the game runs by. It is [`EMULATION_REVISION`], except to play a replay from an earlier one.
+    pub emulation_revision: u16,
     pub(crate) waveform: Waveform,
     pub(crate) extra_sprites: ExtraSprites,
     pub(crate) board: Board,
@@ -85,8 +84,13 @@ impl Console {
     pub(crate) fn on_board(cartridge: &Cartridge, board: Board) -> Result<Self, RomError> {
         let bus = catch_unwind(|| board.power_on(cartridge.prg(), cartridge.chr(), cartridge.trainer()));
         let bus = bus.ok().flatten().ok_or(RomError::Mapper(board.mapper))?;
+        // A state may come from a copy of the game whose header has lost the battery flag.
+        let has_flash = board.mapper == flash::MAPPER && (board.battery || cartridge.board.battery);
         Ok(Self {
             cartridge: cartridge.clone(),
+            fast_path: FastPath::new(&bus),
+            flash: has_flash.then(|| Flash::new(cartridge.prg(), cartridge.prg())),
+            emulation_revision: EMULATION_REVISION,
             waveform: Waveform::new(&bus.apu),
             extra_sprites: ExtraSprites::default(),
             bus: Box::new(bus),
@@ -100,16 +104,42 @@ impl Console {
 
     /// Runs until the next picture is complete.
     pub fn run_frame(&mut self, controls: Controls, output: Output) -> Result<Played, Fault> {
+        self.run_frame_by(controls, output, FastPath::run_frame)
+    }
+
+    /// `run` takes the engine to the end of the instruction in which the picture is completed.
+    pub(crate) fn run_frame_by(
+        &mut self,
+        controls: Controls,
+        output: Output,
+        run: impl FnOnce(&mut FastPath, &mut Frame<'_>) -> Result<(), Fault>,
+    ) -> Result<Played, Fault> {
         self.plug_in(controls);
-        self.extra_sprites.clear();
-        if let Some(volumes) = output.sound {
-            self.waveform.begin(&self.bus, volumes);
-        }
+        let noticed = catch_unwind(AssertUnwindSafe(|| {
+            self.extra_sprites.clear();
+            if let Some(volumes) = output.sound {
+                self.waveform.begin(&self.bus, volumes);
+            }
+            let mut frame = Frame {
+                wanted_lines: WantedLines::of(output.picture, &self.bus.input),
+                sound: output.sound.map(|_| &mut self.waveform),
+                extra_sprites: output.extra_sprites.then_some(&mut self.extra_sprites),
+                emulation_revision: self.emulation_revision,
+                noticed: Noticed::default(),
+                number: self.bus.ppu.frame.count,
+                first_cycle: self.bus.cpu.cycle,
+                bus: &mut self.bus,
+            };
+            run(&mut self.fast_path, &mut frame)?;
+            frame.bus.clock_sync();
+            frame.record_sound();
+            let noticed = frame.noticed;
+            self.end_frame(noticed);
+            Ok(noticed)
+        }));
+        let noticed = noticed.unwrap_or(Err(Fault))?;
         // Through an adapter, a game may read a later pad in a frame that leaves the first alone.
-        let (frame, mut pads_read) = (self.frame_count(), if self.adapter == Adapter::None { 0 } else { 0xF });
-        let mut attempt =
-            || catch_unwind(AssertUnwindSafe(|| self.run_instructions(frame, output, &mut pads_read))).ok();
-        (0..MAX_STUMBLES).find_map(|_| attempt()).ok_or(Fault)??;
+        let pads_read = if self.adapter == Adapter::None { noticed.ports_read } else { 0xF };
         Ok(Played { pads_read, blank: !self.bus.ppu.mask_rendering_enabled })
     }
 
@@ -130,52 +160,33 @@ impl Console {
             Adapter::Famicom => FourPlayer::Satellite,
         };
         let aim = controls.zapper.unwrap_or_default();
-        input.zapper.connected = controls.zapper.is_some();
+        input.ports[1] = if controls.zapper.is_some() { PortDevice::Zapper } else { PortDevice::Joypad };
         // The engine counts this down each cycle; it outlasts a frame.
         input.zapper.triggered = if aim.trigger { 100_000.0 } else { 0.0 };
         (input.zapper.x, input.zapper.y) = aim.at.map_or((1000, 1000), |(x, y)| (x.into(), y.into()));
     }
 
-    fn run_instructions(&mut self, frame: u32, output: Output, pads_read: &mut u8) -> Result<(), Fault> {
-        let Self { bus, waveform, extra_sprites, cheats, .. } = self;
-        let bus = &mut **bus;
-        let unseen = !output.picture && !bus.input.zapper.connected;
-        for _ in 0..MAX_INSTRUCTIONS {
-            // The engine's shortcut finds sprite 0 hits by slightly different rules, so those lines are drawn.
-            bus.ppu.skip_rendering = unseen && !bus.ppu.spr_zero_visible;
-            let shifted = [bus.input.joypads[0].index, bus.input.joypads[1].index];
-            let line = bus.ppu.scanline;
-            bus.clock_instr();
-            for (port, shifted) in shifted.into_iter().enumerate() {
-                let pad = &bus.input.joypads[port];
-                if pad.index > shifted || pad.strobe && bus.cpu.operand == 0x4016 + port as u16 {
-                    *pads_read |= 1 << port;
-                }
-            }
-            if output.sound.is_some() {
-                waveform.follow(bus);
-            }
-            if output.extra_sprites && bus.ppu.scanline != line {
-                extra_sprites.find(bus, line);
-            }
-            if bus.ppu.frame.count != frame {
-                bus.clock_sync();
-                if output.sound.is_some() {
-                    waveform.follow(bus);
-                }
-                // Reads are patched already; this makes a frozen byte show in memory viewers too.
-                for cheat in cheats.iter().filter(|cheat| cheat.address < 0x800 && cheat.only_if.is_none()) {
-                    bus.poke(cheat.address, cheat.value);
-                }
-                // A restore rebuilds MMC5's banks a little differently from how they were, so every frame ends that way.
-                if matches!(bus.mapper, Mapper::Exrom(_)) {
-                    bus.rebuild_mapper_state();
-                }
-                board::mirror_chip_memory(bus);
-                return Ok(());
-            }
+    fn end_frame(&mut self, noticed: Noticed) {
+        let bus = &mut *self.bus;
+        // Reads are patched already; this makes a frozen byte show in memory viewers too.
+        for cheat in self.cheats.iter().filter(|cheat| cheat.address < 0x800 && cheat.only_if.is_none()) {
+            bus.poke(cheat.address, cheat.value);
         }
-        Err(Fault)
+        // A restore rebuilds MMC5's banks a little differently from how they were, so every frame ends that way.
+        if matches!(bus.mapper, Mapper::Exrom(_)) {
+            bus.rebuild_mapper_state();
+        }
+        board::mirror_chip_memory(bus);
+        if noticed.used_flash {
+            self.copy_flash_if_changed();
+        }
+    }
+
+    fn copy_flash_if_changed(&mut self) {
+        let content = self.bus.memory.region_ref(Src::PrgRom);
+        if let Some(flash) = self.flash.as_mut().filter(|flash| *flash.content != *content) {
+            *flash = Flash::new(content, self.cartridge.prg());
+        }
     }
 
     /// Presses the reset button.
@@ -199,7 +210,8 @@ impl Console {
     pub fn snapshot(&self) -> Snapshot {
         let (board, battery, cheats) = (self.board, self.battery_range(), self.cheats.clone());
         let Self { opposite_directions, adapter, borrowed, .. } = *self;
-        Snapshot { board, battery, cheats, opposite_directions, adapter, borrowed, machine: Machine::of(&self.bus) }
+        let (machine, flash) = (Machine::of(&self.bus), self.flash.clone());
+        Snapshot { board, battery, cheats, opposite_directions, adapter, borrowed, machine, flash }
     }
 
     /// Overwrites `snapshot` with this console, reusing its memory.
@@ -207,6 +219,7 @@ impl Console {
         (snapshot.board, snapshot.battery, snapshot.cheats) = (self.board, self.battery_range(), self.cheats.clone());
         (snapshot.opposite_directions, snapshot.borrowed) = (self.opposite_directions, self.borrowed);
         snapshot.adapter = self.adapter;
+        snapshot.flash.clone_from(&self.flash);
         snapshot.machine.capture(&self.bus);
     }
 
@@ -221,7 +234,14 @@ impl Console {
     /// Goes to a snapshot of the same game, on whichever board and region it was taken.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         if snapshot.board != self.board {
-            *self = Self::on_board(&self.cartridge, snapshot.board).expect("a snapshot's board has been built before");
+            let rebuilt = Self::on_board(&self.cartridge, snapshot.board).expect("its board has been built before");
+            *self = Self { emulation_revision: self.emulation_revision, ..rebuilt };
+        }
+        if let (Some(ours), Some(theirs)) = (&mut self.flash, &snapshot.flash)
+            && !Arc::ptr_eq(ours, theirs)
+        {
+            self.bus.memory.region_mut(Src::PrgRom).copy_from_slice(&theirs.content);
+            *ours = theirs.clone();
         }
         if !Arc::ptr_eq(&self.cheats, &snapshot.cheats) {
             self.patch(snapshot.cheats.clone());
@@ -276,11 +296,22 @@ impl Console {
 
     /// What the game's `.srm` file would hold; empty if it saves nothing.
     pub fn battery(&self) -> &[u8] {
-        &self.bus.memory.ram()[self.battery_range()]
+        self.flash.as_ref().map_or_else(|| &self.bus.memory.ram()[self.battery_range()], |flash| &flash.content)
+    }
+
+    /// Whether the save is the flash chip that also holds the program, so that only a whole one makes sense.
+    pub fn saves_to_flash(&self) -> bool {
+        self.flash.is_some()
     }
 
     /// Overwrites as much of the battery RAM as `save` covers.
     pub fn set_battery(&mut self, save: &[u8]) {
+        if self.saves_to_flash() {
+            let content = self.bus.memory.region_mut(Src::PrgRom);
+            let len = content.len().min(save.len());
+            content[..len].copy_from_slice(&save[..len]);
+            return self.copy_flash_if_changed();
+        }
         let range = self.battery_range();
         let Bus { memory, mapper, .. } = &mut *self.bus;
         let len = range.len().min(save.len());
@@ -298,6 +329,10 @@ impl Console {
             16 | 157 | 159 if all > work_ram => work_ram..all,
             // A state may come from a copy of the game whose header has lost the flag.
             _ if !self.board.battery && !self.cartridge.board.battery => 0..0,
+            // Its save is its flash chip.
+            flash::MAPPER => 0..0,
+            // Taito's X1-005 has 128 bytes of its own, and no other RAM.
+            80 | 207 => work_ram..all,
             // The engine gives MMC1 32 KiB and maps only the first 8.
             1 | 155 => 0..WORK_RAM_LEN,
             _ => 0..all,

@@ -1,6 +1,7 @@
 //! The NES behind the Contra core. This is the only code that knows tetanes-core.
 #![forbid(unsafe_code)]
 
+mod address;
 mod afterglow;
 mod board;
 mod cartridge;
@@ -8,10 +9,15 @@ mod cheat;
 mod console;
 mod controls;
 mod difference;
+mod fast;
+mod flash;
+mod frame;
 mod header;
 mod machine;
 mod mixer;
+pub mod oracle;
 mod painter;
+mod revision_1;
 mod snapshot;
 mod sprites;
 mod state;
@@ -20,8 +26,9 @@ mod waveform;
 pub use board::Region;
 pub use cartridge::{Cartridge, RomError};
 pub use cheat::{Cheat, CheatError, MAX_CHEATS};
-pub use console::{Console, Fault, Output, Played};
+pub use console::{Console, Output, Played};
 pub use controls::{Adapter, Aim, Controls};
+pub use frame::Fault;
 pub use mixer::{Mixer, SAMPLE_RATE};
 pub use painter::{Painter, Palette};
 pub use snapshot::Snapshot;
@@ -29,7 +36,7 @@ pub use state::{StateError, first_difference};
 pub use waveform::Volumes;
 
 /// Goes up whenever the same input could give a different game. Only equal revisions play together.
-pub const EMULATION_REVISION: u16 = 1;
+pub const EMULATION_REVISION: u16 = 2;
 /// The picture's width in pixels.
 pub const WIDTH: usize = 256;
 /// The picture's height in pixels.

@@ -4,6 +4,8 @@
 //! no ROM, picture, held buttons or sound filter, and nothing that follows from the region. Its field order is the
 //! state file's engine section.
 
+use std::mem::take;
+
 use serde::{Deserialize, Serialize};
 use tetanes_core::{
     apu::{Apu, dmc::Dmc, frame_counter::FrameCounter, noise::Noise, pulse::Pulse, triangle::Triangle},
@@ -77,6 +79,9 @@ pub(crate) struct Machine {
     pub(crate) cartridge_ram: Vec<u8>,
     /// It is not hashed, since a match has no Zapper.
     pub(crate) afterglow: Option<Afterglow>,
+    /// The Namco 163's eight channel levels and their mix. They follow from a phase that the engine keeps out of its
+    /// states, so no file could reproduce them. They are not hashed, and are kept only so that a rollback doesn't click.
+    pub(crate) namco_levels: ([f32; 8], f32),
 }
 
 impl Machine {
@@ -90,7 +95,13 @@ impl Machine {
             pad_shifters: Default::default(),
             mapper: Mapper::none(),
         };
-        let mut machine = Self { registers, ram: [0; 0x800], cartridge_ram: Vec::new(), afterglow: None };
+        let mut machine = Self {
+            registers,
+            ram: [0; 0x800],
+            cartridge_ram: Vec::new(),
+            afterglow: None,
+            namco_levels: Default::default(),
+        };
         machine.capture(bus);
         machine
     }
@@ -109,9 +120,7 @@ impl Machine {
         }
         copy_mapper(&mut registers.mapper, &bus.mapper);
         if let Mapper::Namco163(namco) = &mut registers.mapper {
-            // These follow from a phase that the engine keeps private, so no state could reproduce them.
-            namco.audio.channel_out.fill(0.0);
-            namco.audio.out = 0.0;
+            self.namco_levels = (take(&mut namco.audio.channel_out), take(&mut namco.audio.out));
         }
         self.ram = **bus.wram;
         self.cartridge_ram.clear();
@@ -134,6 +143,9 @@ impl Machine {
             (pad.index, pad.strobe) = shifter;
         }
         copy_mapper(&mut bus.mapper, &registers.mapper);
+        if let Mapper::Namco163(namco) = &mut bus.mapper {
+            (namco.audio.channel_out, namco.audio.out) = self.namco_levels;
+        }
         **bus.wram = self.ram;
         bus.memory.ram_mut().copy_from_slice(&self.cartridge_ram);
         bus.rebuild_mapper_state();
@@ -176,6 +188,8 @@ fn copy_mapper(to: &mut Mapper, from: &Mapper) {
         (Mapper::Namco163(to), Mapper::Namco163(from)) => to.clone_from(from),
         (Mapper::Vrc6(to), Mapper::Vrc6(from)) => to.clone_from(from),
         (Mapper::SunsoftFme7(to), Mapper::SunsoftFme7(from)) => to.clone_from(from),
+        (Mapper::TaitoX1005(to), Mapper::TaitoX1005(from)) => to.clone_from(from),
+        (Mapper::Vrc7(to), Mapper::Vrc7(from)) => to.clone_from(from),
         (to, from) => to.clone_from(from),
     }
 }

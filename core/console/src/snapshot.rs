@@ -9,7 +9,7 @@ use bincode::{
 };
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::{board::Board, cheat::Cheat, controls::Adapter, machine::Machine};
+use crate::{board::Board, cheat::Cheat, controls::Adapter, flash::Flash, machine::Machine};
 
 /// Fixed-width integers keep each field at its offset from frame to frame, which rewind's deltas rely on.
 pub(crate) const ENCODING: Configuration<LittleEndian, Fixint, Limit<{ 64 << 10 }>> =
@@ -26,6 +26,7 @@ pub struct Snapshot {
     /// Its battery RAM is another player's, so it must never reach this player's save. It is not hashed.
     pub borrowed: bool,
     pub(crate) machine: Machine,
+    pub(crate) flash: Option<Arc<Flash>>,
 }
 
 impl Snapshot {
@@ -36,12 +37,20 @@ impl Snapshot {
         bincode::serde::encode_into_writer(fields, &mut hasher, ENCODING).expect("hashing can't fail");
         hasher.0.update(&self.machine.ram);
         hasher.0.update(&self.machine.cartridge_ram);
+        if let Some(flash) = self.changed_flash() {
+            hasher.0.update(&flash.hash_of_changes.to_le_bytes());
+        }
         hasher.0.digest()
+    }
+
+    /// The flash chip, if there is one and it differs from the ROM.
+    pub(crate) fn changed_flash(&self) -> Option<&Flash> {
+        self.flash.as_deref().filter(|flash| !flash.changes.is_empty())
     }
 
     /// What the game's `.srm` file would hold.
     pub fn battery(&self) -> &[u8] {
-        &self.machine.cartridge_ram[self.battery.clone()]
+        self.flash.as_ref().map_or_else(|| &self.machine.cartridge_ram[self.battery.clone()], |flash| &flash.content)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{HEIGHT, WIDTH};
 const SPRITES_A_LINE: usize = 8;
 
 /// Each pixel's place in the picture, and its colour.
-#[derive(Default)]
+#[derive(Default, PartialEq, Eq)]
 pub(crate) struct ExtraSprites(Vec<(u16, u8)>);
 
 impl ExtraSprites {

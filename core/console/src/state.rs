@@ -16,6 +16,7 @@ use crate::{
     console::{Console, Output},
     controls::{Adapter, Controls},
     difference,
+    flash::Flash,
     machine::Machine,
     snapshot::{ENCODING, Snapshot},
 };
@@ -30,11 +31,32 @@ const CHEATS: [u8; 4] = *b"CHTS";
 const ADAPTER: [u8; 4] = *b"PADS";
 /// Left out with no Zapper.
 const AFTERGLOW: [u8; 4] = *b"GLOW";
-const ENGINE: [u8; 4] = *b"TNES";
-const DEFLATED_ENGINE: [u8; 4] = *b"TNEZ";
-const MAX_ENGINE_LEN: usize = 1 << 20;
+const ENGINE: LargeSection = LargeSection { plain: *b"TNES", deflated: *b"TNEZ" };
+/// Left out unless the game has changed its flash chip.
+const FLASH: LargeSection = LargeSection { plain: *b"FLSH", deflated: *b"FLSZ" };
+const MAX_INFLATED_LEN: usize = 1 << 20;
 /// Room for every cheat, a Zapper, and the engine's few fields that come and go.
 const SLACK: usize = MAX_CHEATS * 5 + size_of::<Afterglow>() + 256;
+
+/// The two tags of a section that is worth compressing.
+struct LargeSection {
+    plain: [u8; 4],
+    deflated: [u8; 4],
+}
+
+#[derive(Clone, Copy)]
+enum Compression {
+    None,
+    Deflate,
+}
+
+/// What a state file holds.
+struct Contents {
+    settings: Settings,
+    cheats: Vec<Cheat>,
+    machine: Machine,
+    flash_changes: Vec<u8>,
+}
 
 /// Why a state can't be used. Each text is for the player.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,15 +93,16 @@ impl Console {
     pub fn state_len(&self) -> usize {
         let mut bare = self.snapshot();
         (bare.cheats, bare.adapter, bare.machine.afterglow) = ([].into(), Adapter::None, None);
-        self.encode(&bare, ENGINE).len() + SLACK
+        let flash_len = bare.flash.take().map_or(0, |flash| flash.max_changes_len());
+        self.encode(&bare, Compression::None).len() + flash_len + SLACK
     }
 
     /// Writes a snapshot of this game, padded to fill `file`.
     pub fn write_state(&self, snapshot: &Snapshot, file: &mut [u8]) -> Result<(), StateError> {
-        let mut bytes = self.encode(snapshot, ENGINE);
+        let mut bytes = self.encode(snapshot, Compression::None);
         if bytes.len() > file.len() {
             // A host's copy of the game declares more RAM than this one.
-            bytes = self.encode(snapshot, DEFLATED_ENGINE);
+            bytes = self.encode(snapshot, Compression::Deflate);
         }
         let (used, padding) = file.split_at_mut_checked(bytes.len()).ok_or(StateError::NoRoom)?;
         used.copy_from_slice(&bytes);
@@ -89,23 +112,22 @@ impl Console {
 
     /// A snapshot of this game as a state that is small enough to send.
     pub fn pack_state(&self, snapshot: &Snapshot) -> Vec<u8> {
-        self.encode(snapshot, DEFLATED_ENGINE)
+        self.encode(snapshot, Compression::Deflate)
     }
 
-    fn encode(&self, snapshot: &Snapshot, engine_tag: [u8; 4]) -> Vec<u8> {
+    fn encode(&self, snapshot: &Snapshot, compression: Compression) -> Vec<u8> {
         let machine = &snapshot.machine;
         let (game, &Snapshot { board, borrowed, opposite_directions, adapter, .. }) = (self.cartridge.id(), snapshot);
         let settings =
             Settings { emulation_revision: EMULATION_REVISION, game, borrowed, opposite_directions, board, adapter };
-        let mut engine = [&machine.ram[..], &encode(&machine.registers), &machine.cartridge_ram].concat();
-        if engine_tag == DEFLATED_ENGINE {
-            engine = miniz_oxide::deflate::compress_to_vec(&engine, 3);
-        }
+        let engine = [&machine.ram[..], &encode(&machine.registers), &machine.cartridge_ram].concat();
         let mut body = Vec::with_capacity(engine.len() + SLACK);
-        let sections = [(SETTINGS, encode(&settings)), (CHEATS, encode(&*snapshot.cheats)), (engine_tag, engine)];
+        let sections =
+            [(SETTINGS, encode(&settings)), (CHEATS, encode(&*snapshot.cheats)), ENGINE.pack(engine, compression)];
+        let flash = snapshot.changed_flash().map(|flash| FLASH.pack(flash.changes.to_vec(), compression));
         let adapter = (adapter != Adapter::None).then(|| (ADAPTER, encode(&adapter)));
         let afterglow = machine.afterglow.as_ref().map(|afterglow| (AFTERGLOW, encode(afterglow)));
-        for (tag, section) in sections.into_iter().chain(adapter).chain(afterglow) {
+        for (tag, section) in sections.into_iter().chain(adapter).chain(afterglow).chain(flash) {
             body.extend_from_slice(&tag);
             body.extend_from_slice(&(section.len() as u32).to_le_bytes());
             body.extend_from_slice(&section);
@@ -116,7 +138,7 @@ impl Console {
 
     /// Reads a state of this game and checks its layout and ranges. This console is left as it was.
     pub fn read_state(&self, file: &[u8]) -> Result<Snapshot, StateError> {
-        let (settings, cheats, machine) = decode_file(file)?;
+        let Contents { settings, cheats, machine, flash_changes } = decode_file(file)?;
         let Settings { board, borrowed, opposite_directions, adapter, .. } = settings;
         if settings.game != self.cartridge.id() {
             return Err(StateError::OtherGame);
@@ -130,7 +152,16 @@ impl Console {
         if let Some(part) = machine.impossible_part(&on_board.bus) {
             return Err(StateError::Damaged(part));
         }
+        let flash = match &on_board.flash {
+            Some(flash) if *flash.changes == *flash_changes => Some(flash.clone()),
+            Some(_) => {
+                Some(Flash::with_changes(self.cartridge.prg(), &flash_changes).ok_or(StateError::Damaged("flash"))?)
+            }
+            None if flash_changes.is_empty() => None,
+            None => return Err(StateError::Damaged("flash")),
+        };
         Ok(Snapshot {
+            flash,
             board,
             battery: on_board.battery_range(),
             cheats: cheats.into(),
@@ -157,7 +188,7 @@ impl Console {
 /// Names the first part in which two state files differ, with both values. It needs no ROM.
 pub fn first_difference(ours: &[u8], theirs: &[u8]) -> Result<Option<String>, StateError> {
     let describe = |file| {
-        let (settings, cheats, machine) = decode_file(file)?;
+        let Contents { settings, cheats, machine, flash_changes } = decode_file(file)?;
         Ok([
             ("game", serde_json::json!(settings.game)),
             ("board", serde_json::json!(settings.board)),
@@ -166,6 +197,7 @@ pub fn first_difference(ours: &[u8], theirs: &[u8]) -> Result<Option<String>, St
             ("cheats", serde_json::json!(cheats)),
             ("ram", serde_json::json!(machine.ram[..])),
             ("cartridge_ram", serde_json::json!(machine.cartridge_ram)),
+            ("flash_changes", serde_json::json!(flash_changes)),
             ("registers", serde_json::json!(machine.registers)),
         ])
     };
@@ -182,7 +214,7 @@ fn decode<'a, T: DeserializeOwned>(bytes: &'a [u8], part: &'static str) -> Resul
     Ok((value, &bytes[used..]))
 }
 
-fn decode_file(file: &[u8]) -> Result<(Settings, Vec<Cheat>, Machine), StateError> {
+fn decode_file(file: &[u8]) -> Result<Contents, StateError> {
     let body = checked_body(file)?;
     let missing = || StateError::Damaged("a section is missing");
     let (mut settings, _): (Settings, _) = decode(section(body, SETTINGS).ok_or_else(missing)?, "settings")?;
@@ -196,19 +228,30 @@ fn decode_file(file: &[u8]) -> Result<(Settings, Vec<Cheat>, Machine), StateErro
     if cheats.len() > MAX_CHEATS {
         return Err(StateError::Damaged("cheats"));
     }
-    let engine: Cow<[u8]> = match section(body, ENGINE) {
-        Some(plain) => plain.into(),
-        None => {
-            let deflated = section(body, DEFLATED_ENGINE).ok_or_else(missing)?;
-            let inflated = miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, MAX_ENGINE_LEN);
-            inflated.map_err(|_| StateError::Damaged("compression"))?.into()
-        }
-    };
+    let engine = ENGINE.unpack(body)?.ok_or_else(missing)?;
     let (ram, rest) = engine.split_first_chunk().ok_or(StateError::Damaged("RAM"))?;
     let (registers, cartridge_ram) = decode(rest, "registers")?;
     let afterglow = section(body, AFTERGLOW).map(|section| decode(section, "Zapper")).transpose()?;
     let afterglow = afterglow.map(|(afterglow, _)| afterglow);
-    Ok((settings, cheats, Machine { registers, ram: *ram, cartridge_ram: cartridge_ram.to_vec(), afterglow }))
+    let (cartridge_ram, namco_levels) = (cartridge_ram.to_vec(), Default::default());
+    let machine = Machine { registers, ram: *ram, cartridge_ram, afterglow, namco_levels };
+    Ok(Contents { settings, cheats, machine, flash_changes: FLASH.unpack(body)?.unwrap_or_default().into() })
+}
+
+impl LargeSection {
+    /// Returns the tag and the bytes to write.
+    fn pack(&self, content: Vec<u8>, compression: Compression) -> ([u8; 4], Vec<u8>) {
+        match compression {
+            Compression::None => (self.plain, content),
+            Compression::Deflate => (self.deflated, miniz_oxide::deflate::compress_to_vec(&content, 3)),
+        }
+    }
+
+    fn unpack<'a>(&self, body: &'a [u8]) -> Result<Option<Cow<'a, [u8]>>, StateError> {
+        let Some(deflated) = section(body, self.deflated) else { return Ok(section(body, self.plain).map(Cow::from)) };
+        let inflated = miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, MAX_INFLATED_LEN);
+        inflated.map(|content| Some(content.into())).map_err(|_| StateError::Damaged("compression"))
+    }
 }
 
 fn checked_body(file: &[u8]) -> Result<&[u8], StateError> {

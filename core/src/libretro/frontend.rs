@@ -188,6 +188,10 @@ impl Frontend {
         self.wanted_output() & 1 != 0
     }
 
+    pub(crate) fn wants_sound(&self) -> bool {
+        self.wanted_output() & 2 != 0
+    }
+
     fn wanted_output(&self) -> i32 {
         let mut wanted = 3i32;
         // SAFETY: this call writes an `int`.

@@ -13,7 +13,7 @@ use contra_netplay::{
 use super::{
     Online,
     lobby::{self, News},
-    match_play::{Match, period_of},
+    match_play::Match,
     records,
     room::Room,
     wishes::Choice,
@@ -52,7 +52,7 @@ impl Online {
 
     fn greet(&mut self, frontend: &Frontend, solo: &Solo, peer: Peer) {
         let Some(member) = self.room.as_ref().and_then(|room| room.lobby.member(peer)) else { return };
-        let (person, period) = (lobby::person_of(member), period_of(&solo.console));
+        let (person, period) = (lobby::person_of(member), solo.console.region().frame_period());
         let checks =
             [("This".into(), solo.stopwatch.frame_cost()), (format!("{}'s", person.name), member.card.frame_cost)];
         for (whose, cost) in checks {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use contra_netplay::{
-    Line, Name, Peer, SEATS, Seats, Wiring,
+    FrameCost, Line, Name, Peer, SEATS, Seats, Wiring,
     transport::{Meeting, Transport},
     wire::{self, Card, Member, Roster, Spectators},
 };
@@ -117,14 +117,19 @@ impl Lobby {
         self.relayed.extend(is_relayed.then_some(peer));
     }
 
-    pub(super) fn set_own_cost(&mut self, frame_cost: Duration) {
+    pub(super) fn set_own_cost(&mut self, frame_cost: FrameCost) {
         self.card.frame_cost = frame_cost;
         self.set_card(self.me, self.card.clone());
     }
 
-    /// The first figure is taken while the room's keys are being derived, which slows a small machine.
-    pub(super) fn note_own_cost(&mut self, frame_cost: Duration) {
-        if frame_cost < self.card.frame_cost * 4 / 5 && !frame_cost.is_zero() {
+    /// The cost follows the game's scenes and the machine's load. The others are told when it has moved far enough not to be
+    /// noise, and that changes what the machine can do.
+    pub(super) fn note_own_cost(&mut self, frame_cost: FrameCost, period: Duration) {
+        let told = self.card.frame_cost;
+        let is_far = |now: Duration, before: Duration| now.abs_diff(before) > before / 5;
+        let ability = |cost: FrameCost| (cost.affordable_rollback(period), cost.shown > period);
+        let has_moved = is_far(frame_cost.shown, told.shown) || is_far(frame_cost.hidden, told.hidden);
+        if has_moved && ability(frame_cost) != ability(told) {
             self.set_own_cost(frame_cost);
         }
     }

@@ -2,12 +2,12 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
-use contra_console::{Console, Snapshot};
+use contra_console::Snapshot;
 use contra_netplay::{
-    Epoch, Pad, Peer, SEATS, Seats, Wiring,
+    Epoch, FrameCost, Pad, Peer, SEATS, Seats, Wiring,
     session::{Config, HoldReason, Place, Session, Step},
     transport::{Role, Transport},
     wire::{self, Farewell},
@@ -63,10 +63,6 @@ pub(super) struct Match {
     swallows_chord: bool,
 }
 
-pub(super) fn period_of(console: &Console) -> Duration {
-    Duration::from_secs_f64(console.region().frame_rate().recip())
-}
-
 fn place_in(lobby: &Lobby, now: Instant) -> Place {
     Place { peer: lobby.me, seats: lobby.seats_of(lobby.me), seed: RandomState::new().hash_one(now) }
 }
@@ -84,7 +80,7 @@ impl Match {
         let config = Config {
             sync: options.sync,
             delay: options.input_delay,
-            frame_period: period_of(&game.console),
+            frame_period: game.console.region().frame_period(),
             frame_cost: solo.stopwatch.frame_cost(),
             // A guest's state has battery RAM in it, and no guest may write the host's save.
             adopts_states: solo.mirrors.save().is_empty(),
@@ -163,8 +159,9 @@ impl Match {
         mirrors: &mut Mirrors,
     ) -> Step {
         self.watch_for_chord(frontend, now, &mut pads[0], lobby);
-        let slowest = lobby.roster.members.iter().map(|member| member.card.frame_cost).max().unwrap_or_default();
-        self.session.set_timing(period_of(&self.game.console), slowest);
+        let slowest =
+            lobby.roster.members.iter().map(|member| member.card.frame_cost).fold(FrameCost::default(), FrameCost::max);
+        self.session.set_timing(self.game.console.region().frame_period(), slowest);
         self.session.begin_frame(now, pads);
         self.transmit(transport);
         self.step = self.session.run_frame(now, &mut self.game);
@@ -174,7 +171,7 @@ impl Match {
             Step::Outside => return Step::Outside,
             Step::Advanced { .. } if self.seats.is_empty() => mirrors.show_watched(&mut self.game.console),
             Step::Advanced { .. } => mirrors.show_ram(&mut self.game.console),
-            Step::Held(_) => self.game.catch_up(),
+            Step::Held(_) => self.game.resimulate_a_slice(),
         }
         let confirmed = self.game.state(self.session.confirmed());
         if self.role() == Role::Host && !confirmed.borrowed {

@@ -255,12 +255,15 @@ impl Online {
         self.keep_house(frontend, options);
         self.follow(frontend, options, solo);
         let Some(room) = &self.room else { return self.run_replay(frontend, solo, pads[0], output) };
-        room.transport.note_frame(
-            now,
-            self.current.as_ref().map_or(&solo.stopwatch, |current| &current.game.stopwatch).frame_cost(),
-        );
-        self.current.iter_mut().for_each(|current| current.game.collect());
-        while now.elapsed() < TIME_FOR_REPORTS {
+        let (stopwatch, console) = match self.current.as_mut().filter(|current| current.session.is_playing()) {
+            Some(Match { game, .. }) => (&mut game.stopwatch, &mut game.console),
+            None => (&mut solo.stopwatch, &mut solo.console),
+        };
+        stopwatch.time_a_hidden_frame_if_due(console);
+        let (frame_cost, period) = (stopwatch.frame_cost(), console.region().frame_period());
+        room.transport.note_frame(now, frame_cost);
+        let began_reports = Instant::now();
+        while began_reports.elapsed() < TIME_FOR_REPORTS {
             let Some(report) = self.room.as_mut().and_then(|room| room.transport.poll()) else { break };
             self.handle(frontend, options, solo, report);
         }
@@ -274,9 +277,7 @@ impl Online {
         if current.session.is_playing() && current.role() != Role::Spectator {
             room.lobby.show_wiring(current.session.wiring());
         }
-        room.lobby.note_own_cost(
-            if current.session.is_playing() { &current.game.stopwatch } else { &solo.stopwatch }.frame_cost(),
-        );
+        room.lobby.note_own_cost(frame_cost, period);
         room.lobby.transmit(&mut room.transport);
         current.game.output = output;
         current.session.set_delay(options.input_delay);

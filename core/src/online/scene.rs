@@ -9,9 +9,7 @@ use contra_netplay::{
 };
 
 use super::{
-    Online, lobby,
-    match_play::period_of,
-    records,
+    Online, lobby, records,
     room::Room,
     wishes::Choice,
     words::{self, Ending},
@@ -61,7 +59,7 @@ impl Online {
 
     fn room_scene(&self, room: &Room, solo: &Solo) -> RoomScene {
         let (Room { lobby, choice, .. }, current) = (room, self.current.as_ref());
-        let period = period_of(self.console().unwrap_or(&solo.console));
+        let period = self.console().unwrap_or(&solo.console).region().frame_period();
         let row = |seat| {
             let member = lobby.roster.members.iter().find(|member| member.seats.contains(seat))?;
             let frame_cost = if current.is_some() { member.card.frame_cost } else { solo.stopwatch.frame_cost() };

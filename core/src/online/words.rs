@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use contra_netplay::{
-    CodeError, Name, RoomCode, Seats,
+    CodeError, FrameCost, Name, RoomCode, Seats, UNNOTICED_ROLLBACK,
     session::Culprit,
     transport::{Refusal, Role, Trouble},
     wire::{Edition, Farewell},
@@ -207,22 +207,24 @@ pub(super) fn left(role: Role, other_players: usize) -> String {
     }
 }
 
-pub(super) fn fitness(frame_cost: Duration, period: Duration) -> Fitness {
-    match frame_cost {
-        cost if cost > period => Fitness::TooSlow,
-        cost if cost > period * 2 / 5 => Fitness::SlowForRollback,
-        _ => Fitness::Good,
+pub(super) fn fitness(frame_cost: FrameCost, period: Duration) -> Fitness {
+    if frame_cost.shown > period {
+        Fitness::TooSlow
+    } else if frame_cost.affordable_rollback(period) < UNNOTICED_ROLLBACK {
+        Fitness::SlowForRollback
+    } else {
+        Fitness::Good
     }
 }
 
 /// `whose` is "This" or "NAME's".
-pub(super) fn machine_check(whose: &str, frame_cost: Duration, period: Duration) -> Option<String> {
+pub(super) fn machine_check(whose: &str, frame_cost: FrameCost, period: Duration) -> Option<String> {
     let (task, effect) = match fitness(frame_cost, period) {
         Fitness::Good => return None,
         Fitness::SlowForRollback => ("for smooth rollback", "Auto adds input delay"),
         Fitness::TooSlow => ("to run this game at full speed", "the match will be slow"),
     };
-    Some(format!("{whose} machine is too slow {task} ({} ms a frame), so {effect}.", frame_cost.as_millis()))
+    Some(format!("{whose} machine is too slow {task} ({} ms a frame), so {effect}.", frame_cost.shown.as_millis()))
 }
 
 pub(super) fn slowed(peer: &Name, culprit: Culprit) -> String {

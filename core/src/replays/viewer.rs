@@ -71,6 +71,8 @@ impl Viewer {
             }
         }
         let console = Console::new(solo.console.cartridge(), solo.console.region());
+        let mut console = console.map_err(|error| ReplayError::Damaged(error.to_string()))?;
+        console.emulation_revision = replay.header.emulation_revision;
         let mut presses = Presses::default();
         // The button that started it is still down.
         presses.read(u16::MAX, false, false);
@@ -79,7 +81,7 @@ impl Viewer {
             frames_a_second: replay.frames_a_second(),
             is_truncated: replay.is_truncated,
             blocks: replay.blocks,
-            console: console.map_err(|error| ReplayError::Damaged(error.to_string()))?,
+            console,
             stopwatch: solo.stopwatch.clone(),
             at: Position::default(),
             marks,

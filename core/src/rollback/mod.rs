@@ -1,7 +1,8 @@
-//! The console as a session sees it: a ring of states, and replays that keep to the frame's time budget.
+//! The console as a session sees it: a ring of states, and resimulation that keeps to the frame's time budget.
 
 mod command;
-mod worker;
+
+use std::time::Instant;
 
 use contra_console::{Console, Fault, Output, Snapshot};
 use contra_netplay::{
@@ -10,12 +11,10 @@ use contra_netplay::{
 };
 
 pub(crate) use self::command::{Command, play, vet};
-use self::worker::Worker;
 use crate::stopwatch::Stopwatch;
 
-/// The share of a frame's period that a replay and the frame after it may take. The rest is for painting, for the
-/// frontend, and for frames that cost more than the last few did.
-const BUDGET: f64 = 0.5;
+/// However slow the machine, a slice has this many frames, so that it gains on the game, which advances by one.
+const SHORTEST_SLICE: u32 = 2;
 
 struct Slot {
     /// The state at this frame.
@@ -25,7 +24,7 @@ struct Slot {
 }
 
 pub(crate) struct Rollback {
-    /// The game on screen. While a replay is on the worker, it goes on from the wrong prediction.
+    /// The game on screen. Until a resimulation has caught up with it, it goes on from the wrong prediction.
     pub(crate) console: Console,
     pub(crate) stopwatch: Stopwatch,
     pub(crate) output: Output,
@@ -39,10 +38,9 @@ pub(crate) struct Rollback {
     is_borrowed: bool,
     frame: Frame,
     exact_to: Frame,
-    /// Whether the worker has been given the frames from `exact_to` on.
-    on_worker: bool,
     ring: Vec<Slot>,
-    worker: Worker,
+    /// Where the game on screen is kept while the console runs a slice of a resimulation.
+    predicted: Box<Snapshot>,
 }
 
 impl Rollback {
@@ -63,10 +61,8 @@ impl Rollback {
             is_borrowed,
             frame: Frame(0),
             exact_to: Frame(0),
-            on_worker: false,
             ring: (0..KEPT_STATES).map(slot).collect(),
-            worker: Worker::start(cartridge.clone(), stopwatch.clone())
-                .map_err(|error| format!("Can't start a thread: {error}."))?,
+            predicted: Box::new(start),
         })
     }
 
@@ -82,44 +78,24 @@ impl Rollback {
         &self.slot(frame).state
     }
 
-    /// Takes the frames that the worker has finished, and swaps its console in once it has caught up.
-    pub(crate) fn collect(&mut self) {
-        while let Some(outcome) = self.worker.poll() {
-            let Ok((played, state)) = outcome else { return self.break_down() };
-            let frame = self.exact_to;
-            self.exact_to = frame + 1;
-            self.slot_mut(frame).played = played;
-            let stale = std::mem::replace(&mut self.slot_mut(frame + 1).state, state);
-            self.worker.recycle(stale);
-            if self.exact_to == self.frame {
-                self.console.restore(&self.ring[self.frame.slot(KEPT_STATES)].state);
-            }
-        }
+    /// Resimulates as many of the outstanding frames as there is time for. The rest wait for the next frame.
+    pub(crate) fn resimulate_a_slice(&mut self) {
+        let cost = self.stopwatch.frame_cost();
+        let time = cost.time_to_resimulate(self.console.region().frame_period());
+        let (began, first) = (Instant::now(), self.exact_to);
+        self.resimulate_while(|frame| frame - first < SHORTEST_SLICE || began.elapsed() + cost.hidden <= time);
     }
 
-    /// Replays what is outstanding: here if it fits the budget, and otherwise on the worker.
-    pub(crate) fn catch_up(&mut self) {
-        let frames = self.frame - self.exact_to;
-        if frames == 0 {
+    fn resimulate_while(&mut self, may_play: impl Fn(Frame) -> bool) {
+        if self.exact_to == self.frame {
             return;
         }
-        let cost = (self.stopwatch.frame_cost() * (frames + 1)).as_secs_f64();
-        let fits = cost * self.console.region().frame_rate() <= BUDGET;
-        self.on_worker = !fits && (self.on_worker || self.hand_to_worker());
-        if !self.on_worker {
-            self.replay_inline();
-        }
-    }
-
-    fn hand_to_worker(&self) -> bool {
-        self.worker.start_from(self.state(self.exact_to))
-            && self.exact_to.until(self.frame).all(|frame| self.worker.play(&self.slot(frame).input))
-    }
-
-    fn replay_inline(&mut self) {
-        self.worker.cancel();
+        self.console.capture(&mut self.predicted);
         self.console.restore(&self.ring[self.exact_to.slot(KEPT_STATES)].state);
         for frame in self.exact_to.until(self.frame) {
+            if !may_play(frame) {
+                return self.console.restore(&self.predicted);
+            }
             self.play(frame, Output::default());
         }
     }
@@ -130,7 +106,7 @@ impl Rollback {
         }
         let input = &self.ring[frame.slot(KEPT_STATES)].input;
         match command::play(&mut self.console, &mut self.stopwatch, input, output) {
-            Err(Fault) => self.break_down(),
+            Err(Fault) => self.is_faulty = true,
             Ok(played) if frame == self.exact_to => {
                 self.exact_to = frame + 1;
                 self.slot_mut(frame).played = played;
@@ -140,15 +116,9 @@ impl Rollback {
         }
     }
 
-    fn break_down(&mut self) {
-        self.is_faulty = true;
-        self.worker.cancel();
-    }
-
-    /// The last state, with every replay finished.
+    /// The last state, with every resimulation finished.
     pub(crate) fn settle(&mut self) -> &Snapshot {
-        self.collect();
-        self.replay_inline();
+        self.resimulate_while(|_| true);
         self.state(self.exact_to)
     }
 }
@@ -157,11 +127,7 @@ impl Game for Rollback {
     fn advance(&mut self, input: &Input) {
         let frame = self.frame;
         self.slot_mut(frame).input = input.clone();
-        self.catch_up();
-        // The worker gets this frame first, so that even on a slow machine it can be level by the next one.
-        if self.exact_to < frame && !self.worker.play(input) {
-            self.replay_inline();
-        }
+        self.resimulate_a_slice();
         self.frame = frame + 1;
         self.play(frame, self.output);
     }
@@ -171,13 +137,12 @@ impl Game for Rollback {
         for (frame, input) in from.until(end).zip(inputs) {
             self.slot_mut(frame).input = input.clone();
         }
-        self.worker.cancel();
         // After an import there is no predicted game to show meanwhile.
-        let must_be_inline = end > self.frame;
-        (self.frame, self.exact_to) = (end, self.exact_to.min(from));
-        self.on_worker = false;
-        if must_be_inline {
-            self.replay_inline();
+        let must_finish_now = end > self.frame;
+        self.frame = end;
+        self.exact_to = self.exact_to.min(from);
+        if must_finish_now {
+            self.resimulate_while(|_| true);
         }
     }
 
@@ -200,7 +165,6 @@ impl Game for Rollback {
     fn import(&mut self, frame: Frame, state: &[u8]) -> Result<(), String> {
         let mut state = command::vet(&mut self.console, state)?;
         state.borrowed |= self.is_borrowed;
-        self.worker.cancel();
         self.console.restore(&state);
         *self.slot_mut(frame).state = state;
         (self.frame, self.exact_to, self.jump) = (frame, frame, Some(frame));
@@ -210,5 +174,53 @@ impl Game for Rollback {
     fn check(&mut self, command: &[u8]) -> Result<(), String> {
         self.deed = Some(Command::check(&mut self.console, command)?.deed());
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use contra_netplay::Pad;
+
+    use super::*;
+    use crate::content::Content;
+
+    const START: Input = Input { pads: [Pad(0x08), Pad(0), Pad(0), Pad(0)], command: None };
+
+    fn after_ten_frames_of(input: &Input, stopwatch: &Stopwatch) -> Rollback {
+        let cartridge = Content::default().open().unwrap().0;
+        let mut console = Console::new(&cartridge, cartridge.region()).unwrap();
+        for _ in 0..30 {
+            console.run_frame(Default::default(), Output::default()).unwrap();
+        }
+        let mut game = Rollback::new(&console, stopwatch, false).unwrap();
+        game.output.picture = true;
+        for _ in 0..10 {
+            game.advance(input);
+        }
+        game
+    }
+
+    #[test]
+    fn a_resimulation_that_does_not_fit_goes_on_in_slices_while_the_predicted_game_is_shown() {
+        let [mut right, mut predicted] =
+            [START, Input::default()].map(|input| after_ten_frames_of(&input, &Stopwatch::default()));
+        let mut no_time_to_spare = Stopwatch::default();
+        no_time_to_spare.least_cost = Duration::from_millis(9);
+        let mut game = after_ten_frames_of(&Input::default(), &no_time_to_spare);
+        let on_screen = |game: &Rollback| game.console.snapshot().hash();
+
+        game.replay(Frame(0), &[START; 10]);
+        for slice in 1..=9 {
+            assert_eq!(on_screen(&game), on_screen(&predicted));
+            assert_ne!(on_screen(&game), on_screen(&right));
+            assert_eq!(game.exact_to(), Frame(SHORTEST_SLICE * (slice - 1)));
+            for game in [&mut game, &mut right, &mut predicted] {
+                game.advance(&Input::default());
+            }
+        }
+        assert_eq!((game.exact_to(), on_screen(&game)), (Frame(19), on_screen(&right)));
+        assert!((0..=19).map(Frame).all(|frame| game.hash(frame) == right.hash(frame)));
     }
 }

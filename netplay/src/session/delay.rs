@@ -6,12 +6,8 @@ use crate::{Frame, wire::Sync};
 /// The longest input delay, in frames.
 pub(super) const MAX_DELAY: u8 = 12;
 const MIN_LOCKSTEP_DELAY: u8 = 2;
-/// A rollback of up to this many frames goes unnoticed.
-const UNNOTICED_ROLLBACK: f32 = 3.0;
 /// Puts round figures such as 80 and 200 ms in the middle of a step, where noise can't tip them.
 const MARGIN: f32 = 0.25;
-/// A replay that has left the frame's thread has this many periods to catch up, with one more frame to play for each.
-const REPLAY_PERIODS: f32 = 2.0;
 /// How long the game must stay out of play for a lower delay to start.
 const TRIAL_FRAMES: u32 = 30;
 /// Fewer pings could all be unlucky.
@@ -20,21 +16,12 @@ const LEAST_PINGS: usize = 12;
 /// The least delay that `pings` and the slowest machine allow.
 pub(super) fn suited_to(pings: Summary, config: &Config) -> Option<u8> {
     let frames = |time: std::time::Duration| time.div_duration_f32(config.frame_period);
+    let affordable_rollback = config.frame_cost.affordable_rollback(config.frame_period) as f32;
     let delay = match config.sync {
         Sync::Lockstep => frames(pings.p99 / 2 + pings.jitter).ceil() + 1.0,
-        Sync::Rollback => (frames(pings.median / 2) + MARGIN).ceil() - affordable_rollback(frames(config.frame_cost)),
+        Sync::Rollback => (frames(pings.median / 2) + MARGIN).ceil() - affordable_rollback,
     };
     (pings.samples >= LEAST_PINGS).then_some(allowed(delay as u8, config.sync))
-}
-
-/// How many frames a machine can replay unnoticed if each takes `cost` periods. It first falls short above 2/5, which is
-/// where the player is told that the machine is slow.
-fn affordable_rollback(cost: f32) -> f32 {
-    // Such a machine can't redo even one frame beside the next.
-    if cost > 0.5 {
-        return 0.0;
-    }
-    ((REPLAY_PERIODS / cost).floor() - REPLAY_PERIODS).min(UNNOTICED_ROLLBACK)
 }
 
 pub(super) fn allowed(delay: u8, sync: Sync) -> u8 {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Game, Input};
 use crate::{
-    Epoch, Frame, Peer, Seats, Wiring,
+    Epoch, Frame, FrameCost, Peer, Seats, Wiring,
     wire::{Control, Farewell, Packet, Sync},
 };
 
@@ -18,7 +18,7 @@ pub struct Config {
     /// How long a frame lasts.
     pub frame_period: Duration,
     /// What a frame costs the slowest machine.
-    pub frame_cost: Duration,
+    pub frame_cost: FrameCost,
     /// Whether a host goes on from the state of a guest who played on without it.
     pub adopts_states: bool,
     /// How a host starts.

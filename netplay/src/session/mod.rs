@@ -40,7 +40,7 @@ pub use self::{
     game::{Game, Input, KEPT_STATES, Played},
 };
 use crate::{
-    Epoch, Frame, Pad, Peer, SEATS, Seats, Wiring,
+    Epoch, Frame, FrameCost, Pad, Peer, SEATS, Seats, Wiring,
     wire::{Change, Control, Datagram, Farewell, Packet},
 };
 
@@ -380,7 +380,7 @@ impl Session {
 
     /// Changes [`Config::frame_period`] and [`Config::frame_cost`], as when a guest learns the host's region or a
     /// slower machine joins.
-    pub fn set_timing(&mut self, period: Duration, cost: Duration) {
+    pub fn set_timing(&mut self, period: Duration, cost: FrameCost) {
         (self.side.config.frame_period, self.side.config.frame_cost) = (period, cost);
         self.side.remotes.iter_mut().for_each(|remote| remote.clock.period = period);
     }

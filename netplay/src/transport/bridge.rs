@@ -16,6 +16,7 @@ use super::{
     Admission, Report,
     routing::{Routing, To},
 };
+use crate::FrameCost;
 use crate::{
     Epoch, Peer,
     session::{Arrival, PAUSED_AFTER},
@@ -98,7 +99,8 @@ pub(super) struct Bridge {
     last_report: Queue<Report>,
     first_frame: OnceLock<Instant>,
     last_frame_micros: AtomicU64,
-    frame_cost_micros: AtomicU64,
+    /// Of a shown frame, then of a hidden one.
+    frame_cost_micros: [AtomicU64; 2],
     /// Reports that didn't fit. Only the transport's thread touches this and `routing`.
     backlog: Mutex<VecDeque<Report>>,
     routing: Mutex<Routing>,
@@ -118,7 +120,7 @@ impl Bridge {
             last_report: Queue::new(1),
             first_frame: OnceLock::new(),
             last_frame_micros: AtomicU64::new(0),
-            frame_cost_micros: AtomicU64::new(0),
+            frame_cost_micros: Default::default(),
             backlog: Mutex::default(),
             routing: Mutex::default(),
         }
@@ -181,10 +183,12 @@ impl Bridge {
         [&self.reports, &self.lossy_reports, &self.voice_in, &self.last_report].into_iter().find_map(Queue::try_pop)
     }
 
-    pub(super) fn note_frame(&self, now: Instant, frame_cost: Duration) {
+    pub(super) fn note_frame(&self, now: Instant, frame_cost: FrameCost) {
         let first = *self.first_frame.get_or_init(|| now);
         self.last_frame_micros.store((now - first).as_micros() as u64, Relaxed);
-        self.frame_cost_micros.store(frame_cost.as_micros() as u64, Relaxed);
+        for (micros, cost) in self.frame_cost_micros.iter().zip([frame_cost.shown, frame_cost.hidden]) {
+            micros.store(cost.as_micros() as u64, Relaxed);
+        }
     }
 
     pub(super) fn is_paused(&self) -> bool {
@@ -192,7 +196,9 @@ impl Bridge {
         self.first_frame.get().is_some_and(|first| first.elapsed() > last_frame + PAUSED_AFTER)
     }
 
-    pub(super) fn frame_cost(&self) -> Duration {
-        Duration::from_micros(self.frame_cost_micros.load(Relaxed))
+    pub(super) fn frame_cost(&self) -> FrameCost {
+        let [shown, hidden] =
+            self.frame_cost_micros.each_ref().map(|micros| Duration::from_micros(micros.load(Relaxed)));
+        FrameCost { shown, hidden }
     }
 }

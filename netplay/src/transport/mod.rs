@@ -51,7 +51,7 @@ use self::{
     thread::Thread,
 };
 use crate::{
-    Peer, PlayerKey, RoomCode, Seats,
+    FrameCost, Peer, PlayerKey, RoomCode, Seats,
     session::Transmit,
     wire::{self, Farewell, Lobby, Message, Profile, Version, Voice},
 };
@@ -131,7 +131,7 @@ impl Transport {
     }
 
     /// Call it on every frame: without it, the others are told that this player is paused.
-    pub fn note_frame(&self, now: Instant, frame_cost: Duration) {
+    pub fn note_frame(&self, now: Instant, frame_cost: FrameCost) {
         self.bridge.note_frame(now, frame_cost);
     }
 

@@ -1,11 +1,11 @@
 //! How a link starts and ends.
 
-use std::{net::SocketAddr, time::Duration};
+use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
 
 use super::Malformed;
-use crate::{Epoch, Line, Name, Peer, PlayerKey, Seats};
+use crate::{Epoch, FrameCost, Line, Name, Peer, PlayerKey, Seats};
 
 /// What two releases must share to play together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +55,7 @@ pub struct Profile {
     /// Their game.
     pub game: Edition,
     /// What one frame costs their machine.
-    pub frame_cost: Duration,
+    pub frame_cost: FrameCost,
 }
 
 /// One revision of a game.

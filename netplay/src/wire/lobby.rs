@@ -1,11 +1,9 @@
 //! What players say to each other about the room, as opposed to the match in it.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Control, Directions, Fellow};
-use crate::{Line, Name, Peer, PlayerKey, Seats, Wiring};
+use crate::{FrameCost, Line, Name, Peer, PlayerKey, Seats, Wiring};
 
 /// Anything on a link's reliable stream, once the greeting is over.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,7 +37,7 @@ pub struct Card {
     /// They are ready for the start that follows this many, so a start leaves no one ready for the next.
     pub ready_after: Option<u32>,
     /// What one frame costs their machine.
-    pub frame_cost: Duration,
+    pub frame_cost: FrameCost,
 }
 
 /// The room as its host sees it.

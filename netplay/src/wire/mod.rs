@@ -17,7 +17,7 @@ pub use lobby::{Card, Lobby, Member, Message, Roster, Spectators};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Goes up with any change to a message after the [`Hello`]. Only equal versions play together.
-pub const VERSION: u16 = 1;
+pub const VERSION: u16 = 2;
 /// The most bytes in a control message. It has room for two packed states.
 pub(crate) const MAX_MESSAGE: usize = 512 << 10;
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use contra_netplay::{
-    Epoch, Frame, MatchId, Pad, Peer, SEATS, Seats, Wiring,
+    Epoch, Frame, FrameCost, MatchId, Pad, Peer, SEATS, Seats, Wiring,
     session::{Arrival, Config, Event, Game, Input, Place, Session, Step},
     wire::Sync,
 };
@@ -16,7 +16,7 @@ pub(crate) const ROLLBACK: Config = Config {
     sync: Sync::Rollback,
     delay: None,
     frame_period: PERIOD,
-    frame_cost: Duration::from_millis(1),
+    frame_cost: FrameCost { shown: Duration::from_millis(1), hidden: Duration::from_micros(300) },
     adopts_states: true,
     wiring: Wiring::STRAIGHT,
 };

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use contra_netplay::{
+    FrameCost,
     session::{Arrival, Config, Culprit, Event, HoldReason, Step},
     wire::Farewell,
 };
@@ -101,8 +102,19 @@ fn auto_delay_suits_the_link() {
 
 #[test]
 fn only_a_machine_that_is_called_slow_gets_a_delay_that_spares_it_rollbacks() {
-    let [just_good, just_slow] = [0.99, 1.01].map(|share| (PERIOD * 2 / 5).mul_f32(share));
-    for (frame_cost, delay) in [(ms(4), 0), (just_good, 0), (just_slow, 1), (ms(8), 1), (ms(10), 3), (ms(20), 3)] {
+    // With a shown frame of 2 ms, three hidden ones have the rest of half a period.
+    let [just_good, just_slow] = [0.99, 1.01].map(|share| ((PERIOD / 2 - ms(2)) / 3).mul_f32(share));
+    let costs = [
+        (2, ms(1), 0),
+        (2, just_good, 0),
+        (2, just_slow, 1),
+        (2, ms(4), 2),
+        (6, ms(1), 1),
+        (9, ms(1), 3),
+        (20, ms(20), 3),
+    ];
+    for (shown_ms, hidden, delay) in costs {
+        let frame_cost = FrameCost { shown: ms(shown_ms), hidden };
         let mut world = settled(Link::GATE, Config { frame_cost, ..ROLLBACK }, 1);
         assert_eq!(world.delays(), [delay; 2], "{frame_cost:?}");
     }

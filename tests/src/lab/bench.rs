@@ -2,30 +2,22 @@
 
 use std::{
     fs,
-    hint::black_box,
-    path::{Path, PathBuf},
+    path::Path,
     thread,
     time::{Duration, Instant},
 };
 
-use contra_console::{Cartridge, Console, Controls, Output};
 use contra_tests::{
-    frontend::Frontend,
-    games,
     lag::{lag_ms, median},
     network::{GUEST, HOST, Network},
     pair::Pair,
     player::Order,
     project_file,
     remote::Setup,
-    scripts,
     switch::Link,
 };
 
-use crate::{gate, plot};
-
-const TURNS: usize = 5;
-const TASKS: [&str; 5] = ["a frame", "save and load", "rollback of 1", "rollback of 8", "rollback of 30"];
+use crate::{frame_cost, gate, plot};
 
 /// The median of that many runs, in microseconds.
 pub(crate) fn time(runs: u32, mut work: impl FnMut(u32)) -> f64 {
@@ -35,51 +27,6 @@ pub(crate) fn time(runs: u32, mut work: impl FnMut(u32)) -> f64 {
         began.elapsed().as_secs_f64() * 1e6
     };
     median((0..runs).map(timed).collect())
-}
-
-fn turn(core: &Path, game: &Path) -> [f64; 5] {
-    let frontend = Frontend::new(core, &std::env::temp_dir());
-    frontend.load_file(game);
-    scripts::play(&frontend, 0..300);
-    let frame = time(300, |run| scripts::play_frame(&frontend, 300 + run));
-    frontend.desk(|desk| desk.state_context = 1);
-    let state = time(100, |_| assert!(frontend.load_state(&frontend.save_state().unwrap())));
-    let start = frontend.save_state().unwrap();
-    frontend.desk(|desk| desk.hides_output = true);
-    let rollback = |depth| {
-        time(60 / depth + 3, |_| {
-            assert!(frontend.load_state(&start));
-            frontend.run_frames(depth);
-        })
-    };
-    [frame, state, rollback(1), rollback(8), rollback(30)]
-}
-
-fn beside_nestopia(core: &Path, games: &[PathBuf]) {
-    println!("| Contra / Nestopia, in µs | {} | snapshot, restore |\n|---|---|---|---|---|---|---|", TASKS.join(" | "));
-    let (nestopia, mut ratios) = (games::nestopia(), Vec::new());
-    for game in games {
-        let turns: Vec<_> = (0..TURNS).map(|_| [turn(core, game), turn(&nestopia, game)]).collect();
-        let costs: [[f64; 2]; 5] =
-            std::array::from_fn(|task| [0, 1].map(|core| median(turns.iter().map(|turn| turn[core][task]).collect())));
-        let cells = costs.map(|[ours, theirs]| format!("{ours:.0} / {theirs:.0}"));
-        let (capture, restore) = snapshot_costs(game);
-        println!("| {} | {} | {capture:.1}, {restore:.1} |", game.file_stem().unwrap().display(), cells.join(" | "));
-        ratios.push(costs.map(|[ours, theirs]| ours / theirs));
-    }
-    let medians: Vec<_> =
-        (0..TASKS.len()).map(|task| format!("{:.2}", median(ratios.iter().map(|game| game[task]).collect()))).collect();
-    println!("| Median ratio | {} | |\n", medians.join(" | "));
-}
-
-/// As a session takes them: round a ring of 128.
-fn snapshot_costs(game: &Path) -> (f64, f64) {
-    let cartridge = Cartridge::parse(&fs::read(game).unwrap(), "").unwrap();
-    let mut console = Console::new(&cartridge, cartridge.region()).unwrap();
-    (0..120).for_each(|_| _ = console.run_frame(Controls::default(), Output::default()).unwrap());
-    let mut ring = vec![console.snapshot(); 128];
-    let capture = time(2000, |run| console.capture(black_box(&mut ring[run as usize % 128])));
-    (capture, time(2000, |run| console.restore(black_box(&ring[run as usize % 128]))))
 }
 
 fn lan_match(core: &Path, link: Link, sync: &str) -> (Network, Pair) {
@@ -138,9 +85,7 @@ fn memory(core: &Path) {
 }
 
 pub(crate) fn run(core: &Path, more_games: &[String]) {
-    let games: Vec<_> =
-        [games::built_in(), games::efp()].into_iter().chain(more_games.iter().map(PathBuf::from)).collect();
-    beside_nestopia(core, &games);
+    frame_cost::measure(core, more_games);
     lag_against_round_trip(core);
     traffic_and_processor(core);
     crate::voice_cost::measure();

@@ -1,10 +1,47 @@
 //! Folders of other people's ROMs, which stay outside the project.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    thread,
+};
 
+use contra_console::{Cartridge, Controls, Region, oracle::Oracle};
 use contra_tests::{frontend::Frontend, games, project_file, remote::skip_the_hint, scripts};
 
-const TEST_ROMS_TO_PASS: usize = 70;
+const TEST_ROMS_TO_PASS: usize = 109;
+const ORACLE_FRAMES: u32 = 600;
+const ORACLE_FRAMES_IN_OTHER_REGIONS: u32 = 100;
+
+/// Whether the fast path equals the plain engine on every ROM that loads, with no fault in either.
+fn check_against_engine(roms: &[PathBuf]) -> bool {
+    let check = |rom: &PathBuf| {
+        let cartridge = Cartridge::parse(&fs::read(rom).unwrap(), &rom.to_string_lossy()).ok()?;
+        let mut is_equal = true;
+        for region in [Region::Ntsc, Region::Pal, Region::Dendy] {
+            let mut oracle = Oracle::new(&cartridge, region, 1).ok()?;
+            let frames = if region == cartridge.region() { ORACLE_FRAMES } else { ORACLE_FRAMES_IN_OTHER_REGIONS };
+            let play = |frame| {
+                let [first, second] = scripts::pads_at(frame);
+                oracle.run_frame(Controls { pads: [first as u8, second as u8, 0, 0], zapper: None })
+            };
+            if let Err(mismatch) = (0..frames).try_for_each(play) {
+                println!("{}, {region:?}: FAILED at {mismatch}", rom.display());
+                is_equal = false;
+            }
+        }
+        Some(is_equal)
+    };
+    let roms_a_thread = roms.len().div_ceil(thread::available_parallelism().map_or(1, usize::from)).max(1);
+    let verdicts: Vec<bool> = thread::scope(|scope| {
+        let start = |roms: &'_ [PathBuf]| roms.iter().filter_map(check).collect::<Vec<_>>();
+        let threads: Vec<_> = roms.chunks(roms_a_thread).map(|roms| scope.spawn(move || start(roms))).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+    });
+    let equal = verdicts.iter().filter(|&&is_equal| is_equal).count();
+    println!("The fast path equals the engine on {equal} of the {} ROMs that load.", verdicts.len());
+    equal == verdicts.len()
+}
 
 /// Each game must match a straight run when it is rolled back, or be refused for its mapper.
 pub(crate) fn play_games(core: &Path, folder: &Path) -> bool {
@@ -36,7 +73,7 @@ pub(crate) fn play_games(core: &Path, folder: &Path) -> bool {
     println!(
         "{played} played, {refused} refused for their mapper, {failed} failed. Screenshots are in target/screenshots."
     );
-    failed == 0 && played > 0
+    check_against_engine(&games::in_folder(folder)) && failed == 0 && played > 0
 }
 
 /// The code that a ROM reports at $6000, or `None` if it reports nothing there.
@@ -78,5 +115,5 @@ pub(crate) fn run_test_roms(core: &Path, folder: &Path) -> bool {
         }
     }
     println!("{passed} of the {reported} ROMs that report through $6000 pass.");
-    passed >= TEST_ROMS_TO_PASS
+    check_against_engine(&games::in_folder(folder)) && passed >= TEST_ROMS_TO_PASS
 }

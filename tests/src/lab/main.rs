@@ -4,6 +4,7 @@ mod allocations;
 mod bench;
 mod capacity;
 mod collections;
+mod frame_cost;
 mod gate;
 mod plot;
 mod relay_cost;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
         ("test-threads", []) => println!("{}", capacity::test_threads(&path)),
         ("train", []) => training::train(&path),
         ("bench", games) => bench::run(&path, games),
+        ("frame-cost", games) => frame_cost::measure(&path, games),
         ("relay-cost", []) => relay_cost::measure(&path),
         ("spectators", []) => spectators::measure(&path),
         ("voice-cost", []) => voice_cost::measure(),
@@ -41,7 +43,7 @@ fn main() -> ExitCode {
 fn usage() -> ExitCode {
     eprintln!(
         "Usage: contra-lab hashes|test-threads|train|gate|relay-cost|spectators|voice-cost CORE, \
-        bench CORE [GAME...], or games|test-roms CORE FOLDER"
+        bench|frame-cost CORE [GAME or FOLDER...], or games|test-roms CORE FOLDER"
     );
     ExitCode::FAILURE
 }

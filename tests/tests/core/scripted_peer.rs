@@ -4,7 +4,7 @@ use std::{net::SocketAddr, time::Duration};
 
 use contra_console::{Cartridge, EMULATION_REVISION};
 use contra_netplay::{
-    Epoch, PlayerKey, Seats,
+    Epoch, FrameCost, PlayerKey, Seats,
     transport::{ALPN, Role, RoomKeys},
     wire::{
         self, Answer, Control, Directions, Edition, Farewell, Hello, Knock, Linked, Message, Profile, Standing,
@@ -75,7 +75,7 @@ impl Peer {
             key: PlayerKey(*identity().public().as_bytes()),
             relays: Vec::new(),
             game: Edition { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..Edition::default() },
-            frame_cost: Duration::MAX,
+            frame_cost: FrameCost { shown: Duration::MAX, hidden: Duration::MAX },
         }
     }
 

@@ -40,7 +40,7 @@ fn logged(view: &View, words: &str) -> bool {
 }
 
 #[test]
-fn a_blackout_of_300_ms_is_replayed_on_the_worker_with_no_hold() {
+fn a_blackout_of_300_ms_is_resimulated_with_no_hold() {
     let network = lan(Link::GATE);
     let pair = network.pair(&[]).set("network", "lan").join();
     pair.mash(20.0).host.play(60);
