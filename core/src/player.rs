@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use contra_console::{Cheat, Controls, Mixer, Output, SAMPLE_RATE, Snapshot, StateError};
-use contra_netplay::{Pad, session::Step, wire::Farewell};
+use contra_netplay::{Pad, session::Step, wire::CloseReason};
 
 use crate::{
     cheats::Cheats,
@@ -282,7 +282,7 @@ impl Player {
     /// After a panic, nothing that was in progress can be trusted, but the exposed save is still whole.
     pub(crate) fn recover_from_bug(&mut self, frontend: &Frontend) {
         frontend.say("Contra hit a bug, so the game restarts. Your save is safe.");
-        self.online.abandon(frontend, &mut self.solo, Farewell::Fault);
+        self.online.abandon(frontend, &mut self.solo, CloseReason::Fault);
         self.solo.switch_off_and_on();
     }
 }

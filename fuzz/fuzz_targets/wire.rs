@@ -3,7 +3,7 @@
 
 use contra_netplay::{
     Epoch,
-    wire::{self, Answer, Datagram, Hello, Knock, Message, Packet},
+    wire::{self, Answer, Datagram, Hello, JoinRequest, Message, Packet},
 };
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
         )*};
     }
-    round_trip!(Message, Knock, Answer);
+    round_trip!(Message, JoinRequest, Answer);
     if let Ok(hello) = Hello::decode(bytes) {
         assert_eq!(hello.encode(), bytes);
     }

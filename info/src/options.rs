@@ -281,7 +281,7 @@ pub const OPTIONS: &[CoreOption] = &[
     },
     CoreOption {
         key: "contra_opposite_directions",
-        label: "Opposite Directions",
+        label: "Opposite PeerAddress",
         category: Category::Console,
         scope: Scope::Host,
         help: "Lets left and right, or up and down, be pressed together. A real pad can't, and some games glitch.",

@@ -6,7 +6,7 @@
 
 mod frame_cost;
 mod ids;
-mod room_code;
+pub mod room;
 pub mod session;
 mod text;
 #[cfg(feature = "transport")]
@@ -17,5 +17,5 @@ pub mod wire;
 
 pub use frame_cost::{FrameCost, UNNOTICED_ROLLBACK};
 pub use ids::{Epoch, Frame, MatchId, Pad, Peer, PlayerKey, SEATS, Seat, Seats, Wiring};
-pub use room_code::{CodeError, RoomCode};
+pub use room::{CodeError, RoomCode};
 pub use text::{Line, Name, Text};

@@ -28,7 +28,7 @@ fn envelope(sound: &[i16], rate: u32) -> Vec<f64> {
 }
 
 /// The best correlation of `spoken` with any stretch of `heard`.
-fn likeness(spoken: &[i16], heard: &[i16]) -> f64 {
+fn chunk_hashes(spoken: &[i16], heard: &[i16]) -> f64 {
     let centred = |levels: &[f64]| {
         let mean = levels.iter().sum::<f64>() / levels.len() as f64;
         levels.iter().map(|level| level - mean).collect::<Vec<_>>()
@@ -54,12 +54,12 @@ impl Remote {
         crate::poll_for(crate::PATIENCE, || {
             self.play(30);
             heard.extend(self.order(Order::TakeSound).sound);
-            best = likeness(&SENTENCE, &heard);
+            best = chunk_hashes(&SENTENCE, &heard);
             (best > FOUND).then_some(())
         });
         assert!(best > FOUND, "{} heard only {best:.2} of the sentence", self.setup.name);
         let backwards: Vec<_> = SENTENCE.iter().rev().copied().collect();
-        assert!(likeness(&backwards, &heard) < FOUND, "any sound would pass");
+        assert!(chunk_hashes(&backwards, &heard) < FOUND, "any sound would pass");
     }
 
     /// Over longer than any gap in the sentence.

@@ -88,7 +88,7 @@ impl Cartridge {
     }
 
     /// A short hash of each 32nd of the ROM, or 0 for one that is only filler. Close revisions share most of them.
-    pub fn likeness(&self) -> Vec<u16> {
+    pub fn chunk_hashes(&self) -> Vec<u16> {
         let rom = [self.prg(), self.chr()].concat();
         let hash = |part: &[u8]| {
             let is_filler = part.iter().all(|byte| *byte == part[0]);

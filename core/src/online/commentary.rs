@@ -71,7 +71,7 @@ impl Match {
                 self.told.unannounced_pauses.push((peer, Instant::now()));
                 None
             }
-            Event::Strayed => Some("A desync was found, so you watch on from the host's game.".into()),
+            Event::SpectatorDesync => Some("A desync was found, so you watch on from the host's game.".into()),
             Event::Desync(desync) => {
                 self.told.last_bundle = Some(bundle::write(disk, frontend, role, &self.game.console, &desync));
                 Some(

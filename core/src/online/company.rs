@@ -7,7 +7,7 @@ use contra_netplay::{
     Epoch, Peer, Seats, Wiring,
     session::Event,
     transport::{Meeting, Role},
-    wire::{self, Farewell},
+    wire::{self, CloseReason},
 };
 
 use super::{
@@ -54,7 +54,7 @@ impl Online {
         let Some(member) = self.room.as_ref().and_then(|room| room.lobby.member(peer)) else { return };
         let (person, period) = (lobby::person_of(member), solo.console.region().frame_period());
         let checks =
-            [("This".into(), solo.stopwatch.frame_cost()), (format!("{}'s", person.name), member.card.frame_cost)];
+            [("This".into(), solo.stopwatch.frame_cost()), (format!("{}'s", person.name), member.status.frame_cost)];
         for (whose, cost) in checks {
             words::machine_check(&whose, cost, period).inspect(|warning| frontend.say(warning));
         }
@@ -134,7 +134,7 @@ impl Online {
         let Some(room) = self.room.as_mut().filter(|room| room.lobby.knows(from)) else { return };
         let news = match room.lobby.handle((Instant::now(), from), message, &mut room.transport) {
             Ok(news) => news,
-            Err(what) => return self.part(frontend, solo, from, Ending::Ours(Farewell::Violation, what.into())),
+            Err(what) => return self.part(frontend, solo, from, Ending::Ours(CloseReason::Violation, what.into())),
         };
         for news in news {
             match news {
@@ -158,14 +158,14 @@ impl Online {
             };
             current.statistics.add_event(&event);
             match event {
-                Event::Ended { farewell: Farewell::Left, .. } => {
-                    let farewell = current.hosts_farewell.unwrap_or(Farewell::Left);
-                    self.leave_host(frontend, solo, &Ending::Theirs(farewell));
+                Event::Ended { reason: CloseReason::Left, .. } => {
+                    let reason = current.hosts_farewell.unwrap_or(CloseReason::Left);
+                    self.leave_host(frontend, solo, &Ending::Theirs(reason));
                 }
-                Event::Ended { farewell: Farewell::TimedOut, .. } if current.hosts_farewell == Some(Farewell::Left) => {
-                    self.leave_host(frontend, solo, &Ending::Theirs(Farewell::Left));
+                Event::Ended { reason: CloseReason::TimedOut, .. } if current.hosts_farewell == Some(CloseReason::Left) => {
+                    self.leave_host(frontend, solo, &Ending::Theirs(CloseReason::Left));
                 }
-                Event::Ended { farewell, detail } => self.part(frontend, solo, peer, Ending::Ours(farewell, detail)),
+                Event::Ended { reason, detail } => self.part(frontend, solo, peer, Ending::Ours(reason, detail)),
                 Event::NewHost => self.change_host(frontend, options, peer),
                 event => {
                     if event == Event::Seated {
@@ -207,7 +207,7 @@ impl Online {
         let lobby = &mut room.lobby;
         current.session.part(Instant::now(), peer);
         if lobby.is_hosting() && lobby.knows(peer) {
-            ending.farewell().into_iter().for_each(|farewell| room.transport.dismiss(peer, farewell));
+            ending.reason().into_iter().for_each(|reason| room.transport.dismiss(peer, reason));
             lobby
                 .member(peer)
                 .inspect(|guest| frontend.say(&words::ended(Role::Host, &lobby::name_of(guest), &ending)));
@@ -221,9 +221,9 @@ impl Online {
         } else if peer == lobby.host {
             let has_heir = lobby.others().any(|member| member.peer != peer);
             match ending {
-                Ending::Theirs(Farewell::ChangingGame) => self.change_game(frontend, solo),
-                Ending::Theirs(farewell @ (Farewell::Left | Farewell::Fault)) if has_heir => {
-                    current.hosts_farewell = Some(farewell);
+                Ending::Theirs(CloseReason::ChangingGame) => self.change_game(frontend, solo),
+                Ending::Theirs(reason @ (CloseReason::Left | CloseReason::Fault)) if has_heir => {
+                    current.hosts_farewell = Some(reason);
                     if current.role() == Role::Spectator {
                         frontend.say(&words::awaits_heir(&lobby.name_of(peer)));
                     }
@@ -253,10 +253,10 @@ impl Online {
     fn leave_host(&mut self, frontend: &Frontend, solo: &mut Solo, ending: &Ending) {
         let Some(room) = &self.room else { return };
         let why = words::ended(room.choice.role, &room.lobby.name_of(room.lobby.host), ending);
-        let is_abandoned = matches!(ending, Ending::Theirs(Farewell::Left) | Ending::Ours(Farewell::TimedOut, _));
+        let is_abandoned = matches!(ending, Ending::Theirs(CloseReason::Left) | Ending::Ours(CloseReason::TimedOut, _));
         let again = self.room_to_inherit().filter(|_| is_abandoned);
         frontend.say(&why);
-        self.close(frontend, solo, ending.farewell().unwrap_or(Farewell::Left));
+        self.close(frontend, solo, ending.reason().unwrap_or(CloseReason::Left));
         self.last_word = why;
         self.wishes.switch_off(frontend);
         if let (Some(leftover), Some(_)) = (&mut self.leftover, &again) {

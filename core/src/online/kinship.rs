@@ -1,7 +1,7 @@
 //! How two games that can't play together are related, as far as their names and contents show.
 
 use contra_console::Cartridge;
-use contra_netplay::wire::Edition;
+use contra_netplay::wire::GameInfo;
 
 /// Words in a file's tags that name where it was sold, and the initials that older sets use for them.
 const PLACES: [(&str, &str); 12] = [
@@ -26,13 +26,13 @@ pub(super) enum Kinship {
     Unknown,
 }
 
-pub(super) fn edition(cartridge: &Cartridge, title: String) -> Edition {
+pub(super) fn edition(cartridge: &Cartridge, title: String) -> GameInfo {
     let region = format!("{:?}", cartridge.region()).into();
-    Edition { id: cartridge.id(), title: title.into(), region, likeness: cartridge.likeness() }
+    GameInfo { id: cartridge.id(), title: title.into(), region, chunk_hashes: cartridge.chunk_hashes() }
 }
 
 /// The letters and digits before the first tag, and the places that the tags name.
-fn read_title(edition: &Edition) -> (String, Vec<&'static str>) {
+fn read_title(edition: &GameInfo) -> (String, Vec<&'static str>) {
     let title = edition.title.as_str().to_lowercase();
     let (name, tags) = title.split_once(['(', '[']).unwrap_or((&title, ""));
     let tags: Vec<_> = tags.split(['(', ')', ',']).map(str::trim).collect();
@@ -40,9 +40,9 @@ fn read_title(edition: &Edition) -> (String, Vec<&'static str>) {
     (name.chars().filter(|c| c.is_alphanumeric()).collect(), places.map(|(word, _)| *word).collect())
 }
 
-pub(super) fn between(ours: &Edition, theirs: &Edition) -> Kinship {
+pub(super) fn between(ours: &GameInfo, theirs: &GameInfo) -> Kinship {
     let ((our_name, our_places), (their_name, their_places)) = (read_title(ours), read_title(theirs));
-    let parts = || ours.likeness.iter().zip(&theirs.likeness).filter(|(ours, theirs)| **ours != 0 || **theirs != 0);
+    let parts = || ours.chunk_hashes.iter().zip(&theirs.chunk_hashes).filter(|(ours, theirs)| **ours != 0 || **theirs != 0);
     let equal_parts = parts().filter(|(ours, theirs)| ours == theirs).count();
     let is_alike = equal_parts > 0 && 2 * equal_parts >= parts().count();
     let places_differ = !our_places.is_empty() && !their_places.is_empty() && our_places != their_places;
@@ -61,13 +61,13 @@ mod tests {
 
     #[test]
     fn names_and_contents_each_show_a_relation() {
-        let game = |title: &str, likeness: [u16; 4]| Edition {
+        let game = |title: &str, chunk_hashes: [u16; 4]| GameInfo {
             title: title.to_owned().into(),
-            likeness: likeness.into(),
-            ..Edition::default()
+            chunk_hashes: chunk_hashes.into(),
+            ..GameInfo::default()
         };
         let ours = game("Ice Hockey (USA)", [1, 2, 3, 0]);
-        for (title, likeness, kinship) in [
+        for (title, chunk_hashes, kinship) in [
             ("ice_hockey (U) (Rev A) [!]", [5, 6, 7, 0], OtherRevision),
             ("Ice Hockey (Japan)", [5, 6, 7, 0], OtherRegion),
             ("download", [1, 2, 7, 0], OtherRevision),
@@ -75,8 +75,8 @@ mod tests {
             ("Ice Hockey 2 (USA)", [1, 6, 7, 0], Unknown),
             ("", [0; 4], Unknown),
         ] {
-            assert_eq!(between(&ours, &game(title, likeness)), kinship, "{title}");
+            assert_eq!(between(&ours, &game(title, chunk_hashes)), kinship, "{title}");
         }
-        assert_eq!(between(&ours, &Edition { region: "Pal".to_owned().into(), ..ours.clone() }), OtherRegion);
+        assert_eq!(between(&ours, &GameInfo { region: "Pal".to_owned().into(), ..ours.clone() }), OtherRegion);
     }
 }

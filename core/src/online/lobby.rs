@@ -8,7 +8,7 @@ use std::{
 use contra_netplay::{
     FrameCost, Line, Name, Peer, SEATS, Seats, Wiring,
     transport::{Meeting, Transport},
-    wire::{self, Card, Member, Roster, Spectators},
+    wire::{self, PlayerStatus, Member, Roster, Spectators},
 };
 
 use crate::stored::Person;
@@ -28,7 +28,7 @@ pub(super) enum News {
 pub(super) struct Lobby {
     pub(super) me: Peer,
     pub(super) host: Peer,
-    card: Card,
+    status: PlayerStatus,
     /// The host's own, or the last that a guest has had.
     pub(super) roster: Roster,
     /// The spectators. Only a host knows who they are.
@@ -42,7 +42,7 @@ pub(super) struct Lobby {
 }
 
 pub(super) fn name_of(member: &Member) -> Name {
-    member.card.name.clone().or_player(member.seats.first().map_or(0, |seat| seat.index()) + 1)
+    member.status.name.clone().or_player(member.seats.first().map_or(0, |seat| seat.index()) + 1)
 }
 
 pub(super) fn person_of(member: &Member) -> Person {
@@ -51,7 +51,7 @@ pub(super) fn person_of(member: &Member) -> Person {
 
 fn member_of(Meeting { peer, seats, profile, .. }: &Meeting) -> Member {
     let (card, relays) = (
-        Card { name: profile.name.clone(), ready_after: None, frame_cost: profile.frame_cost },
+        PlayerStatus { name: profile.name.clone(), ready_after: None, frame_cost: profile.frame_cost },
         profile.relays.clone(),
     );
     Member { peer: *peer, seats: *seats, key: profile.key, relays, card }
@@ -61,7 +61,7 @@ impl Lobby {
     /// With this player alone in it.
     pub(super) fn new(name: Name, seats: Seats, size: u8, is_locked: bool) -> Self {
         let (card, spectators) =
-            (Card { name, ..Card::default() }, Spectators { may_sit: true, ..Spectators::default() });
+            (PlayerStatus { name, ..PlayerStatus::default() }, Spectators { may_sit: true, ..Spectators::default() });
         let (roster, (me, host, audience, relayed, lines, starts_at, has_news)) =
             (Roster { seats: size, is_locked, spectators, ..Roster::default() }, Default::default());
         let mut lobby = Self { me, host, card, roster, audience, relayed, lines, starts_at, has_news };
@@ -72,7 +72,7 @@ impl Lobby {
     /// The others learn this player's key from the link.
     fn sit_down(&mut self, seats: Seats) {
         let (key, relays) = Default::default();
-        let own = Member { peer: self.me, seats, key, relays, card: self.card.clone() };
+        let own = Member { peer: self.me, seats, key, relays, status: self.status.clone() };
         self.roster.members.extend((!seats.is_empty()).then_some(own));
     }
 
@@ -118,14 +118,14 @@ impl Lobby {
     }
 
     pub(super) fn set_own_cost(&mut self, frame_cost: FrameCost) {
-        self.card.frame_cost = frame_cost;
-        self.set_card(self.me, self.card.clone());
+        self.status.frame_cost = frame_cost;
+        self.set_card(self.me, self.status.clone());
     }
 
     /// The cost follows the game's scenes and the machine's load. The others are told when it has moved far enough not to be
     /// noise, and that changes what the machine can do.
     pub(super) fn note_own_cost(&mut self, frame_cost: FrameCost, period: Duration) {
-        let told = self.card.frame_cost;
+        let told = self.status.frame_cost;
         let is_far = |now: Duration, before: Duration| now.abs_diff(before) > before / 5;
         let ability = |cost: FrameCost| (cost.affordable_rollback(period), cost.shown > period);
         let has_moved = is_far(frame_cost.shown, told.shown) || is_far(frame_cost.hidden, told.hidden);
@@ -186,31 +186,31 @@ impl Lobby {
         if self.roster.wiring.takes_turns() && !has_first_seat { Wiring::SHARED } else { Wiring::STRAIGHT }
     }
 
-    pub(super) fn is_ready(&self, card: &Card) -> bool {
+    pub(super) fn is_ready(&self, status: &PlayerStatus) -> bool {
         card.ready_after == Some(self.roster.starts)
     }
 
     pub(super) fn is_ready_here(&self) -> bool {
-        self.is_ready(&self.card)
+        self.is_ready(&self.status)
     }
 
     pub(super) fn all_are_ready(&self) -> bool {
-        self.roster.members.len() > 1 && self.roster.members.iter().all(|member| self.is_ready(&member.card))
+        self.roster.members.len() > 1 && self.roster.members.iter().all(|member| self.is_ready(&member.status))
     }
 
     pub(super) fn toggle_ready(&mut self) {
-        self.card.ready_after = (!self.is_ready_here()).then_some(self.roster.starts);
-        self.set_card(self.me, self.card.clone());
+        self.status.ready_after = (!self.is_ready_here()).then_some(self.roster.starts);
+        self.set_card(self.me, self.status.clone());
     }
 
     pub(super) fn rename(&mut self, name: Name) {
-        self.card.name = name;
-        self.set_card(self.me, self.card.clone());
+        self.status.name = name;
+        self.set_card(self.me, self.status.clone());
     }
 
-    fn set_card(&mut self, peer: Peer, card: Card) {
+    fn set_card(&mut self, peer: Peer, status: PlayerStatus) {
         if let Some(member) = self.member_mut(peer) {
-            member.card = card;
+            member.status = card;
             self.repeat();
         }
     }
@@ -275,7 +275,7 @@ impl Lobby {
                 let shown = speaker.and_then(|speaker| self.add_line(now, speaker, line, transport));
                 return Ok(shown.map(News::Line).into_iter().collect());
             }
-            wire::Lobby::Card(card) if is_hosting => self.set_card(from, card),
+            wire::Lobby::PlayerStatus(card) if is_hosting => self.set_card(from, card),
             wire::Lobby::Roster(roster) if !is_hosting && self.is_possible(&roster) => {
                 return Ok(self.adopt(now, roster));
             }
@@ -297,7 +297,7 @@ impl Lobby {
         for member in &mut roster.members {
             match self.member(member.peer) {
                 // The host may not have heard this player's latest yet.
-                Some(_) if member.peer == self.me => member.card = self.card.clone(),
+                Some(_) if member.peer == self.me => member.status = self.status.clone(),
                 Some(known) => (member.key, member.relays) = (known.key, known.relays.clone()),
                 None => {}
             }
@@ -315,7 +315,7 @@ impl Lobby {
             self.roster.watching = self.audience.len() as u8;
             transport.tell(None, wire::Lobby::Roster(self.roster.clone()));
         } else if self.member(self.me).is_some() {
-            transport.tell(self.addressee(), wire::Lobby::Card(self.card.clone()));
+            transport.tell(self.addressee(), wire::Lobby::PlayerStatus(self.status.clone()));
         }
     }
 }

@@ -10,7 +10,7 @@ use contra_netplay::{
     Epoch, FrameCost, Pad, Peer, SEATS, Seats, Wiring,
     session::{Config, HoldReason, Place, Session, Step},
     transport::{Role, Transport},
-    wire::{self, Farewell},
+    wire::{self, CloseReason},
 };
 
 use super::{
@@ -55,7 +55,7 @@ pub(super) struct Match {
     pub(super) statistics: Statistics,
     pub(super) recorder: Option<Recorder>,
     /// What the host said as it went.
-    pub(super) hosts_farewell: Option<Farewell>,
+    pub(super) hosts_farewell: Option<CloseReason>,
     began_as_guest: bool,
     step: Step,
     overlay: Overlay,
@@ -160,7 +160,7 @@ impl Match {
     ) -> Step {
         self.watch_for_chord(frontend, now, &mut pads[0], lobby);
         let slowest =
-            lobby.roster.members.iter().map(|member| member.card.frame_cost).fold(FrameCost::default(), FrameCost::max);
+            lobby.roster.members.iter().map(|member| member.status.frame_cost).fold(FrameCost::default(), FrameCost::max);
         self.session.set_timing(self.game.console.region().frame_period(), slowest);
         self.session.begin_frame(now, pads);
         self.transmit(transport);

@@ -23,7 +23,7 @@ use contra_netplay::{
     Name, Pad, SEATS, Seats,
     session::Step,
     transport::{Invite, Role, Transport},
-    wire::{Edition, Farewell, Member},
+    wire::{GameInfo, CloseReason, Member},
 };
 
 pub(crate) use self::conflicts::Conflict;
@@ -45,7 +45,7 @@ use crate::{
 const TIME_FOR_REPORTS: Duration = Duration::from_millis(4);
 
 pub(crate) struct Online {
-    game: Edition,
+    game: GameInfo,
     wishes: Wishes,
     /// The request that has been acted on, successfully or not.
     request: Option<Request>,
@@ -222,7 +222,7 @@ impl Online {
     pub(crate) fn draw_voice(&self, canvas: &mut Canvas<'_>, options: &Options) {
         let speaker = |seat| {
             let is_in_seat = |member: &&Member| member.seats.iter().any(|own| own.index() == seat);
-            self.room.as_ref()?.lobby.others().find(is_in_seat).map(|member| &member.card.name)
+            self.room.as_ref()?.lobby.others().find(is_in_seat).map(|member| &member.status.name)
         };
         let speakers = self.voice.speaking_seats().filter_map(speaker);
         self.voice.draw(canvas, options.voice, speakers);
@@ -303,15 +303,15 @@ impl Online {
     }
 
     /// Ends everything without looking at the match again.
-    pub(crate) fn abandon(&mut self, frontend: &Frontend, solo: &mut Solo, farewell: Farewell) {
+    pub(crate) fn abandon(&mut self, frontend: &Frontend, solo: &mut Solo, reason: CloseReason) {
         (self.current, self.viewer) = (None, None);
-        self.close(frontend, solo, farewell);
+        self.close(frontend, solo, reason);
         frontend.block_fast_forward(false);
         self.wishes.switch_off(frontend);
     }
 
     pub(crate) fn unload(&mut self, frontend: &Frontend, solo: &mut Solo) {
-        self.close(frontend, solo, Farewell::Left);
+        self.close(frontend, solo, CloseReason::Left);
         self.friends.tend(frontend, None);
         if self.conflicts.is_main_copy() && frontend.option("contra_netplay").is_some_and(|value| value != "off") {
             self.wishes.switch_off(frontend);

@@ -60,7 +60,7 @@ impl Overlay {
         self.frames += 1;
         let column = &mut self.columns[COLUMNS - 1];
         match step {
-            Step::Advanced { replayed } => column.deepest_rollback = column.deepest_rollback.max(replayed),
+            Step::Advanced { resimulated } => column.deepest_rollback = column.deepest_rollback.max(replayed),
             _ => column.held = true,
         }
     }

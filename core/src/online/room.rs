@@ -5,7 +5,7 @@ use contra_netplay::{
     PlayerKey, RoomCode, Seats, Wiring,
     session::Arrival,
     transport::{Admission, Invite, Plan, Refusal, Report, Role, Transport, Trouble},
-    wire::{Farewell, Profile},
+    wire::{CloseReason, Profile},
 };
 
 use super::{
@@ -86,7 +86,7 @@ impl Online {
             return;
         }
         if keeps_role {
-            self.close_room(frontend, Farewell::Left);
+            self.close_room(frontend, CloseReason::Left);
         } else {
             self.leave(frontend, solo);
         }
@@ -216,9 +216,9 @@ impl Online {
             Report::VoiceGivesWay => self.conflicts.say_once(frontend, words::VOICE_GIVES_WAY.into()),
             Report::Met(newcomer) => self.meet(frontend, options, solo, &newcomer),
             Report::Joined(host, me, seats) => self.join(frontend, options, solo, &host, (me, seats)),
-            Report::Parted(peer, farewell) => self.part(frontend, solo, peer, Ending::Theirs(farewell)),
+            Report::Parted(peer, reason) => self.part(frontend, solo, peer, Ending::Theirs(reason)),
             Report::Violation(peer, what) => {
-                self.part(frontend, solo, peer, Ending::Ours(Farewell::Violation, what.into()))
+                self.part(frontend, solo, peer, Ending::Ours(CloseReason::Violation, what.into()))
             }
             Report::Lobby(peer, message) => self.hear(frontend, solo, peer, message),
             Report::Relayed(peer, is_relayed) => room.lobby.note_route(peer, is_relayed),
@@ -269,7 +269,7 @@ impl Online {
         };
         frontend.say(&words::changing_game(choice.role, &lobby.name_of(lobby.host)));
         let next = self.wishes.keep_party(&mut self.disk, party).filter(|next| next.role != Role::Host);
-        self.close(frontend, solo, Farewell::ChangingGame);
+        self.close(frontend, solo, CloseReason::ChangingGame);
         match next {
             Some(next) => self.wishes.choose(frontend, next),
             None => self.wishes.switch_off(frontend),
@@ -278,7 +278,7 @@ impl Online {
 
     pub(super) fn give_up(&mut self, frontend: &Frontend, solo: &mut Solo, why: &str) {
         frontend.say(why);
-        self.close(frontend, solo, Farewell::Left);
+        self.close(frontend, solo, CloseReason::Left);
         self.last_word = why.into();
         self.wishes.switch_off(frontend);
     }
@@ -287,14 +287,14 @@ impl Online {
         if let (Some(current), Some(room)) = (self.playing(), &self.room) {
             frontend.say(&words::left(current.role(), room.lobby.others().count()));
         }
-        self.close(frontend, solo, Farewell::Left);
+        self.close(frontend, solo, CloseReason::Left);
     }
 
     /// Leaves the game on screen as it is.
-    fn close_room(&mut self, frontend: &Frontend, farewell: Farewell) {
+    fn close_room(&mut self, frontend: &Frontend, reason: CloseReason) {
         if let Some(room) = self.room.take() {
-            room.transport.close(farewell);
-            if room.choice.role == Role::Host && room.lobby.others().count() > 1 && farewell == Farewell::Left {
+            room.transport.close(reason);
+            if room.choice.role == Role::Host && room.lobby.others().count() > 1 && reason == CloseReason::Left {
                 // The room lives on under another host.
                 self.remember(Choice::join(room.choice.code).note());
             }
@@ -307,10 +307,10 @@ impl Online {
         self.request = None;
     }
 
-    pub(super) fn close(&mut self, frontend: &Frontend, solo: &mut Solo, farewell: Farewell) {
+    pub(super) fn close(&mut self, frontend: &Frontend, solo: &mut Solo, reason: CloseReason) {
         let had_room = self.room.is_some();
         let again = self.room_to_inherit();
-        self.close_room(frontend, farewell);
+        self.close_room(frontend, reason);
         let was_guest = self.playing().is_some_and(|current| current.role() == Role::Guest);
         self.finish_match(frontend, solo);
         if had_room

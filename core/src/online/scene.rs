@@ -5,7 +5,7 @@ use std::time::Instant;
 use contra_netplay::{
     PlayerKey, Seats,
     transport::Role,
-    wire::{Farewell, Roster},
+    wire::{CloseReason, Roster},
 };
 
 use super::{
@@ -62,7 +62,7 @@ impl Online {
         let period = self.console().unwrap_or(&solo.console).region().frame_period();
         let row = |seat| {
             let member = lobby.roster.members.iter().find(|member| member.seats.contains(seat))?;
-            let frame_cost = if current.is_some() { member.card.frame_cost } else { solo.stopwatch.frame_cost() };
+            let frame_cost = if current.is_some() { member.status.frame_cost } else { solo.stopwatch.frame_cost() };
             Some(SeatRow {
                 peer: member.peer,
                 seat: seat.index(),
@@ -71,7 +71,7 @@ impl Online {
                 name: lobby::name_of(member),
                 connection: current.map_or(Connection::Own, |current| current.connection(member.peer, lobby)),
                 fitness: words::fitness(frame_cost, period),
-                is_ready: lobby.is_ready(&member.card),
+                is_ready: lobby.is_ready(&member.status),
             })
         };
         let is_in = room.is_open || current.is_some();
@@ -155,7 +155,7 @@ impl Online {
                 self.wishes.switch_off(frontend);
             }
             Action::ChangeGame => self.change_game(frontend, solo),
-            Action::Remove(peer) => self.part(frontend, solo, peer, Ending::Ours(Farewell::Removed, String::new())),
+            Action::Remove(peer) => self.part(frontend, solo, peer, Ending::Ours(CloseReason::Removed, String::new())),
             Action::FreeSeat(key) => {
                 self.room.iter_mut().for_each(|room| room.stop_expecting(key));
                 self.show_admission();
@@ -193,7 +193,7 @@ impl Online {
     /// For a guest whose host is missing.
     fn take_over(&mut self, frontend: &Frontend, solo: &mut Solo) {
         let Some(again) = self.room_to_inherit() else { return };
-        self.close(frontend, solo, Farewell::Left);
+        self.close(frontend, solo, CloseReason::Left);
         self.leftover.iter_mut().for_each(|leftover| leftover.room = Some(again.clone()));
         self.play_on(frontend, solo);
     }

@@ -110,13 +110,13 @@ impl Statistics {
         }
         *match step {
             Step::Held(HoldReason::ClockSync) => &mut held.clock_sync,
-            Step::Held(HoldReason::Replay) => &mut held.slow_replay,
+            Step::Held(HoldReason::Resimulation) => &mut held.slow_replay,
             Step::Held(HoldReason::Paused(_)) => &mut held.pause,
             Step::Held(HoldReason::Lost(_)) => &mut held.lost_link,
             Step::Held(_) => &mut held.late_input,
             _ => counts,
         } += 1;
-        let Step::Advanced { replayed } = step else { return };
+        let Step::Advanced { resimulated } = step else { return };
         if replayed > 0 {
             self.counts.rollbacks += 1;
             self.rollback.add(replayed.into());

@@ -6,7 +6,7 @@ use contra_netplay::{
     CodeError, FrameCost, Name, RoomCode, Seats, UNNOTICED_ROLLBACK,
     session::Culprit,
     transport::{Refusal, Role, Trouble},
-    wire::{Edition, Farewell},
+    wire::{GameInfo, CloseReason},
 };
 
 use super::kinship::{self, Kinship};
@@ -23,14 +23,14 @@ const RELEASES: &str = "The newest is under Releases on the page that Contra cam
 
 /// Who ended two machines' play together, and why.
 pub(super) enum Ending {
-    Ours(Farewell, String),
-    Theirs(Farewell),
+    Ours(CloseReason, String),
+    Theirs(CloseReason),
 }
 
 impl Ending {
     /// What the other machine has to be told.
-    pub(super) fn farewell(&self) -> Option<Farewell> {
-        if let Self::Ours(farewell, _) = self { Some(*farewell) } else { None }
+    pub(super) fn reason(&self) -> Option<CloseReason> {
+        if let Self::Ours(reason, _) = self { Some(*reason) } else { None }
     }
 }
 
@@ -116,7 +116,7 @@ pub(super) fn changing_game(role: Role, peer: &Name) -> String {
     }
 }
 
-fn different_game(ours: &Edition, theirs: &Edition) -> String {
+fn different_game(ours: &GameInfo, theirs: &GameInfo) -> String {
     let relation = match kinship::between(ours, theirs) {
         Kinship::OtherRevision => ", another revision of the same title",
         Kinship::OtherRegion => ", the same title from another region",
@@ -126,7 +126,7 @@ fn different_game(ours: &Edition, theirs: &Edition) -> String {
 }
 
 /// `rejoins` says that the next game that is loaded will join by itself.
-pub(super) fn refused(role: Role, code: RoomCode, refusal: &Refusal, ours: &Edition, rejoins: bool) -> String {
+pub(super) fn refused(role: Role, code: RoomCode, refusal: &Refusal, ours: &GameInfo, rejoins: bool) -> String {
     match refusal {
         Refusal::DifferentGame(theirs) => {
             let next =
@@ -151,7 +151,7 @@ pub(super) fn refused(role: Role, code: RoomCode, refusal: &Refusal, ours: &Edit
     }
 }
 
-pub(super) fn turned_away(refusal: &Refusal, ours: &Edition) -> String {
+pub(super) fn turned_away(refusal: &Refusal, ours: &GameInfo) -> String {
     match refusal {
         Refusal::DifferentGame(theirs) => {
             format!("A friend tried to join with {}. They need the same one as you.", different_game(ours, theirs))
@@ -172,27 +172,27 @@ fn next_step(role: Role) -> &'static str {
 
 pub(super) fn ended(role: Role, peer: &Name, ending: &Ending) -> String {
     let cause = match ending {
-        Ending::Ours(Farewell::Desyncs, _) | Ending::Theirs(Farewell::Desyncs) => {
+        Ending::Ours(CloseReason::Desyncs, _) | Ending::Theirs(CloseReason::Desyncs) => {
             format!(
                 "The match with {peer} has ended after three desyncs in a minute. Please report the bundles in your save folder"
             )
         }
-        Ending::Ours(Farewell::Violation, what) => format!("{peer} was dropped for sending {what}"),
-        Ending::Ours(Farewell::TimedOut, _) if role == Role::Host => {
+        Ending::Ours(CloseReason::Violation, what) => format!("{peer} was dropped for sending {what}"),
+        Ending::Ours(CloseReason::TimedOut, _) if role == Role::Host => {
             format!("{peer} has been missing for two minutes, so the seat is free again")
         }
-        Ending::Ours(Farewell::TimedOut, _) => {
+        Ending::Ours(CloseReason::TimedOut, _) => {
             format!("{peer} has been missing for two minutes, so the match has ended")
         }
-        Ending::Ours(Farewell::Removed, _) => format!("You removed {peer}"),
-        Ending::Theirs(Farewell::Removed) if role != Role::Host => format!("{peer} removed you from the room"),
-        Ending::Theirs(Farewell::NoSpectators) => format!("{peer} has closed the room to spectators"),
+        Ending::Ours(CloseReason::Removed, _) => format!("You removed {peer}"),
+        Ending::Theirs(CloseReason::Removed) if role != Role::Host => format!("{peer} removed you from the room"),
+        Ending::Theirs(CloseReason::NoSpectators) => format!("{peer} has closed the room to spectators"),
         Ending::Ours(..) => "The emulated console broke down, so the match has ended".into(),
-        Ending::Theirs(Farewell::Violation) => {
+        Ending::Theirs(CloseReason::Violation) => {
             format!("{peer} dropped the link over a bad message. Both of you should update Contra")
         }
-        Ending::Theirs(Farewell::TimedOut) => format!("{peer} stopped waiting for you"),
-        Ending::Theirs(Farewell::Fault) => format!("{peer}'s game broke down"),
+        Ending::Theirs(CloseReason::TimedOut) => format!("{peer} stopped waiting for you"),
+        Ending::Theirs(CloseReason::Fault) => format!("{peer}'s game broke down"),
         Ending::Theirs(_) if role == Role::Host => format!("{peer} left"),
         Ending::Theirs(_) => format!("The host, {peer}, left"),
     };

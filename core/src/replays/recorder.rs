@@ -105,9 +105,9 @@ impl Recorder {
             self.send(Entry::State { is_jump: true, state: Box::new(game.state(frame).clone()) });
             (self.next, self.since_offer) = (frame, 0);
         }
-        if !members.iter().map(|member| &member.card.name).eq(&self.players) {
+        if !members.iter().map(|member| &member.status.name).eq(&self.players) {
             self.end_stretch(Some(game.hash(self.next)));
-            self.players = members.iter().map(|member| member.card.name.clone()).collect();
+            self.players = members.iter().map(|member| member.status.name.clone()).collect();
             self.send(Entry::Players((1..).zip(&self.players).map(|(at, name)| name.clone().or_player(at)).collect()));
         }
         for frame in self.next.until(session.confirmed()) {

@@ -235,7 +235,7 @@ impl Viewer {
         match obeyed.and_then(|()| self.advance(frontend, output)) {
             Ok(true) => {
                 mirrors.show_watched(&mut self.console);
-                Step::Advanced { replayed: 0 }
+                Step::Advanced { resimulated: 0 }
             }
             Ok(false) => Step::Held(HoldReason::Input),
             Err(why) => {

@@ -132,7 +132,7 @@ impl Game for Rollback {
         self.play(frame, self.output);
     }
 
-    fn replay(&mut self, from: Frame, inputs: &[Input]) {
+    fn resimulate(&mut self, from: Frame, inputs: &[Input]) {
         let end = from + inputs.len() as u32;
         for (frame, input) in from.until(end).zip(inputs) {
             self.slot_mut(frame).input = input.clone();
@@ -211,7 +211,7 @@ mod tests {
         let mut game = after_ten_frames_of(&Input::default(), &no_time_to_spare);
         let on_screen = |game: &Rollback| game.console.snapshot().hash();
 
-        game.replay(Frame(0), &[START; 10]);
+        game.resimulate(Frame(0), &[START; 10]);
         for slice in 1..=9 {
             assert_eq!(on_screen(&game), on_screen(&predicted));
             assert_ne!(on_screen(&game), on_screen(&right));

@@ -138,7 +138,7 @@ fn replays(rows: &[ReplayRow]) -> Vec<Item> {
     if rows.is_empty() { vec![none] } else { rows.iter().enumerate().map(row).collect() }
 }
 
-fn replay(ReplayRow { path, is_kept, .. }: &ReplayRow) -> Vec<Item> {
+fn resimulate(ReplayRow { path, is_kept, .. }: &ReplayRow) -> Vec<Item> {
     vec![
         item("Play", "It never touches your save.", Effect::Do(Action::PlayReplay(path.clone()))),
         item(

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Peer,
-    wire::{Control, Farewell, Vote},
+    wire::{Control, CloseReason, Vote},
 };
 
 /// Votes are repeated, since a link may die with one on it.
@@ -30,7 +30,7 @@ pub(super) struct Election {
     /// Their welcome is taken for as long as this host's term lasts.
     voted_for: Vec<Peer>,
     last_spoke: Option<Instant>,
-    /// The host's farewell is one packet, which another guest may have had instead.
+    /// The host's reason is one packet, which another guest may have had instead.
     heard_host_left: Option<Instant>,
     majority_since: Option<Instant>,
 }
@@ -87,7 +87,7 @@ impl Election {
         }
         let fellows = side.remotes.iter().filter(|remote| remote.peer != side.host && side.seating.has(remote.peer));
         if said_farewell && fellows.clone().all(|fellow| fellow.is_gone) {
-            side.events.push_back((side.host, Event::Ended { farewell: Farewell::Left, detail: String::new() }));
+            side.events.push_back((side.host, Event::Ended { reason: CloseReason::Left, detail: String::new() }));
             return Some(Outcome::LeftAlone);
         }
         let reached = Vec::from_iter(fellows.filter(|fellow| can_take_part(fellow, now)).map(|fellow| fellow.peer));

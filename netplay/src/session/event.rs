@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Game, Input};
 use crate::{
     Epoch, Frame, FrameCost, Peer, Seats, Wiring,
-    wire::{Control, Farewell, Packet, Sync},
+    wire::{Control, CloseReason, Packet, Sync},
 };
 
 /// How this side wants to play.
@@ -39,11 +39,10 @@ pub struct Place {
 /// What the transport hands over.
 #[derive(Clone, Debug)]
 #[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
-#[non_exhaustive]
 pub enum Arrival {
     /// A new link has won.
     Linked,
-    /// The link has closed, with no farewell.
+    /// The link has closed, with no reason.
     Closed,
     /// An input datagram.
     Datagram(Packet),
@@ -81,7 +80,7 @@ pub enum Step {
     /// The game advanced.
     Advanced {
         /// How many frames it was asked to replay first.
-        replayed: u8,
+        resimulated: u8,
     },
     /// The game stands still.
     Held(HoldReason),
@@ -91,14 +90,13 @@ pub enum Step {
 
 /// Why a game stands still.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum HoldReason {
     /// It may predict no further.
     Input,
     /// It is ahead of another player's.
     ClockSync,
     /// Its replays have fallen too far behind.
-    Replay,
+    Resimulation,
     /// Another player has been paused for this long.
     Paused(Duration),
     /// Another player has been missing for this long.
@@ -107,7 +105,6 @@ pub enum HoldReason {
 
 /// Something that a player may need to be told. Each comes with the machine that it is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Event {
     /// A guest has taken its seats, or taken them again, from the host's state; or this spectator has a state.
     Seated,
@@ -116,7 +113,7 @@ pub enum Event {
     /// This machine is now the host. It may be this player's own.
     NewHost,
     /// This spectator's game differed from the host's, and it has asked for a new state.
-    Strayed,
+    SpectatorDesync,
     /// The host has gone on from the state that its guest reached alone.
     Adopted,
     /// The link is lost.
@@ -145,7 +142,7 @@ pub enum Event {
     /// The match is over between this machine and that one. The transport should pass this on.
     Ended {
         /// For the peer.
-        farewell: Farewell,
+        reason: CloseReason,
         /// What the peer did, if it broke the protocol.
         detail: String,
     },

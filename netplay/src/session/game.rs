@@ -25,15 +25,24 @@ pub struct Played {
     pub blank: bool,
 }
 
+/// Whether the player is to see and hear a frame. At most one frame of each [`super::Session::run_frame`] is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    /// With picture and sound.
+    Shown,
+    /// With neither.
+    Hidden,
+}
+
 /// A deterministic game that keeps its last [`KEPT_STATES`] states. Errors are reasons that a player can be shown.
 pub trait Game {
-    /// Plays the next frame, with picture and sound.
-    fn advance(&mut self, input: &Input);
+    /// Plays the next frame.
+    fn advance(&mut self, input: &Input, visibility: Visibility);
 
     /// Plays every frame from `from` on again, unseen, with these inputs. It may finish later, while the predicted game
     /// advances, and a newer replay may overtake it. The inputs reach past the current frame only after an import or
     /// at the close.
-    fn replay(&mut self, from: Frame, inputs: &[Input]);
+    fn resimulate(&mut self, from: Frame, inputs: &[Input]);
 
     /// The last frame whose state follows from the latest inputs. The next three are asked of no later one.
     fn exact_to(&self) -> Frame;

@@ -51,7 +51,7 @@ impl Holds {
             _ if now < self.excused_until => {}
             HoldReason::Input => (self.waiting, self.for_input) = (true, self.for_input + 1),
             HoldReason::ClockSync => self.for_clock_sync += 1,
-            HoldReason::Replay => self.for_replay += 1,
+            HoldReason::Resimulation => self.for_replay += 1,
         }
     }
 

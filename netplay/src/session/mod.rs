@@ -37,11 +37,11 @@ use self::{
 };
 pub use self::{
     event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Place, Step, Transmit},
-    game::{Game, Input, KEPT_STATES, Played},
+    game::{Game, Input, KEPT_STATES, Played, Visibility},
 };
 use crate::{
     Epoch, Frame, FrameCost, Pad, Peer, SEATS, Seats, Wiring,
-    wire::{Change, Control, Datagram, Farewell, Packet},
+    wire::{Change, Control, Datagram, CloseReason, Packet},
 };
 
 /// How long a missing player's seat is kept.
@@ -78,7 +78,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// For a host who is about to [`Self::meet`] someone. The game's state is that of frame 0.
+    /// For a host who is about to [`Self::add_peer`]. The game's state is that of frame 0.
     pub fn host(now: Instant, place: Place, config: Config) -> Self {
         let mut side = Side::new(now, place, place.peer, config);
         side.start_alone_at(Frame(0), config.wiring);
@@ -106,7 +106,7 @@ impl Session {
     }
 
     /// For a host: a newcomer has linked, and gets these free seats. With none, it watches.
-    pub fn meet(&mut self, now: Instant, peer: Peer, epoch: Epoch, seats: Seats) {
+    pub fn add_peer(&mut self, now: Instant, peer: Peer, epoch: Epoch, seats: Seats) {
         match &mut self.role {
             Role::Host(host) if seats.is_empty() => host.gallery.admit(peer, epoch),
             Role::Host(host) => {
@@ -118,7 +118,7 @@ impl Session {
     }
 
     /// That machine has gone for good. If it was the host, the guests choose the next.
-    pub fn part(&mut self, now: Instant, peer: Peer) {
+    pub fn remove_peer(&mut self, now: Instant, peer: Peer) {
         if let Some(remote) = self.side.remote_mut(peer) {
             remote.is_gone = true;
             remote.link.give_up(now);
@@ -146,7 +146,7 @@ impl Session {
         if let Err(Violation(what)) = self.try_handle((at, from), epoch, arrival, game)
             && self.side.is_paired_with(from)
         {
-            self.side.end(from, Farewell::Violation, what);
+            self.side.end(from, CloseReason::Violation, what);
         }
     }
 
@@ -261,7 +261,7 @@ impl Session {
             }
             if !is_alone && missing >= Some(SEAT_KEPT) && !std::mem::replace(&mut side.remotes[at].is_timed_out, true) {
                 side.remotes[at].is_gone = true;
-                side.events.push_back((peer, Event::Ended { farewell: Farewell::TimedOut, detail: String::new() }));
+                side.events.push_back((peer, Event::Ended { reason: CloseReason::TimedOut, detail: String::new() }));
             }
         }
         match &mut self.role {
@@ -297,7 +297,7 @@ impl Session {
             }
             None => {
                 self.advance(now, game);
-                Step::Advanced { replayed: replayed.min(u8::MAX.into()) as u8 }
+                Step::Advanced { resimulated: replayed.min(u8::MAX.into()) as u8 }
             }
         };
         if let Role::Host(host) = &mut self.role {

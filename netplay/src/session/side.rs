@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Epoch, Frame, MatchId, Pad, Peer, SEATS, Seats, Wiring,
-    wire::{Change, Control, Farewell, Occupant, Sync},
+    wire::{Change, Control, CloseReason, Occupant, Sync},
 };
 
 /// How far rollback predicts: half a second, so that a Wi-Fi blackout causes no hold.
@@ -109,9 +109,9 @@ impl Side {
         }
     }
 
-    pub(super) fn end(&mut self, peer: Peer, farewell: Farewell, detail: String) {
+    pub(super) fn end(&mut self, peer: Peer, reason: CloseReason, detail: String) {
         if self.remote_mut(peer).is_some_and(|remote| !std::mem::replace(&mut remote.is_gone, true)) {
-            self.events.push_back((peer, Event::Ended { farewell, detail }));
+            self.events.push_back((peer, Event::Ended { reason, detail }));
         }
     }
 
@@ -247,7 +247,7 @@ impl Side {
 
     pub(super) fn reason_to_hold(&mut self, now: Instant) -> Option<HoldReason> {
         if !self.timeline.has_room() {
-            return Some(HoldReason::Replay);
+            return Some(HoldReason::Resimulation);
         }
         let laggard = self.seating.peers().filter(|&peer| peer != self.me);
         let laggard = laggard.min_by_key(|&peer| self.timeline.end_of(self.seating.seats_of(peer)))?;
@@ -290,7 +290,7 @@ impl Side {
         let desync = Desync { frame, host_hash, guest_hash, host_state, guest_state, inputs_from, inputs };
         self.events.push_back((peer, Event::Desync(Box::new(desync))));
         if is_last_straw {
-            self.end(peer, Farewell::Desyncs, String::new());
+            self.end(peer, CloseReason::Desyncs, String::new());
         }
     }
 

@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::Visibility;
 use super::{
     Event, Game, HoldReason, Input, Step,
     event::{Violation, check, import},
@@ -101,17 +102,17 @@ impl Spectator {
         }
         self.runs = self.runs.wrapping_add(1);
         let hurries = self.waiting.len() > HURRY_ABOVE[usize::from(self.runs.is_multiple_of(2))];
-        for _ in 0..=usize::from(hurries) {
+        for visibility in hurries.then_some(Visibility::Hidden).into_iter().chain([Visibility::Shown]) {
             let Some((input, hash)) = self.waiting.pop_front() else { break };
-            side.timeline.advance_confirmed(input, game);
+            side.timeline.advance_confirmed(input, visibility, game);
             let frame = side.timeline.confirmed;
             if hash.is_some_and(|hash| hash != game.hash(frame)) {
-                side.events.push_back((side.host, Event::Strayed));
+                side.events.push_back((side.host, Event::SpectatorDesync));
                 self.waiting.clear();
                 self.start_again(side);
             }
         }
-        Step::Advanced { replayed: 0 }
+        Step::Advanced { resimulated: 0 }
     }
 
     /// Keeps a frontend that is paced by its sound from using the buffer up.

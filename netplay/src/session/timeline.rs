@@ -2,6 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
+use super::Visibility;
 use super::{
     Game, Input, KEPT_STATES,
     log::{InputLog, KEPT_FRAMES},
@@ -136,17 +137,17 @@ impl Timeline {
     }
 
     pub(super) fn advance(&mut self, game: &mut impl Game) {
-        self.play(self.best_input(self.frame), game);
+        self.play(self.best_input(self.frame), Visibility::Shown, game);
     }
 
     /// A spectator's frames are final before they are played.
-    pub(super) fn advance_confirmed(&mut self, input: Input, game: &mut impl Game) {
-        self.play(input, game);
+    pub(super) fn advance_confirmed(&mut self, input: Input, visibility: Visibility, game: &mut impl Game) {
+        self.play(input, visibility, game);
         self.confirmed = self.frame.min(game.exact_to());
     }
 
-    fn play(&mut self, input: Input, game: &mut impl Game) {
-        game.advance(&input);
+    fn play(&mut self, input: Input, visibility: Visibility, game: &mut impl Game) {
+        game.advance(&input, visibility);
         self.played_with[self.frame.slot(KEPT_FRAMES)] = input;
         self.frame = self.frame + 1;
     }
@@ -171,7 +172,7 @@ impl Timeline {
             }
             *played_with = best;
         }
-        first_wrong.map_or(0, |from| self.replay(from, game))
+        first_wrong.map_or(0, |from| self.resimulate(from, game))
     }
 
     /// Plays on to `end` unseen, as after a repair. Returns how many frames that is.
@@ -184,14 +185,14 @@ impl Timeline {
             self.played_with[frame.slot(KEPT_FRAMES)] = self.best_input(frame);
         }
         (self.frame, self.level_at) = (end, self.level_at + (end - from));
-        self.replay(from, game)
+        self.resimulate(from, game)
     }
 
-    fn replay(&mut self, from: Frame, game: &mut impl Game) -> u32 {
+    fn resimulate(&mut self, from: Frame, game: &mut impl Game) -> u32 {
         self.replayed_inputs.clear();
         self.replayed_inputs
             .extend(from.until(self.frame).map(|frame| self.played_with[frame.slot(KEPT_FRAMES)].clone()));
-        game.replay(from, &self.replayed_inputs);
+        game.resimulate(from, &self.replayed_inputs);
         self.frame - from
     }
 

@@ -13,14 +13,14 @@ use crossbeam_channel::{Receiver, Sender, TrySendError};
 use tokio::sync::Notify;
 
 use super::{
-    Admission, Report,
+    AdmissionRules, NetEvent,
     routing::{Routing, To},
 };
 use crate::FrameCost;
 use crate::{
     Epoch, Peer,
     session::{Arrival, PAUSED_AFTER},
-    wire::{Farewell, Message, Packet, Voice},
+    wire::{CloseReason, Message, Packet, Voice},
 };
 
 /// How often a full queue is tried again. The frame thread wakes no one as it takes.
@@ -28,9 +28,9 @@ const RETRY: Duration = Duration::from_millis(5);
 
 /// What the frame thread asks of the links, as opposed to what it sends on them.
 pub(super) enum Order {
-    Admit(Admission),
-    Dismiss(Peer, Farewell),
-    Lead(Vec<Peer>, Admission),
+    Admit(AdmissionRules),
+    Dismiss(Peer, CloseReason),
+    Lead(Vec<Peer>, AdmissionRules),
     Follow(Peer),
 }
 
@@ -89,20 +89,20 @@ pub(super) struct Bridge {
     /// No one waits on it: it is taken from after sending input.
     pub(super) voice_out: Queue<(Instant, Voice)>,
     /// Its own queue, so that no amount of it pushes input out.
-    pub(super) voice_in: Queue<Report>,
+    pub(super) voice_in: Queue<NetEvent>,
     pub(super) messages_out: Queue<(To, Message)>,
     pub(super) orders: Queue<Order>,
-    pub(super) closing: Queue<Farewell>,
+    pub(super) closing: Queue<CloseReason>,
     /// Datagrams, pings and pongs: a newer one makes up for any that is dropped.
-    pub(super) lossy_reports: Queue<Report>,
-    reports: Queue<Report>,
-    last_report: Queue<Report>,
+    pub(super) lossy_reports: Queue<NetEvent>,
+    reports: Queue<NetEvent>,
+    last_report: Queue<NetEvent>,
     first_frame: OnceLock<Instant>,
     last_frame_micros: AtomicU64,
     /// Of a shown frame, then of a hidden one.
     frame_cost_micros: [AtomicU64; 2],
     /// Reports that didn't fit. Only the transport's thread touches this and `routing`.
-    backlog: Mutex<VecDeque<Report>>,
+    backlog: Mutex<VecDeque<NetEvent>>,
     routing: Mutex<Routing>,
 }
 
@@ -127,7 +127,7 @@ impl Bridge {
     }
 
     /// Waits until the frame thread's queue has taken it.
-    pub(super) async fn report(&self, report: Report) {
+    pub(super) async fn report(&self, report: NetEvent) {
         self.backlog().push_back(report);
         while !self.flush() {
             tokio::time::sleep(RETRY).await;
@@ -135,7 +135,7 @@ impl Bridge {
     }
 
     /// Never waits, so that links can come and go however long the frontend is paused.
-    pub(super) fn post(&self, report: Report) {
+    pub(super) fn post(&self, report: NetEvent) {
         self.backlog().push_back(report);
         self.flush();
     }
@@ -143,11 +143,11 @@ impl Bridge {
     /// The news replaces whatever is still waiting from earlier links to that machine.
     pub(super) fn post_link(&self, peer: Peer, epoch: Epoch, news: Arrival) {
         self.backlog().retain(|report| match *report {
-            Report::Arrival(_, from, earlier, _) => from != peer || earlier == epoch,
-            Report::Relayed(from, _) | Report::Lobby(from, _) => from != peer,
+            NetEvent::Arrival(_, from, earlier, _) => from != peer || earlier == epoch,
+            NetEvent::Relayed(from, _) | NetEvent::Lobby(from, _) => from != peer,
             _ => true,
         });
-        self.post(Report::Arrival(Instant::now(), peer, epoch, news));
+        self.post(NetEvent::Arrival(Instant::now(), peer, epoch, news));
     }
 
     /// So many have come and gone during a pause that no one new should.
@@ -159,7 +159,7 @@ impl Bridge {
         self.routing.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn backlog(&self) -> MutexGuard<'_, VecDeque<Report>> {
+    fn backlog(&self) -> MutexGuard<'_, VecDeque<NetEvent>> {
         self.backlog.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -169,17 +169,17 @@ impl Bridge {
     }
 
     /// For news that anyone with the code can cause, and that must not fill the queue while the frontend is paused.
-    pub(super) fn report_if_room(&self, report: Report) {
+    pub(super) fn report_if_room(&self, report: NetEvent) {
         if self.reports.sender.len() < 8 {
             let _ = self.reports.try_push(report);
         }
     }
 
-    pub(super) fn report_last(&self, report: Report) {
+    pub(super) fn report_last(&self, report: NetEvent) {
         self.last_report.push_dropping_oldest(report);
     }
 
-    pub(super) fn next_report(&self) -> Option<Report> {
+    pub(super) fn next_report(&self) -> Option<NetEvent> {
         [&self.reports, &self.lossy_reports, &self.voice_in, &self.last_report].into_iter().find_map(Queue::try_pop)
     }
 

@@ -3,19 +3,19 @@
 use iroh::PublicKey;
 use tokio::task::JoinSet;
 
-use super::{admission::Usher, door::Door};
-use crate::{Peer, wire::Fellow};
+use super::{admission::Admission, door::Door};
+use crate::{Peer, wire::GuestInfo};
 
 #[derive(Default)]
 pub(super) struct Desk {
-    pub(super) usher: Usher,
+    pub(super) usher: Admission,
     pub(super) last_peer: Peer,
     /// With the task that issues invites to it.
     pub(super) rendezvous: Option<(Door, JoinSet<()>)>,
     /// Spectators have a door of their own, so that their handshakes can't crowd out a player's.
     pub(super) gallery: Option<Door>,
     /// What the guests were last told: who they all are, and which door to dial.
-    pub(super) fellows: Vec<Fellow>,
+    pub(super) fellows: Vec<GuestInfo>,
     pub(super) door: Option<PublicKey>,
 }
 

@@ -9,13 +9,13 @@ use std::{
 use tokio::{sync::mpsc::error::TrySendError, task::JoinSet};
 
 use super::{
-    Report,
+    NetEvent,
     bridge::Bridge,
     link,
     outlet::{IDLE_AFTER, Outlet},
     routing::To,
 };
-use crate::wire::{Farewell, Message};
+use crate::wire::{CloseReason, Message};
 
 /// Voice waits for input for at most this long. Any that is older was left from before there was a link.
 const STALE_VOICE: Duration = Duration::from_millis(70);
@@ -73,15 +73,15 @@ pub(super) fn send(bridge: &Bridge, outlet: &Outlet, message: Message) {
         && outlet.connection.close_reason().is_none()
     {
         if !outlet.is_silent() && !outlet.is_for_watching {
-            bridge.post(Report::Violation(outlet.peer, "no sign of reading its messages"));
+            bridge.post(NetEvent::Violation(outlet.peer, "no sign of reading its messages"));
         }
         link::hang_up(&outlet.connection);
     }
 }
 
-pub(super) async fn say_farewell(bridge: &Bridge, farewell: Farewell) {
+pub(super) async fn say_farewell(bridge: &Bridge, reason: CloseReason) {
     let (outlets, mut closing) = (std::mem::take(&mut bridge.routing().outlets), JoinSet::new());
-    outlets.iter().for_each(|outlet| link::close(&outlet.connection, farewell));
+    outlets.iter().for_each(|outlet| link::close(&outlet.connection, reason));
     for outlet in outlets {
         closing.spawn(async move { outlet.endpoint.close().await });
     }

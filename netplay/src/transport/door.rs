@@ -9,13 +9,13 @@ use iroh::{Endpoint, SecretKey, endpoint::Incoming};
 use tokio::{sync::mpsc, task::JoinSet};
 
 use super::{
-    Report, Role, Room,
+    NetEvent, Role, Room,
     endpoint::Purpose,
     framing, greeting,
     limit::RateLimit,
     news::{Caller, Line, News},
 };
-use crate::wire::{Directions, Knock};
+use crate::wire::{PeerAddress, JoinRequest};
 
 /// Three guests who redial start three handshakes a second each. More than this are ignored before any cryptography.
 const HANDSHAKES_A_SECOND: u32 = 10;
@@ -42,9 +42,9 @@ impl Door {
         Ok(Self { endpoint, _listening: listening })
     }
 
-    pub(super) fn directions(&self, spares: Vec<([u8; 32], Option<String>)>) -> Directions {
+    pub(super) fn directions(&self, spares: Vec<([u8; 32], Option<String>)>) -> PeerAddress {
         let address = self.endpoint.addr();
-        Directions {
+        PeerAddress {
             endpoint: *address.id.as_bytes(),
             spares,
             addresses: address.ip_addrs().copied().take(MAX_ADDRESSES).collect(),
@@ -77,11 +77,11 @@ async fn greet(room: &Room, endpoint: Endpoint, incoming: Incoming) -> Option<Ca
     let version = room.keys.read_hello(&connection, Role::Guest, &mut receive).await?;
     send.write_all(&room.keys.hello(&connection, Role::Host, room.version)?.encode()).await.ok()?;
     if let Some(refusal) = greeting::mismatch(room.version, version) {
-        room.bridge.report_if_room(Report::TurnedAway(refusal));
+        room.bridge.report_if_room(NetEvent::TurnedAway(refusal));
         connection.closed().await;
         return None;
     }
-    let knock: Knock = framing::read(&mut receive).await?;
+    let knock: JoinRequest = framing::read(&mut receive).await?;
     greeting::is_vouched(knock.profile.key, &knock.signature, &connection, Role::Guest)?;
     Some(Caller { line: Line { endpoint, connection, send, receive }, knock })
 }

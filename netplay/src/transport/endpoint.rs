@@ -16,7 +16,7 @@ use iroh_mdns_address_lookup::MdnsAddressLookup;
 use rustls_pki_types::{CertificateDer, pem::PemObject};
 use url::Url;
 
-use super::{ALPN, Network, Settings, Trouble, invite::Route, quic};
+use super::{ALPN, Routes, Settings, Trouble, invite::Route, quic};
 
 pub(super) const PRESENCE_ALPN: &[u8] = b"contra-presence-1";
 const MDNS_SERVICE: &str = "contra";
@@ -64,18 +64,18 @@ pub(super) struct Endpoints {
 }
 
 impl Endpoints {
-    pub(super) fn new(network: Network, settings: &Settings, invite: Option<&Route>) -> Result<Self, String> {
+    pub(super) fn new(network: Routes, settings: &Settings, invite: Option<&Route>) -> Result<Self, String> {
         let on_loopback = settings.bind.is_some_and(|bind| bind.ip().is_loopback());
-        let public_services = network != Network::Lan && !on_loopback;
+        let public_services = network != Routes::Lan && !on_loopback;
         let chosen = |urls: &Option<Vec<Url>>| match network {
-            Network::Lan => Some(Vec::new()),
+            Routes::Lan => Some(Vec::new()),
             _ => urls.clone().or_else(|| on_loopback.then(Vec::new)),
         };
         let relays = match chosen(&settings.relays) {
             Some(urls) => relay_map(urls, settings.relay_token.as_deref()),
             None => RelayMode::Default.relay_map(),
         };
-        let direct = network != Network::RelayOnly;
+        let direct = network != Routes::RelayOnly;
         if !direct && relays.is_empty() {
             return Err("Network is set to Relay only, but contra.toml leaves no relay. List one under relays.".into());
         }
@@ -265,7 +265,7 @@ mod tests {
             ["192.168.1.2:1", "[fd00::2]:1", "100.64.0.7:1", "203.0.113.9:1", "[2001:db8::2]:1"]
                 .map(|address| endpoints.may_dial(address.parse().unwrap()))
         };
-        assert_eq!(allowed(Network::Lan), [true, true, true, false, false]);
-        assert_eq!((allowed(Network::Internet), allowed(Network::RelayOnly)), ([true; 5], [false; 5]));
+        assert_eq!(allowed(Routes::Lan), [true, true, true, false, false]);
+        assert_eq!((allowed(Routes::Internet), allowed(Routes::RelayOnly)), ([true; 5], [false; 5]));
     }
 }

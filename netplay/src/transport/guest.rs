@@ -5,7 +5,7 @@ use std::time::Duration;
 use iroh::SecretKey;
 
 use super::{
-    Meeting, Refusal, Report, Trouble,
+    Meeting, Refusal, NetEvent, Trouble,
     dial::Target,
     dispatch,
     endpoint::Purpose,
@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Peer, PlayerKey, SEATS,
     session::{Arrival, REPLACED_AFTER},
-    wire::{Farewell, Fellow, Linked, Message},
+    wire::{CloseReason, GuestInfo, Linked, Message},
 };
 
 /// An election takes about this long, and a room that refuses is not asked again sooner.
@@ -29,7 +29,7 @@ impl Switchboard {
         self.search = Some(Self::send_on_errand(&self.news, None, async move {
             let diagnosis = async {
                 let trouble = room.endpoints.diagnose(&probe).await;
-                room.bridge.report(Report::Trouble(trouble.unwrap_or(Trouble::NoRoom))).await;
+                room.bridge.report(NetEvent::Trouble(trouble.unwrap_or(Trouble::NoRoom))).await;
                 probe.close().await;
                 std::future::pending().await
             };
@@ -78,10 +78,10 @@ impl Switchboard {
             self.set_place(caller, Some((peer, owner, seats)));
             (self.desk, self.heirs) = (None, Vec::new());
             self.spares.shut();
-            self.room.bridge.post(Report::Joined(Meeting { peer, seats, epoch, profile }, caller.0, caller.1));
+            self.room.bridge.post(NetEvent::Joined(Meeting { peer, seats, epoch, profile }, caller.0, caller.1));
         } else {
             if hosts {
-                link::close(&line.connection, Farewell::Left)
+                link::close(&line.connection, CloseReason::Left)
             } else {
                 link::hang_up(&line.connection)
             }
@@ -106,7 +106,7 @@ impl Switchboard {
 
     pub(super) fn follow(&mut self, host: Peer) {
         let Some(&Contact { owner, seats, .. }) = self.contacts.get(&host) else {
-            return self.room.bridge.post(Report::Parted(host, Farewell::Left));
+            return self.room.bridge.post(NetEvent::Parted(host, CloseReason::Left));
         };
         self.host
             .into_iter()
@@ -130,15 +130,15 @@ impl Switchboard {
         }
     }
 
-    fn meet_fellows(&mut self, mut fellows: Vec<Fellow>) {
+    fn meet_fellows(&mut self, mut fellows: Vec<GuestInfo>) {
         fellows.retain(|fellow| fellow.peer != self.me.0 && !self.is_host(fellow.peer) && !fellow.seats.is_empty());
         fellows.truncate(SEATS - 1);
         self.heirs = fellows.iter().map(|fellow| fellow.owner.0).collect();
         let has_gone = |&peer: &Peer| !self.is_host(peer) && fellows.iter().all(|fellow| fellow.peer != peer);
         for peer in Vec::from_iter(self.contacts.keys().copied().filter(has_gone)) {
-            self.part(peer, Farewell::Left);
+            self.part(peer, CloseReason::Left);
         }
-        for Fellow { peer, owner, seats, directions } in fellows.into_iter().filter(|_| !self.me.1.is_empty()) {
+        for GuestInfo { peer, owner, seats, directions } in fellows.into_iter().filter(|_| !self.me.1.is_empty()) {
             self.contacts.entry(peer).or_insert_with(|| Contact::new(owner, seats)).redirect(directions);
         }
     }

@@ -6,7 +6,7 @@ use iroh::{Endpoint, SecretKey};
 use tokio::task::JoinSet;
 
 use super::{
-    Admission, Invite, Meeting, Refusal, Report, Room,
+    AdmissionRules, Invite, Meeting, Refusal, NetEvent, Room,
     desk::Desk,
     dispatch,
     door::{Door, GREETING_TIME},
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Peer, Seats,
     session::{Arrival, REPLACED_AFTER},
-    wire::{Answer, Directions, Farewell, Fellow, Message},
+    wire::{Answer, PeerAddress, CloseReason, GuestInfo, Message},
 };
 
 /// An invite waits this long for the host's relay to be known, and is looked over as often afterwards.
@@ -35,7 +35,7 @@ async fn issue_invites(room: Arc<Room>, rendezvous: Endpoint) {
         let route = room.endpoints.route_to(&rendezvous);
         if issued.as_ref() != Some(&route) {
             issued = Some(route.clone());
-            room.bridge.report(Report::Invite(Invite { code: room.code, route })).await;
+            room.bridge.report(NetEvent::Invite(Invite { code: room.code, route })).await;
         }
         tokio::time::sleep(INVITE_TIME).await;
     }
@@ -43,12 +43,12 @@ async fn issue_invites(room: Arc<Room>, rendezvous: Endpoint) {
 
 async fn diagnose(room: Arc<Room>, rendezvous: Endpoint) {
     if let Some(trouble) = room.endpoints.diagnose(&rendezvous).await {
-        room.bridge.report(Report::Trouble(trouble)).await;
+        room.bridge.report(NetEvent::Trouble(trouble)).await;
     }
 }
 
 impl Switchboard {
-    pub(super) async fn open_room(&mut self, seats: Seats, admission: Admission) -> Result<(), String> {
+    pub(super) async fn open_room(&mut self, seats: Seats, admission: AdmissionRules) -> Result<(), String> {
         self.set_place((Peer(0), seats), None);
         self.desk = Some(Desk::default());
         self.admit(admission);
@@ -60,7 +60,7 @@ impl Switchboard {
         if let Some(desk) = self.desk.as_mut().filter(|desk| desk.rendezvous.is_none()) {
             let (room, mut tasks) = (&self.room, JoinSet::new());
             let door = Door::open(room, Purpose::Rendezvous, room.keys.rendezvous.clone(), self.news.clone()).await?;
-            room.bridge.post(Report::Opened);
+            room.bridge.post(NetEvent::Opened);
             tasks.spawn(issue_invites(room.clone(), door.endpoint.clone()));
             tasks.spawn(diagnose(room.clone(), door.endpoint.clone()));
             desk.rendezvous = Some((door, tasks));
@@ -69,7 +69,7 @@ impl Switchboard {
     }
 
     /// Anyone who is left out can come back as a newcomer.
-    pub(super) fn lead(&mut self, guests: &[Peer], admission: Admission) {
+    pub(super) fn lead(&mut self, guests: &[Peer], admission: AdmissionRules) {
         let highest = self.contacts.keys().fold(self.me.0, |highest, &peer| highest.max(peer));
         let mut desk = Desk::default();
         desk.last_peer = Peer((highest.0 | (NUMBERS_A_TERM - 1)).saturating_add(1));
@@ -82,26 +82,26 @@ impl Switchboard {
         self.set_place(self.me, None);
         self.desk = Some(desk);
         self.admit(admission);
-        // One of them may have said farewell since the session counted it.
+        // One of them may have said reason since the session counted it.
         let gone = guests.iter().filter(|guest| !self.contacts.contains_key(guest));
-        gone.for_each(|&guest| self.room.bridge.post(Report::Parted(guest, Farewell::Left)));
+        gone.for_each(|&guest| self.room.bridge.post(NetEvent::Parted(guest, CloseReason::Left)));
     }
 
-    pub(super) fn admit(&mut self, admission: Admission) {
+    pub(super) fn admit(&mut self, admission: AdmissionRules) {
         let Some(desk) = &mut self.desk else { return };
         let spectators = admission.spectators;
         (desk.usher.admission, self.room.bridge.routing().spectators_listen) = (admission, spectators.may_listen);
         let shut_out = self.contacts.iter().filter(|(_, contact)| contact.seats.is_empty() && spectators.are_shut_out);
         for peer in Vec::from_iter(shut_out.map(|(&peer, _)| peer)) {
-            self.dismiss(peer, Farewell::NoSpectators);
-            self.room.bridge.post(Report::Parted(peer, Farewell::NoSpectators));
+            self.dismiss(peer, CloseReason::NoSpectators);
+            self.room.bridge.post(NetEvent::Parted(peer, CloseReason::NoSpectators));
         }
     }
 
-    pub(super) fn dismiss(&mut self, peer: Peer, farewell: Farewell) {
+    pub(super) fn dismiss(&mut self, peer: Peer, reason: CloseReason) {
         let link = self.contacts.get(&peer).and_then(|contact| contact.link.as_ref());
-        link.into_iter().for_each(|link| link::close(&link.outlet.connection, farewell));
-        if let (Some(contact), Some(desk), Farewell::Removed) = (self.forget(peer), &mut self.desk, farewell) {
+        link.into_iter().for_each(|link| link::close(&link.outlet.connection, reason));
+        if let (Some(contact), Some(desk), CloseReason::Removed) = (self.forget(peer), &mut self.desk, reason) {
             desk.usher.note_removed(contact.owner);
         }
     }
@@ -121,11 +121,11 @@ impl Switchboard {
             Some(peer) => Ok(self.contacts[&peer].seats),
             None => desk.usher.seat(owner, knock.pads.into(), taken, watching),
         };
-        if knock.profile.game.id != self.room.profile.game.id && matches!(seats, Ok(_) | Err(Farewell::Full)) {
-            self.room.bridge.report_if_room(Report::TurnedAway(Refusal::DifferentGame(knock.profile.game)));
+        if knock.profile.game.id != self.room.profile.game.id && matches!(seats, Ok(_) | Err(CloseReason::Full)) {
+            self.room.bridge.report_if_room(NetEvent::TurnedAway(Refusal::DifferentGame(knock.profile.game)));
             return answer_and_close(line, Answer::DifferentGame(self.room.profile.game.clone()));
         }
-        let Ok(seats) = seats.inspect_err(|&farewell| link::close(&line.connection, farewell)) else { return };
+        let Ok(seats) = seats.inspect_err(|&reason| link::close(&line.connection, reason)) else { return };
         let is_outdated = earlier.is_some_and(|peer| self.contacts[&peer].is_outdated(&knock));
         if is_outdated || known.is_none() && self.room.bridge.is_swamped() {
             return;
@@ -146,15 +146,15 @@ impl Switchboard {
         if known.is_some() {
             self.room.bridge.post_link(peer, epoch, Arrival::Linked);
         } else {
-            earlier.into_iter().for_each(|earlier| self.part(earlier, Farewell::Left));
+            earlier.into_iter().for_each(|earlier| self.part(earlier, CloseReason::Left));
             self.contacts.insert(peer, Contact::new(owner, seats));
-            self.room.bridge.post(Report::Met(Meeting { peer, seats, epoch, profile: knock.profile.clone() }));
+            self.room.bridge.post(NetEvent::Met(Meeting { peer, seats, epoch, profile: knock.profile.clone() }));
         }
         self.start_link(peer, line, epoch, Some(&knock));
     }
 
     /// Whether a caller may stay at the door that it came to, and where it should dial next.
-    async fn door_for(&mut self, line: &Line, watches: bool) -> Option<(bool, Directions)> {
+    async fn door_for(&mut self, line: &Line, watches: bool) -> Option<(bool, PeerAddress)> {
         let is_its_door = |door: &Door| door.endpoint.id() == line.endpoint.id();
         if watches {
             let gallery = &mut self.desk.as_mut()?.gallery;
@@ -192,7 +192,7 @@ impl Switchboard {
     fn introduce(&mut self) {
         let fellow = |(&peer, contact): (&Peer, &Contact)| {
             let Contact { owner, seats, ref directions, .. } = *contact;
-            Fellow { peer, owner, seats, directions: directions.clone() }
+            GuestInfo { peer, owner, seats, directions: directions.clone() }
         };
         let fellows = Vec::from_iter(self.players().map(fellow));
         let Some(desk) = &mut self.desk else { return };

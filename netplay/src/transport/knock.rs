@@ -20,7 +20,7 @@ use super::{
     outlet::Outlet,
     spares::MAX_SPARES,
 };
-use crate::wire::{Answer, Directions, Farewell, Knock, Linked};
+use crate::wire::{Answer, PeerAddress, CloseReason, JoinRequest, Linked};
 
 const CHECK_EVERY: Duration = Duration::from_millis(50);
 const ANSWER_TIME: Duration = Duration::from_secs(2);
@@ -98,11 +98,11 @@ pub(super) async fn replace(room: &Arc<Room>, old: &Outlet, target: &Target) -> 
 async fn knock(room: &Room, (endpoint, connection): (Endpoint, Connection)) -> Result<Option<Reply>, Refusal> {
     let reply = tokio::time::timeout(ANSWER_TIME, greet(room, endpoint.clone(), &connection)).await.ok().flatten();
     let reply = match link::farewell_of(&connection) {
-        Some(Farewell::Full) => Some(Err(Refusal::Full)),
-        Some(Farewell::Locked) => Some(Err(Refusal::Locked)),
-        Some(Farewell::Removed) => Some(Err(Refusal::Removed)),
-        Some(Farewell::NoSpectators) => Some(Err(Refusal::NoSpectators)),
-        Some(Farewell::NoSitting) => Some(Err(Refusal::NoSitting)),
+        Some(CloseReason::Full) => Some(Err(Refusal::Full)),
+        Some(CloseReason::Locked) => Some(Err(Refusal::Locked)),
+        Some(CloseReason::Removed) => Some(Err(Refusal::Removed)),
+        Some(CloseReason::NoSpectators) => Some(Err(Refusal::NoSpectators)),
+        Some(CloseReason::NoSitting) => Some(Err(Refusal::NoSitting)),
         _ => reply,
     };
     if !matches!(reply, Some(Ok(Reply::Linked(_)))) {
@@ -120,7 +120,7 @@ async fn greet(room: &Room, endpoint: Endpoint, connection: &Connection) -> Opti
     let (mut send, mut receive) = connection.open_bi().await.ok()?;
     send.write_all(&room.keys.hello(connection, Role::Guest, room.version)?.encode()).await.ok()?;
     let (signature, slot) = (RoomKeys::vouch(&room.identity.key(), connection, Role::Guest)?, room.identity.slot);
-    let knock = Knock { profile: room.profile(), pads, slot, signature, visit, number: knocks.fetch_add(1, Relaxed) };
+    let knock = JoinRequest { profile: room.profile(), pads, slot, signature, visit, number: knocks.fetch_add(1, Relaxed) };
     framing::write(&mut send, &knock).await?;
     let version = room.keys.read_hello(connection, Role::Host, &mut receive).await?;
     if let Some(refusal) = greeting::mismatch(room.version, version) {
@@ -138,7 +138,7 @@ async fn greet(room: &Room, endpoint: Endpoint, connection: &Connection) -> Opti
     })
 }
 
-pub(super) fn target(directions: &Directions) -> Option<Target> {
+pub(super) fn target(directions: &PeerAddress) -> Option<Target> {
     let url = |relay: &Option<String>| relay.as_ref()?.parse().ok();
     let spares = directions.spares.iter().take(MAX_SPARES);
     Some(Target {

@@ -9,7 +9,7 @@ use iroh::endpoint::{Connection, ConnectionError, RecvStream, SendStream, VarInt
 use tokio::{sync::mpsc, task::JoinSet};
 
 use super::{
-    Report,
+    NetEvent,
     bridge::Bridge,
     framing::{self, ReadError},
     limit::RateLimit,
@@ -19,7 +19,7 @@ use super::{
 use crate::{
     Epoch, Peer, Seats,
     session::Arrival,
-    wire::{self, Datagram, Farewell, Message, Packet},
+    wire::{self, Datagram, CloseReason, Message, Packet},
 };
 
 /// A silent link is closed before QUIC gives its paths up at 15 s, since noq 1.6 panics on a connection with none.
@@ -80,18 +80,18 @@ impl Drop for Link {
     }
 }
 
-pub(super) fn close(connection: &Connection, farewell: Farewell) {
-    connection.close(VarInt::from_u32(farewell as u32), b"");
+pub(super) fn close(connection: &Connection, reason: CloseReason) {
+    connection.close(VarInt::from_u32(reason as u32), b"");
 }
 
-/// With no farewell, so the one who dialled does so again.
+/// With no reason, so the one who dialled does so again.
 pub(super) fn hang_up(connection: &Connection) {
     connection.close(VarInt::from_u32(0), b"");
 }
 
-pub(super) fn farewell_of(connection: &Connection) -> Option<Farewell> {
+pub(super) fn farewell_of(connection: &Connection) -> Option<CloseReason> {
     match connection.close_reason()? {
-        ConnectionError::ApplicationClosed(close) => Farewell::from_code(close.error_code.into_inner()),
+        ConnectionError::ApplicationClosed(close) => CloseReason::from_code(close.error_code.into_inner()),
         _ => None,
     }
 }
@@ -125,7 +125,7 @@ impl Work {
             None => {
                 // A peer that retires a link drops its streams first.
                 let _ = tokio::time::timeout(CLOSE_TIME, connection.closed()).await;
-                farewell_of(connection).map_or(Ending::Closed, Ending::Farewell)
+                farewell_of(connection).map_or(Ending::Closed, Ending::CloseReason)
             }
         };
         let _ = self.news.send(News::Ended(peer, epoch, ending)).await;
@@ -140,7 +140,7 @@ impl Work {
         if let Some(Ok(Datagram::Voice(claimed, voice))) = packet.as_ref().map(Datagram::decode)
             && let Some(seat) = self.bridge.routing().pass_on(&self.outlet, claimed, &voice, at)
         {
-            self.bridge.voice_in.push_dropping_oldest(Report::Voice(at, seat, voice));
+            self.bridge.voice_in.push_dropping_oldest(NetEvent::Voice(at, seat, voice));
         }
     }
 
@@ -174,7 +174,7 @@ impl Work {
                 }
             };
             if let Some(arrival) = arrival.filter(|_| !self.is_from_spectator()) {
-                self.bridge.lossy_reports.push_dropping_oldest(Report::Arrival(at, peer, epoch, arrival));
+                self.bridge.lossy_reports.push_dropping_oldest(NetEvent::Arrival(at, peer, epoch, arrival));
             }
         }
     }
@@ -182,7 +182,7 @@ impl Work {
     fn take_pong(&self, at: Instant, number: u16, held_ms: u8) -> Option<Arrival> {
         let (pong, voice_gives_way) = self.outlet.take_pong(at, number, held_ms)?;
         if voice_gives_way && !self.is_from_spectator() {
-            self.bridge.voice_in.push_dropping_oldest(Report::VoiceGivesWay);
+            self.bridge.voice_in.push_dropping_oldest(NetEvent::VoiceGivesWay);
         }
         let age = at - self.outlet.flow().began;
         (age >= HOLE_PUNCHING || !self.outlet.is_relayed()).then_some(pong)
@@ -208,9 +208,9 @@ impl Work {
             // While the frontend is paused, pings must go on being answered, so only this stream waits.
             match wire::decode(&message) {
                 Ok(Message::Control(control)) => {
-                    self.bridge.report(Report::Arrival(at, peer, epoch, Arrival::Control(control))).await
+                    self.bridge.report(NetEvent::Arrival(at, peer, epoch, Arrival::Control(control))).await
                 }
-                Ok(Message::Lobby(lobby)) => self.bridge.report(Report::Lobby(peer, lobby)).await,
+                Ok(Message::Lobby(lobby)) => self.bridge.report(NetEvent::Lobby(peer, lobby)).await,
                 Ok(Message::Fellows(fellows)) => self.news.send(News::Fellows(peer, fellows)).await.ok()?,
                 Ok(Message::Door(directions)) => self.news.send(News::Door(peer, directions)).await.ok()?,
                 Err(_) => return Some("a malformed message"),
@@ -232,7 +232,7 @@ impl Work {
             if now >= route_due && !paused && !self.is_from_spectator() {
                 let relayed = outlet.is_relayed();
                 if was_relayed.replace(relayed) != Some(relayed) {
-                    self.bridge.post(Report::Relayed(outlet.peer, relayed));
+                    self.bridge.post(NetEvent::Relayed(outlet.peer, relayed));
                 }
                 route_due = now + ROUTE_EVERY;
             }

@@ -37,12 +37,12 @@ use std::{
 };
 
 pub use self::{
-    admission::{Admission, MAX_SPECTATORS},
+    admission::{AdmissionRules, MAX_SPECTATORS},
     greeting::{ALPN, RoomKeys},
     invite::{Invite, InviteError},
     presence::{Audience, News, Presence, Status},
-    report::{Meeting, Refusal, Report, Trouble},
-    settings::{Identity, Network, Prepare, Settings, Setup},
+    report::{Meeting, Refusal, NetEvent, Trouble},
+    settings::{Identity, Routes, Prepare, Settings, Setup},
 };
 use self::{
     bridge::{Bridge, Order},
@@ -53,7 +53,7 @@ use self::{
 use crate::{
     FrameCost, Peer, PlayerKey, RoomCode, Seats,
     session::Transmit,
-    wire::{self, Farewell, Lobby, Message, Profile, Version, Voice},
+    wire::{self, CloseReason, Lobby, Message, Profile, Version, Voice},
 };
 
 /// iroh would wait 3 s for an unreachable peer to acknowledge a close.
@@ -61,7 +61,6 @@ const CLOSING_TIME: Duration = Duration::from_millis(100);
 
 /// Which end of a room this is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Role {
     /// Opens it.
     Host,
@@ -72,7 +71,7 @@ pub enum Role {
 }
 
 /// A room to open or join.
-pub struct Plan {
+pub struct RoomPlan {
     /// What to do there.
     pub role: Role,
     /// A host's own seats. A guest asks for as many.
@@ -82,11 +81,11 @@ pub struct Plan {
     /// For a host: others may have the same code, so the room opens only if none of them is hosting.
     pub is_standing: bool,
     /// For a host: who may come in at first.
-    pub admission: Admission,
+    pub admission: AdmissionRules,
     /// For a guest: more ways to the host.
     pub invite: Option<Invite>,
     /// Which routes may be used.
-    pub network: Network,
+    pub network: Routes,
     /// This player. The transport fills in the key, the relays and the frame cost.
     pub profile: Profile,
     /// Only games with the same revision play together.
@@ -113,7 +112,7 @@ impl Room {
     }
 }
 
-/// The frame thread's handle. Dropping it says farewell and joins the thread, in about a tenth of a second.
+/// The frame thread's handle. Dropping it says reason and joins the thread, in about a tenth of a second.
 pub struct Transport {
     bridge: Arc<Bridge>,
     messages: VecDeque<(To, Message)>,
@@ -122,11 +121,11 @@ pub struct Transport {
 }
 
 impl Transport {
-    /// Starts the thread. Anything else that goes wrong comes as a [`Report`].
-    pub fn start(plan: Plan) -> io::Result<Self> {
+    /// Starts the thread. Anything else that goes wrong comes as a [`NetEvent`].
+    pub fn start(plan: RoomPlan) -> io::Result<Self> {
         let bridge = Arc::new(Bridge::new());
         let (working, failing) = (bridge.clone(), bridge.clone());
-        let thread = Thread::spawn(move || run(plan, &working), move |why| failing.report_last(Report::Failed(why)))?;
+        let thread = Thread::spawn(move || run(plan, &working), move |why| failing.report_last(NetEvent::Failed(why)))?;
         Ok(Self { bridge, messages: VecDeque::new(), orders: VecDeque::new(), thread })
     }
 
@@ -136,7 +135,7 @@ impl Transport {
     }
 
     /// The next thing that has happened.
-    pub fn poll(&mut self) -> Option<Report> {
+    pub fn poll(&mut self) -> Option<NetEvent> {
         self.flush();
         self.bridge.next_report()
     }
@@ -176,17 +175,17 @@ impl Transport {
     }
 
     /// For a host: changes who may come in.
-    pub fn admit(&mut self, admission: Admission) {
+    pub fn admit(&mut self, admission: AdmissionRules) {
         self.order(Order::Admit(admission));
     }
 
     /// For a host: closes the link to that machine and frees its seats, with the room still open.
-    pub fn dismiss(&mut self, peer: Peer, farewell: Farewell) {
-        self.order(Order::Dismiss(peer, farewell));
+    pub fn dismiss(&mut self, peer: Peer, reason: CloseReason) {
+        self.order(Order::Dismiss(peer, reason));
     }
 
     /// For a guest who has been elected: opens the room under its code, with these guests in it.
-    pub fn lead(&mut self, guests: Vec<Peer>, admission: Admission) {
+    pub fn lead(&mut self, guests: Vec<Peer>, admission: AdmissionRules) {
         self.order(Order::Lead(guests, admission));
     }
 
@@ -196,9 +195,9 @@ impl Transport {
     }
 
     /// Starts to close everything, without waiting.
-    pub fn close(&self, farewell: Farewell) {
-        // Only the first farewell counts.
-        let _ = self.bridge.closing.try_push(farewell);
+    pub fn close(&self, reason: CloseReason) {
+        // Only the first reason counts.
+        let _ = self.bridge.closing.try_push(reason);
     }
 
     /// Whether the thread has ended, so that a drop would not wait.
@@ -209,7 +208,7 @@ impl Transport {
 
 impl Drop for Transport {
     fn drop(&mut self) {
-        self.close(Farewell::Left);
+        self.close(CloseReason::Left);
     }
 }
 
@@ -218,9 +217,9 @@ fn runtime() -> Result<tokio::runtime::Runtime, String> {
     runtime.map_err(|error| format!("The network can't start: {error}."))
 }
 
-fn run(plan: Plan, bridge: &Arc<Bridge>) -> Result<(), String> {
+fn run(plan: RoomPlan, bridge: &Arc<Bridge>) -> Result<(), String> {
     let Setup { settings, identity, notices } = (plan.prepare)()?;
-    notices.into_iter().for_each(|notice| bridge.report_if_room(Report::Notice(notice)));
+    notices.into_iter().for_each(|notice| bridge.report_if_room(NetEvent::Notice(notice)));
     let route = plan.invite.map(|invite| invite.route);
     let endpoints = Endpoints::new(plan.network, &settings, route.as_ref())?;
     let version = Version { wire: wire::VERSION, emulation: plan.emulation_revision };
@@ -233,14 +232,14 @@ fn run(plan: Plan, bridge: &Arc<Bridge>) -> Result<(), String> {
     let result = runtime.block_on(async {
         let hosting = (plan.role == Role::Host).then_some((plan.seats, plan.is_standing, plan.admission));
         let mut work = Box::pin(switchboard::run(&room, hosting));
-        let farewell = tokio::select! {
+        let reason = tokio::select! {
             biased;
             never = dispatch::run(bridge) => match never {},
             result = &mut work => return result,
-            farewell = bridge.closing.pop() => farewell,
+            reason = bridge.closing.pop() => reason,
         };
         // Before the work is dropped, which would close the links with no reason given.
-        let _ = tokio::time::timeout(CLOSING_TIME, dispatch::say_farewell(bridge, farewell)).await;
+        let _ = tokio::time::timeout(CLOSING_TIME, dispatch::say_farewell(bridge, reason)).await;
         Ok(())
     });
     runtime.shutdown_timeout(CLOSING_TIME);

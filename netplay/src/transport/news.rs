@@ -8,7 +8,7 @@ use iroh::{
 use super::Refusal;
 use crate::{
     Epoch, Peer,
-    wire::{Directions, Farewell, Fellow, Knock, Linked},
+    wire::{PeerAddress, CloseReason, GuestInfo, JoinRequest, Linked},
 };
 
 pub(super) enum News {
@@ -16,14 +16,14 @@ pub(super) enum News {
     /// From the dialler for that machine, or else from the search for the room.
     Reached(Option<Peer>, Reached),
     Ended(Peer, Epoch, Ending),
-    Fellows(Peer, Vec<Fellow>),
-    Door(Peer, Directions),
+    Fellows(Peer, Vec<GuestInfo>),
+    Door(Peer, PeerAddress),
 }
 
 /// A guest who knows the code, speaks this version and holds the key that it names.
 pub(super) struct Caller {
     pub(super) line: Line,
-    pub(super) knock: Knock,
+    pub(super) knock: JoinRequest,
 }
 
 pub(super) type Reached = Result<Box<(Line, Linked)>, Refusal>;
@@ -39,6 +39,6 @@ pub(super) struct Line {
 /// How a link ended.
 pub(super) enum Ending {
     Closed,
-    Farewell(Farewell),
+    CloseReason(CloseReason),
     Violation(&'static str),
 }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use tokio::task::JoinSet;
 
 use super::{
-    CLOSING_TIME, Network, Prepare,
+    CLOSING_TIME, Routes, Prepare,
     bridge::Queue,
     endpoint::{Endpoints, PRESENCE_ALPN, Purpose},
     framing,
@@ -57,7 +57,6 @@ pub struct Audience {
 
 /// What [`Presence`] has found out.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum News {
     /// This friend's status, or none if they are offline.
     Seen(PlayerKey, Option<Status>),
@@ -78,7 +77,7 @@ pub struct Presence {
 
 impl Presence {
     /// Starts the thread, with no friends yet.
-    pub fn start(network: Network, prepare: Prepare) -> io::Result<Self> {
+    pub fn start(network: Routes, prepare: Prepare) -> io::Result<Self> {
         let shared = Arc::new(Shared { audience: Queue::new(1), news: Queue::new(256) });
         let (working, failing) = (shared.clone(), shared.clone());
         let fail = move |why| failing.news.push_dropping_oldest(News::Notice(why));
@@ -108,7 +107,7 @@ impl Drop for Presence {
     }
 }
 
-fn run(network: Network, prepare: Prepare, shared: &Shared) -> Result<(), String> {
+fn run(network: Routes, prepare: Prepare, shared: &Shared) -> Result<(), String> {
     let setup = prepare()?;
     setup.notices.into_iter().for_each(|notice| shared.news.push_dropping_oldest(News::Notice(notice)));
     let endpoints = Endpoints::new(network, &setup.settings, None)?;

@@ -7,7 +7,7 @@ use url::Url;
 
 /// The player's choice of routes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Network {
+pub enum Routes {
     /// Every route: mDNS, lookup, hole punching and relays.
     Internet,
     /// mDNS, and nothing beyond the local network.
@@ -18,7 +18,6 @@ pub enum Network {
 
 /// What a player can set beyond that. The default needs no set-up.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Settings {
     /// Instead of the public relays.
     pub relays: Option<Vec<Url>>,

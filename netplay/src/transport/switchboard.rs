@@ -9,7 +9,7 @@ use iroh::SecretKey;
 use tokio::{sync::mpsc, task::JoinSet};
 
 use super::{
-    Admission, Refusal, Report, Role, Room, RoomKeys,
+    AdmissionRules, Refusal, NetEvent, Role, Room, RoomKeys,
     admission::Owner,
     bridge::Order,
     desk::Desk,
@@ -24,7 +24,7 @@ use super::{
 use crate::{
     Epoch, Peer, PlayerKey, Seats,
     session::Arrival,
-    wire::{self, Answer, Directions, Farewell, Fellow, Knock, Linked},
+    wire::{self, Answer, PeerAddress, CloseReason, GuestInfo, JoinRequest, Linked},
 };
 
 const CHECK_EVERY: Duration = Duration::from_millis(100);
@@ -34,14 +34,14 @@ const MAX_DIRECTIONS_LEN: usize = 2 << 10;
 pub(super) struct Contact {
     pub(super) owner: Owner,
     pub(super) seats: Seats,
-    pub(super) directions: Option<Directions>,
+    pub(super) directions: Option<PeerAddress>,
     /// It stays after it has ended, to tell how long the silence has been.
     pub(super) link: Option<Link>,
     /// The visit and number of its knock, if that is how the link came.
     knock: Option<(u64, u32)>,
     pub(super) dialler: Option<JoinSet<()>>,
     /// The last list that it sent, which counts once it is known to be the host.
-    pub(super) fellows: Option<Vec<Fellow>>,
+    pub(super) fellows: Option<Vec<GuestInfo>>,
     /// It has been told the latest list of fellows, or the latest directions to this machine.
     pub(super) is_informed: bool,
 }
@@ -60,12 +60,12 @@ impl Contact {
     }
 
     /// A delayed knock must not displace a newer link.
-    pub(super) fn is_outdated(&self, knock: &Knock) -> bool {
+    pub(super) fn is_outdated(&self, knock: &JoinRequest) -> bool {
         self.knock.is_some_and(|(visit, number)| visit == knock.visit && number >= knock.number)
     }
 
     /// Its dialler starts again with the new directions.
-    pub(super) fn redirect(&mut self, directions: Option<Directions>) {
+    pub(super) fn redirect(&mut self, directions: Option<PeerAddress>) {
         if directions.as_ref().is_some_and(is_plausible) && self.directions != directions {
             (self.directions, self.dialler) = (directions, None);
         }
@@ -88,7 +88,7 @@ pub(super) struct Switchboard {
     /// The last is the one that callers are sent to. Earlier ones stay while a link uses them.
     pub(super) doors: Vec<Door>,
     pub(super) spares: Spares,
-    pub(super) told_door: Option<Directions>,
+    pub(super) told_door: Option<PeerAddress>,
     pub(super) search: Option<JoinSet<()>>,
     /// The players who could have taken the room over.
     pub(super) heirs: Vec<PlayerKey>,
@@ -97,7 +97,7 @@ pub(super) struct Switchboard {
 
 /// Returns once there is nothing more to try, and has reported why. A host gives its seats, whether its code is a
 /// standing one, and its rules.
-pub(super) async fn run(room: &Arc<Room>, hosting: Option<(Seats, bool, Admission)>) -> Result<(), String> {
+pub(super) async fn run(room: &Arc<Room>, hosting: Option<(Seats, bool, AdmissionRules)>) -> Result<(), String> {
     let (news, mut inbox) = mpsc::channel(16);
     let (me, contacts, doors, heirs, epoch) = Default::default();
     let (spares, host, desk, told_door, search) = (Spares::new(room.endpoints.relay_urls()), None, None, None, None);
@@ -117,7 +117,7 @@ pub(super) async fn run(room: &Arc<Room>, hosting: Option<(Seats, bool, Admissio
     };
     match hosting {
         Some((_, true, _)) if dial::has_rival(room).await => {
-            room.bridge.report(Report::Refused(Refusal::CodeInUse)).await;
+            room.bridge.report(NetEvent::Refused(Refusal::CodeInUse)).await;
             return Ok(());
         }
         Some((seats, _, admission)) => board.open_room(seats, admission).await?,
@@ -131,7 +131,7 @@ pub(super) async fn run(room: &Arc<Room>, hosting: Option<(Seats, bool, Admissio
             order = room.bridge.orders.pop() => board.obey(order),
             Some(news) = inbox.recv() => {
                 if let Err(refusal) = board.hear(news).await {
-                    room.bridge.report(Report::Refused(refusal)).await;
+                    room.bridge.report(NetEvent::Refused(refusal)).await;
                     return Ok(());
                 }
             }
@@ -146,7 +146,7 @@ pub(super) async fn run(room: &Arc<Room>, hosting: Option<(Seats, bool, Admissio
     }
 }
 
-fn is_plausible(directions: &Directions) -> bool {
+fn is_plausible(directions: &PeerAddress) -> bool {
     let is_short = directions.addresses.len() <= MAX_ADDRESSES && directions.spares.len() <= MAX_SPARES;
     is_short && wire::encode(directions).len() <= MAX_DIRECTIONS_LEN
 }
@@ -155,7 +155,7 @@ impl Switchboard {
     fn obey(&mut self, order: Order) {
         match order {
             Order::Admit(admission) => self.admit(admission),
-            Order::Dismiss(peer, farewell) => self.dismiss(peer, farewell),
+            Order::Dismiss(peer, reason) => self.dismiss(peer, reason),
             Order::Lead(guests, admission) => self.lead(&guests, admission),
             Order::Follow(host) => self.follow(host),
         }
@@ -191,12 +191,12 @@ impl Switchboard {
         let Some(contact) = self.contacts.get(&peer) else { return };
         let Some(link) = contact.link.as_ref().filter(|link| link.outlet.epoch == epoch) else { return };
         match ending {
-            Ending::Farewell(farewell) => self.part(peer, farewell),
+            Ending::CloseReason(reason) => self.part(peer, reason),
             Ending::Violation(what) if self.desk.is_some() || self.is_host(peer) => {
-                self.room.bridge.post(Report::Violation(peer, what));
+                self.room.bridge.post(NetEvent::Violation(peer, what));
             }
             // A spectator has no seat to keep. If it comes back, it does so as a newcomer.
-            Ending::Closed if contact.seats.is_empty() => self.part(peer, Farewell::TimedOut),
+            Ending::Closed if contact.seats.is_empty() => self.part(peer, CloseReason::TimedOut),
             _ => {
                 link::hang_up(&link.outlet.connection);
                 self.room.bridge.post_link(peer, epoch, Arrival::Closed);
@@ -211,9 +211,9 @@ impl Switchboard {
         })
     }
 
-    pub(super) fn part(&mut self, peer: Peer, farewell: Farewell) {
+    pub(super) fn part(&mut self, peer: Peer, reason: CloseReason) {
         self.forget(peer);
-        self.room.bridge.post(Report::Parted(peer, farewell));
+        self.room.bridge.post(NetEvent::Parted(peer, reason));
     }
 
     pub(super) async fn ensure_door(&mut self) -> Result<(), String> {
@@ -223,7 +223,7 @@ impl Switchboard {
         Ok(())
     }
 
-    pub(super) fn directions(&self) -> Option<Directions> {
+    pub(super) fn directions(&self) -> Option<PeerAddress> {
         Some(self.doors.last()?.directions(self.spares.directions()))
     }
 
@@ -232,7 +232,7 @@ impl Switchboard {
         &mut self,
         line: &mut Line,
         caller: (Peer, Seats),
-        directions: Directions,
+        directions: PeerAddress,
     ) -> Option<Epoch> {
         self.epoch.0 += 1;
         let signature = RoomKeys::vouch(&self.room.identity.key(), &line.connection, Role::Host)?;
@@ -244,7 +244,7 @@ impl Switchboard {
     }
 
     /// `knock` is the peer's, unless this machine dialled.
-    pub(super) fn start_link(&mut self, peer: Peer, line: Line, epoch: Epoch, knock: Option<&Knock>) {
+    pub(super) fn start_link(&mut self, peer: Peer, line: Line, epoch: Epoch, knock: Option<&JoinRequest>) {
         let Some(contact) = self.contacts.get_mut(&peer) else { return };
         contact.retire_link();
         contact.link = Some(Link::start(line, (peer, contact.seats), epoch, &self.room.bridge, self.news.clone()));

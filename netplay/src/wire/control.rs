@@ -41,7 +41,7 @@ pub enum Control {
     Late { delay: u8 },
     /// Host: the game is held for the guests in these seats.
     Away { paused: Seats, lost: Seats },
-    /// Guest, to the other guests: the host has said farewell.
+    /// Guest, to the other guests: the host has said reason.
     HostLeft,
     /// Guest, to the heir: lead the match.
     Vote(Vote),

@@ -53,14 +53,14 @@ pub struct Profile {
     /// The relays that they use, where a friend can find them later.
     pub relays: Vec<String>,
     /// Their game.
-    pub game: Edition,
+    pub game: GameInfo,
     /// What one frame costs their machine.
     pub frame_cost: FrameCost,
 }
 
 /// One revision of a game.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Edition {
+pub struct GameInfo {
     /// Only players with the same one play together.
     pub id: [u8; 16],
     /// What the player's file is called.
@@ -68,12 +68,12 @@ pub struct Edition {
     /// The region that it was made for.
     pub region: Name,
     /// Short hashes of its parts, most of which a close revision shares.
-    pub likeness: Vec<u16>,
+    pub chunk_hashes: Vec<u16>,
 }
 
 /// A request for a link: a guest's to its host, or to an earlier guest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Knock {
+pub struct JoinRequest {
     /// Who is asking.
     pub profile: Profile,
     /// How many seats it wants. A spectator wants none.
@@ -88,14 +88,14 @@ pub struct Knock {
     pub number: u32,
 }
 
-/// The host's reply to a [`Knock`]. A refusal is a [`Farewell`] instead.
+/// The host's reply to a [`JoinRequest`]. A refusal is a [`CloseReason`] instead.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant, reason = "a link has only one")]
 pub enum Answer {
     /// From the rendezvous endpoint, whose key anyone with the code has: knock at the host's own.
-    GoTo(Directions),
+    GoTo(PeerAddress),
     /// The host is playing this game.
-    DifferentGame(Edition),
+    DifferentGame(GameInfo),
     /// This connection is now the link.
     Linked(Linked),
 }
@@ -113,17 +113,17 @@ pub struct Linked {
     pub hosts: bool,
     /// Its profile.
     pub profile: Profile,
-    /// As in a [`Knock`].
+    /// As in a [`JoinRequest`].
     pub slot: u8,
-    /// As in a [`Knock`].
+    /// As in a [`JoinRequest`].
     pub signature: Vec<u8>,
     /// Where to redial.
-    pub directions: Directions,
+    pub directions: PeerAddress,
 }
 
 /// A guest, as the host introduces it to the others.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fellow {
+pub struct GuestInfo {
     /// Its number. Of two guests, the later one dials.
     pub peer: Peer,
     /// Its lasting key and its slot.
@@ -131,12 +131,12 @@ pub struct Fellow {
     /// Its seats.
     pub seats: Seats,
     /// Where to dial it. A spectator is never told.
-    pub directions: Option<Directions>,
+    pub directions: Option<PeerAddress>,
 }
 
 /// Where a player is. Every later link is pinned to these keys.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Directions {
+pub struct PeerAddress {
     /// The public key of the endpoint that it plays on.
     pub endpoint: [u8; 32],
     /// Its direct addresses; none if it hides them.
@@ -149,8 +149,7 @@ pub struct Directions {
 
 /// Why a player closes a connection for good. It travels as QUIC's close code, which needs no stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Farewell {
+pub enum CloseReason {
     /// The player chose to go.
     Left = 1,
     /// Every seat is taken.
@@ -175,12 +174,12 @@ pub enum Farewell {
     NoSitting = 11,
 }
 
-impl Farewell {
+impl CloseReason {
     /// Any other code means only that the connection is over, and the guest redials.
     pub fn from_code(code: u64) -> Option<Self> {
-        use Farewell::*;
+        use CloseReason::*;
         let all =
             [Left, Full, Violation, Desyncs, TimedOut, Fault, Locked, Removed, ChangingGame, NoSpectators, NoSitting];
-        all.into_iter().find(|&farewell| farewell as u64 == code)
+        all.into_iter().find(|&reason| reason as u64 == code)
     }
 }

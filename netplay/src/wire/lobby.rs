@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Control, Directions, Fellow};
+use super::{Control, PeerAddress, GuestInfo};
 use crate::{FrameCost, Line, Name, Peer, PlayerKey, Seats, Wiring};
 
 /// Anything on a link's reliable stream, once the greeting is over.
@@ -13,16 +13,16 @@ pub enum Message {
     /// For the room screen.
     Lobby(Lobby),
     /// Host, for the transport: every guest.
-    Fellows(Vec<Fellow>),
+    Fellows(Vec<GuestInfo>),
     /// Any player, for the transport: where the others can dial it.
-    Door(Directions),
+    Door(PeerAddress),
 }
 
 /// A card and a roster are whole states, sent again on every new link. A line may die with its link.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lobby {
     /// Guest: this is me now.
-    Card(Card),
+    PlayerStatus(PlayerStatus),
     /// Host: this is the room now.
     Roster(Roster),
     /// Something to show the others. The host passes it on, and says whose it is.
@@ -31,7 +31,7 @@ pub enum Lobby {
 
 /// What a player says of themselves.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Card {
+pub struct PlayerStatus {
     /// What to call them.
     pub name: Name,
     /// They are ready for the start that follows this many, so a start leaves no one ready for the next.
@@ -84,5 +84,5 @@ pub struct Member {
     /// As in a [`super::Profile`].
     pub relays: Vec<String>,
     /// As they last sent it.
-    pub card: Card,
+    pub status: PlayerStatus,
 }

@@ -12,12 +12,14 @@ pub(crate) use datagram::MAX_RUN;
 #[cfg(feature = "voice")]
 pub(crate) use datagram::MAX_VOICE;
 pub use datagram::{Datagram, Inputs, Packet, Run, Voice};
-pub use handshake::{Answer, Directions, Edition, Farewell, Fellow, Hello, Knock, Linked, Profile, Version};
-pub use lobby::{Card, Lobby, Member, Message, Roster, Spectators};
+pub use handshake::{Answer, PeerAddress, GameInfo, CloseReason, GuestInfo, Hello, JoinRequest, Linked, Profile, Version};
+pub use lobby::{PlayerStatus, Lobby, Member, Message, Roster, Spectators};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Goes up with any change to a message after the [`Hello`]. Only equal versions play together.
 pub const VERSION: u16 = 2;
+/// The most bytes in a packed state, and in a command, which may carry one. Both travel in chunks.
+pub const MAX_STATE_LEN: usize = 64 << 20;
 /// The most bytes in a control message. It has room for two packed states.
 pub(crate) const MAX_MESSAGE: usize = 512 << 10;
 

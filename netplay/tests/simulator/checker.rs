@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use contra_netplay::{
     Frame, Pad,
     session::{Event, Step},
-    wire::Farewell,
+    wire::CloseReason,
 };
 
 use crate::{
@@ -51,7 +51,7 @@ impl World {
             return Err(format!("a spectator saw what no one played on {frame:?}"));
         }
         let is_fault = |event: &&Event| {
-            matches!(event, Event::Desync(_) | Event::Strayed | Event::Ended { farewell: Farewell::Violation, .. })
+            matches!(event, Event::Desync(_) | Event::SpectatorDesync | Event::Ended { reason: CloseReason::Violation, .. })
         };
         let fault = self.machines.iter().flat_map(|machine| &machine.events).find(is_fault);
         fault.map_or(Ok(()), |event| Err(format!("{event:?}")))

@@ -4,7 +4,7 @@ use contra_netplay::{
     Frame, MatchId, Pad, Peer, Seats, Wiring,
     session::{Arrival, Event, Session},
     wire::{
-        self, Change, Control, Datagram, Decision, Farewell, Feed, Occupant, Packet, Span, Standing, Sync, Vote,
+        self, Change, Control, Datagram, Decision, CloseReason, Feed, Occupant, Packet, Span, Standing, Sync, Vote,
         Welcome,
     },
 };
@@ -23,7 +23,7 @@ fn complaint(victim: usize, message: impl Fn(Frame) -> Control) -> Option<String
         world.inject((1 - victim, victim), Arrival::Control(message(confirmed)));
     }
     world.play(ms(20)).machines[victim].events.iter().find_map(|event| match event {
-        Event::Ended { farewell: Farewell::Violation, detail } => Some(detail.clone()),
+        Event::Ended { reason: CloseReason::Violation, detail } => Some(detail.clone()),
         _ => None,
     })
 }

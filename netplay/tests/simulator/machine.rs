@@ -117,7 +117,7 @@ impl Machine {
             (Mail::Arrival(from, epoch, arrival), Some(session)) => {
                 session.handle(at, (from, epoch), *arrival, &mut self.game)
             }
-            (Mail::Parted(peer), Some(session)) => session.part(at, peer),
+            (Mail::Parted(peer), Some(session)) => session.remove_peer(at, peer),
             (_, None) => {}
         }
     }

@@ -46,7 +46,7 @@ impl World {
         self
     }
 
-    /// Each farewell is one packet.
+    /// Each reason is one packet.
     pub(crate) fn leave(&mut self, who: usize) -> &mut Self {
         for other in Vec::from_iter(self.boards[who].contacts.keys().copied()) {
             if !self.is_silent((other, who)) && self.can_reach(who, other) && !self.dice.random_bool(self.link.loss) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use contra_netplay::{
     FrameCost,
     session::{Arrival, Config, Culprit, Event, HoldReason, Step},
-    wire::Farewell,
+    wire::CloseReason,
 };
 
 use crate::{
@@ -33,7 +33,7 @@ impl World {
         self.machines[who]
             .steps
             .iter()
-            .map(|step| if let Step::Advanced { replayed } = step { (*replayed).into() } else { 0 })
+            .map(|step| if let Step::Advanced { resimulated } = step { (*replayed).into() } else { 0 })
             .sum()
     }
 
@@ -160,7 +160,7 @@ fn blackouts_of_300_ms_cause_no_hold_even_with_late_replays() {
     let held_for = |reason| {
         world.machines.iter().flat_map(|machine| &machine.steps).filter(|step| **step == Step::Held(reason)).count()
     };
-    assert_eq!((held_for(HoldReason::Input), held_for(HoldReason::Replay)), (0, 0));
+    assert_eq!((held_for(HoldReason::Input), held_for(HoldReason::Resimulation)), (0, 0));
     assert!(held_for(HoldReason::ClockSync) <= 1, "levelling the two clocks takes one hold at most");
     assert_eq!(world.delays(), [0, 0]);
 }
@@ -211,7 +211,7 @@ fn a_desync_is_repaired_within_a_second_and_the_third_ends_the_match() {
         assert_ne!(desync.host_hash, desync.guest_hash);
     }
     world.converges().unwrap();
-    let ended = Event::Ended { farewell: Farewell::Desyncs, detail: String::new() };
+    let ended = Event::Ended { reason: CloseReason::Desyncs, detail: String::new() };
     world.play(secs(60)).corrupt_guest().play(secs(5)).corrupt_guest().play(secs(5)).kept_every_press().unwrap();
     assert!(!world.machines[HOST].events.contains(&ended));
     assert!(world.corrupt_guest().play(secs(2)).machines[HOST].events.contains(&ended));
@@ -234,7 +234,7 @@ fn a_paused_guest_keeps_the_seat_for_an_hour_and_the_host_may_play_on_after_ten_
 
 #[test]
 fn a_seat_is_kept_for_two_minutes() {
-    let timed_out = Event::Ended { farewell: Farewell::TimedOut, detail: String::new() };
+    let timed_out = Event::Ended { reason: CloseReason::TimedOut, detail: String::new() };
     let mut world = settled(Link::GATE, ROLLBACK, 10);
     world.cut(secs(119)).play(secs(1)).converges().unwrap();
     world.verdict().unwrap();

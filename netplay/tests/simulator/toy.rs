@@ -80,14 +80,14 @@ impl Toy {
 }
 
 impl Game for Toy {
-    fn advance(&mut self, input: &Input) {
+    fn advance(&mut self, input: &Input, _: contra_netplay::session::Visibility) {
         let is_exact = self.exact_to == self.frame;
         self.ring[self.frame.slot(KEPT_STATES)].input = input.clone();
         self.frame = self.frame + 1;
         self.work_on_replay(is_exact.into());
     }
 
-    fn replay(&mut self, from: Frame, inputs: &[Input]) {
+    fn resimulate(&mut self, from: Frame, inputs: &[Input]) {
         assert!(from + inputs.len() as u32 >= self.frame, "a replay must reach the current frame");
         (self.frame, self.exact_to, self.replays) =
             (from + inputs.len() as u32, self.exact_to.min(from), self.replays + 1);

@@ -12,7 +12,7 @@ use contra_netplay::{
     Seats,
     session::{Arrival, Transmit},
     transport::{self, Identity, MAX_SPECTATORS, Plan, Report, Role, Settings, Transport},
-    wire::{Control, Edition, Profile, Standing},
+    wire::{Control, GameInfo, Profile, Standing},
 };
 use contra_tests::{
     games::WITNESS,
@@ -36,7 +36,7 @@ impl Onlooker {
     fn start(host: SocketAddr) -> Self {
         let mut settings = Settings::default();
         (settings.bind, settings.host_address) = (Some(([127, 0, 0, 1], 0).into()), Some(host));
-        let game = Edition { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..Edition::default() };
+        let game = GameInfo { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..GameInfo::default() };
         let (name, key, relays, frame_cost, admission) = Default::default();
         let plan = Plan {
             role: Role::Spectator,

@@ -7,7 +7,7 @@ use contra_netplay::{
     Frame, MatchId, Wiring,
     transport::{ALPN, Role, RoomKeys},
     wire::{
-        self, Change, Control, Decision, Farewell, Hello, Lobby, Message, Occupant, Roster, Standing, Sync, Welcome,
+        self, Change, Control, Decision, CloseReason, Hello, Lobby, Message, Occupant, Roster, Standing, Sync, Welcome,
     },
 };
 use contra_tests::{
@@ -105,7 +105,7 @@ fn a_seated_guest_who_breaks_the_protocol_is_dropped_with_the_cause() {
     for (cause, attack) in attacks {
         let (mut line, welcome) = peer.take_seat(directions);
         attack(&mut line, &welcome);
-        assert_eq!(line.farewell(), Some(Farewell::Violation), "{cause}");
+        assert_eq!(line.reason(), Some(CloseReason::Violation), "{cause}");
         let dropped = pair.host.wait_to_hear(&format!("Mal was dropped for sending {cause}. The room is still open."));
         assert!(dropped.resources.resident_kib < before + (64 << 10));
     }
@@ -175,7 +175,7 @@ fn a_host_who_sends_a_forged_state_is_dropped_and_the_guests_game_goes_on() {
             frame: Frame(5),
             change: Change::Command(wire::encode(&(1u8, forged))),
         }));
-        assert_eq!(line.farewell(), Some(Farewell::Violation));
+        assert_eq!(line.reason(), Some(CloseReason::Violation));
         let told = guest.wait_to_hear(&format!("it is damaged ({part}). Back to your own game."));
         guest.wait(|view| view.frame() > told.frame() + 10);
     }
@@ -192,7 +192,7 @@ fn a_guest_who_offers_a_forged_state_is_dropped() {
         lineage: welcome.lineage,
         standing: Standing::PlayedOn(forged_states().remove(0).0),
     });
-    assert_eq!(line.farewell(), Some(Farewell::Violation));
+    assert_eq!(line.reason(), Some(CloseReason::Violation));
     host.wait_to_hear("a bad state: it is damaged (CPU clock)");
 }
 

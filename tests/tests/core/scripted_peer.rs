@@ -7,7 +7,7 @@ use contra_netplay::{
     Epoch, FrameCost, PlayerKey, Seats,
     transport::{ALPN, Role, RoomKeys},
     wire::{
-        self, Answer, Control, Directions, Edition, Farewell, Hello, Knock, Linked, Message, Profile, Standing,
+        self, Answer, Control, PeerAddress, GameInfo, CloseReason, Hello, JoinRequest, Linked, Message, Profile, Standing,
         Version, Welcome,
     },
 };
@@ -74,7 +74,7 @@ impl Peer {
             name: "@".to_owned().into(),
             key: PlayerKey(*identity().public().as_bytes()),
             relays: Vec::new(),
-            game: Edition { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..Edition::default() },
+            game: GameInfo { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..GameInfo::default() },
             frame_cost: FrameCost { shown: Duration::MAX, hidden: Duration::MAX },
         }
     }
@@ -100,7 +100,7 @@ impl Peer {
         line.trade_hellos(Role::Guest, VERSION).unwrap();
         let role = if forges_signature { Role::Host } else { Role::Guest };
         let signature = RoomKeys::vouch(&identity(), &line.connection, role).unwrap();
-        let knock = wire::encode(&Knock {
+        let knock = wire::encode(&JoinRequest {
             profile: self.profile(),
             pads: self.pads,
             slot: 0,
@@ -156,22 +156,22 @@ impl Peer {
     pub(crate) fn answer_with_version(&self, address: SocketAddr, version: Version) {
         let mut line = self.accept(address);
         line.trade_hellos(Role::Host, version);
-        line.farewell();
+        line.reason();
     }
 
     /// Plays the host for a guest who is looking at `address`.
     pub(crate) fn host(&self, address: SocketAddr) -> Line<'_> {
         let mut line = self.accept(address);
         let key = *self.keys.rendezvous.public().as_bytes();
-        let directions = Directions { endpoint: key, spares: Vec::new(), addresses: vec![address], relay: None };
+        let directions = PeerAddress { endpoint: key, spares: Vec::new(), addresses: vec![address], relay: None };
         line.trade_hellos(Role::Host, VERSION).unwrap();
-        line.read::<Knock>().unwrap();
+        line.read::<JoinRequest>().unwrap();
         line.write(&Answer::GoTo(directions.clone()));
         let connection = self.wait(async { line._endpoint.accept().await.unwrap().await.unwrap() });
         (line.send, line.receive) = self.wait(connection.accept_bi()).unwrap();
         line.connection = connection;
         line.trade_hellos(Role::Host, VERSION).unwrap();
-        line.read::<Knock>().unwrap();
+        line.read::<JoinRequest>().unwrap();
         let signature = RoomKeys::vouch(&identity(), &line.connection, Role::Host).unwrap();
         let [answerer, caller] = [0, 1].map(|seat| (contra_netplay::Peer(seat), Seats::from(1 << seat)));
         let (epoch, profile) = (line.epoch, self.profile());
@@ -228,9 +228,9 @@ impl Line<'_> {
     }
 
     /// Waits for the core to hang up.
-    pub(crate) fn farewell(&self) -> Option<Farewell> {
+    pub(crate) fn reason(&self) -> Option<CloseReason> {
         match self.peer.wait(self.connection.closed()) {
-            ConnectionError::ApplicationClosed(close) => Farewell::from_code(close.error_code.into_inner()),
+            ConnectionError::ApplicationClosed(close) => CloseReason::from_code(close.error_code.into_inner()),
             _ => None,
         }
     }

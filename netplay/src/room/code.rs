@@ -11,7 +11,6 @@ pub struct RoomCode(pub(crate) [u8; LEN]);
 
 /// Text that is not a whole code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum CodeError {
     /// No symbol at all.
     #[error("the code is blank")]
@@ -39,10 +38,9 @@ impl RoomCode {
         }
     }
 
-    /// A code that no one can guess.
-    #[cfg(feature = "transport")]
-    pub fn random() -> Self {
-        Self(rand::random::<[u8; LEN]>().map(|byte| SYMBOLS[usize::from(byte) % SYMBOLS.len()]))
+    /// A code that no one can guess, given bytes that no one can.
+    pub fn from_random_bytes(bytes: [u8; LEN]) -> Self {
+        Self(bytes.map(|byte| SYMBOLS[usize::from(byte) % SYMBOLS.len()]))
     }
 }
 

@@ -1,28 +1,29 @@
 //! What a transport tells the frame thread.
 
-use std::time::Instant;
+use std::net::SocketAddr;
 
-use super::Invite;
+use web_time::Instant;
+
+use super::{FriendStatus, Invite};
 use crate::{
-    Epoch, Peer, Seat, Seats,
+    Epoch, Peer, PlayerKey, Seat, Seats,
     session::Arrival,
-    wire::{Edition, Farewell, Lobby, Profile, Voice},
+    wire::{GameInfo, CloseReason, Lobby, Profile, Voice},
 };
 
 /// Something that has happened.
 #[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
-#[non_exhaustive]
-pub enum Report {
+pub enum NetEvent {
     /// The host's room is open.
     Opened,
     /// The host's invite, and again whenever the way to the host changes.
     Invite(Invite),
-    /// A message for the player from [`super::Prepare`].
-    Notice(String),
+    /// Reading the player's settings or identity has given this message, which is already worded for the player.
+    SetupMessage(String),
     /// Something is in the way. The transport keeps trying.
     Trouble(Trouble),
     /// For a host: a newcomer has linked. Its later links are arrivals.
-    Met(Meeting),
+    PeerAdded(Meeting),
     /// This machine has linked to a host, and has this number and these seats. Any earlier room's match is over.
     Joined(Meeting, Peer, Seats),
     /// For the session, with the time at which it came off the network.
@@ -36,15 +37,36 @@ pub enum Report {
     /// The link to that machine now goes through a relay, or no longer does.
     Relayed(Peer, bool),
     /// That machine has gone for good.
-    Parted(Peer, Farewell),
+    PeerLeft(Peer, CloseReason),
     /// That machine has sent this, and should be dismissed.
     Violation(Peer, &'static str),
     /// The host won't have this guest, who has stopped trying.
     Refused(Refusal),
     /// The host has refused a guest who knew the code.
     TurnedAway(Refusal),
-    /// The transport has stopped, for this reason.
-    Failed(String),
+    /// The room is over, and must still be closed.
+    Failed(NetFailure),
+    /// This friend's status, or none if they are offline.
+    FriendSeen(PlayerKey, Option<FriendStatus>),
+    /// Presence has stopped, until it is hidden and shown again.
+    PresenceFailed(NetFailure),
+}
+
+/// Why a network can't go on. The player's crate has the words for each.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NetFailure {
+    /// The player's settings or identity can't be used. The message is already worded for the player.
+    Setup(String),
+    /// The player allows only relays, and their settings list none.
+    NoRelayAllowed,
+    /// The certificate in the player's settings is not a whole one in PEM.
+    BadCertificate,
+    /// No socket can be opened: on the address in the player's settings, if they name one. It comes with the system's error.
+    CantListen(Option<SocketAddr>, String),
+    /// The system has refused a thread or a runtime, with this error.
+    CantStart(String),
+    /// The network code has panicked.
+    Panicked,
 }
 
 /// The first link to another machine.
@@ -61,7 +83,6 @@ pub struct Meeting {
 
 /// What may be keeping two players apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Trouble {
     /// This machine has no address.
     NoNetwork,
@@ -75,7 +96,6 @@ pub enum Trouble {
 
 /// Why two players can't play together.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Refusal {
     /// Every seat is taken.
     Full,
@@ -90,7 +110,7 @@ pub enum Refusal {
     /// Another host has a room open with this code.
     CodeInUse,
     /// The other player has this game.
-    DifferentGame(Edition),
+    DifferentGame(GameInfo),
     /// The other player must update.
     TheirsIsOlder,
     /// This player must update.

@@ -2,7 +2,7 @@
 
 use crate::{
     PlayerKey, Seats,
-    wire::{Farewell, Spectators},
+    wire::{CloseReason, Spectators},
 };
 
 /// What one home uplink carries beside the players. `docs/performance.md` has the sum.
@@ -10,11 +10,11 @@ pub const MAX_SPECTATORS: usize = 32;
 const MAX_REMEMBERED: usize = 256;
 
 /// A lasting key and a slot. They own a seat.
-pub(super) type Owner = (PlayerKey, u8);
+pub type Owner = (PlayerKey, u8);
 
 /// A host's rules for newcomers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Admission {
+pub struct AdmissionRules {
     /// Every seat in the room.
     pub seats: Seats,
     /// No one gets in, unless seats are kept for them.
@@ -26,12 +26,12 @@ pub struct Admission {
 }
 
 #[derive(Default)]
-pub(super) struct Usher {
-    pub(super) admission: Admission,
+pub struct Admission {
+    pub admission: AdmissionRules,
     removed: Vec<Owner>,
     watched: Vec<Owner>,
     /// Those who were in the match under the last host. They get their seats back if those are still free.
-    pub(super) former: Vec<(Owner, Seats)>,
+    pub former: Vec<(Owner, Seats)>,
 }
 
 fn remember(list: &mut Vec<Owner>, owner: Owner) {
@@ -40,18 +40,18 @@ fn remember(list: &mut Vec<Owner>, owner: Owner) {
     }
 }
 
-impl Usher {
-    pub(super) fn note_removed(&mut self, owner: Owner) {
+impl Admission {
+    pub fn note_removed(&mut self, owner: Owner) {
         remember(&mut self.removed, owner);
     }
 
-    pub(super) fn note_watching(&mut self, owner: Owner) {
+    pub fn note_watching(&mut self, owner: Owner) {
         remember(&mut self.watched, owner);
     }
 
     /// The seats for a newcomer with that many pads. It gets fewer if fewer are free.
-    pub(super) fn seat(&self, owner: Owner, pads: usize, taken: Seats, watching: usize) -> Result<Seats, Farewell> {
-        let Admission { seats, is_locked, expected, spectators } = &self.admission;
+    pub fn seat(&self, owner: Owner, pads: usize, taken: Seats, watching: usize) -> Result<Seats, CloseReason> {
+        let AdmissionRules { seats, is_locked, expected, spectators } = &self.admission;
         let kept = |is_own: bool| {
             let kept = expected.iter().filter(|(key, _)| (*key == owner.0) == is_own);
             kept.fold(Seats::NONE, |all, (_, seats)| all | *seats)
@@ -60,13 +60,13 @@ impl Usher {
         let (free, is_stranger) = (*seats - taken - kept(false), own.is_empty());
         let has_watched = self.watched.contains(&owner);
         match pads {
-            _ if self.removed.contains(&owner) => Err(Farewell::Removed),
-            0 if spectators.are_shut_out => Err(Farewell::NoSpectators),
+            _ if self.removed.contains(&owner) => Err(CloseReason::Removed),
+            0 if spectators.are_shut_out => Err(CloseReason::NoSpectators),
             // A spectator whose link was cut comes back as a newcomer.
-            _ if is_stranger && *is_locked && !(has_watched && pads == 0) => Err(Farewell::Locked),
-            1.. if is_stranger && has_watched && !spectators.may_sit => Err(Farewell::NoSitting),
+            _ if is_stranger && *is_locked && !(has_watched && pads == 0) => Err(CloseReason::Locked),
+            1.. if is_stranger && has_watched && !spectators.may_sit => Err(CloseReason::NoSitting),
             0 if watching < MAX_SPECTATORS => Ok(Seats::NONE),
-            _ if pads == 0 || free.is_empty() => Err(Farewell::Full),
+            _ if pads == 0 || free.is_empty() => Err(CloseReason::Full),
             _ => {
                 let own = (own & free).take(pads);
                 Ok(own | (free - own).take(pads - own.len()))

@@ -18,21 +18,20 @@ const CHECK_LEN: usize = 4;
 pub struct Invite {
     /// The room's code.
     pub code: RoomCode,
-    pub(super) route: Route,
+    pub route: Route,
 }
 
 /// The way to a room's rendezvous endpoint. Its encoding is a stored format.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Route {
-    pub(super) addresses: Vec<SocketAddr>,
-    pub(super) relay: Option<String>,
-    pub(super) relay_token: Option<String>,
-    pub(super) relay_certificate: Option<Vec<u8>>,
+pub struct Route {
+    pub addresses: Vec<SocketAddr>,
+    pub relay: Option<String>,
+    pub relay_token: Option<String>,
+    pub relay_certificate: Option<Vec<u8>>,
 }
 
 /// Text that is not a whole invite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum InviteError {
     /// Nothing in it starts like one.
     #[error("it is not an invite, which starts with contra-invite")]

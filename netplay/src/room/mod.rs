@@ -1,0 +1,18 @@
+//! Rooms, with no I/O: how they are named, who gets in, what their players know of each other, and all that a player asks of
+//! a network.
+
+mod admission;
+mod code;
+mod event;
+mod invite;
+mod network;
+mod presence;
+
+pub use self::{
+    admission::{Admission, AdmissionRules, MAX_SPECTATORS, Owner},
+    code::{CodeError, RoomCode},
+    event::{Meeting, NetEvent, NetFailure, Refusal, Trouble},
+    invite::{Invite, InviteError, Route},
+    network::{NetCommand, Network, Role, RoomPlan, Routes},
+    presence::{FriendStatus, StatusForFriend},
+};
