@@ -25,8 +25,10 @@ pub struct AdmissionRules {
     pub spectators: Spectators,
 }
 
+/// Decides who gets in, from the host's rules and from what it remembers of earlier visitors.
 #[derive(Default)]
 pub struct Admission {
+    /// The rules that apply now.
     pub admission: AdmissionRules,
     removed: Vec<Owner>,
     watched: Vec<Owner>,
@@ -41,10 +43,12 @@ fn remember(list: &mut Vec<Owner>, owner: Owner) {
 }
 
 impl Admission {
+    /// The host has removed this player, who is refused from now on.
     pub fn note_removed(&mut self, owner: Owner) {
         remember(&mut self.removed, owner);
     }
 
+    /// This player has been let in to watch. They may come back to a locked room, and sit only if spectators may.
     pub fn note_watching(&mut self, owner: Owner) {
         remember(&mut self.watched, owner);
     }

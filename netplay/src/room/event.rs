@@ -8,7 +8,7 @@ use super::{FriendStatus, Invite};
 use crate::{
     Epoch, Peer, PlayerKey, Seat, Seats,
     session::Arrival,
-    wire::{GameInfo, CloseReason, Lobby, Profile, Voice},
+    wire::{CloseReason, GameInfo, Lobby, Profile, Voice},
 };
 
 /// Something that has happened.

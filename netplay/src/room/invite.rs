@@ -18,15 +18,20 @@ const CHECK_LEN: usize = 4;
 pub struct Invite {
     /// The room's code.
     pub code: RoomCode,
+    /// How to reach the host.
     pub route: Route,
 }
 
 /// The way to a room's rendezvous endpoint. Its encoding is a stored format.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route {
+    /// The host's direct addresses. There are none if it hides them.
     pub addresses: Vec<SocketAddr>,
+    /// The URL of the host's relay.
     pub relay: Option<String>,
+    /// The token that the relay asks for, if it is a private one.
     pub relay_token: Option<String>,
+    /// A certificate to trust for the relay, as DER.
     pub relay_certificate: Option<Vec<u8>>,
 }
 

@@ -3,8 +3,8 @@
 use iroh::PublicKey;
 use tokio::task::JoinSet;
 
-use super::{admission::Admission, door::Door};
-use crate::{Peer, wire::GuestInfo};
+use super::door::Door;
+use crate::{Peer, room::Admission, wire::GuestInfo};
 
 #[derive(Default)]
 pub(super) struct Desk {

@@ -9,7 +9,7 @@ use std::{
 use iroh::{Endpoint, EndpointAddr, PublicKey, RelayUrl, SecretKey, TransportAddr, endpoint::Connection};
 use tokio::task::JoinSet;
 
-use super::{ALPN, Room, endpoint::Purpose};
+use super::{ALPN, Room, endpoint::EndpointKind};
 
 const DIRECT_EVERY: Duration = Duration::from_millis(500);
 /// Relays and lookup services are shared with other people, so they are asked less often.
@@ -56,18 +56,18 @@ pub(super) async fn race(room: &Arc<Room>, target: &Target) -> (Endpoint, Connec
             }
             _ = ticks.tick() => {
                 let round = DIRECT_DIALS_A_ROUND * if began.elapsed() < SLOW_DOWN_AFTER { 1 } else { 3 };
-                let purpose = if count.is_multiple_of(round) { Purpose::Dial } else { Purpose::DialDirect };
-                dials.spawn(dial(room.clone(), target.clone(), purpose));
+                let kind = if count.is_multiple_of(round) { EndpointKind::Dial } else { EndpointKind::DialDirect };
+                dials.spawn(dial(room.clone(), target.clone(), kind));
                 count += 1;
             }
         }
     }
 }
 
-pub(super) async fn dial(room: Arc<Room>, target: Target, purpose: Purpose) -> Option<(Endpoint, Connection)> {
+pub(super) async fn dial(room: Arc<Room>, target: Target, kind: EndpointKind) -> Option<(Endpoint, Connection)> {
     let addresses = target.addresses.iter().copied().filter(|&address| room.endpoints.may_dial(address));
     let addresses: Vec<_> = addresses.map(TransportAddr::Ip).collect();
-    let far = purpose == Purpose::Dial;
+    let far = kind == EndpointKind::Dial;
     if !far && addresses.is_empty() {
         return None;
     }
@@ -76,8 +76,8 @@ pub(super) async fn dial(room: Arc<Room>, target: Target, purpose: Purpose) -> O
     let relays = room.endpoints.relay_urls().into_iter().map(Some).chain([target.relay]).filter_map(by_relay);
     let spares =
         target.spares.into_iter().filter(|_| far).map(|(key, relay)| EndpointAddr::from_parts(key, by_relay(relay)));
-    let opened = room.endpoints.open(purpose, SecretKey::generate()).await;
-    let endpoint = opened.inspect_err(|why| log::debug!("A dial failed. {why}")).ok()?;
+    let opened = room.endpoints.open(kind, SecretKey::generate()).await;
+    let endpoint = opened.inspect_err(|why| log::debug!("A dial failed. {why:?}")).ok()?;
     let mut connects = JoinSet::new();
     for address in spares.chain([EndpointAddr::from_parts(target.key, relays.chain(addresses))]) {
         let endpoint = endpoint.clone();
@@ -100,7 +100,7 @@ pub(super) async fn has_rival(room: &Arc<Room>) -> bool {
     target.addresses.extend(room.endpoints.taken_port());
     let could_be_found = !target.addresses.is_empty() || room.endpoints.can_look_up();
     could_be_found
-        && tokio::time::timeout(RIVAL_TIME, dial(room.clone(), target, Purpose::Dial))
+        && tokio::time::timeout(RIVAL_TIME, dial(room.clone(), target, EndpointKind::Dial))
             .await
             .is_ok_and(|rival| rival.is_some())
 }

@@ -9,13 +9,13 @@ use iroh::{Endpoint, SecretKey, endpoint::Incoming};
 use tokio::{sync::mpsc, task::JoinSet};
 
 use super::{
-    NetEvent, Role, Room,
-    endpoint::Purpose,
+    NetEvent, NetFailure, Role, Room,
+    endpoint::EndpointKind,
     framing, greeting,
     limit::RateLimit,
     news::{Caller, Line, News},
 };
-use crate::wire::{PeerAddress, JoinRequest};
+use crate::wire::{JoinRequest, PeerAddress};
 
 /// Three guests who redial start three handshakes a second each. More than this are ignored before any cryptography.
 const HANDSHAKES_A_SECOND: u32 = 10;
@@ -32,11 +32,11 @@ pub(super) struct Door {
 impl Door {
     pub(super) async fn open(
         room: &Arc<Room>,
-        purpose: Purpose,
+        kind: EndpointKind,
         key: SecretKey,
         callers: mpsc::Sender<News>,
-    ) -> Result<Self, String> {
-        let endpoint = room.endpoints.open(purpose, key).await?;
+    ) -> Result<Self, NetFailure> {
+        let endpoint = room.endpoints.open(kind, key).await?;
         let mut listening = JoinSet::new();
         listening.spawn(listen(room.clone(), endpoint.clone(), callers));
         Ok(Self { endpoint, _listening: listening })

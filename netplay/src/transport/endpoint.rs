@@ -16,7 +16,8 @@ use iroh_mdns_address_lookup::MdnsAddressLookup;
 use rustls_pki_types::{CertificateDer, pem::PemObject};
 use url::Url;
 
-use super::{ALPN, Routes, Settings, Trouble, invite::Route, quic};
+use super::{ALPN, NetFailure, Routes, Settings, Trouble, quic};
+use crate::room::Route;
 
 pub(super) const PRESENCE_ALPN: &[u8] = b"contra-presence-1";
 const MDNS_SERVICE: &str = "contra";
@@ -28,7 +29,7 @@ const MAX_INVITED_BYTES: usize = 800;
 pub(super) const PATIENCE: Duration = Duration::from_secs(6);
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum EndpointKind {
     /// A host's, which the code leads to.
     Rendezvous,
     /// The one that others dial to play or watch.
@@ -64,7 +65,7 @@ pub(super) struct Endpoints {
 }
 
 impl Endpoints {
-    pub(super) fn new(network: Routes, settings: &Settings, invite: Option<&Route>) -> Result<Self, String> {
+    pub(super) fn new(network: Routes, settings: &Settings, invite: Option<&Route>) -> Result<Self, NetFailure> {
         let on_loopback = settings.bind.is_some_and(|bind| bind.ip().is_loopback());
         let public_services = network != Routes::Lan && !on_loopback;
         let chosen = |urls: &Option<Vec<Url>>| match network {
@@ -77,12 +78,12 @@ impl Endpoints {
         };
         let direct = network != Routes::RelayOnly;
         if !direct && relays.is_empty() {
-            return Err("Network is set to Relay only, but contra.toml leaves no relay. List one under relays.".into());
+            return Err(NetFailure::NoRelayAllowed);
         }
         let pem = settings.relay_certificate.as_deref().unwrap_or_default();
         let certificates: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).map_while(Result::ok).collect();
         if settings.relay_certificate.is_some() && certificates.is_empty() {
-            return Err("The relay_certificate in contra.toml has no whole PEM certificate. Copy it again.".into());
+            return Err(NetFailure::BadCertificate);
         }
         let mut endpoints = Self {
             relays,
@@ -166,15 +167,15 @@ impl Endpoints {
         self.relays.contains(relay) || self.direct && self.public_services && !self.relays.is_empty()
     }
 
-    pub(super) async fn open(&self, purpose: Purpose, key: SecretKey) -> Result<Endpoint, String> {
-        let listens = !matches!(purpose, Purpose::Dial | Purpose::DialDirect);
-        let far = purpose != Purpose::DialDirect;
-        let relays = match &purpose {
-            Purpose::DialDirect => RelayMap::empty(),
-            Purpose::Spare(relay) => relay.iter().filter_map(|url| self.relays.get(url)).collect(),
+    pub(super) async fn open(&self, kind: EndpointKind, key: SecretKey) -> Result<Endpoint, NetFailure> {
+        let listens = !matches!(kind, EndpointKind::Dial | EndpointKind::DialDirect);
+        let far = kind != EndpointKind::DialDirect;
+        let relays = match &kind {
+            EndpointKind::DialDirect => RelayMap::empty(),
+            EndpointKind::Spare(relay) => relay.iter().filter_map(|url| self.relays.get(url)).collect(),
             _ => self.relays.clone(),
         };
-        let alpn = if purpose == Purpose::Presence { PRESENCE_ALPN } else { ALPN };
+        let alpn = if kind == EndpointKind::Presence { PRESENCE_ALPN } else { ALPN };
         let resolver = DnsResolver::builder().with_system_defaults();
         let mut builder = Endpoint::builder(presets::Minimal)
             .secret_key(key)
@@ -184,17 +185,17 @@ impl Endpoints {
             .dns_resolver(if self.public_services { resolver } else { resolver.disable_fallback() }.build())
             .relay_mode(if relays.is_empty() { RelayMode::Disabled } else { RelayMode::Custom(relays) });
         // One mapping is enough to reach a host, and a guest's endpoints come and go.
-        if !(self.public_services && self.direct && purpose == Purpose::Play) {
+        if !(self.public_services && self.direct && kind == EndpointKind::Play) {
             builder = builder.portmapper_config(PortmapperConfig::Disabled);
         }
         // A record could name a relay that the host runs, which would see a guest who hides.
-        if matches!(purpose, Purpose::Rendezvous | Purpose::Play) || purpose == Purpose::Dial && self.direct {
+        if matches!(kind, EndpointKind::Rendezvous | EndpointKind::Play) || kind == EndpointKind::Dial && self.direct {
             builder = self.with_lookup(builder, listens);
         }
         if !self.direct {
             builder = builder.clear_ip_transports();
         } else if let Some(mut bind) = self.bind {
-            if purpose != Purpose::Rendezvous {
+            if kind != EndpointKind::Rendezvous {
                 bind.set_port(0);
             }
             builder = builder.clear_ip_transports().bind_addr(bind).map_err(|error| self.explain(&error))?;
@@ -224,12 +225,9 @@ impl Endpoints {
         }
     }
 
-    fn explain(&self, error: &dyn std::error::Error) -> String {
+    fn explain(&self, error: &dyn std::error::Error) -> NetFailure {
         let cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-        match self.bind {
-            Some(bind) => format!("Can't listen on {bind}: {cause}. Change bind in contra.toml."),
-            None => format!("No network: {cause}. Check this machine's connection."),
-        }
+        NetFailure::CantListen(self.bind, cause.to_string())
     }
 
     /// Takes [`PATIENCE`] to find out what, on this machine's side, could keep a player from being reached.

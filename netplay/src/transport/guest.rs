@@ -5,10 +5,10 @@ use std::time::Duration;
 use iroh::SecretKey;
 
 use super::{
-    Meeting, Refusal, NetEvent, Trouble,
+    Meeting, NetEvent, NetFailure, Refusal, Trouble,
     dial::Target,
     dispatch,
-    endpoint::Purpose,
+    endpoint::EndpointKind,
     knock, link,
     news::{Caller, Reached},
     switchboard::{Contact, Switchboard},
@@ -23,9 +23,10 @@ use crate::{
 const BEFORE_SEARCH: Duration = Duration::from_millis(700);
 
 impl Switchboard {
-    pub(super) async fn look_for_room(&mut self) -> Result<(), String> {
+    pub(super) async fn look_for_room(&mut self) -> Result<(), NetFailure> {
         // Opened here to report a `bind` that can't work, which a dial would pass over.
-        let (room, probe) = (self.room.clone(), self.room.endpoints.open(Purpose::Dial, SecretKey::generate()).await?);
+        let (room, probe) =
+            (self.room.clone(), self.room.endpoints.open(EndpointKind::Dial, SecretKey::generate()).await?);
         self.search = Some(Self::send_on_errand(&self.news, None, async move {
             let diagnosis = async {
                 let trouble = room.endpoints.diagnose(&probe).await;
@@ -106,7 +107,7 @@ impl Switchboard {
 
     pub(super) fn follow(&mut self, host: Peer) {
         let Some(&Contact { owner, seats, .. }) = self.contacts.get(&host) else {
-            return self.room.bridge.post(NetEvent::Parted(host, CloseReason::Left));
+            return self.room.bridge.post(NetEvent::PeerLeft(host, CloseReason::Left));
         };
         self.host
             .into_iter()

@@ -6,11 +6,11 @@ use iroh::{Endpoint, SecretKey};
 use tokio::task::JoinSet;
 
 use super::{
-    AdmissionRules, Invite, Meeting, Refusal, NetEvent, Room,
+    AdmissionRules, Invite, Meeting, NetEvent, NetFailure, Refusal, Room,
     desk::Desk,
     dispatch,
     door::{Door, GREETING_TIME},
-    endpoint::Purpose,
+    endpoint::EndpointKind,
     framing, knock, link,
     news::{Caller, Line},
     switchboard::{Contact, Switchboard},
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Peer, Seats,
     session::{Arrival, REPLACED_AFTER},
-    wire::{Answer, PeerAddress, CloseReason, GuestInfo, Message},
+    wire::{Answer, CloseReason, GuestInfo, Message, PeerAddress},
 };
 
 /// An invite waits this long for the host's relay to be known, and is looked over as often afterwards.
@@ -48,18 +48,19 @@ async fn diagnose(room: Arc<Room>, rendezvous: Endpoint) {
 }
 
 impl Switchboard {
-    pub(super) async fn open_room(&mut self, seats: Seats, admission: AdmissionRules) -> Result<(), String> {
+    pub(super) async fn open_room(&mut self, seats: Seats, admission: AdmissionRules) -> Result<(), NetFailure> {
         self.set_place((Peer(0), seats), None);
         self.desk = Some(Desk::default());
         self.admit(admission);
         self.ensure_open().await
     }
 
-    async fn ensure_open(&mut self) -> Result<(), String> {
+    async fn ensure_open(&mut self) -> Result<(), NetFailure> {
         self.ensure_door().await?;
         if let Some(desk) = self.desk.as_mut().filter(|desk| desk.rendezvous.is_none()) {
             let (room, mut tasks) = (&self.room, JoinSet::new());
-            let door = Door::open(room, Purpose::Rendezvous, room.keys.rendezvous.clone(), self.news.clone()).await?;
+            let door =
+                Door::open(room, EndpointKind::Rendezvous, room.keys.rendezvous.clone(), self.news.clone()).await?;
             room.bridge.post(NetEvent::Opened);
             tasks.spawn(issue_invites(room.clone(), door.endpoint.clone()));
             tasks.spawn(diagnose(room.clone(), door.endpoint.clone()));
@@ -84,7 +85,7 @@ impl Switchboard {
         self.admit(admission);
         // One of them may have said reason since the session counted it.
         let gone = guests.iter().filter(|guest| !self.contacts.contains_key(guest));
-        gone.for_each(|&guest| self.room.bridge.post(NetEvent::Parted(guest, CloseReason::Left)));
+        gone.for_each(|&guest| self.room.bridge.post(NetEvent::PeerLeft(guest, CloseReason::Left)));
     }
 
     pub(super) fn admit(&mut self, admission: AdmissionRules) {
@@ -94,7 +95,7 @@ impl Switchboard {
         let shut_out = self.contacts.iter().filter(|(_, contact)| contact.seats.is_empty() && spectators.are_shut_out);
         for peer in Vec::from_iter(shut_out.map(|(&peer, _)| peer)) {
             self.dismiss(peer, CloseReason::NoSpectators);
-            self.room.bridge.post(NetEvent::Parted(peer, CloseReason::NoSpectators));
+            self.room.bridge.post(NetEvent::PeerLeft(peer, CloseReason::NoSpectators));
         }
     }
 
@@ -148,7 +149,7 @@ impl Switchboard {
         } else {
             earlier.into_iter().for_each(|earlier| self.part(earlier, CloseReason::Left));
             self.contacts.insert(peer, Contact::new(owner, seats));
-            self.room.bridge.post(NetEvent::Met(Meeting { peer, seats, epoch, profile: knock.profile.clone() }));
+            self.room.bridge.post(NetEvent::PeerAdded(Meeting { peer, seats, epoch, profile: knock.profile.clone() }));
         }
         self.start_link(peer, line, epoch, Some(&knock));
     }
@@ -159,7 +160,8 @@ impl Switchboard {
         if watches {
             let gallery = &mut self.desk.as_mut()?.gallery;
             if gallery.is_none() {
-                *gallery = Door::open(&self.room, Purpose::Play, SecretKey::generate(), self.news.clone()).await.ok();
+                *gallery =
+                    Door::open(&self.room, EndpointKind::Play, SecretKey::generate(), self.news.clone()).await.ok();
             }
             return gallery.as_ref().map(|door| (is_its_door(door), door.directions(Vec::new())));
         }

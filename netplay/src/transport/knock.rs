@@ -14,13 +14,13 @@ use super::{
     Refusal, Role, Room, RoomKeys,
     dial::{self, Target},
     door::MAX_ADDRESSES,
-    endpoint::{PATIENCE, Purpose},
+    endpoint::{EndpointKind, PATIENCE},
     framing, greeting, link,
     news::{Line, Reached},
     outlet::Outlet,
     spares::MAX_SPARES,
 };
-use crate::wire::{Answer, PeerAddress, CloseReason, JoinRequest, Linked};
+use crate::wire::{Answer, CloseReason, JoinRequest, Linked, PeerAddress};
 
 const CHECK_EVERY: Duration = Duration::from_millis(50);
 const ANSWER_TIME: Duration = Duration::from_secs(2);
@@ -79,7 +79,7 @@ pub(super) async fn replace(room: &Arc<Room>, old: &Outlet, target: &Target) -> 
             let direct = async {
                 tokio::time::sleep(TRY_DIRECT_EVERY).await;
                 old.is_relayed().then_some(())?;
-                dial::dial(room.clone(), target.clone(), Purpose::DialDirect).await
+                dial::dial(room.clone(), target.clone(), EndpointKind::DialDirect).await
             };
             tokio::select! {
                 connected = direct => connected,
@@ -120,7 +120,8 @@ async fn greet(room: &Room, endpoint: Endpoint, connection: &Connection) -> Opti
     let (mut send, mut receive) = connection.open_bi().await.ok()?;
     send.write_all(&room.keys.hello(connection, Role::Guest, room.version)?.encode()).await.ok()?;
     let (signature, slot) = (RoomKeys::vouch(&room.identity.key(), connection, Role::Guest)?, room.identity.slot);
-    let knock = JoinRequest { profile: room.profile(), pads, slot, signature, visit, number: knocks.fetch_add(1, Relaxed) };
+    let knock =
+        JoinRequest { profile: room.profile(), pads, slot, signature, visit, number: knocks.fetch_add(1, Relaxed) };
     framing::write(&mut send, &knock).await?;
     let version = room.keys.read_hello(connection, Role::Host, &mut receive).await?;
     if let Some(refusal) = greeting::mismatch(room.version, version) {

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     Epoch, Peer, Seats,
     session::Arrival,
-    wire::{self, Datagram, CloseReason, Message, Packet},
+    wire::{self, CloseReason, Datagram, Message, Packet},
 };
 
 /// A silent link is closed before QUIC gives its paths up at 15 s, since noq 1.6 panics on a connection with none.

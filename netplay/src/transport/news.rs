@@ -8,7 +8,7 @@ use iroh::{
 use super::Refusal;
 use crate::{
     Epoch, Peer,
-    wire::{PeerAddress, CloseReason, GuestInfo, JoinRequest, Linked},
+    wire::{CloseReason, GuestInfo, JoinRequest, Linked, PeerAddress},
 };
 
 pub(super) enum News {

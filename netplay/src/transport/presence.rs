@@ -5,8 +5,6 @@
 
 use std::{
     collections::HashMap,
-    io,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -14,18 +12,19 @@ use iroh::{
     Endpoint, EndpointAddr, PublicKey, TransportAddr,
     endpoint::{Connection, Incoming, IncomingAddr},
 };
-use serde::{Deserialize, Serialize};
 use tokio::task::JoinSet;
 
 use super::{
-    CLOSING_TIME, Routes, Prepare,
+    CLOSING_TIME, NetEvent, NetFailure, Prepare, Purpose, Routes,
     bridge::Queue,
-    endpoint::{Endpoints, PRESENCE_ALPN, Purpose},
+    endpoint::{EndpointKind, Endpoints, PRESENCE_ALPN},
     framing,
     limit::RateLimit,
-    thread::Thread,
 };
-use crate::{Line, Name, PlayerKey};
+use crate::{
+    PlayerKey,
+    room::{FriendStatus, StatusForFriend},
+};
 
 const CALL_TIME: Duration = Duration::from_secs(4);
 const CALL_EVERY: Duration = Duration::from_secs(8);
@@ -33,87 +32,26 @@ const CALL_EVERY: Duration = Duration::from_secs(8);
 const SLOWEST_CALLS: Duration = Duration::from_secs(128);
 const CHECK_EVERY: Duration = Duration::from_millis(250);
 
-/// What a player shows a friend.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Status {
-    /// What to call them.
-    pub name: Name,
-    /// The title of the game that they are hosting, and the room's invite.
-    pub hosting: Option<(Line, String)>,
-    /// They ask this friend to join.
-    pub invites: bool,
+pub(super) struct PresenceChannels {
+    pub(super) audience: Queue<Option<Vec<StatusForFriend>>>,
+    pub(super) news: Queue<NetEvent>,
 }
 
-/// Someone who may see this player's status.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Audience {
-    /// Their lasting key.
-    pub key: PlayerKey,
-    /// The relays that they were last known to use.
-    pub relays: Vec<String>,
-    /// What to show them.
-    pub status: Status,
-}
-
-/// What [`Presence`] has found out.
-#[derive(Debug)]
-pub enum News {
-    /// This friend's status, or none if they are offline.
-    Seen(PlayerKey, Option<Status>),
-    /// A message for the player.
-    Notice(String),
-}
-
-struct Shared {
-    audience: Queue<Option<Vec<Audience>>>,
-    news: Queue<News>,
-}
-
-/// The frame thread's handle. Dropping it goes offline and joins the thread.
-pub struct Presence {
-    shared: Arc<Shared>,
-    thread: Thread,
-}
-
-impl Presence {
-    /// Starts the thread, with no friends yet.
-    pub fn start(network: Routes, prepare: Prepare) -> io::Result<Self> {
-        let shared = Arc::new(Shared { audience: Queue::new(1), news: Queue::new(256) });
-        let (working, failing) = (shared.clone(), shared.clone());
-        let fail = move |why| failing.news.push_dropping_oldest(News::Notice(why));
-        Ok(Self { thread: Thread::spawn(move || run(network, prepare, &working), fail)?, shared })
-    }
-
-    /// Replaces the list of friends. Each whose status has changed is told at once.
-    pub fn show(&self, audience: Vec<Audience>) {
-        self.shared.audience.push_dropping_oldest(Some(audience));
-    }
-
-    /// The next thing that it has found out.
-    pub fn poll(&self) -> Option<News> {
-        self.shared.news.try_pop()
-    }
-
-    /// Starts to go offline, without waiting. Returns whether that is done, so that a drop would not wait.
-    pub fn close(&self) -> bool {
-        self.shared.audience.push_dropping_oldest(None);
-        self.thread.has_ended()
+impl PresenceChannels {
+    pub(super) fn new() -> Self {
+        Self { audience: Queue::new(1), news: Queue::new(256) }
     }
 }
 
-impl Drop for Presence {
-    fn drop(&mut self) {
-        self.close();
+pub(super) fn run(network: Routes, prepare: &Prepare, shared: &PresenceChannels) -> Result<(), NetFailure> {
+    let setup = prepare(Purpose::Presence).map_err(NetFailure::Setup)?;
+    for message in setup.messages {
+        shared.news.push_dropping_oldest(NetEvent::SetupMessage(message));
     }
-}
-
-fn run(network: Routes, prepare: Prepare, shared: &Shared) -> Result<(), String> {
-    let setup = prepare()?;
-    setup.notices.into_iter().for_each(|notice| shared.news.push_dropping_oldest(News::Notice(notice)));
     let endpoints = Endpoints::new(network, &setup.settings, None)?;
     let runtime = super::runtime()?;
     let result = runtime.block_on(async {
-        let endpoint = endpoints.open(Purpose::Presence, setup.identity.key()).await?;
+        let endpoint = endpoints.open(EndpointKind::Presence, setup.identity.key()).await?;
         let mut desk = Desk { endpoints, endpoint, friends: HashMap::new(), calls: JoinSet::new() };
         desk.serve(shared).await;
         Ok(())
@@ -123,7 +61,7 @@ fn run(network: Routes, prepare: Prepare, shared: &Shared) -> Result<(), String>
 }
 
 struct Friend {
-    audience: Audience,
+    audience: StatusForFriend,
     due: Instant,
     /// The time from one call to the next. It grows while they go unanswered.
     pause: Duration,
@@ -134,11 +72,11 @@ struct Desk {
     endpoints: Endpoints,
     endpoint: Endpoint,
     friends: HashMap<PlayerKey, Friend>,
-    calls: JoinSet<Option<(PlayerKey, Status)>>,
+    calls: JoinSet<Option<(PlayerKey, FriendStatus)>>,
 }
 
 impl Desk {
-    async fn serve(&mut self, shared: &Shared) {
+    async fn serve(&mut self, shared: &PresenceChannels) {
         let (mut checks, mut limit) = (tokio::time::interval(CHECK_EVERY), RateLimit::new(10, 40));
         checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
@@ -160,7 +98,7 @@ impl Desk {
                     {
                         (friend.heard, friend.pause) = (Some(Instant::now()), CALL_EVERY);
                         friend.due = friend.due.min(Instant::now() + CALL_EVERY);
-                        shared.news.push_dropping_oldest(News::Seen(key, Some(status)));
+                        shared.news.push_dropping_oldest(NetEvent::FriendSeen(key, Some(status)));
                     }
                 }
                 _ = checks.tick() => self.tend(shared),
@@ -168,7 +106,7 @@ impl Desk {
         }
     }
 
-    fn replace(&mut self, audience: Vec<Audience>) {
+    fn replace(&mut self, audience: Vec<StatusForFriend>) {
         let mut before = std::mem::take(&mut self.friends);
         for audience in audience {
             let earlier = before.remove(&audience.key);
@@ -202,7 +140,7 @@ impl Desk {
         });
     }
 
-    fn call(&mut self, Audience { key, relays, status }: Audience) {
+    fn call(&mut self, StatusForFriend { key, relays, status }: StatusForFriend) {
         let Ok(id) = PublicKey::from_bytes(&key.0) else { return };
         let theirs = relays.iter().filter_map(|url| url.parse().ok()).filter(|url| self.endpoints.may_use(url));
         let address = EndpointAddr::from_parts(id, theirs.chain(self.endpoints.relay_urls()).map(TransportAddr::Relay));
@@ -215,15 +153,15 @@ impl Desk {
         });
     }
 
-    fn spawn(&mut self, call: impl Future<Output = Option<(PlayerKey, Status)>> + Send + 'static) {
+    fn spawn(&mut self, call: impl Future<Output = Option<(PlayerKey, FriendStatus)>> + Send + 'static) {
         self.calls.spawn(async { tokio::time::timeout(CALL_TIME, call).await.ok().flatten() });
     }
 
-    fn tend(&mut self, shared: &Shared) {
+    fn tend(&mut self, shared: &PresenceChannels) {
         let (now, mut due) = (Instant::now(), Vec::new());
         for (key, friend) in &mut self.friends {
             if friend.heard.take_if(|heard| now - *heard > CALL_EVERY + CALL_TIME).is_some() {
-                shared.news.push_dropping_oldest(News::Seen(*key, None));
+                shared.news.push_dropping_oldest(NetEvent::FriendSeen(*key, None));
             }
             if friend.due <= now {
                 (friend.due, friend.pause) = (now + friend.pause, SLOWEST_CALLS.min(friend.pause * 2));

@@ -1,20 +1,9 @@
 //! Who the player is, and which routes a transport may use.
 
-use std::{fs::File, net::SocketAddr};
+use std::{fs::File, net::SocketAddr, sync::Arc};
 
 use iroh::SecretKey;
 use url::Url;
-
-/// The player's choice of routes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Routes {
-    /// Every route: mDNS, lookup, hole punching and relays.
-    Internet,
-    /// mDNS, and nothing beyond the local network.
-    Lan,
-    /// Relays alone, so that the other player never learns this one's address.
-    RelayOnly,
-}
 
 /// What a player can set beyond that. The default needs no set-up.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -61,8 +50,18 @@ pub struct Setup {
     /// The player.
     pub identity: Identity,
     /// Messages for the player about what was found.
-    pub notices: Vec<String>,
+    pub messages: Vec<String>,
 }
 
-/// It is called on a thread of the transport's, so it may wait for a disk. An error is a message for the player.
-pub type Prepare = Box<dyn FnOnce() -> Result<Setup, String> + Send>;
+/// What a [`Setup`] is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// Hosting or joining a room, which takes an identity slot.
+    Room,
+    /// Presence, which needs only the key.
+    Presence,
+}
+
+/// Reads the player's files each time that a room or presence starts. It is called on a thread of the transport's, so it
+/// may wait for a disk. An error is a message for the player.
+pub type Prepare = Arc<dyn Fn(Purpose) -> Result<Setup, String> + Send + Sync>;

@@ -11,7 +11,7 @@ use std::{
 use iroh::{PublicKey, RelayUrl, SecretKey};
 use tokio::sync::mpsc;
 
-use super::{Room, door::Door, endpoint::Purpose, news::News};
+use super::{Room, door::Door, endpoint::EndpointKind, news::News};
 
 pub(super) const MAX_SPARES: usize = 4;
 /// One that has not reached its relay in this time is opened again, since iroh would wait 20 s to try.
@@ -69,7 +69,7 @@ impl Spares {
             };
             door.take_if(is_stale).into_iter().for_each(|(stale, _)| stale.shut());
             if door.is_none() {
-                let opened = Door::open(room, Purpose::Spare(relay.clone()), key.clone(), callers.clone()).await;
+                let opened = Door::open(room, EndpointKind::Spare(relay.clone()), key.clone(), callers.clone()).await;
                 (*door, opened_any) = (opened.ok().map(|door| (door, Instant::now())), true);
             }
         }

@@ -9,13 +9,12 @@ use iroh::SecretKey;
 use tokio::{sync::mpsc, task::JoinSet};
 
 use super::{
-    AdmissionRules, Refusal, NetEvent, Role, Room, RoomKeys,
-    admission::Owner,
+    AdmissionRules, NetEvent, NetFailure, Refusal, Role, Room, RoomKeys,
     bridge::Order,
     desk::Desk,
     dial,
     door::{Door, MAX_ADDRESSES},
-    endpoint::Purpose,
+    endpoint::EndpointKind,
     framing,
     link::{self, Link},
     news::{Ending, Line, News, Reached},
@@ -23,8 +22,9 @@ use super::{
 };
 use crate::{
     Epoch, Peer, PlayerKey, Seats,
+    room::Owner,
     session::Arrival,
-    wire::{self, Answer, PeerAddress, CloseReason, GuestInfo, JoinRequest, Linked},
+    wire::{self, Answer, CloseReason, GuestInfo, JoinRequest, Linked, PeerAddress},
 };
 
 const CHECK_EVERY: Duration = Duration::from_millis(100);
@@ -97,7 +97,7 @@ pub(super) struct Switchboard {
 
 /// Returns once there is nothing more to try, and has reported why. A host gives its seats, whether its code is a
 /// standing one, and its rules.
-pub(super) async fn run(room: &Arc<Room>, hosting: Option<(Seats, bool, AdmissionRules)>) -> Result<(), String> {
+pub(super) async fn run(room: &Arc<Room>, hosting: Option<(Seats, bool, AdmissionRules)>) -> Result<(), NetFailure> {
     let (news, mut inbox) = mpsc::channel(16);
     let (me, contacts, doors, heirs, epoch) = Default::default();
     let (spares, host, desk, told_door, search) = (Spares::new(room.endpoints.relay_urls()), None, None, None, None);
@@ -213,12 +213,13 @@ impl Switchboard {
 
     pub(super) fn part(&mut self, peer: Peer, reason: CloseReason) {
         self.forget(peer);
-        self.room.bridge.post(NetEvent::Parted(peer, reason));
+        self.room.bridge.post(NetEvent::PeerLeft(peer, reason));
     }
 
-    pub(super) async fn ensure_door(&mut self) -> Result<(), String> {
+    pub(super) async fn ensure_door(&mut self) -> Result<(), NetFailure> {
         if self.doors.is_empty() {
-            self.doors.push(Door::open(&self.room, Purpose::Play, SecretKey::generate(), self.news.clone()).await?);
+            self.doors
+                .push(Door::open(&self.room, EndpointKind::Play, SecretKey::generate(), self.news.clone()).await?);
         }
         Ok(())
     }

@@ -5,7 +5,6 @@
 
 use std::{
     cell::RefCell,
-    io,
     panic::{self, AssertUnwindSafe},
     sync::{Arc, Once},
     thread::{self, JoinHandle},
@@ -14,11 +13,12 @@ use std::{
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
-const FAILED: &str = "The network code failed. Host or join again.";
+use super::NetFailure;
+
 /// Far more than closing takes. A thread that is stuck for longer is left behind, so that the frontend never hangs.
 const JOINING_TIME: Duration = Duration::from_secs(2);
 
-type Fail = Arc<dyn Fn(String) + Send + Sync>;
+type Fail = Arc<dyn Fn(NetFailure) + Send + Sync>;
 
 thread_local! {
     static ON_POISON: RefCell<Option<(Fail, Sender<Stranded>)>> = const { RefCell::new(None) };
@@ -36,20 +36,22 @@ pub(super) struct Thread {
 impl Thread {
     /// `fail` gets the message for the player, if the work ends with an error or a panic.
     pub(super) fn spawn(
-        work: impl FnOnce() -> Result<(), String> + Send + 'static,
-        fail: impl Fn(String) + Send + Sync + 'static,
-    ) -> io::Result<Self> {
+        work: impl FnOnce() -> Result<(), NetFailure> + Send + 'static,
+        fail: impl Fn(NetFailure) + Send + Sync + 'static,
+    ) -> Option<Self> {
         static HOOK: Once = Once::new();
         HOOK.call_once(stop_at_poisoned_locks);
         let ((stranded, end), fail) = (crossbeam_channel::bounded(1), Arc::new(fail));
+        let report = fail.clone();
         let handle = thread::Builder::new().name("contra-net".into()).spawn(move || {
             ON_POISON.set(Some((fail.clone(), stranded)));
-            if let Err(why) = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(FAILED.into())) {
+            if let Err(why) = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(NetFailure::Panicked)) {
                 fail(why);
             }
             ON_POISON.take();
-        })?;
-        Ok(Self { handle: Some(handle), end })
+        });
+        let handle = handle.map_err(|error| report(NetFailure::CantStart(error.to_string()))).ok()?;
+        Some(Self { handle: Some(handle), end })
     }
 
     /// Whether a drop would not wait.
@@ -73,7 +75,7 @@ fn stop_at_poisoned_locks() {
         if panic.payload_as_str().is_some_and(|message| message.contains("PoisonError"))
             && let Ok(Some((fail, stranded))) = ON_POISON.try_with(RefCell::take)
         {
-            fail(FAILED.into());
+            fail(NetFailure::Panicked);
             let _ = stranded.send(Stranded);
             loop {
                 thread::park();
@@ -113,7 +115,7 @@ mod tests {
         };
         let (failures, heard) = crossbeam_channel::unbounded();
         drop(Thread::spawn(work, move |why| failures.send(why).unwrap()).unwrap());
-        assert_eq!(heard.try_recv().unwrap(), FAILED);
+        assert_eq!(heard.try_recv().unwrap(), NetFailure::Panicked);
         std::process::exit(SURVIVED);
     }
 }
