@@ -1,6 +1,8 @@
 //! Recent hashes, and how often they have differed.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::Frame;
 

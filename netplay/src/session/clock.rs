@@ -3,7 +3,9 @@
 //! Each side measures its *lead*: how far past a frame it was when that frame's input arrived. Half the difference
 //! between the two leads is the *skew*, the frames by which this side runs ahead. Latency cancels out.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::Frame;
 

@@ -4,7 +4,9 @@
 //! last confirmed state, and the voter confirms nothing after it. With a majority, the heir goes on from the latest of
 //! those states.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{
     Event, Game, HoldReason, REPLACED_AFTER,
@@ -14,7 +16,7 @@ use super::{
 };
 use crate::{
     Peer,
-    wire::{Control, CloseReason, Vote},
+    wire::{CloseReason, Control, Vote},
 };
 
 /// Votes are repeated, since a link may die with one on it.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Game, Input};
 use crate::{
     Epoch, Frame, FrameCost, Peer, Seats, Wiring,
-    wire::{Control, CloseReason, Packet, Sync},
+    wire::{CloseReason, Control, Packet, Sync},
 };
 
 /// How this side wants to play.

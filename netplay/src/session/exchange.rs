@@ -3,7 +3,7 @@
 //! Every player sends its own input to every other. The host also passes on whatever a guest has not acknowledged of
 //! the other guests', so a link between two guests only ever makes input come sooner.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::{Transmit, event::Violation, side::Side};
 use crate::{

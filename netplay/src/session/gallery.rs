@@ -1,6 +1,8 @@
 //! The host's side of its spectators. It does the same work for any number of them, and waits for none.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Arrival, Game, Transmit, audit, side::Side};
 use crate::{

@@ -1,6 +1,6 @@
 //! A guest's part: it follows the host, and checks everything that it is told.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::{
     Event, Game,

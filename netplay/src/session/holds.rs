@@ -1,6 +1,8 @@
 //! Tells the holds that a longer delay would cure from those that it wouldn't, and finds whose fault they are.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Culprit, HoldReason};
 

@@ -1,6 +1,8 @@
 //! The host's part: it seats the guests, makes every decision and judges every hash.
 
-use std::{collections::VecDeque, time::Instant};
+use std::collections::VecDeque;
+
+use web_time::Instant;
 
 use super::{
     Event, Game, HoldReason, MEASURING, PAUSE_RESPECTED, REPLACED_AFTER,

@@ -1,6 +1,8 @@
 //! Whether another player is there.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::HoldReason;
 use crate::Epoch;

@@ -26,7 +26,9 @@ mod spectator;
 mod timeline;
 mod tuning;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use self::{
     event::Violation,
@@ -41,7 +43,7 @@ pub use self::{
 };
 use crate::{
     Epoch, Frame, FrameCost, Pad, Peer, SEATS, Seats, Wiring,
-    wire::{Change, Control, Datagram, CloseReason, Packet},
+    wire::{Change, CloseReason, Control, Datagram, Packet},
 };
 
 /// How long a missing player's seat is kept.

@@ -1,6 +1,6 @@
 //! Going on without those who are missing, and coming back to them.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::{Game, HoldReason, Place, Role, Session, guest::Stage, host::Host};
 use crate::{Epoch, Peer};

@@ -1,9 +1,8 @@
 //! What the pings say about a link.
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Duration};
+
+use web_time::Instant;
 
 const MAX_SAMPLES: usize = 1024;
 /// A slower answer sat in a queue through an outage, and says nothing about the link.

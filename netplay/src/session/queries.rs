@@ -1,6 +1,8 @@
 //! What a session can be asked.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Gauges, HoldReason, Input, Role, Session, guest::Stage};
 use crate::{Frame, MatchId, Peer, Wiring, wire::Sync};

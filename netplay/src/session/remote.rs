@@ -1,6 +1,6 @@
 //! What a machine keeps about each of the others that play.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::{
     Config,

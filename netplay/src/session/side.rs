@@ -1,9 +1,8 @@
 //! What hosts and guests both keep, and both do on every frame.
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Duration};
+
+use web_time::Instant;
 
 use super::{
     Config, Desync, Event, Game, HoldReason, Place, Transmit,
@@ -18,7 +17,7 @@ use super::{
 };
 use crate::{
     Epoch, Frame, MatchId, Pad, Peer, SEATS, Seats, Wiring,
-    wire::{Change, Control, CloseReason, Occupant, Sync},
+    wire::{Change, CloseReason, Control, Occupant, Sync},
 };
 
 /// How far rollback predicts: half a second, so that a Wi-Fi blackout causes no hold.

@@ -1,9 +1,8 @@
 //! A spectator's part: it plays the host's confirmed frames a little behind, and so never rolls back.
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Duration};
+
+use web_time::Instant;
 
 use super::Visibility;
 use super::{

@@ -1,6 +1,8 @@
 //! When the host changes the delay: up at once, and down only while the game is out of play.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{delay, side::Side};
 use crate::wire::{Change, Sync};

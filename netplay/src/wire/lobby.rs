@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Control, PeerAddress, GuestInfo};
+use super::{Control, GuestInfo, PeerAddress};
 use crate::{FrameCost, Line, Name, Peer, PlayerKey, Seats, Wiring};
 
 /// Anything on a link's reliable stream, once the greeting is over.

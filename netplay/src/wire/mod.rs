@@ -12,8 +12,10 @@ pub(crate) use datagram::MAX_RUN;
 #[cfg(feature = "voice")]
 pub(crate) use datagram::MAX_VOICE;
 pub use datagram::{Datagram, Inputs, Packet, Run, Voice};
-pub use handshake::{Answer, PeerAddress, GameInfo, CloseReason, GuestInfo, Hello, JoinRequest, Linked, Profile, Version};
-pub use lobby::{PlayerStatus, Lobby, Member, Message, Roster, Spectators};
+pub use handshake::{
+    Answer, CloseReason, GameInfo, GuestInfo, Hello, JoinRequest, Linked, PeerAddress, Profile, Version,
+};
+pub use lobby::{Lobby, Member, Message, PlayerStatus, Roster, Spectators};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Goes up with any change to a message after the [`Hello`]. Only equal versions play together.

@@ -51,7 +51,10 @@ impl World {
             return Err(format!("a spectator saw what no one played on {frame:?}"));
         }
         let is_fault = |event: &&Event| {
-            matches!(event, Event::Desync(_) | Event::SpectatorDesync | Event::Ended { reason: CloseReason::Violation, .. })
+            matches!(
+                event,
+                Event::Desync(_) | Event::SpectatorDesync | Event::Ended { reason: CloseReason::Violation, .. }
+            )
         };
         let fault = self.machines.iter().flat_map(|machine| &machine.events).find(is_fault);
         fault.map_or(Ok(()), |event| Err(format!("{event:?}")))

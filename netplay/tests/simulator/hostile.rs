@@ -4,7 +4,7 @@ use contra_netplay::{
     Frame, MatchId, Pad, Peer, Seats, Wiring,
     session::{Arrival, Event, Session},
     wire::{
-        self, Change, Control, Datagram, Decision, CloseReason, Feed, Occupant, Packet, Span, Standing, Sync, Vote,
+        self, Change, CloseReason, Control, Datagram, Decision, Feed, Occupant, Packet, Span, Standing, Sync, Vote,
         Welcome,
     },
 };

@@ -1,6 +1,6 @@
 //! One player: a frontend's loop around a session, and hands on its pads.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use contra_netplay::{
     Epoch, Frame, FrameCost, MatchId, Pad, Peer, SEATS, Seats, Wiring,
@@ -8,6 +8,7 @@ use contra_netplay::{
     wire::Sync,
 };
 use rand::{RngExt, rngs::StdRng};
+use web_time::Instant;
 
 use crate::toy::Toy;
 
@@ -112,7 +113,7 @@ impl Machine {
                     self.game.import(Frame(0), &[0; 8]).unwrap();
                     Session::host(at, place(own), self.config)
                 };
-                session.get_or_insert_with(start).meet(at, peer, epoch, seats);
+                session.get_or_insert_with(start).add_peer(at, peer, epoch, seats);
             }
             (Mail::Arrival(from, epoch, arrival), Some(session)) => {
                 session.handle(at, (from, epoch), *arrival, &mut self.game)

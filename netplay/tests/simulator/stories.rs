@@ -33,7 +33,7 @@ impl World {
         self.machines[who]
             .steps
             .iter()
-            .map(|step| if let Step::Advanced { resimulated } = step { (*replayed).into() } else { 0 })
+            .map(|step| if let Step::Advanced { resimulated } = step { (*resimulated).into() } else { 0 })
             .sum()
     }
 

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use contra_netplay::{
@@ -11,6 +11,7 @@ use contra_netplay::{
     wire::{Control, Packet},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
+use web_time::Instant;
 
 use crate::{
     machine::{Machine, Mail},
