@@ -44,7 +44,7 @@ impl ClockSync {
     }
 
     /// The game stood still, so what was measured no longer holds.
-    pub(super) fn stood_still(&mut self, now: Instant, round_trip: Duration) {
+    pub(super) fn reset(&mut self, now: Instant, round_trip: Duration) {
         (self.skew, self.samples, self.stale_until) = (0.0, 0, Some(now + round_trip + 2 * self.period));
     }
 

@@ -5,7 +5,7 @@
 
 use web_time::Instant;
 
-use super::{Transmit, event::Violation, side::Side};
+use super::{Transmit, event::Violation, match_state::MatchState};
 use crate::{
     Frame, Peer, Seat, Seats,
     wire::{Datagram, Inputs, MAX_RUN, Run},
@@ -25,7 +25,7 @@ pub(super) struct Received {
     pub(super) settled: Option<Frame>,
 }
 
-impl Side {
+impl MatchState {
     /// The seats whose input `from` sends to `to`.
     fn flow(&self, from: Peer, to: Peer) -> Seats {
         if from == self.host { self.seating.taken() - self.seating.seats_of(to) } else { self.seating.seats_of(from) }
@@ -33,22 +33,24 @@ impl Side {
 
     /// `settled` gives each receiver's [`Inputs::settled`].
     pub(super) fn send_input(&mut self, settled: impl Fn(&Self, Peer) -> Option<Frame>) {
-        for remote in self.remotes.iter().filter(|remote| self.seating.has(remote.peer) && !remote.link.closed) {
-            let (lead, settled) = (remote.clock.lead(), settled(self, remote.peer).map(|frame| frame.0 as u16));
+        for peer_state in
+            self.peer_states.iter().filter(|peer_state| self.seating.has(peer_state.peer) && !peer_state.link.closed)
+        {
+            let (lead, settled) = (peer_state.clock.lead(), settled(self, peer_state.peer).map(|frame| frame.0 as u16));
             let mut inputs = Inputs { decisions: self.decisions as u8, lead, settled, ..Inputs::default() };
             let ack = |seat| (seat, self.timeline.log(seat).end().0 as u16);
-            inputs.acks.extend(self.flow(remote.peer, self.me).iter().map(ack));
-            for seat in self.flow(self.me, remote.peer).iter() {
-                let (log, mut first) = (self.timeline.log(seat), remote.acknowledged[seat.index()]);
-                if !self.is_paired_with(remote.peer) {
+            inputs.acks.extend(self.flow(peer_state.peer, self.me).iter().map(ack));
+            for seat in self.flow(self.me, peer_state.peer).iter() {
+                let (log, mut first) = (self.timeline.log(seat), peer_state.acknowledged[seat.index()]);
+                if !self.is_host_link(peer_state.peer) {
                     // The host fills any gap.
                     first = first.max(log.end().back(MAX_RUN as u32 / 2));
                 }
                 let pads = first.until(log.end()).map_while(|frame| log.get(frame)).take(MAX_RUN).collect();
                 inputs.runs.push(Run { seat, first: first.0 as u16, pads });
             }
-            let packet = Datagram::Inputs(inputs).encode(remote.link.epoch);
-            self.transmits.push_back(Transmit::Datagram(remote.peer, packet));
+            let packet = Datagram::Inputs(inputs).encode(peer_state.link.epoch);
+            self.transmits.push_back(Transmit::Datagram(peer_state.peer, packet));
         }
     }
 
@@ -56,7 +58,7 @@ impl Side {
     pub(super) fn receive(&mut self, at: Instant, from: Peer, inputs: &Inputs) -> Result<Option<Received>, Violation> {
         let difference = inputs.decisions.wrapping_sub(self.decisions as u8) as i8;
         let decisions = self.decisions.saturating_add_signed(difference.into());
-        let (theirs, is_paired) = (self.seating.seats_of(from), self.is_paired_with(from));
+        let (theirs, is_host_link) = (self.seating.seats_of(from), self.is_host_link(from));
         // It has outrun a decision, and may make sense only after that. At the host, it counts another host's.
         let is_early = decisions > self.decisions;
         let is_stale = decisions < self.seating.last_change(theirs | self.seats);
@@ -64,7 +66,7 @@ impl Side {
             return Ok(None);
         }
         match self.read(at, from, inputs, decisions) {
-            Err(_) if is_early || !is_paired => Ok(None),
+            Err(_) if is_early || !is_host_link => Ok(None),
             received => received.map(Some),
         }
     }
@@ -85,7 +87,8 @@ impl Side {
         }
         let (end, is_fresh) = own_input.ok_or("no input of its own")?;
         let (outgoing, timeline) = (self.flow(self.me, from) & current, &self.timeline);
-        let remote = self.remotes.iter_mut().find(|remote| remote.peer == from).ok_or("input with no link")?;
+        let peer_state =
+            self.peer_states.iter_mut().find(|peer_state| peer_state.peer == from).ok_or("input with no link")?;
         let mut acknowledged = None;
         for seat in outgoing.iter() {
             let logged = timeline.log(seat).end();
@@ -97,11 +100,11 @@ impl Side {
                 acknowledged = Some(acknowledged.map_or(ack, |least: Frame| least.min(ack)));
             }
             // It can't have played far past input that it lacks, so whatever it claims, it has this much.
-            let known = &mut remote.acknowledged[seat.index()];
+            let known = &mut peer_state.acknowledged[seat.index()];
             *known = (*known).max(ack.max(end.back(MAX_AHEAD)).min(logged));
         }
         if is_fresh {
-            remote.clock.measure(at, end, inputs.lead);
+            peer_state.clock.measure(at, end, inputs.lead);
         }
         let settled = inputs.settled.map(|low_bits| timeline.confirmed.nearest(low_bits));
         Ok(Received { decisions, end, acknowledged: acknowledged.unwrap_or_default(), settled })

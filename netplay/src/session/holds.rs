@@ -23,7 +23,7 @@ pub(super) struct Holds {
     window_start: Instant,
     for_input: u32,
     for_clock_sync: u32,
-    for_replay: u32,
+    for_resimulation: u32,
     last_blame: Option<Instant>,
 }
 
@@ -37,7 +37,7 @@ impl Holds {
             window_start: now,
             for_input: 0,
             for_clock_sync: 0,
-            for_replay: 0,
+            for_resimulation: 0,
             last_blame: None,
         }
     }
@@ -53,7 +53,7 @@ impl Holds {
             _ if now < self.excused_until => {}
             HoldReason::Input => (self.waiting, self.for_input) = (true, self.for_input + 1),
             HoldReason::ClockSync => self.for_clock_sync += 1,
-            HoldReason::Resimulation => self.for_replay += 1,
+            HoldReason::Resimulation => self.for_resimulation += 1,
         }
     }
 
@@ -76,7 +76,7 @@ impl Holds {
         let counts = [
             (std::mem::take(&mut self.for_input), Culprit::Link),
             (std::mem::take(&mut self.for_clock_sync), Culprit::TheirMachine),
-            (std::mem::take(&mut self.for_replay) + if frames_are_slow { OFTEN } else { 0 }, Culprit::OurMachine),
+            (std::mem::take(&mut self.for_resimulation) + if frames_are_slow { OFTEN } else { 0 }, Culprit::OurMachine),
         ];
         self.window_start = now;
         let (_, culprit) = counts.into_iter().filter(|&(count, _)| count >= OFTEN).max_by_key(|&(count, _)| count)?;

@@ -9,7 +9,7 @@ use super::{
     Event, Game, HoldReason, Input, Step,
     event::{Violation, check, import},
     guest::MAX_COUNT,
-    side::{MAX_OPEN_DECISIONS, Side},
+    match_state::{MAX_OPEN_DECISIONS, MatchState},
 };
 use crate::wire::{Control, Feed, Standing};
 
@@ -33,22 +33,22 @@ pub(super) struct Spectator {
 
 impl Spectator {
     /// A request dies with its link, and a new link may lead to a host who has restarted and knows of none.
-    pub(super) fn present(&mut self, side: &mut Side, is_new_link: bool) {
+    pub(super) fn present(&mut self, match_state: &mut MatchState, is_new_link: bool) {
         self.is_following &= !is_new_link;
         if !self.is_following {
-            side.send(side.host, Control::Present { lineage: 0, standing: Standing::Outside });
+            match_state.send(match_state.host, Control::Present { state_generation: 0, standing: Standing::Unseated });
         }
     }
 
-    fn start_again(&mut self, side: &mut Side) {
+    fn start_again(&mut self, match_state: &mut MatchState) {
         if std::mem::take(&mut self.is_following) {
-            self.present(side, false);
+            self.present(match_state, false);
         }
     }
 
     pub(super) fn handle(
         &mut self,
-        side: &mut Side,
+        match_state: &mut MatchState,
         at: Instant,
         control: Control,
         game: &mut impl Game,
@@ -56,26 +56,32 @@ impl Spectator {
         match control {
             Control::View { frame, state } if frame.0 <= MAX_COUNT => {
                 import(game, frame, &state)?;
-                side.timeline.restart_at(frame);
+                match_state.timeline.restart_at(frame);
                 self.waiting.clear();
                 self.is_following = true;
                 if !std::mem::replace(&mut self.has_game, true) {
-                    side.events.push_back((side.me, Event::Seated));
+                    match_state.events.push_back((match_state.me, Event::Seated));
                 }
                 Ok(())
             }
-            Control::Feed(feed) => self.take(side, at, feed, game),
+            Control::Feed(feed) => self.take(match_state, at, feed, game),
             _ => Err("a message that is not for a spectator".into()),
         }
     }
 
-    fn take(&mut self, side: &mut Side, at: Instant, feed: Feed, game: &mut impl Game) -> Result<(), Violation> {
+    fn take(
+        &mut self,
+        match_state: &mut MatchState,
+        at: Instant,
+        feed: Feed,
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
         let frames: usize = feed.spans.iter().map(|span| usize::from(span.frames)).sum();
         let commands = self.waiting.iter().filter(|(input, _)| input.command.is_some()).count()
             + feed.spans.iter().filter(|span| span.command.is_some()).count();
-        let is_next = feed.first == side.timeline.frame + self.waiting.len() as u32;
+        let is_next = feed.first == match_state.timeline.frame + self.waiting.len() as u32;
         if !self.is_following || !is_next || self.waiting.len() + frames > MAX_BEHIND || commands > MAX_OPEN_DECISIONS {
-            self.start_again(side);
+            self.start_again(match_state);
             return Ok(());
         }
         if self.waiting.is_empty() {
@@ -94,21 +100,21 @@ impl Spectator {
         Ok(())
     }
 
-    pub(super) fn run_frame(&mut self, side: &mut Side, now: Instant, game: &mut impl Game) -> Step {
+    pub(super) fn run_frame(&mut self, match_state: &mut MatchState, now: Instant, game: &mut impl Game) -> Step {
         self.gathering_since.take_if(|since| now.saturating_duration_since(*since) >= BUFFER_TIME);
         if self.waiting.is_empty() || self.gathering_since.is_some() {
-            return Step::Held(side.absence_of(side.host, now).unwrap_or(HoldReason::Input));
+            return Step::Held(match_state.absence_of(match_state.host, now).unwrap_or(HoldReason::Input));
         }
         self.runs = self.runs.wrapping_add(1);
         let hurries = self.waiting.len() > HURRY_ABOVE[usize::from(self.runs.is_multiple_of(2))];
         for visibility in hurries.then_some(Visibility::Hidden).into_iter().chain([Visibility::Shown]) {
             let Some((input, hash)) = self.waiting.pop_front() else { break };
-            side.timeline.advance_confirmed(input, visibility, game);
-            let frame = side.timeline.confirmed;
+            match_state.timeline.advance_confirmed(input, visibility, game);
+            let frame = match_state.timeline.confirmed;
             if hash.is_some_and(|hash| hash != game.hash(frame)) {
-                side.events.push_back((side.host, Event::SpectatorDesync));
+                match_state.events.push_back((match_state.host, Event::SpectatorDesync));
                 self.waiting.clear();
-                self.start_again(side);
+                self.start_again(match_state);
             }
         }
         Step::Advanced { resimulated: 0 }

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use super::Visibility;
 use super::{
     Game, Input, KEPT_STATES,
-    log::{InputLog, KEPT_FRAMES},
+    input_log::{InputLog, KEPT_FRAMES},
 };
 use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring};
 
@@ -13,10 +13,10 @@ use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring};
 const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
 /// A game may go on from a wrong prediction for this many frames while its replay runs. A replay that is no faster
 /// than the game would otherwise never be shown.
-const MAX_ASTRAY: u32 = 60;
+const MAX_MISPREDICTED: u32 = 60;
 
 /// A decision that changes what a frame plays.
-pub(super) enum Order {
+pub(super) enum FrameChange {
     Command(Arc<[u8]>),
     Rewire(Wiring),
 }
@@ -37,13 +37,13 @@ pub(super) struct Timeline {
     /// The game has no state from before this frame.
     oldest_state: Frame,
     /// The last frame that the game was at with no replay under way.
-    level_at: Frame,
+    last_exact_at: Frame,
     logs: Box<[InputLog; SEATS]>,
-    orders: VecDeque<(Frame, Order)>,
+    changes: VecDeque<(Frame, FrameChange)>,
     /// As it was before the first of the orders.
     first_wiring: Wiring,
     played_with: Vec<Input>,
-    replayed_inputs: Vec<Input>,
+    resimulated_inputs: Vec<Input>,
 }
 
 impl Timeline {
@@ -57,12 +57,12 @@ impl Timeline {
             at_rest_since: frame,
             blank: false,
             oldest_state: frame,
-            level_at: frame,
+            last_exact_at: frame,
             logs: Box::new(std::array::from_fn(|_| InputLog::vacant(frame))),
-            orders: VecDeque::new(),
+            changes: VecDeque::new(),
             first_wiring: wiring,
             played_with: vec![Input::default(); KEPT_FRAMES],
-            replayed_inputs: Vec::with_capacity(KEPT_STATES),
+            resimulated_inputs: Vec::with_capacity(KEPT_STATES),
         }
     }
 
@@ -80,24 +80,24 @@ impl Timeline {
     }
 
     /// They come in the order of their frames, at most one a frame.
-    pub(super) fn add_order(&mut self, frame: Frame, order: Order) {
-        self.orders.push_back((frame, order));
+    pub(super) fn add_change(&mut self, frame: Frame, change: FrameChange) {
+        self.changes.push_back((frame, change));
     }
 
     pub(super) fn wiring_at(&self, frame: Frame) -> Wiring {
-        let latest = self.orders.iter().rev().find_map(|(at, order)| match order {
-            Order::Rewire(wiring) if *at <= frame => Some(*wiring),
+        let latest = self.changes.iter().rev().find_map(|(at, change)| match change {
+            FrameChange::Rewire(wiring) if *at <= frame => Some(*wiring),
             _ => None,
         });
         latest.unwrap_or(self.first_wiring)
     }
 
-    pub(super) fn first_frame_free_of_orders(&self) -> Frame {
-        self.orders.back().map_or(Frame(0), |&(frame, _)| frame + 1)
+    pub(super) fn first_frame_after_changes(&self) -> Frame {
+        self.changes.back().map_or(Frame(0), |&(frame, _)| frame + 1)
     }
 
-    pub(super) fn orders_to_come(&self) -> usize {
-        self.orders.iter().filter(|(frame, _)| *frame >= self.confirmed).count()
+    pub(super) fn unconfirmed_changes(&self) -> usize {
+        self.changes.iter().filter(|(frame, _)| *frame >= self.confirmed).count()
     }
 
     /// The first frame that lacks an input, or may lack a decision.
@@ -107,7 +107,7 @@ impl Timeline {
 
     /// Whether the game may go on, as far as its replays are concerned.
     pub(super) fn has_room(&self) -> bool {
-        self.frame - self.confirmed < MAX_UNCONFIRMED && self.frame - self.level_at < MAX_ASTRAY
+        self.frame - self.confirmed < MAX_UNCONFIRMED && self.frame - self.last_exact_at < MAX_MISPREDICTED
     }
 
     /// The confirmed state at `frame`, or nothing if the game no longer keeps it.
@@ -128,8 +128,8 @@ impl Timeline {
     }
 
     fn best_input(&self, frame: Frame) -> Input {
-        let command = self.orders.iter().find_map(|(at, order)| match order {
-            Order::Command(command) if *at == frame => Some(command.clone()),
+        let command = self.changes.iter().find_map(|(at, change)| match change {
+            FrameChange::Command(command) if *at == frame => Some(command.clone()),
             _ => None,
         });
         let seats = std::array::from_fn(|seat| self.logs[seat].get_or_predict(frame));
@@ -155,7 +155,7 @@ impl Timeline {
     /// Replays from the first frame on which the game read a wrong input. Returns how many frames that is.
     pub(super) fn correct(&mut self, game: &mut impl Game) -> u32 {
         if game.exact_to() >= self.frame {
-            self.level_at = self.frame;
+            self.last_exact_at = self.frame;
         }
         let mut first_wrong = None;
         for frame in self.confirmed.until(self.frame) {
@@ -184,15 +184,15 @@ impl Timeline {
         for frame in from.until(end) {
             self.played_with[frame.slot(KEPT_FRAMES)] = self.best_input(frame);
         }
-        (self.frame, self.level_at) = (end, self.level_at + (end - from));
+        (self.frame, self.last_exact_at) = (end, self.last_exact_at + (end - from));
         self.resimulate(from, game)
     }
 
     fn resimulate(&mut self, from: Frame, game: &mut impl Game) -> u32 {
-        self.replayed_inputs.clear();
-        self.replayed_inputs
+        self.resimulated_inputs.clear();
+        self.resimulated_inputs
             .extend(from.until(self.frame).map(|frame| self.played_with[frame.slot(KEPT_FRAMES)].clone()));
-        game.resimulate(from, &self.replayed_inputs);
+        game.resimulate(from, &self.resimulated_inputs);
         self.frame - from
     }
 
@@ -207,8 +207,8 @@ impl Timeline {
         if self.played_with[frame.slot(KEPT_FRAMES)].pads != [Pad::default(); SEATS] {
             self.at_rest_since = self.confirmed;
         }
-        if let Some((_, Order::Rewire(wiring))) =
-            self.orders.pop_front_if(|(at, _)| (frame - *at) as usize > KEPT_STATES)
+        if let Some((_, FrameChange::Rewire(wiring))) =
+            self.changes.pop_front_if(|(at, _)| (frame - *at) as usize > KEPT_STATES)
         {
             self.first_wiring = wiring;
         }
@@ -222,7 +222,7 @@ impl Timeline {
 
     /// Goes on from a state that the game has just imported at `frame`, and returns the frame that play had reached.
     pub(super) fn restart_at(&mut self, frame: Frame) -> Frame {
-        (self.confirmed, self.oldest_state, self.at_rest_since, self.level_at) = (frame, frame, frame, frame);
+        (self.confirmed, self.oldest_state, self.at_rest_since, self.last_exact_at) = (frame, frame, frame, frame);
         std::mem::replace(&mut self.frame, frame)
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::{delay, side::Side};
+use super::{delay, match_state::MatchState};
 use crate::wire::{Change, Sync};
 
 const REVIEW_EVERY: Duration = Duration::from_millis(250);
@@ -14,51 +14,67 @@ const HISTORY: Duration = Duration::from_secs(60);
 /// Every pad at rest for this many frames is taken for a break in play.
 const REST: u32 = 120;
 
-pub(super) struct Tuning {
+pub(super) struct DelayTuning {
     last_review: Instant,
     last_raised: Instant,
 }
 
-impl Tuning {
+impl DelayTuning {
     pub(super) fn new(now: Instant) -> Self {
         Self { last_review: now, last_raised: now }
     }
 
-    pub(super) fn after_late_input(&mut self, side: &mut Side, now: Instant, at_delay: u8) -> Option<Change> {
-        let announced = side.agreed_delay.announced();
+    pub(super) fn after_late_input(
+        &mut self,
+        match_state: &mut MatchState,
+        now: Instant,
+        at_delay: u8,
+    ) -> Option<Change> {
+        let announced = match_state.agreed_delay.announced();
         // Several players tend to report the same bad stretch.
-        if at_delay < announced || !side.has_company() || fixed_for_all(side).is_some() {
+        if at_delay < announced || !match_state.has_other_players() || fixed_for_all(match_state).is_some() {
             return None;
         }
         self.last_raised = now;
-        let raised = delay::allowed(side.suited_delay(RECENT, now).unwrap_or(0).max(announced + 1), side.config.sync);
+        let raised = delay::allowed(
+            match_state.suited_delay(RECENT, now).unwrap_or(0).max(announced + 1),
+            match_state.config.sync,
+        );
         (raised > announced).then_some(Change::SetDelay(raised))
     }
 
-    pub(super) fn review(&mut self, side: &mut Side, now: Instant) -> Option<Change> {
-        let announced = side.agreed_delay.announced();
-        if let Some(fixed) = fixed_for_all(side) {
+    pub(super) fn review(&mut self, match_state: &mut MatchState, now: Instant) -> Option<Change> {
+        let announced = match_state.agreed_delay.announced();
+        if let Some(fixed) = fixed_for_all(match_state) {
             return (fixed != announced).then_some(Change::SetDelay(fixed));
         }
-        if now - self.last_review < REVIEW_EVERY || side.agreed_delay.is_changing() || side.absentee(now).is_some() {
+        if now - self.last_review < REVIEW_EVERY
+            || match_state.agreed_delay.is_changing()
+            || match_state.most_missed_player(now).is_some()
+        {
             return None;
         }
         self.last_review = now;
-        let recent = side.suited_delay(RECENT, now)?;
+        let recent = match_state.suited_delay(RECENT, now)?;
         // Rollback hides a slower link instead of holding for it, so only the pings can show one.
-        if side.config.sync == Sync::Rollback && recent > announced {
+        if match_state.config.sync == Sync::Rollback && recent > announced {
             self.last_raised = now;
             return Some(Change::SetDelay(recent));
         }
-        let at_boundary = side.timeline.blank || side.timeline.confirmed - side.timeline.at_rest_since >= REST;
+        let at_boundary =
+            match_state.timeline.blank || match_state.timeline.confirmed - match_state.timeline.at_rest_since >= REST;
         if !at_boundary || now.saturating_duration_since(self.last_raised) < HISTORY {
             return None;
         }
-        let supported = side.suited_delay(HISTORY, now)?.max(recent);
+        let supported = match_state.suited_delay(HISTORY, now)?.max(recent);
         (supported < announced).then_some(Change::TryDelay(supported))
     }
 }
 
-pub(super) fn fixed_for_all(side: &Side) -> Option<u8> {
-    side.config.delay.filter(|_| side.config.sync == Sync::Lockstep).map(|fixed| delay::allowed(fixed, Sync::Lockstep))
+pub(super) fn fixed_for_all(match_state: &MatchState) -> Option<u8> {
+    match_state
+        .config
+        .delay
+        .filter(|_| match_state.config.sync == Sync::Lockstep)
+        .map(|fixed| delay::allowed(fixed, Sync::Lockstep))
 }

@@ -22,7 +22,7 @@ pub enum Control {
     /// Host: say where you stand.
     Rollcall,
     /// Guest: the answer to a rollcall, and the first message on every link.
-    Present { lineage: u32, standing: Standing },
+    Present { state_generation: u32, standing: Standing },
     /// Host: take a seat.
     Welcome(Welcome),
     /// Host: play goes on from the inputs alone, and the hash at `barrier` will prove it.
@@ -30,11 +30,18 @@ pub enum Control {
     /// Host: a change to the match.
     Decision(Decision),
     /// Guest: the hash of a confirmed state.
-    Hash { lineage: u32, frame: Frame, hash: u64 },
+    Hash { state_generation: u32, frame: Frame, hash: u64 },
     /// Host: that hash is mine too.
     Agreed { frame: Frame },
     /// Host: the hash at `differed_at` is not mine. Go on from this later state.
-    Repair { lineage: u32, differed_at: Frame, host_hash: u64, evidence: Vec<u8>, frame: Frame, state: Vec<u8> },
+    Repair {
+        state_generation: u32,
+        differed_at: Frame,
+        host_hash: u64,
+        evidence: Vec<u8>,
+        frame: Frame,
+        state: Vec<u8>,
+    },
     /// Guest: my state at the frame that differed, for the host's bundle. Empty if it is no longer kept.
     Evidence(Vec<u8>),
     /// Guest: at this delay, input comes too late too often.
@@ -55,7 +62,7 @@ pub enum Control {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Standing {
     /// Nothing to go on from.
-    Outside,
+    Unseated,
     /// The match up to `confirmed`, and this many decisions.
     Seated { confirmed: Frame, decisions: u32 },
     /// This state, from playing on without the host.
@@ -63,7 +70,7 @@ pub enum Standing {
     /// It has voted for another host, and confirms nothing more of this match.
     Voted,
     /// It is playing on alone, and wants no seat until it says otherwise.
-    Apart,
+    Forked,
 }
 
 /// Everything that a guest needs to play from `frame` on.
@@ -72,7 +79,7 @@ pub struct Welcome {
     pub match_id: MatchId,
     /// Counts the hosts that this match has had.
     pub term: u32,
-    pub lineage: u32,
+    pub state_generation: u32,
     /// How many decisions there have been. This welcome is the last of them.
     pub decisions: u32,
     pub occupants: [Option<Occupant>; SEATS],

@@ -9,15 +9,15 @@ use contra_netplay::{
 };
 
 use crate::{
-    machine::{Machine, Stretch},
+    machine::{ConfirmedRun, Machine},
     network::secs,
     toy,
     world::{HOST, World},
 };
 
-fn check_states(who: usize, stretch: &Stretch) -> Result<(), String> {
-    let mut state = stretch.first_state;
-    for (frame, (_, input, confirmed)) in stretch.first.until(Frame(u32::MAX)).zip(&stretch.frames) {
+fn check_states(who: usize, run: &ConfirmedRun) -> Result<(), String> {
+    let mut state = run.first_state;
+    for (frame, (_, input, confirmed)) in run.first.until(Frame(u32::MAX)).zip(&run.frames) {
         state = toy::step(state, input).0;
         if state != *confirmed {
             return Err(format!("machine {who} confirmed a wrong state after {frame:?}"));
@@ -29,12 +29,12 @@ fn check_states(who: usize, stretch: &Stretch) -> Result<(), String> {
 impl World {
     /// No two players confirm different input or states for one frame of one match, spectators see only what a player
     /// has confirmed, and no one has been dropped for a fault.
-    pub(crate) fn verdict(&self) -> Result<(), String> {
+    pub(crate) fn check_history(&self) -> Result<(), String> {
         let (mut ledger, mut watched) = (BTreeMap::new(), Vec::new());
         for (who, machine) in self.machines.iter().enumerate() {
-            for stretch in &machine.stretches {
-                check_states(who, stretch)?;
-                for (frame, (match_id, input, state)) in stretch.first.until(Frame(u32::MAX)).zip(&stretch.frames) {
+            for run in &machine.confirmed_runs {
+                check_states(who, run)?;
+                for (frame, (match_id, input, state)) in run.first.until(Frame(u32::MAX)).zip(&run.frames) {
                     if machine.pads == 0 {
                         watched.push((frame, state));
                         continue;
@@ -68,17 +68,17 @@ impl World {
         };
         let before = Vec::from_iter(self.machines.iter().map(progress));
         let after = Vec::from_iter(self.play(secs(5)).machines.iter().map(progress));
-        let keeps_up = |who: usize| self.boards[who].is_down || after[who] >= before[who] + 5;
+        let keeps_up = |who: usize| self.rooms[who].is_down || after[who] >= before[who] + 5;
         self.everyone().all(keeps_up).then_some(()).ok_or(format!("progress went from {before:?} to {after:?} in 5 s"))
     }
 
     /// Lets go of the pads, and plays until that is confirmed. Each press must then be in the game, once and in order.
     pub(crate) fn kept_every_press(&mut self) -> Result<(), String> {
-        self.machines.iter_mut().for_each(|machine| machine.restlessness = 0.0);
+        self.machines.iter_mut().for_each(|machine| machine.pad_change_chance = 0.0);
         self.play(secs(2));
-        for (who, (machine, board)) in self.machines.iter().zip(&self.boards).enumerate() {
-            for (pad, seat) in (0..).zip(board.place.1.iter()) {
-                let frames = self.machines[HOST].stretches.iter().flat_map(|stretch| &stretch.frames);
+        for (who, (machine, room)) in self.machines.iter().zip(&self.rooms).enumerate() {
+            for (pad, seat) in (0..).zip(room.place.1.iter()) {
+                let frames = self.machines[HOST].confirmed_runs.iter().flat_map(|run| &run.frames);
                 let played = frames.map(|(_, input, _)| Pad(input.pads[seat.index()].0.rotate_right(pad)));
                 let mut played = Vec::from_iter([Pad(0)].into_iter().chain(played));
                 played.dedup();

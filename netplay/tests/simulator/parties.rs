@@ -29,7 +29,7 @@ impl World {
     }
 
     fn hosts(&self) -> Vec<usize> {
-        self.everyone().filter(|&who| self.boards[who].is_hosting).collect()
+        self.everyone().filter(|&who| self.rooms[who].is_hosting).collect()
     }
 
     fn match_of(&mut self, who: usize) -> MatchId {
@@ -49,7 +49,7 @@ fn four_players_lose_no_press_and_hardly_hold_whichever_guests_cannot_reach_each
         let mut world = party(pads, ROLLBACK, 1);
         world.cuts.extend(cuts);
         world.play(secs(30)).kept_every_press().unwrap();
-        world.verdict().unwrap();
+        world.check_history().unwrap();
         assert!(world.everyone().all(|who| world.holds(who) <= 5), "{pads:?}, {cuts:?}");
     }
 }
@@ -58,13 +58,13 @@ fn four_players_lose_no_press_and_hardly_hold_whichever_guests_cannot_reach_each
 fn a_silent_player_holds_everyone_until_the_host_plays_on_and_all_agree_on_its_last_input() {
     for seed in 0..30 {
         let mut world = party(&[1, 1, 1, 1], ROLLBACK, seed);
-        world.machines[3].restlessness = 0.9;
+        world.machines[3].pad_change_chance = 0.9;
         world.cuts.insert((3, seed as usize % 3));
         world.play(ms(200)).crash(3).heal();
         assert!(!world.play_within(secs(3), &[0]) && !world.play_within(ms(0), &[1]));
         assert!(world.play_on(HOST).play_within(ms(500), &[0, 1, 2]));
         world.restart(3).play(secs(2)).converges().unwrap();
-        world.verdict().unwrap();
+        world.check_history().unwrap();
     }
 }
 
@@ -83,20 +83,20 @@ fn the_rest_go_on_within_three_seconds_of_the_hosts_leave_or_of_ten_seconds_of_i
         assert!(world.play_within(ms(2500), &rest), "seed {seed}");
         assert_eq!((world.hosts().len(), world.match_of(GUEST)), (1, before), "seed {seed}");
         world.restart(HOST).play(secs(5)).converges().unwrap();
-        world.verdict().unwrap();
+        world.check_history().unwrap();
     }
 }
 
 #[test]
-fn a_paused_guest_is_passed_over_as_heir_and_comes_back() {
+fn a_paused_guest_is_passed_over_as_successor_and_comes_back() {
     for seed in 0..10 {
         let mut world = party(&[1, 1, 1, 1], ROLLBACK, seed);
-        let heir = (1..4).min_by_key(|&who| world.boards[who].place.0).unwrap();
-        let rest = Vec::from_iter((1..4).filter(|&who| who != heir));
-        world.set_paused(heir, true).play(secs(3)).leave(HOST);
+        let successor = (1..4).min_by_key(|&who| world.rooms[who].place.0).unwrap();
+        let rest = Vec::from_iter((1..4).filter(|&who| who != successor));
+        world.set_paused(successor, true).play(secs(3)).leave(HOST);
         assert!(world.play_within(ms(2500), &rest), "seed {seed}");
-        world.set_paused(heir, false).play(secs(15)).converges().unwrap();
-        world.verdict().unwrap();
+        world.set_paused(successor, false).play(secs(15)).converges().unwrap();
+        world.check_history().unwrap();
     }
 }
 
@@ -108,7 +108,7 @@ fn a_minority_elects_no_host_and_one_who_plays_on_has_a_new_match_until_the_room
     assert!(world.match_of(3) != world.match_of(2) && world.play_within(ms(0), &[3]));
     world.heal().play(secs(3)).converges().unwrap();
     assert_eq!(world.match_of(3), world.match_of(HOST));
-    world.verdict().unwrap();
+    world.check_history().unwrap();
 }
 
 #[test]
@@ -126,21 +126,21 @@ fn a_guest_who_played_on_keeps_its_game_and_holds_no_one_until_it_takes_the_seat
             let now = world.instant();
             world.machines[3].session().is_offered_seat(now)
         };
-        world.machines[3].eagerness = 0.0;
+        world.machines[3].take_seat_chance = 0.0;
         assert!(!is_offered_seat(happen(world.split(&[3]).play(secs(3)).play_on(3))), "{story}");
         assert!(world.heal().play_within(secs(5), &[1, 2, 3]) && is_offered_seat(&mut world), "{story}, seed {seed}");
         // As if it had asked for a seat just before the split.
-        let request = Control::Present { lineage: 0, standing: Standing::Outside };
+        let request = Control::Present { state_generation: 0, standing: Standing::Unseated };
         world.inject((3, world.hosts()[0]), Arrival::Control(request));
         assert!(world.play_within(secs(5), &[1, 2, 3]) && is_offered_seat(&mut world), "{story}, seed {seed}");
-        let stretches = &world.machines[3].stretches;
-        let is_unbroken = stretches.windows(2).all(|two| two[0].frames.last().unwrap().2 == two[1].first_state);
+        let confirmed_runs = &world.machines[3].confirmed_runs;
+        let is_unbroken = confirmed_runs.windows(2).all(|two| two[0].frames.last().unwrap().2 == two[1].first_state);
         assert!(is_unbroken && world.match_of(3) != world.match_of(GUEST), "{story}, seed {seed}");
 
-        world.machines[3].eagerness = 1.0;
+        world.machines[3].take_seat_chance = 1.0;
         world.play(secs(4)).converges().unwrap();
         assert_eq!(world.match_of(3), world.match_of(GUEST), "{story}, seed {seed}");
-        world.verdict().unwrap();
+        world.check_history().unwrap();
     }
 }
 
@@ -150,8 +150,8 @@ fn a_host_who_was_cut_off_comes_back_as_a_guest() {
     world.split(&[HOST]).play(secs(4)).play_on(HOST).play(secs(10));
     assert!(world.hosts().len() == 2 && world.match_of(HOST) != world.match_of(GUEST));
     world.heal().play(secs(3)).converges().unwrap();
-    assert!(world.hosts().len() == 1 && !world.boards[HOST].is_hosting);
-    world.verdict().unwrap();
+    assert!(world.hosts().len() == 1 && !world.rooms[HOST].is_hosting);
+    world.check_history().unwrap();
 }
 
 #[test]
@@ -161,19 +161,19 @@ fn a_host_who_plays_on_with_a_newcomer_whom_the_rest_never_heard_of_has_a_new_ma
     assert_eq!(world.machines[3].seatings, 2);
     world.play_on(HOST).play(secs(12));
     assert!(world.hosts().len() == 2 && world.match_of(HOST) != world.match_of(GUEST));
-    world.verdict().unwrap();
+    world.check_history().unwrap();
 }
 
 #[test]
 fn a_vote_from_before_a_guest_took_its_seat_again_does_not_count() {
     let mut world = party(&[1, 1, 1, 1], ROLLBACK, 9);
     let mut guests = [1, 2, 3];
-    guests.sort_by_key(|&who| world.boards[who].place.0);
-    let [heir, second, voter] = guests;
+    guests.sort_by_key(|&who| world.rooms[who].place.0);
+    let [successor, second, voter] = guests;
     let before = world.machines[HOST].session().confirmed();
     world.set_paused(voter, true).play(secs(11)).play_on(HOST).play(secs(1)).set_paused(voter, false).play(secs(2));
     let after = world.machines[HOST].session().confirmed();
-    world.cuts.extend([(HOST, heir), (HOST, second)]);
+    world.cuts.extend([(HOST, successor), (HOST, second)]);
     world.play(secs(11));
     for (since, hosts) in [(before, 1), (after, 2)] {
         let vote = Vote {
@@ -186,7 +186,7 @@ fn a_vote_from_before_a_guest_took_its_seat_again_does_not_count() {
             confirmed: Frame(0),
             state: vec![0; 8],
         };
-        world.inject((voter, heir), Arrival::Control(Control::Vote(vote)));
+        world.inject((voter, successor), Arrival::Control(Control::Vote(vote)));
         assert_eq!(world.play(ms(100)).hosts().len(), hosts);
     }
 }
@@ -198,14 +198,16 @@ fn a_spectator_never_rolls_back_and_catches_up_after_a_stall_a_cut_or_a_long_abs
         |world: &mut World| world.machines[HOST].session().confirmed() - world.machines[2].session().confirmed();
     assert_eq!(world.play(secs(20)).holds(2), 0);
     for (time, new_states) in [(secs(3), 0), (secs(30), 1)] {
-        let states = world.machines[2].stretches.len();
+        let states = world.machines[2].confirmed_runs.len();
         world.set_paused(2, true).play(time).set_paused(2, false).play(secs(8));
-        assert!((10..60).contains(&behind(&mut world)) && world.machines[2].stretches.len() == states + new_states);
+        assert!(
+            (10..60).contains(&behind(&mut world)) && world.machines[2].confirmed_runs.len() == states + new_states
+        );
     }
     world.split(&[2]).play(secs(5)).heal().play(secs(8));
-    assert!((10..60).contains(&behind(&mut world)) && world.replayed(2) == 0);
+    assert!((10..60).contains(&behind(&mut world)) && world.resimulated(2) == 0);
     world.converges().unwrap();
-    world.verdict().unwrap();
+    world.check_history().unwrap();
 }
 
 #[test]
@@ -216,7 +218,7 @@ fn nothing_that_a_spectator_does_holds_the_players() {
         world.play(ms(50)).inject((3, HOST), Arrival::Control(Control::Late { delay: 0 }));
         world.inject(
             (3, HOST),
-            Arrival::Control(Control::Present { lineage: 1, standing: Standing::PlayedOn(vec![1; 8]) }),
+            Arrival::Control(Control::Present { state_generation: 1, standing: Standing::PlayedOn(vec![1; 8]) }),
         );
     }
     world.crash(3).play(secs(5)).kept_every_press().unwrap();
@@ -230,7 +232,7 @@ fn nothing_that_a_spectator_does_holds_the_players() {
 fn a_spectator_follows_the_match_to_its_new_host() {
     let mut world = party(&[1, 1, 1, 0], ROLLBACK, 6);
     world.leave(HOST).play(secs(4)).converges().unwrap();
-    world.verdict().unwrap();
+    world.check_history().unwrap();
 }
 
 #[test]

@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use crate::{
     machine::{LOCKSTEP, Machine, PERIOD, ROLLBACK},
     network::{Link, ms, secs},
-    rooms::Board,
+    rooms::RoomState,
     world::{GUEST, HOST, World},
 };
 
@@ -36,16 +36,16 @@ fn random_world(seed: u64) -> World {
     (players..SEATS).for_each(|_| world.machines[dice.random_range(0..players)].pads += dice.random_range(0..=1));
     for machine in &mut world.machines {
         machine.period = PERIOD.mul_f64(dice.random_range(0.99..1.01));
-        machine.restlessness = dice.random_range(0.02..0.4);
-        machine.game.replay_speed = dice.random_bool(0.5).then(|| dice.random_range(3..12));
+        machine.pad_change_chance = dice.random_range(0.02..0.4);
+        machine.game.resimulation_speed = dice.random_bool(0.5).then(|| dice.random_range(3..12));
     }
     world
 }
 
 /// Returns whether it may have cost a player their seat or pad, and with it the presses of that moment.
-fn misfortune(world: &mut World) -> bool {
+fn inject_fault(world: &mut World) -> bool {
     let [who, other] = [(); 2].map(|()| world.dice.random_range(0..world.machines.len()));
-    let host = world.everyone().rfind(|&who| world.boards[who].is_hosting).unwrap_or(HOST);
+    let host = world.everyone().rfind(|&who| world.rooms[who].is_hosting).unwrap_or(HOST);
     let group = Vec::from_iter(world.everyone().filter(|_| world.dice.random()));
     let (time, long_time) = (ms(world.dice.random_range(50..6000)), ms(world.dice.random_range(9000..15_000)));
     let kind = world.dice.random_range(0..19);
@@ -93,13 +93,13 @@ fn misfortune(world: &mut World) -> bool {
 
 /// As people would after a call: whoever is not in the largest room leaves theirs, and joins that one.
 fn gather(world: &mut World) {
-    let rooms = world.everyone().filter(|&who| world.boards[who].is_hosting);
-    let host = rooms.max_by_key(|&who| world.boards[who].contacts.len()).unwrap_or_else(|| {
-        world.leave(HOST).boards[HOST] = Board::new(true);
+    let rooms = world.everyone().filter(|&who| world.rooms[who].is_hosting);
+    let host = rooms.max_by_key(|&who| world.rooms[who].contacts.len()).unwrap_or_else(|| {
+        world.leave(HOST).rooms[HOST] = RoomState::new(true);
         HOST
     });
     for who in world.everyone().filter(|&who| who != host) {
-        if world.boards[who].host != Some(host) || !world.boards[host].contacts.contains_key(&who) {
+        if world.rooms[who].host != Some(host) || !world.rooms[host].contacts.contains_key(&who) {
             world.leave(who).restart(who);
         }
     }
@@ -110,20 +110,20 @@ fn run(seed: u64) -> Result<(), String> {
     let mut was_reseated = false;
     for _ in 0..world.dice.random_range(0..6) {
         let calm = ms(world.dice.random_range(0..5000));
-        was_reseated |= misfortune(world.play(calm));
+        was_reseated |= inject_fault(world.play(calm));
     }
     world.play(secs(4)).link = Link { round_trip: ms(20), jitter: ms(2), ..Link::GATE };
     if was_reseated {
         gather(world.play(secs(3)));
     }
-    world.play(secs(6)).verdict()?;
+    world.play(secs(6)).check_history()?;
     world.converges()?;
     let has_one_start =
         |machine: &Machine| machine.seatings <= 1 && machine.count(|event| *event == Event::NewHost) == 0;
     if !was_reseated && world.machines.iter().all(has_one_start) {
         world.kept_every_press()?;
     }
-    world.verdict()
+    world.check_history()
 }
 
 #[test]
@@ -149,19 +149,19 @@ fn any_seed_converges_on_one_machines_game() {
 fn a_game_that_is_not_deterministic_is_caught() {
     for who in [HOST, GUEST] {
         let mut world = World::new(Link::GATE, [ROLLBACK; 2], 1);
-        world.machines[who].game.leaks_replays = true;
+        world.machines[who].game.leaks_resimulations = true;
         let culprit = format!("machine {who} confirmed a wrong state");
-        assert!(world.play(secs(5)).verdict().unwrap_err().starts_with(&culprit));
+        assert!(world.play(secs(5)).check_history().unwrap_err().starts_with(&culprit));
     }
 }
 
 #[test]
 fn players_who_confirm_different_input_are_caught() {
     let mut world = World::new(Link::GATE, [ROLLBACK; 3], 1);
-    world.play(secs(5)).verdict().unwrap();
+    world.play(secs(5)).check_history().unwrap();
     // No game reads this, so no state shows it.
-    let stretch = &mut world.machines[2].stretches[0];
-    let unread = stretch.frames.iter().position(|(.., state)| state.is_multiple_of(5)).unwrap() + 1;
-    stretch.frames[unread].1.pads[0].0 ^= 1;
-    assert!(world.verdict().unwrap_err().starts_with("machines 0 and 2 differ"));
+    let run = &mut world.machines[2].confirmed_runs[0];
+    let unread = run.frames.iter().position(|(.., state)| state.is_multiple_of(5)).unwrap() + 1;
+    run.frames[unread].1.pads[0].0 ^= 1;
+    assert!(world.check_history().unwrap_err().starts_with("machines 0 and 2 differ"));
 }

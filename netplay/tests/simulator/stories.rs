@@ -29,7 +29,7 @@ impl World {
         self.machines[who].steps.iter().filter(|step| matches!(step, Step::Held(_))).count()
     }
 
-    pub(crate) fn replayed(&self, who: usize) -> u32 {
+    pub(crate) fn resimulated(&self, who: usize) -> u32 {
         self.machines[who]
             .steps
             .iter()
@@ -41,8 +41,8 @@ impl World {
         self.machines.iter().all(|machine| machine.events.contains(event))
     }
 
-    fn rest(&mut self, restlessness: f64) -> &mut Self {
-        self.machines.iter_mut().for_each(|machine| machine.restlessness = restlessness);
+    fn set_pad_change_chance(&mut self, pad_change_chance: f64) -> &mut Self {
+        self.machines.iter_mut().for_each(|machine| machine.pad_change_chance = pad_change_chance);
         self
     }
 
@@ -57,7 +57,7 @@ impl World {
 fn a_five_second_cut_loses_no_input_and_is_proved_by_a_hash() {
     let mut world = settled(Link::GATE, ROLLBACK, 7);
     world.cut(secs(5)).play(secs(5)).kept_every_press().unwrap();
-    world.verdict().unwrap();
+    world.check_history().unwrap();
     for machine in &world.machines {
         assert_eq!(machine.count(|event| matches!(event, Event::Seated)), 1);
         assert_eq!(machine.count(|event| matches!(event, Event::Agreed { barrier: true, .. })), 1);
@@ -134,7 +134,7 @@ fn clocks_one_percent_apart_share_the_rolling_back() {
         let mut world = settled(Link::GATE, ROLLBACK, seed);
         world.machines[GUEST].period = PERIOD.mul_f64(1.01);
         world.play(secs(120));
-        let (host, guest) = (world.replayed(HOST), world.replayed(GUEST));
+        let (host, guest) = (world.resimulated(HOST), world.resimulated(GUEST));
         assert!(host.max(guest) * 2 <= host.min(guest) * 3, "{host} against {guest}");
         assert!((65..=80).contains(&world.holds(HOST)) && world.holds(GUEST) == 0);
         assert!(world.machines[HOST].session().sound_trim().abs() <= 0.01);
@@ -153,10 +153,10 @@ fn a_frontend_paced_by_its_sound_keeps_level_without_a_hold() {
 }
 
 #[test]
-fn blackouts_of_300_ms_cause_no_hold_even_with_late_replays() {
+fn blackouts_of_300_ms_cause_no_hold_even_with_slow_resimulation() {
     let mut world = settled(Link { bursts: Some((ms(300), secs(5))), ..Link::GATE }, ROLLBACK, 2);
-    world.machines.iter_mut().for_each(|machine| machine.game.replay_speed = Some(8));
-    world.play(secs(60)).verdict().unwrap();
+    world.machines.iter_mut().for_each(|machine| machine.game.resimulation_speed = Some(8));
+    world.play(secs(60)).check_history().unwrap();
     let held_for = |reason| {
         world.machines.iter().flat_map(|machine| &machine.steps).filter(|step| **step == Step::Held(reason)).count()
     };
@@ -166,10 +166,10 @@ fn blackouts_of_300_ms_cause_no_hold_even_with_late_replays() {
 }
 
 #[test]
-fn lockstep_never_replays() {
+fn lockstep_never_resimulates() {
     let mut world = settled(Link { loss: 0.1, bursts: Some((ms(300), secs(3))), ..Link::GATE }, LOCKSTEP, 4);
     world.play(secs(20)).cut(secs(4)).play(secs(5)).kept_every_press().unwrap();
-    assert_eq!([world.replayed(HOST), world.replayed(GUEST)], [0, 0]);
+    assert_eq!([world.resimulated(HOST), world.resimulated(GUEST)], [0, 0]);
 }
 
 #[test]
@@ -183,11 +183,15 @@ fn the_delay_goes_up_at_once_and_down_only_at_a_boundary() {
     assert!(raised > 5 && world.delays() == [raised; 2]);
 
     // Two seconds of rest start a trial, and play within the next half second cancels it.
-    world.rest(0.0).play(ms(2000) + PERIOD * u32::from(raised) + ms(350)).rest(0.5).play(secs(3));
+    world
+        .set_pad_change_chance(0.0)
+        .play(ms(2000) + PERIOD * u32::from(raised) + ms(350))
+        .set_pad_change_chance(0.5)
+        .play(secs(3));
     assert!(world.both_saw(&Event::DecreaseCancelled) && world.delays() == [raised; 2]);
-    assert_eq!(world.rest(0.0).play(secs(4)).delays(), [5, 5]);
-    world.rest(0.3).play(secs(5)).kept_every_press().unwrap();
-    world.verdict().unwrap();
+    assert_eq!(world.set_pad_change_chance(0.0).play(secs(4)).delays(), [5, 5]);
+    world.set_pad_change_chance(0.3).play(secs(5)).kept_every_press().unwrap();
+    world.check_history().unwrap();
 }
 
 #[test]
@@ -229,7 +233,7 @@ fn a_paused_guest_keeps_the_seat_for_an_hour_and_the_host_may_play_on_after_ten_
     world.play(secs(3600));
     assert!(matches!(world.machines[HOST].steps.last(), Some(Step::Held(HoldReason::Paused(_)))));
     world.set_paused(GUEST, false).play(secs(1)).converges().unwrap();
-    world.verdict().unwrap();
+    world.check_history().unwrap();
 }
 
 #[test]
@@ -237,7 +241,7 @@ fn a_seat_is_kept_for_two_minutes() {
     let timed_out = Event::Ended { reason: CloseReason::TimedOut, detail: String::new() };
     let mut world = settled(Link::GATE, ROLLBACK, 10);
     world.cut(secs(119)).play(secs(1)).converges().unwrap();
-    world.verdict().unwrap();
+    world.check_history().unwrap();
     assert!(world.cut(secs(121)).both_saw(&timed_out));
 }
 
@@ -248,7 +252,7 @@ fn the_game_goes_on_from_whoever_played_on() {
         world.set_cut(true, true).play(secs(3)).play_on(who).machines[who].steps.clear();
         assert_eq!(world.play(secs(5)).holds(who), 0);
         world.set_cut(false, false).play(secs(2)).converges().unwrap();
-        world.verdict().unwrap();
+        world.check_history().unwrap();
         assert_eq!(world.machines[HOST].events.contains(&Event::Adopted), who == GUEST && adopts_states);
     }
 }
@@ -323,12 +327,12 @@ fn a_host_that_slept_adopts_the_guests_game_even_if_packets_come_before_its_firs
 }
 
 #[test]
-fn a_replay_that_is_no_faster_than_the_game_is_still_shown_within_a_second() {
+fn a_resimulation_that_is_no_faster_than_the_game_is_still_shown_within_a_second() {
     let mut world = settled(Link::GATE, ROLLBACK, 15);
-    world.machines[GUEST].game.replay_speed = Some(1);
+    world.machines[GUEST].game.resimulation_speed = Some(1);
     for _ in 0..2000 {
         let game = &world.play(PERIOD).machines[GUEST].game;
-        assert!(game.frame - game.last_level <= 61);
+        assert!(game.frame - game.last_exact_at <= 61);
     }
-    world.verdict().unwrap();
+    world.check_history().unwrap();
 }

@@ -23,16 +23,16 @@ struct Slot {
 
 pub(crate) struct Toy {
     /// Frames of replay done in a frame's time, or `None` to finish at once.
-    pub(crate) replay_speed: Option<u32>,
+    pub(crate) resimulation_speed: Option<u32>,
     /// The deliberate fault: its state depends on how often it has replayed.
-    pub(crate) leaks_replays: bool,
+    pub(crate) leaks_resimulations: bool,
     /// The state at each import, which the checker takes.
     pub(crate) imports: Vec<(Frame, u64)>,
     pub(crate) frame: Frame,
     /// Where it last was with no replay under way.
-    pub(crate) last_level: Frame,
+    pub(crate) last_exact_at: Frame,
     exact_to: Frame,
-    replays: u64,
+    resimulations: u64,
     ring: Vec<Slot>,
 }
 
@@ -40,13 +40,13 @@ impl Toy {
     pub(crate) fn new() -> Self {
         let (frame, ring) = (Frame(0), vec![Slot::default(); KEPT_STATES]);
         Self {
-            replay_speed: None,
-            leaks_replays: false,
+            resimulation_speed: None,
+            leaks_resimulations: false,
             imports: Vec::new(),
             frame,
-            last_level: frame,
+            last_exact_at: frame,
             exact_to: frame,
-            replays: 0,
+            resimulations: 0,
             ring,
         }
     }
@@ -57,17 +57,17 @@ impl Toy {
         &self.ring[frame.slot(KEPT_STATES)]
     }
 
-    pub(crate) fn work_on_replay(&mut self, frames: u32) {
+    pub(crate) fn resimulate_up_to(&mut self, frames: u32) {
         for frame in self.exact_to.until(self.frame).take(frames as usize) {
             let slot = &mut self.ring[frame.slot(KEPT_STATES)];
             let (state, played) = step(slot.state, &slot.input);
             slot.played = played;
             self.exact_to = frame + 1;
             self.ring[self.exact_to.slot(KEPT_STATES)].state =
-                state + if self.leaks_replays { self.replays } else { 0 };
+                state + if self.leaks_resimulations { self.resimulations } else { 0 };
         }
         if self.exact_to == self.frame {
-            self.last_level = self.frame;
+            self.last_exact_at = self.frame;
         }
     }
 
@@ -75,7 +75,7 @@ impl Toy {
     pub(crate) fn corrupt(&mut self, from: Frame) {
         self.ring[from.slot(KEPT_STATES)].state ^= 1 << 40;
         self.exact_to = from;
-        self.work_on_replay(u32::MAX);
+        self.resimulate_up_to(u32::MAX);
     }
 }
 
@@ -84,18 +84,18 @@ impl Game for Toy {
         let is_exact = self.exact_to == self.frame;
         self.ring[self.frame.slot(KEPT_STATES)].input = input.clone();
         self.frame = self.frame + 1;
-        self.work_on_replay(is_exact.into());
+        self.resimulate_up_to(is_exact.into());
     }
 
     fn resimulate(&mut self, from: Frame, inputs: &[Input]) {
         assert!(from + inputs.len() as u32 >= self.frame, "a replay must reach the current frame");
-        (self.frame, self.exact_to, self.replays) =
-            (from + inputs.len() as u32, self.exact_to.min(from), self.replays + 1);
+        (self.frame, self.exact_to, self.resimulations) =
+            (from + inputs.len() as u32, self.exact_to.min(from), self.resimulations + 1);
         for (frame, input) in from.until(self.frame).zip(inputs) {
             self.ring[frame.slot(KEPT_STATES)].input = input.clone();
         }
-        if self.replay_speed.is_none() {
-            self.work_on_replay(u32::MAX);
+        if self.resimulation_speed.is_none() {
+            self.resimulate_up_to(u32::MAX);
         }
     }
 

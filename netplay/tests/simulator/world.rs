@@ -14,9 +14,9 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use web_time::Instant;
 
 use crate::{
-    machine::{Machine, Mail},
+    machine::{Machine, NetEvent},
     network::{Link, ms},
-    rooms::Board,
+    rooms::RoomState,
 };
 
 /// The first host, and its first guest.
@@ -25,14 +25,14 @@ pub(crate) const GUEST: usize = 1;
 const TICK: Duration = ms(20);
 
 /// A sender and a receiver.
-pub(crate) type Way = (usize, usize);
+pub(crate) type Route = (usize, usize);
 
-enum Happening {
+enum Task {
     Frame(usize),
     Tick,
-    Arrive(Way, Epoch, Box<Arrival>),
+    Arrive(Route, Epoch, Box<Arrival>),
     /// The answer to a knock, which is the first thing on a new stream.
-    Answer(Way, Mail),
+    Answer(Route, NetEvent),
 }
 
 /// One direction of the current link between two machines.
@@ -51,12 +51,12 @@ struct Direction {
 pub(crate) struct World {
     pub(crate) link: Link,
     pub(crate) machines: Vec<Machine>,
-    pub(crate) boards: Vec<Board>,
-    pub(crate) cuts: BTreeSet<Way>,
+    pub(crate) rooms: Vec<RoomState>,
+    pub(crate) cuts: BTreeSet<Route>,
     pub(crate) dice: StdRng,
     pub(crate) now: Duration,
     origin: Instant,
-    agenda: BTreeMap<(Duration, u64), Happening>,
+    tasks: BTreeMap<(Duration, u64), Task>,
     scheduled: u64,
     /// A row for each sender.
     directions: Vec<Vec<Direction>>,
@@ -65,14 +65,14 @@ pub(crate) struct World {
 impl World {
     pub(crate) fn new(link: Link, configs: impl IntoIterator<Item = Config>, seed: u64) -> Self {
         let machines = Vec::from_iter(configs.into_iter().map(Machine::new));
-        let boards = (0..machines.len()).map(|who| Board::new(who == HOST)).collect();
+        let rooms = (0..machines.len()).map(|who| RoomState::new(who == HOST)).collect();
         let directions = machines.iter().map(|_| machines.iter().map(|_| Direction::default()).collect()).collect();
-        let ((cuts, now, agenda, scheduled), dice) = (Default::default(), StdRng::seed_from_u64(seed));
+        let ((cuts, now, tasks, scheduled), dice) = (Default::default(), StdRng::seed_from_u64(seed));
         let mut world =
-            Self { link, machines, boards, cuts, dice, now, origin: Instant::now(), agenda, scheduled, directions };
-        for happening in [Happening::Tick].into_iter().chain(world.everyone().map(Happening::Frame)) {
+            Self { link, machines, rooms, cuts, dice, now, origin: Instant::now(), tasks, scheduled, directions };
+        for task in [Task::Tick].into_iter().chain(world.everyone().map(Task::Frame)) {
             let phase = Duration::from_micros(world.dice.random_range(0..17_000));
-            world.schedule(phase, happening);
+            world.schedule(phase, task);
         }
         world
     }
@@ -85,20 +85,20 @@ impl World {
         self.origin + self.now
     }
 
-    fn schedule(&mut self, after: Duration, happening: Happening) {
+    fn schedule(&mut self, after: Duration, task: Task) {
         self.scheduled += 1;
-        self.agenda.insert((self.now + after, self.scheduled), happening);
+        self.tasks.insert((self.now + after, self.scheduled), task);
     }
 
     pub(crate) fn play(&mut self, time: Duration) -> &mut Self {
         let end = self.now + time;
-        while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 <= end) {
+        while let Some(next) = self.tasks.first_entry().filter(|next| next.key().0 <= end) {
             self.now = next.key().0;
             match next.remove() {
-                Happening::Frame(who) => self.run_frame(who),
-                Happening::Tick => self.tick(),
-                Happening::Arrive(way, epoch, arrival) => self.deliver(way, epoch, arrival),
-                Happening::Answer((_, to), mail) => self.post(to, mail),
+                Task::Frame(who) => self.run_frame(who),
+                Task::Tick => self.tick(),
+                Task::Arrive(route, epoch, arrival) => self.deliver(route, epoch, arrival),
+                Task::Answer((_, to), net_event) => self.post(to, net_event),
             }
         }
         self.now = end;
@@ -132,7 +132,7 @@ impl World {
     }
 
     pub(crate) fn can_reach(&self, first: usize, second: usize) -> bool {
-        !self.cuts.contains(&(first, second)) && !self.cuts.contains(&(second, first)) && !self.boards[second].is_down
+        !self.cuts.contains(&(first, second)) && !self.cuts.contains(&(second, first)) && !self.rooms[second].is_down
     }
 
     pub(crate) fn set_paused(&mut self, who: usize, paused: bool) -> &mut Self {
@@ -146,28 +146,28 @@ impl World {
         self
     }
 
-    fn direction(&mut self, way: Way) -> &mut Direction {
-        &mut self.directions[way.0][way.1]
+    fn direction(&mut self, route: Route) -> &mut Direction {
+        &mut self.directions[route.0][route.1]
     }
 
     /// For how long no ping of the first machine's has come back.
-    pub(crate) fn silence(&self, way: Way) -> Duration {
-        self.now - self.directions[way.0][way.1].last_pong
+    pub(crate) fn silence(&self, route: Route) -> Duration {
+        self.now - self.directions[route.0][route.1].last_pong
     }
 
-    pub(crate) fn is_silent(&self, way: Way) -> bool {
-        !self.directions[way.0][way.1].is_open || self.silence(way) > ms(550)
+    pub(crate) fn is_silent(&self, route: Route) -> bool {
+        !self.directions[route.0][route.1].is_open || self.silence(route) > ms(550)
     }
 
     /// Whatever was on the link's streams dies with it. No one is told.
     pub(crate) fn drop_link(&mut self, first: usize, second: usize) {
-        let ways = [(first, second), (second, first)];
-        for way in ways {
-            let direction = self.direction(way);
+        let routes = [(first, second), (second, first)];
+        for route in routes {
+            let direction = self.direction(route);
             (direction.is_open, direction.unsent) = (false, VecDeque::new());
         }
-        self.agenda.retain(|_, due| match due {
-            Happening::Arrive(way, _, arrival) => !(ways.contains(way) && matches!(**arrival, Arrival::Control(_))),
+        self.tasks.retain(|_, due| match due {
+            Task::Arrive(route, _, arrival) => !(routes.contains(route) && matches!(**arrival, Arrival::Control(_))),
             _ => true,
         });
     }
@@ -175,66 +175,67 @@ impl World {
     /// Closes the link, and both ends see that.
     pub(crate) fn kill_link(&mut self, first: usize, second: usize) -> &mut Self {
         self.drop_link(first, second);
-        [(first, second), (second, first)].into_iter().for_each(|way| self.inject(way, Arrival::Closed));
+        [(first, second), (second, first)].into_iter().for_each(|route| self.inject(route, Arrival::Closed));
         self
     }
 
     /// Replaces the link. `answer` gives what the caller then hears.
-    pub(crate) fn open_link(&mut self, (answerer, caller): Way, answer: impl FnOnce(Epoch) -> Mail) -> Epoch {
+    pub(crate) fn open_link(&mut self, (answerer, caller): Route, answer: impl FnOnce(Epoch) -> NetEvent) -> Epoch {
         self.drop_link(answerer, caller);
         let (now, epoch) = (self.now, Epoch(self.direction((answerer, caller)).epoch.0 + 1));
         let trip = self.link.round_trip / 2;
-        for way in [(answerer, caller), (caller, answerer)] {
-            let direction = self.direction(way);
+        for route in [(answerer, caller), (caller, answerer)] {
+            let direction = self.direction(route);
             (direction.epoch, direction.is_open, direction.linked_at, direction.last_pong) = (epoch, true, now, now);
             direction.stream_busy_until = now + trip;
         }
-        self.schedule(trip, Happening::Answer((answerer, caller), answer(epoch)));
+        self.schedule(trip, Task::Answer((answerer, caller), answer(epoch)));
         epoch
     }
 
-    pub(crate) fn is_knocking(&self, who: usize) -> bool {
-        self.agenda.values().any(|due| matches!(due, Happening::Answer((_, caller), _) if *caller == who))
+    pub(crate) fn awaits_answer(&self, who: usize) -> bool {
+        self.tasks.values().any(|due| matches!(due, Task::Answer((_, caller), _) if *caller == who))
     }
 
     pub(crate) fn forget_answers_to(&mut self, who: usize) {
-        self.agenda.retain(|_, due| !matches!(due, Happening::Answer((_, caller), _) if *caller == who));
+        self.tasks.retain(|_, due| !matches!(due, Task::Answer((_, caller), _) if *caller == who));
     }
 
     /// As if it had come on the current link.
-    pub(crate) fn inject(&mut self, way: Way, arrival: Arrival) {
-        let epoch = self.direction(way).epoch;
-        self.deliver(way, epoch, Box::new(arrival));
+    pub(crate) fn inject(&mut self, route: Route, arrival: Arrival) {
+        let epoch = self.direction(route).epoch;
+        self.deliver(route, epoch, Box::new(arrival));
     }
 
-    fn deliver(&mut self, (from, to): Way, epoch: Epoch, arrival: Box<Arrival>) {
-        if let Some(&(peer, _)) = self.boards[to].contacts.get(&from) {
-            self.post(to, Mail::Arrival(peer, epoch, arrival));
+    fn deliver(&mut self, (from, to): Route, epoch: Epoch, arrival: Box<Arrival>) {
+        if let Some(&(peer, _)) = self.rooms[to].contacts.get(&from) {
+            self.post(to, NetEvent::Arrival(peer, epoch, arrival));
         }
     }
 
-    pub(crate) fn post(&mut self, to: usize, mail: Mail) {
+    pub(crate) fn post(&mut self, to: usize, net_event: NetEvent) {
         let (at, inbox) = (self.instant(), &mut self.machines[to].inbox);
-        if mail.is_lossy() && inbox.len() >= 256 {
+        if net_event.is_lossy() && inbox.len() >= 256 {
             inbox.iter().position(|(_, old)| old.is_lossy()).map(|oldest| inbox.remove(oldest));
         }
-        inbox.push((at, mail));
+        inbox.push((at, net_event));
     }
 
-    fn trip(&mut self, way: Way) -> Option<Duration> {
-        (self.direction(way).is_open && !self.cuts.contains(&way)).then(|| self.link.trip(self.now, &mut self.dice))?
+    fn trip(&mut self, route: Route) -> Option<Duration> {
+        (self.direction(route).is_open && !self.cuts.contains(&route))
+            .then(|| self.link.trip(self.now, &mut self.dice))?
     }
 
     fn run_frame(&mut self, who: usize) {
-        self.schedule(self.machines[who].period, Happening::Frame(who));
+        self.schedule(self.machines[who].period, Task::Frame(who));
         if self.machines[who].paused_since.is_some() {
             return;
         }
-        let (now, me) = (self.instant(), self.boards[who].place.0);
+        let (now, me) = (self.instant(), self.rooms[who].place.0);
         let events = self.machines[who].run_frame(now, me, &mut self.dice);
         while let Some(transmit) = self.machines[who].session.as_mut().and_then(Session::poll_transmit) {
             for to in self.everyone() {
-                let Some(&(peer, seats)) = self.boards[who].contacts.get(&to) else { continue };
+                let Some(&(peer, seats)) = self.rooms[who].contacts.get(&to) else { continue };
                 let direction = self.direction((who, to));
                 match &transmit {
                     Transmit::Datagram(meant, packet) if *meant == peer => self.send_datagram((who, to), packet),
@@ -252,59 +253,59 @@ impl World {
         events.into_iter().for_each(|(peer, event)| self.react(who, peer, &event));
     }
 
-    fn send_datagram(&mut self, way: Way, packet: &Packet) {
-        let (is_cut, direction) = (self.cuts.contains(&way), self.direction(way));
+    fn send_datagram(&mut self, route: Route, packet: &Packet) {
+        let (is_cut, direction) = (self.cuts.contains(&route), self.direction(route));
         let epoch = direction.epoch;
         if is_cut && direction.stale.len() < 200 {
             direction.stale.push((epoch, packet.clone()));
         }
         for _ in 0..=u32::from(self.dice.random_bool(self.link.duplicates)) {
-            if let Some(trip) = self.trip(way) {
-                self.schedule(trip, Happening::Arrive(way, epoch, Box::new(Arrival::Datagram(packet.clone()))));
+            if let Some(trip) = self.trip(route) {
+                self.schedule(trip, Task::Arrive(route, epoch, Box::new(Arrival::Datagram(packet.clone()))));
             }
         }
     }
 
     /// A lost segment holds up those behind it until it is sent again.
-    fn pump_stream(&mut self, way: Way) {
-        while !self.direction(way).unsent.is_empty() {
-            let Some(trip) = self.trip(way) else { return };
-            let (now, direction) = (self.now, self.direction(way));
+    fn pump_stream(&mut self, route: Route) {
+        while !self.direction(route).unsent.is_empty() {
+            let Some(trip) = self.trip(route) else { return };
+            let (now, direction) = (self.now, self.direction(route));
             direction.stream_busy_until = direction.stream_busy_until.max(now + trip);
             let (after, control) = (direction.stream_busy_until - now, direction.unsent.pop_front().unwrap());
-            let arrival = Happening::Arrive(way, direction.epoch, Box::new(Arrival::Control(control)));
+            let arrival = Task::Arrive(route, direction.epoch, Box::new(Arrival::Control(control)));
             self.schedule(after, arrival);
         }
     }
 
     fn tick(&mut self) {
-        self.schedule(TICK, Happening::Tick);
-        self.everyone().for_each(|who| self.tend(who));
+        self.schedule(TICK, Task::Tick);
+        self.everyone().for_each(|who| self.update_links(who));
         let everyone = self.everyone();
-        for way in everyone.clone().flat_map(|from| everyone.clone().map(move |to| (from, to))) {
-            self.pump_stream(way);
-            if self.now - self.direction(way).linked_at < ms(3000)
+        for route in everyone.clone().flat_map(|from| everyone.clone().map(move |to| (from, to))) {
+            self.pump_stream(route);
+            if self.now - self.direction(route).linked_at < ms(3000)
                 || (self.now.as_millis() / TICK.as_millis()).is_multiple_of(5)
             {
-                self.ping(way);
+                self.ping(route);
             }
-            if !self.cuts.contains(&way) {
-                for (epoch, packet) in std::mem::take(&mut self.direction(way).stale) {
+            if !self.cuts.contains(&route) {
+                for (epoch, packet) in std::mem::take(&mut self.direction(route).stale) {
                     let lateness = ms(self.dice.random_range(0..1500));
-                    self.schedule(lateness, Happening::Arrive(way, epoch, Box::new(Arrival::Datagram(packet))));
+                    self.schedule(lateness, Task::Arrive(route, epoch, Box::new(Arrival::Datagram(packet))));
                 }
             }
         }
     }
 
-    fn ping(&mut self, (from, to): Way) {
+    fn ping(&mut self, (from, to): Route) {
         let Some(there) = self.trip((from, to)) else { return };
         let paused = self.machines[from].paused_since.is_some_and(|since| self.now - since > ms(100));
         let epoch = self.direction((from, to)).epoch;
-        self.schedule(there, Happening::Arrive((from, to), epoch, Box::new(Arrival::Ping { paused })));
+        self.schedule(there, Task::Arrive((from, to), epoch, Box::new(Arrival::Ping { paused })));
         let Some(back) = self.trip((to, from)) else { return };
         self.direction((from, to)).last_pong = self.now;
         let pong = Arrival::Pong { round_trip: there + back, missed: 0 };
-        self.schedule(there + back, Happening::Arrive((to, from), epoch, Box::new(pong)));
+        self.schedule(there + back, Task::Arrive((to, from), epoch, Box::new(pong)));
     }
 }

@@ -10,7 +10,7 @@ use crate::Frame;
 pub(super) const HASH_EVERY: u32 = 50;
 pub(super) const KEPT_HASHES: usize = 16;
 /// A third desync within this time ends the match.
-const PATIENCE: Duration = Duration::from_secs(60);
+const DESYNC_WINDOW: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(super) struct Hashes([Option<(Frame, u64)>; KEPT_HASHES]);
@@ -31,7 +31,7 @@ impl Hashes {
 
 /// The verdicts between a host and one guest.
 #[derive(Default)]
-pub(super) struct Audit {
+pub(super) struct HashHistory {
     /// The last frame at which both games were known to be equal.
     pub(super) agreed: Frame,
     /// The hash frame that will prove the last reconnection.
@@ -39,7 +39,7 @@ pub(super) struct Audit {
     last_desyncs: [Option<Instant>; 2],
 }
 
-impl Audit {
+impl HashHistory {
     /// Returns whether this agreement passes the barrier.
     pub(super) fn agree(&mut self, frame: Frame) -> bool {
         self.agreed = frame;
@@ -50,7 +50,7 @@ impl Audit {
     pub(super) fn differ(&mut self, now: Instant) -> bool {
         let [older, newer] = self.last_desyncs;
         self.last_desyncs = [newer, Some(now)];
-        older.is_some_and(|older| now.saturating_duration_since(older) <= PATIENCE)
+        older.is_some_and(|older| now.saturating_duration_since(older) <= DESYNC_WINDOW)
     }
 }
 

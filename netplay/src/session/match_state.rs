@@ -6,14 +6,14 @@ use web_time::Instant;
 
 use super::{
     Config, Desync, Event, Game, HoldReason, Place, Transmit,
-    audit::{HASH_EVERY, Hashes},
     clock::ClockSync,
     delay::{self, AgreedDelay, MAX_DELAY},
+    hashes::{HASH_EVERY, Hashes},
     holds::Holds,
     link::Presence,
-    remote::Remote,
+    peer_state::PeerState,
     seating::Seating,
-    timeline::{Order, Timeline},
+    timeline::{FrameChange, Timeline},
 };
 use crate::{
     Epoch, Frame, MatchId, Pad, Peer, SEATS, Seats, Wiring,
@@ -29,9 +29,9 @@ const MAX_LOGGED_AHEAD: u32 = MAX_DELAY as u32 + 8;
 /// The most decisions that may be under way, which bounds what a host can make a guest store.
 pub(super) const MAX_OPEN_DECISIONS: usize = 32;
 /// The other players, with room for those who are on their way in or out.
-pub(super) const MAX_REMOTES: usize = 2 * SEATS;
+pub(super) const MAX_PEERS: usize = 2 * SEATS;
 
-pub(super) struct Side {
+pub(super) struct MatchState {
     pub(super) config: Config,
     pub(super) me: Peer,
     pub(super) seats: Seats,
@@ -41,7 +41,7 @@ pub(super) struct Side {
     seed: u64,
     pub(super) timeline: Timeline,
     pub(super) seating: Seating,
-    pub(super) remotes: Vec<Remote>,
+    pub(super) peer_states: Vec<PeerState>,
     /// How many decisions the host has made, or the guest has in hand.
     pub(super) decisions: u32,
     pub(super) agreed_delay: AgreedDelay,
@@ -55,7 +55,7 @@ pub(super) struct Side {
     pub(super) events: VecDeque<(Peer, Event)>,
 }
 
-impl Side {
+impl MatchState {
     pub(super) fn new(now: Instant, place: Place, host: Peer, config: Config) -> Self {
         Self {
             config,
@@ -67,7 +67,7 @@ impl Side {
             seed: place.seed,
             timeline: Timeline::new(Frame(0), config.wiring),
             seating: Seating::default(),
-            remotes: Vec::with_capacity(SEATS),
+            peer_states: Vec::with_capacity(SEATS),
             decisions: 0,
             agreed_delay: AgreedDelay::default(),
             hashes: Hashes::default(),
@@ -79,37 +79,37 @@ impl Side {
         }
     }
 
-    pub(super) fn remote(&self, peer: Peer) -> Option<&Remote> {
-        self.remotes.iter().find(|remote| remote.peer == peer)
+    pub(super) fn peer_state(&self, peer: Peer) -> Option<&PeerState> {
+        self.peer_states.iter().find(|peer_state| peer_state.peer == peer)
     }
 
-    pub(super) fn remote_mut(&mut self, peer: Peer) -> Option<&mut Remote> {
-        self.remotes.iter_mut().find(|remote| remote.peer == peer)
+    pub(super) fn peer_state_mut(&mut self, peer: Peer) -> Option<&mut PeerState> {
+        self.peer_states.iter_mut().find(|peer_state| peer_state.peer == peer)
     }
 
-    pub(super) fn add_remote(&mut self, now: Instant, peer: Peer, epoch: Option<Epoch>) {
-        if peer != self.me && self.remote(peer).is_none() && self.remotes.len() < MAX_REMOTES {
-            self.remotes.push(Remote::new(now, peer, epoch, &self.config));
+    pub(super) fn add_peer_state(&mut self, now: Instant, peer: Peer, epoch: Option<Epoch>) {
+        if peer != self.me && self.peer_state(peer).is_none() && self.peer_states.len() < MAX_PEERS {
+            self.peer_states.push(PeerState::new(now, peer, epoch, &self.config));
         }
     }
 
     /// Whether one of the two is the host. Only such a pair keeps time together, and compares hashes.
-    pub(super) fn is_paired_with(&self, peer: Peer) -> bool {
+    pub(super) fn is_host_link(&self, peer: Peer) -> bool {
         self.me == self.host || peer == self.host
     }
 
-    pub(super) fn has_company(&self) -> bool {
+    pub(super) fn has_other_players(&self) -> bool {
         !(self.seating.taken() - self.seats).is_empty()
     }
 
     pub(super) fn send(&mut self, to: Peer, control: Control) {
-        if let Some(epoch) = self.remote(to).map(|remote| remote.link.epoch) {
+        if let Some(epoch) = self.peer_state(to).map(|peer_state| peer_state.link.epoch) {
             self.transmits.push_back(Transmit::Control(to, epoch, control));
         }
     }
 
     pub(super) fn end(&mut self, peer: Peer, reason: CloseReason, detail: String) {
-        if self.remote_mut(peer).is_some_and(|remote| !std::mem::replace(&mut remote.is_gone, true)) {
+        if self.peer_state_mut(peer).is_some_and(|peer_state| !std::mem::replace(&mut peer_state.is_gone, true)) {
             self.events.push_back((peer, Event::Ended { reason, detail }));
         }
     }
@@ -135,21 +135,21 @@ impl Side {
     }
 
     /// Starts the flow of input to `peer`, who needs none from before `frame`.
-    pub(super) fn sit_down_with(&mut self, peer: Peer, now: Instant, frame: Frame) {
-        self.add_remote(now, peer, None);
+    pub(super) fn start_input_to(&mut self, peer: Peer, now: Instant, frame: Frame) {
+        self.add_peer_state(now, peer, None);
         let (occupants, clock) = (self.seating.occupants, ClockSync::new(self.config.frame_period));
-        if let Some(remote) = self.remote_mut(peer) {
-            remote.acknowledged =
+        if let Some(peer_state) = self.peer_state_mut(peer) {
+            peer_state.acknowledged =
                 occupants.map(|occupant| occupant.map_or(frame, |occupant| occupant.since.max(frame)));
-            (remote.audit.agreed, remote.audit.barrier) = (frame, None);
-            (remote.clock, remote.reported) = (clock, Presence::Playing);
+            (peer_state.hash_history.agreed, peer_state.hash_history.barrier) = (frame, None);
+            (peer_state.clock, peer_state.reported) = (clock, Presence::Playing);
         }
-        self.stand_still(now);
+        self.reset_clock_sync(now);
         self.holds.excuse(now);
     }
 
     /// Goes on alone, with each other pad at rest from its last known input.
-    pub(super) fn part_from_all(&mut self) {
+    pub(super) fn unseat_all_others(&mut self) {
         let others = self.seating.taken() - self.seats;
         for seat in others.iter() {
             let log = self.timeline.log_mut(seat);
@@ -159,15 +159,15 @@ impl Side {
         (self.timeline.decided_to, self.timeline.confirmable_to) = (None, None);
     }
 
-    pub(super) fn stand_still(&mut self, now: Instant) {
-        self.remotes.iter_mut().for_each(|remote| remote.clock.stood_still(now, remote.pings.median));
+    pub(super) fn reset_clock_sync(&mut self, now: Instant) {
+        self.peer_states.iter_mut().for_each(|peer_state| peer_state.clock.reset(now, peer_state.pings.median));
     }
 
     pub(super) fn delay(&self) -> u8 {
         match self.config.delay {
-            _ if !self.has_company() && self.me == self.host => 0,
+            _ if !self.has_other_players() && self.me == self.host => 0,
             Some(fixed) if self.config.sync == Sync::Rollback => delay::allowed(fixed, Sync::Rollback),
-            _ if !self.has_company() => 0,
+            _ if !self.has_other_players() => 0,
             _ => self.agreed_delay.now,
         }
     }
@@ -188,8 +188,8 @@ impl Side {
     pub(super) fn apply(&mut self, now: Instant, frame: Frame, change: &Change) {
         self.decisions += 1;
         match *change {
-            Change::Command(ref command) => self.timeline.add_order(frame, Order::Command(command[..].into())),
-            Change::Rewire(wiring) => self.timeline.add_order(frame, Order::Rewire(wiring)),
+            Change::Command(ref command) => self.timeline.add_change(frame, FrameChange::Command(command[..].into())),
+            Change::Rewire(wiring) => self.timeline.add_change(frame, FrameChange::Rewire(wiring)),
             Change::SetDelay(delay) => self.agreed_delay.set_at(frame, delay::allowed(delay, self.config.sync)),
             Change::TryDelay(delay) => self.agreed_delay.try_at(frame, delay::allowed(delay, self.config.sync)),
             Change::Rename(match_id) => self.match_id = match_id,
@@ -197,9 +197,9 @@ impl Side {
                 self.seating.assign(seats, Some(Occupant { peer, since: frame }), self.decisions);
                 for seat in seats.iter() {
                     self.timeline.log_mut(seat).occupy_at(frame);
-                    self.remotes.iter_mut().for_each(|remote| remote.acknowledged[seat.index()] = frame);
+                    self.peer_states.iter_mut().for_each(|peer_state| peer_state.acknowledged[seat.index()] = frame);
                 }
-                self.sit_down_with(peer, now, welcomed_at);
+                self.start_input_to(peer, now, welcomed_at);
                 self.events.push_back((peer, Event::Seated));
             }
             Change::Vacate { peer, ref tails } => {
@@ -229,12 +229,12 @@ impl Side {
 
     /// Why that player is sending no input, if that is known.
     pub(super) fn absence_of(&self, peer: Peer, now: Instant) -> Option<HoldReason> {
-        let remote = self.remote(peer)?;
-        if self.is_paired_with(peer) { remote.link.presence } else { remote.reported }.absence(now)
+        let peer_state = self.peer_state(peer)?;
+        if self.is_host_link(peer) { peer_state.link.presence } else { peer_state.reported }.absence(now)
     }
 
     /// The seated player who is missed most: the host before a guest, and one who is lost before one who has paused.
-    pub(super) fn absentee(&self, now: Instant) -> Option<(Peer, HoldReason)> {
+    pub(super) fn most_missed_player(&self, now: Instant) -> Option<(Peer, HoldReason)> {
         let absent = self.seating.peers().filter_map(|peer| Some((peer, self.absence_of(peer, now)?)));
         absent.max_by_key(|&(peer, reason)| (peer == self.host, matches!(reason, HoldReason::Lost(_))))
     }
@@ -248,15 +248,16 @@ impl Side {
         if !self.timeline.has_room() {
             return Some(HoldReason::Resimulation);
         }
-        let laggard = self.seating.peers().filter(|&peer| peer != self.me);
-        let laggard = laggard.min_by_key(|&peer| self.timeline.end_of(self.seating.seats_of(peer)))?;
+        let furthest_behind = self.seating.peers().filter(|&peer| peer != self.me);
+        let furthest_behind = furthest_behind.min_by_key(|&peer| self.timeline.end_of(self.seating.seats_of(peer)))?;
         let lacks_input = (self.timeline.frame >= self.horizon()).then(|| {
             let is_slow = self.config.sync == Sync::Lockstep
-                && self.remote(laggard).is_some_and(|remote| remote.clock.is_far_ahead());
-            (laggard, if is_slow { HoldReason::ClockSync } else { HoldReason::Input })
+                && self.peer_state(furthest_behind).is_some_and(|peer_state| peer_state.clock.is_far_ahead());
+            (furthest_behind, if is_slow { HoldReason::ClockSync } else { HoldReason::Input })
         });
-        let (awaited, reason) = self.absentee(now).or(lacks_input).or_else(|| {
-            let behind = self.timekeepers().filter_map(|remote| remote.clock.should_hold().then_some(remote.peer));
+        let (awaited, reason) = self.most_missed_player(now).or(lacks_input).or_else(|| {
+            let behind =
+                self.clock_peers().filter_map(|peer_state| peer_state.clock.should_hold().then_some(peer_state.peer));
             Some((behind.last()?, HoldReason::ClockSync))
         })?;
         self.awaited = awaited;
@@ -264,39 +265,43 @@ impl Side {
     }
 
     /// Guests keep time with the host alone: in a ring of clocks, each could find itself ahead of the next for ever.
-    fn timekeepers(&mut self) -> impl Iterator<Item = &mut Remote> {
+    fn clock_peers(&mut self) -> impl Iterator<Item = &mut PeerState> {
         let (me, host, seating) = (self.me, self.host, &self.seating);
-        self.remotes.iter_mut().filter(move |remote| seating.has(remote.peer) && (me == host || remote.peer == host))
+        self.peer_states
+            .iter_mut()
+            .filter(move |peer_state| seating.has(peer_state.peer) && (me == host || peer_state.peer == host))
     }
 
     pub(super) fn sound_trim(&self) -> f32 {
-        let paired =
-            self.remotes.iter().filter(|remote| self.seating.has(remote.peer) && self.is_paired_with(remote.peer));
-        paired.map(|remote| remote.clock.trim()).reduce(f32::max).unwrap_or(0.0)
+        let paired = self
+            .peer_states
+            .iter()
+            .filter(|peer_state| self.seating.has(peer_state.peer) && self.is_host_link(peer_state.peer));
+        paired.map(|peer_state| peer_state.clock.trim()).reduce(f32::max).unwrap_or(0.0)
     }
 
     pub(super) fn agree(&mut self, peer: Peer, frame: Frame) {
-        let barrier = self.remote_mut(peer).is_some_and(|remote| remote.audit.agree(frame));
+        let barrier = self.peer_state_mut(peer).is_some_and(|peer_state| peer_state.hash_history.agree(frame));
         self.events.push_back((peer, Event::Agreed { frame, barrier }));
     }
 
     /// Announces a desync, and ends the match if it is one too many. States are given as host's, then guest's.
     pub(super) fn differ(&mut self, now: Instant, peer: Peer, frame: Frame, hashes: [u64; 2], states: [Vec<u8>; 2]) {
-        let Some(remote) = self.remote_mut(peer) else { return };
-        let (agreed, is_last_straw) = (remote.audit.agreed, remote.audit.differ(now));
+        let Some(peer_state) = self.peer_state_mut(peer) else { return };
+        let (agreed, is_one_too_many) = (peer_state.hash_history.agreed, peer_state.hash_history.differ(now));
         let (inputs_from, inputs) = self.timeline.inputs(agreed, frame);
         let ([host_hash, guest_hash], [host_state, guest_state]) = (hashes, states);
         let desync = Desync { frame, host_hash, guest_hash, host_state, guest_state, inputs_from, inputs };
         self.events.push_back((peer, Event::Desync(Box::new(desync))));
-        if is_last_straw {
+        if is_one_too_many {
             self.end(peer, CloseReason::Desyncs, String::new());
         }
     }
 
     /// The delay that the worst link calls for.
     pub(super) fn suited_delay(&mut self, span: Duration, now: Instant) -> Option<u8> {
-        let Self { remotes, seating, config, .. } = self;
-        let remotes = remotes.iter_mut().filter(|remote| seating.has(remote.peer));
-        remotes.filter_map(|remote| delay::suited_to(remote.quality.over(span, now), config)).max()
+        let Self { peer_states, seating, config, .. } = self;
+        let peer_states = peer_states.iter_mut().filter(|peer_state| seating.has(peer_state.peer));
+        peer_states.filter_map(|peer_state| delay::suited_to(peer_state.quality.over(span, now), config)).max()
     }
 }
