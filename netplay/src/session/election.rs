@@ -1,8 +1,8 @@
 //! How the guests of a missing host choose the next.
 //!
-//! Each votes for the *heir*: the earliest guest that it can reach and that is not paused. A vote carries the voter's
-//! last confirmed state, and the voter confirms nothing after it. With a majority, the heir goes on from the latest of
-//! those states.
+//! Each votes for the *successor*: the earliest guest that it can reach and that is not paused. A vote names the voter's
+//! last confirmed frame, and the voter confirms nothing after it. The successor asks, once, for the state of any voter
+//! who has confirmed more than it has. With a majority, it goes on from the latest state.
 
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use super::{
     peer_state::PeerState,
 };
 use crate::{
-    Peer,
+    Epoch, Frame, Peer,
     wire::{CloseReason, Control, Vote},
 };
 
@@ -25,14 +25,40 @@ const VOTE_EVERY: Duration = Duration::from_millis(500);
 const STALE_AFTER: Duration = Duration::from_secs(2);
 /// How long a majority waits for the rest.
 const STRAGGLER_TIME: Duration = Duration::from_millis(700);
+/// How long the successor waits for a voter's state to start arriving, and then for each further chunk.
+const STATE_TIME: Duration = Duration::from_secs(5);
+
+/// A vote for this machine.
+struct ReceivedVote {
+    at: Instant,
+    voter: Peer,
+    vote: Vote,
+}
+
+/// A voter's state, which this machine has asked for.
+struct StateRequest {
+    voter: Peer,
+    /// The link that the request went out on. On a new link it has to be made again.
+    epoch: Epoch,
+    at: Instant,
+    /// The frame that the voter's vote named.
+    frame: Frame,
+    /// The answer, once it has arrived.
+    state: Option<Vec<u8>>,
+}
 
 #[derive(Default)]
 pub(super) struct Election {
-    votes: Vec<(Instant, Peer, Vote)>,
-    /// Their welcome is taken for as long as this host's term lasts.
+    /// At most one for each seated guest.
+    votes: Vec<ReceivedVote>,
+    /// At most one for each seated guest.
+    state_requests: Vec<StateRequest>,
+    /// The guests that this machine has voted for since it last changed hosts. It accepts a welcome from any of them.
     voted_for: Vec<Peer>,
-    last_spoke: Option<Instant>,
-    /// The host's reason is one packet, which another guest may have had instead.
+    /// When this machine last sent its vote, or passed on that the host has left.
+    last_sent: Option<Instant>,
+    /// When another guest last said that the host has left. The host's close reason is a single packet, which this
+    /// machine may have missed.
     heard_host_left: Option<Instant>,
     majority_since: Option<Instant>,
 }
@@ -42,27 +68,85 @@ impl Election {
         self.voted_for.contains(&peer)
     }
 
-    pub(super) fn hear(&mut self, match_state: &MatchState, (at, from): (Instant, Peer), control: Control) {
+    /// Takes a message from another guest.
+    pub(super) fn handle(
+        &mut self,
+        match_state: &mut MatchState,
+        at: Instant,
+        from: Peer,
+        control: Control,
+        game: &impl Game,
+    ) {
+        if !match_state.seating.has(from) {
+            return;
+        }
         match control {
-            _ if !match_state.seating.has(from) => {}
             Control::HostLeft => self.heard_host_left = Some(at),
-            // It can't have confirmed input that this machine never gave.
+            // An honest voter can't have confirmed a frame that this machine never gave input for.
             Control::Vote(vote) if vote.confirmed <= match_state.timeline.end_of(match_state.seats) => {
-                self.votes.retain(|&(_, voter, _)| voter != from && match_state.seating.has(voter));
-                self.votes.push((at, from, vote));
+                self.votes.retain(|earlier| earlier.voter != from && match_state.seating.has(earlier.voter));
+                self.votes.push(ReceivedVote { at, voter: from, vote });
+            }
+            Control::VoterStateRequest if self.has_voted_for(from) => {
+                let frame = match_state.timeline.confirmed;
+                match_state.send(from, Control::VoterState { frame, state: game.export(frame) });
+            }
+            Control::VoterState { frame, state } => {
+                let is_answered = |request: &&mut StateRequest| request.voter == from && request.frame == frame;
+                if let Some(request) = self.state_requests.iter_mut().find(is_answered) {
+                    request.state = Some(state);
+                }
             }
             _ => {}
         }
     }
+
+    /// Asks each voter who has confirmed more than this machine for its state, unless that is here or on its way.
+    fn request_states(&mut self, match_state: &mut MatchState, now: Instant) {
+        self.state_requests.retain(|request| match_state.seating.has(request.voter));
+        for &ReceivedVote { voter, vote: Vote { confirmed: frame, .. }, .. } in &self.votes {
+            let Some(epoch) = match_state.peer_state(voter).map(|voter| voter.link.epoch) else { continue };
+            let has_asked = self.state_requests.iter().any(|request| {
+                request.voter == voter && request.frame == frame && (request.state.is_some() || request.epoch == epoch)
+            });
+            if frame > match_state.timeline.confirmed && !has_asked {
+                self.state_requests.retain(|request| request.voter != voter);
+                self.state_requests.push(StateRequest { voter, epoch, at: now, frame, state: None });
+                match_state.send(voter, Control::VoterStateRequest);
+            }
+        }
+    }
+
+    fn state_of(&self, received: &ReceivedVote) -> Option<&[u8]> {
+        let is_for_vote =
+            |request: &&StateRequest| request.voter == received.voter && request.frame == received.vote.confirmed;
+        self.state_requests.iter().find(is_for_vote)?.state.as_deref()
+    }
+
+    /// Whether the state of one of these voters is still on its way.
+    fn awaits_state(&self, match_state: &MatchState, voters: &[Peer], now: Instant) -> bool {
+        self.state_requests.iter().any(|request| {
+            let last_chunk_at =
+                match_state.peer_state(request.voter).and_then(|voter| voter.link.inbox.last_chunk_at());
+            let last_progress = last_chunk_at.unwrap_or(request.at).max(request.at);
+            request.state.is_none()
+                && voters.contains(&request.voter)
+                && now.saturating_duration_since(last_progress) < STATE_TIME
+        })
+    }
 }
 
-fn own_vote(match_state: &MatchState, game: &impl Game) -> Vote {
-    let (confirmed, electorate) =
-        (match_state.timeline.confirmed, match_state.seating.electorate(match_state.host).collect());
-    let (wiring, state) = (match_state.timeline.wiring_at(confirmed), game.export(confirmed));
-    let (&MatchState { match_id, term, decisions, .. }, since) =
-        (match_state, match_state.seating.since(match_state.me).unwrap_or_default());
-    Vote { match_id, term, decisions, since, electorate, wiring, confirmed, state }
+fn own_vote(match_state: &MatchState) -> Vote {
+    let confirmed = match_state.timeline.confirmed;
+    Vote {
+        match_id: match_state.match_id,
+        term: match_state.term,
+        decisions: match_state.decisions,
+        since: match_state.seating.since(match_state.me).unwrap_or_default(),
+        electorate: match_state.seating.electorate(match_state.host).collect(),
+        wiring: match_state.timeline.wiring_at(confirmed),
+        confirmed,
+    }
 }
 
 /// What this machine has just done in an election.
@@ -83,7 +167,7 @@ fn can_take_part(other_guest: &PeerState, now: Instant) -> bool {
 }
 
 impl Election {
-    /// Votes or counts, if the host is gone.
+    /// If the host is gone, votes for the successor, or counts the votes if that is this machine.
     pub(super) fn update(
         &mut self,
         match_state: &mut MatchState,
@@ -92,82 +176,107 @@ impl Election {
     ) -> Option<Outcome> {
         let majority_since = self.majority_since.take();
         let host = match_state.peer_state(match_state.host)?;
-        let (missing, sent_close_reason) = (host.link.lost_for(now)?, host.is_gone);
+        let host_missing_for = host.link.lost_for(now)?;
+        let saw_host_leave = host.is_gone;
         let is_fresh = |at: Instant| now.saturating_duration_since(at) < STALE_AFTER;
-        let has_left = sent_close_reason || self.heard_host_left.is_some_and(is_fresh);
-        if !has_left && missing < REPLACED_AFTER {
+        let host_has_left = saw_host_leave || self.heard_host_left.is_some_and(is_fresh);
+        if !host_has_left && host_missing_for < REPLACED_AFTER {
             return None;
         }
-        let other_guests = match_state
-            .peer_states
-            .iter()
-            .filter(|peer_state| peer_state.peer != match_state.host && match_state.seating.has(peer_state.peer));
-        if sent_close_reason && other_guests.clone().all(|other_guest| other_guest.is_gone) {
-            match_state
-                .events
-                .push_back((match_state.host, Event::Ended { reason: CloseReason::Left, detail: String::new() }));
+
+        let is_seated_guest =
+            |other: &&PeerState| other.peer != match_state.host && match_state.seating.has(other.peer);
+        let other_guests = match_state.peer_states.iter().filter(is_seated_guest);
+        if saw_host_leave && other_guests.clone().all(|guest| guest.is_gone) {
+            let ended = Event::Ended { reason: CloseReason::Left, detail: String::new() };
+            match_state.events.push_back((match_state.host, ended));
             return Some(Outcome::LeftAlone);
         }
-        let reached = Vec::from_iter(
-            other_guests.filter(|other_guest| can_take_part(other_guest, now)).map(|other_guest| other_guest.peer),
-        );
-        let successor = reached.iter().copied().fold(match_state.me, Peer::min);
-        let stands =
-            |voter, vote: &Vote| reached.contains(&voter) && Some(vote.since) >= match_state.seating.since(voter);
-        self.votes.retain(|(at, voter, vote)| is_fresh(*at) && stands(*voter, vote));
-        if self.last_spoke.is_none_or(|last| now - last >= VOTE_EVERY) {
-            self.last_spoke = Some(now);
-            reached
-                .iter()
-                .filter(|_| sent_close_reason)
-                .for_each(|&other_guest| match_state.send(other_guest, Control::HostLeft));
+        let reachable = Vec::from_iter(other_guests.filter(|guest| can_take_part(guest, now)).map(|guest| guest.peer));
+        let successor = reachable.iter().copied().fold(match_state.me, Peer::min);
+        self.votes.retain(|ReceivedVote { at, voter, vote }| {
+            // A voter who has been seated again since its vote has withdrawn it.
+            is_fresh(*at) && reachable.contains(voter) && Some(vote.since) >= match_state.seating.since(*voter)
+        });
+
+        if self.last_sent.is_none_or(|last| now - last >= VOTE_EVERY) {
+            self.last_sent = Some(now);
+            if saw_host_leave {
+                for &guest in &reachable {
+                    match_state.send(guest, Control::HostLeft);
+                }
+            }
             if successor != match_state.me {
                 match_state.timeline.confirmable_to = Some(match_state.timeline.confirmed);
                 self.voted_for.retain(|&earlier| earlier != successor && match_state.seating.has(earlier));
                 self.voted_for.push(successor);
-                match_state.send(successor, Control::Vote(own_vote(match_state, game)));
+                match_state.send(successor, Control::Vote(own_vote(match_state)));
                 return Some(Outcome::Voted);
             }
         }
-        let (supporters, guests) = (self.votes.len() + 1, match_state.seating.peers().count() - 1);
-        if successor != match_state.me || 2 * supporters <= guests + usize::from(!has_left) {
+        if successor != match_state.me {
             return None;
         }
-        let since = *self.majority_since.insert(majority_since.unwrap_or(now));
-        (supporters == guests || now - since >= STRAGGLER_TIME)
-            .then(|| Outcome::Elected(take_over(match_state, now, &self.votes, game).into()))
-    }
-}
 
-fn take_over(
-    match_state: &mut MatchState,
-    now: Instant,
-    votes: &[(Instant, Peer, Vote)],
-    game: &mut impl Game,
-) -> Host {
-    let own = own_vote(match_state, game);
-    let mut all = Vec::from_iter(votes.iter().map(|(.., vote)| vote).chain([&own]));
-    all.sort_by_key(|vote| std::cmp::Reverse(vote.confirmed));
-    let has_voted = |peer: &Peer| *peer == match_state.me || votes.iter().any(|(_, voter, _)| voter == peer);
-    let is_complete =
-        |vote: &&Vote| (vote.match_id, vote.term) == (own.match_id, own.term) && vote.electorate.iter().all(has_voted);
-    let adopted = all.iter().find(|vote| game.import(vote.confirmed, &vote.state).is_ok()).unwrap_or(&&own).confirmed;
-    // Otherwise someone who was not asked may have confirmed other input for the frames to come.
-    if !all.iter().all(is_complete) || adopted != all[0].confirmed {
-        match_state.match_id = match_state.new_match_id();
+        self.request_states(match_state, now);
+        // A vote counts only once this machine has every frame that the voter has confirmed.
+        let counted = Vec::from_iter(self.votes.iter().filter(|received| {
+            received.vote.confirmed <= match_state.timeline.confirmed || self.state_of(received).is_some()
+        }));
+        let supporters = counted.len() + 1;
+        let guests = match_state.seating.peers().count() - 1;
+        // A host who is only silent may still be playing, so it counts among the machines.
+        let machines = guests + usize::from(!host_has_left);
+        if 2 * supporters <= machines || self.awaits_state(match_state, &reachable, now) {
+            return None;
+        }
+        let majority_since = majority_since.unwrap_or(now);
+        if supporters < guests && now - majority_since < STRAGGLER_TIME {
+            self.majority_since = Some(majority_since);
+            return None;
+        }
+        Some(Outcome::Elected(Box::new(self.take_over(match_state, now, &counted, game))))
     }
-    let wiring = all.iter().find(|vote| vote.confirmed == adopted).map_or(own.wiring, |vote| vote.wiring);
-    let mut host = Host::new(now);
-    votes.iter().for_each(|&(_, voter, _)| host.admit(now, voter, match_state.seating.seats_of(voter), true));
-    match_state.peer_states.retain(|peer_state| votes.iter().any(|(_, voter, _)| *voter == peer_state.peer));
-    // Just past the counts in the voters' datagrams, which have only its low bits.
-    let highest = all
-        .iter()
-        .map(|vote| vote.decisions)
-        .fold(0, u32::max)
-        .min(match_state.decisions + 2 * MAX_OPEN_DECISIONS as u32);
-    (match_state.host, match_state.term, match_state.decisions) = (match_state.me, match_state.term + 1, highest + 1);
-    match_state.start_alone_at(adopted, wiring);
-    match_state.events.push_back((match_state.me, Event::NewHost));
-    host
+
+    /// Makes this machine the host of the voters, from the latest state that any of them has confirmed.
+    fn take_over(
+        &self,
+        match_state: &mut MatchState,
+        now: Instant,
+        votes: &[&ReceivedVote],
+        game: &mut impl Game,
+    ) -> Host {
+        let own = own_vote(match_state);
+        let own_state = game.export(own.confirmed);
+        let mut candidates = vec![(&own, &own_state[..])];
+        candidates.extend(votes.iter().filter_map(|received| Some((&received.vote, self.state_of(received)?))));
+        candidates.sort_by_key(|(vote, _)| std::cmp::Reverse(vote.confirmed));
+        let latest = candidates[0].0.confirmed;
+        let imported = candidates.into_iter().find(|(vote, state)| game.import(vote.confirmed, state).is_ok());
+        let adopted = imported.map_or(&own, |(vote, _)| vote);
+
+        let is_voter = |peer: Peer| votes.iter().any(|received| received.voter == peer);
+        let all_votes = votes.iter().map(|received| &received.vote).chain([&own]);
+        let is_complete = |vote: &Vote| {
+            (vote.match_id, vote.term) == (own.match_id, own.term)
+                && vote.electorate.iter().all(|&peer| peer == match_state.me || is_voter(peer))
+        };
+        if !all_votes.clone().all(is_complete) || adopted.confirmed != latest {
+            match_state.match_id = match_state.new_match_id();
+        }
+        let mut host = Host::new(now);
+        for received in votes {
+            host.admit(now, received.voter, match_state.seating.seats_of(received.voter), true);
+        }
+        match_state.peer_states.retain(|peer_state| is_voter(peer_state.peer));
+        // Datagrams carry only the low bits of the count of decisions. Going on from just past every voter's count makes
+        // the datagrams that they have already sent look stale. An honest voter's count is close to this machine's.
+        let highest = all_votes.map(|vote| vote.decisions).fold(0, u32::max);
+        match_state.decisions = highest.min(match_state.decisions + 2 * MAX_OPEN_DECISIONS as u32) + 1;
+        match_state.host = match_state.me;
+        match_state.term += 1;
+        match_state.start_alone_at(adopted.confirmed, adopted.wiring);
+        match_state.events.push_back((match_state.me, Event::NewHost));
+        host
+    }
 }

@@ -102,7 +102,7 @@ impl Guest {
             Control::Welcome(welcome) if from == match_state.host || self.election.has_voted_for(from) => {
                 return self.handle_welcome(match_state, (at, from), &welcome, game);
             }
-            control if from != match_state.host => self.election.hear(match_state, (at, from), control),
+            control if from != match_state.host => self.election.handle(match_state, at, from, control, game),
             Control::Present { .. } | Control::Hash { .. } | Control::Evidence(_) | Control::Late { .. } => {
                 return Err("a message that only a guest may send".into());
             }
@@ -118,13 +118,10 @@ impl Guest {
                 let differed_at = differed_at.min(match_state.timeline.confirmed);
                 let own_state = match_state.timeline.export(differed_at, game);
                 let own_hash = match_state.hashes.at(differed_at).unwrap_or_default();
-                match_state.send(from, Control::Evidence(own_state.clone()));
-                match_state.differ(at, from, differed_at, [host_hash, own_hash], [evidence, own_state]);
-                match_state
-                    .peer_state_mut(from)
-                    .into_iter()
-                    .for_each(|host| (host.state_generation, host.hash_history.agreed) = (state_generation, frame));
-                return repair(match_state, frame, &state, game);
+                match_state.differ(at, from, differed_at, [host_hash, own_hash], [evidence, own_state.clone()]);
+                repair(match_state, state_generation, frame, state, game)?;
+                // After any request for a welcome, which would otherwise wait behind it.
+                match_state.send(from, Control::Evidence(own_state));
             }
             _ => {}
         }
@@ -218,19 +215,30 @@ fn note_absences(match_state: &mut MatchState, since: Instant, paused: Seats, lo
     }
 }
 
-fn repair(match_state: &mut MatchState, frame: Frame, state: &[u8], game: &mut impl Game) -> Result<(), Violation> {
+/// Goes on from the host's `state` at `frame`. If there is none, or it is too old to use, asks for a welcome.
+fn repair(
+    match_state: &mut MatchState,
+    new_generation: u32,
+    frame: Frame,
+    state: Option<Vec<u8>>,
+    game: &mut impl Game,
+) -> Result<(), Violation> {
     if frame > match_state.timeline.end_of(match_state.seats) {
         return Err("a state from the far future".into());
     }
-    if match_state.timeline.can_restart_at(frame) {
-        import(game, frame, state)?;
-        (match_state.catch_up_to, match_state.hashes) =
-            (match_state.catch_up_to.max(match_state.timeline.restart_at(frame)), Hashes::default());
-    } else {
-        match_state.send(
-            match_state.host,
-            Control::Present { state_generation: state_generation(match_state), standing: Standing::Unseated },
-        );
+    let Some(state) = state.filter(|_| match_state.timeline.can_restart_at(frame)) else {
+        let request =
+            Control::Present { state_generation: state_generation(match_state), standing: Standing::Unseated };
+        match_state.send(match_state.host, request);
+        return Ok(());
+    };
+    import(game, frame, &state)?;
+    let reached = match_state.timeline.restart_at(frame);
+    match_state.catch_up_to = match_state.catch_up_to.max(reached);
+    match_state.hashes = Hashes::default();
+    if let Some(host) = match_state.peer_state_mut(match_state.host) {
+        host.state_generation = new_generation;
+        host.hash_history.agreed = frame;
     }
     Ok(())
 }
@@ -259,6 +267,9 @@ fn apply_decision(
         return Err("changes for the far future".into());
     }
     let is_possible = match decision.change {
+        Change::Command(ref command) if !timeline.has_room_for_command(frame, command.len()) => {
+            return Err("oversized commands".into());
+        }
         Change::Command(ref command) => check(game, command).map(|()| true)?,
         Change::Seat { peer, seats, .. } => {
             let is_free = |seat| seating.peer_in(seat).is_none() && timeline.log(seat).end() <= frame;

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Epoch, Frame, Peer, Seats,
-    wire::{Change, Control, Decision, Standing, Sync, Welcome},
+    wire::{CHUNK_LEN, Change, Control, Decision, Standing, Sync, Welcome},
 };
 
 /// No guest lacks more of a departed seat's input than this.
@@ -127,7 +127,7 @@ impl Host {
             }
             Control::Late { delay } => self.input_was_late(match_state, at, delay),
             // These crossed this machine's first welcome as the host.
-            Control::Vote(_) | Control::HostLeft => {}
+            Control::Vote(_) | Control::VoterStateRequest | Control::VoterState { .. } | Control::HostLeft => {}
             _ => return Err("a message that only a host may send".into()),
         }
         Ok(())
@@ -372,7 +372,7 @@ impl Host {
         match_state.send(peer, Control::Welcome(welcome));
         let guest = &mut self.guests[at];
         (guest.wants_seat, guest.welcomed_on, guest.decisions) = (false, Some(epoch), match_state.decisions);
-        (guest.was_lost, guest.awaits_evidence) = (false, false);
+        guest.was_lost = false;
         guest.early_hashes.clear();
         if self.away != [Seats::NONE; 2] {
             match_state.send(peer, Control::Away { paused: self.away[0], lost: self.away[1] });
@@ -384,7 +384,7 @@ impl Host {
 }
 
 /// No guest can have confirmed a frame that the host has sent no input for.
-fn next_open_frame(match_state: &MatchState) -> Frame {
+pub(super) fn next_open_frame(match_state: &MatchState) -> Frame {
     match_state.timeline.end_of(match_state.seats).max(match_state.timeline.first_frame_after_changes())
 }
 
@@ -418,9 +418,20 @@ impl GuestRecord {
         match_state.differ(now, self.peer, differed_at, hashes, [evidence.clone(), Vec::new()]);
         let Some(peer_state) = match_state.peer_state_mut(self.peer) else { return };
         (peer_state.state_generation, peer_state.hash_history.agreed) = (peer_state.state_generation + 1, frame);
-        let (state_generation, host_hash, state) = (peer_state.state_generation, hashes[0], game.export(frame));
-        match_state
-            .send(self.peer, Control::Repair { state_generation, differed_at, host_hash, evidence, frame, state });
+        let state_generation = peer_state.state_generation;
+        let state = game.export(frame);
+        // The game doesn't wait for a repair, so a large state would be too old to use when it arrived. The guest asks for
+        // a welcome instead, for which the game does wait.
+        let fits = evidence.len() + state.len() <= CHUNK_LEN;
+        let repair = Control::Repair {
+            state_generation,
+            differed_at,
+            host_hash: hashes[0],
+            evidence: if fits { evidence } else { Vec::new() },
+            frame,
+            state: fits.then_some(state),
+        };
+        match_state.send(self.peer, repair);
         self.early_hashes.clear();
         (self.welcomed_on, self.awaits_evidence) = (None, true);
     }

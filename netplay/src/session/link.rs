@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::HoldReason;
+use super::{
+    HoldReason,
+    chunks::{Inbox, Outbox},
+};
 use crate::Epoch;
 
 /// A link that is silent for this long is lost.
@@ -33,17 +36,43 @@ pub(super) struct Link {
     last_heard: Instant,
     pub(super) closed: bool,
     pub(super) presence: Presence,
+    pub(super) outbox: Outbox,
+    pub(super) inbox: Inbox,
 }
 
 impl Link {
     pub(super) fn new(now: Instant, epoch: Epoch) -> Self {
-        Self { epoch, last_heard: now, closed: false, presence: Presence::Playing }
+        Self {
+            epoch,
+            last_heard: now,
+            closed: false,
+            presence: Presence::Playing,
+            outbox: Outbox::default(),
+            inbox: Inbox::default(),
+        }
     }
 
     /// Returns whether the link had been lost.
     pub(super) fn replace(&mut self, at: Instant, epoch: Epoch) -> bool {
-        (self.epoch, self.closed) = (epoch, false);
+        self.drop_transfers();
+        self.epoch = epoch;
+        self.closed = false;
         self.hear(at)
+    }
+
+    pub(super) fn close(&mut self) {
+        self.closed = true;
+        self.drop_transfers();
+    }
+
+    fn drop_transfers(&mut self) {
+        self.outbox = Outbox::default();
+        self.inbox = Inbox::default();
+    }
+
+    /// Whether a state or command is on its way in chunks, in either direction.
+    pub(super) fn is_transferring(&self) -> bool {
+        self.outbox.is_busy() || self.inbox.last_chunk_at().is_some()
     }
 
     /// Returns whether the link had been lost.
@@ -58,7 +87,7 @@ impl Link {
 
     /// For a loss that is no news.
     pub(super) fn give_up(&mut self, now: Instant) {
-        self.closed = true;
+        self.close();
         self.expire(now);
     }
 

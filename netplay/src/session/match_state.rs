@@ -8,6 +8,7 @@ use super::{
     Config, Desync, Event, Game, HoldReason, Place, Transmit,
     clock::ClockSync,
     delay::{self, AgreedDelay, MAX_DELAY},
+    event::Violation,
     hashes::{HASH_EVERY, Hashes},
     holds::Holds,
     link::Presence,
@@ -102,9 +103,54 @@ impl MatchState {
         !(self.seating.taken() - self.seats).is_empty()
     }
 
+    /// Sends on the reliable stream of the current link to `to`. With no open link, the message is dropped.
     pub(super) fn send(&mut self, to: Peer, control: Control) {
-        if let Some(epoch) = self.peer_state(to).map(|peer_state| peer_state.link.epoch) {
-            self.transmits.push_back(Transmit::Control(to, epoch, control));
+        let Some(link) = self.peer_state_mut(to).map(|peer_state| &mut peer_state.link) else { return };
+        if link.closed {
+            return;
+        }
+        let epoch = link.epoch;
+        match link.outbox.push(control.into()) {
+            Ok(Some(control)) => self.transmits.push_back(Transmit::Control(to, epoch, control)),
+            Ok(None) => {}
+            Err(violation) => self.report_violation(to, violation),
+        }
+    }
+
+    /// Sends the chunks that are due, and the messages that have waited behind them.
+    pub(super) fn send_chunks(&mut self, now: Instant) {
+        for PeerState { peer, link, .. } in &mut self.peer_states {
+            while let Some(control) = link.outbox.poll(now) {
+                self.transmits.push_back(Transmit::Control(*peer, link.epoch, control));
+            }
+        }
+    }
+
+    /// Deals with the messages that are about chunks. Returns any other message, or the one that the chunks complete.
+    pub(super) fn reassemble(
+        &mut self,
+        at: Instant,
+        from: Peer,
+        control: Control,
+    ) -> Result<Option<Control>, Violation> {
+        let Some(link) = self.peer_state_mut(from).map(|peer_state| &mut peer_state.link) else { return Ok(None) };
+        match control {
+            Control::Chunk(chunk) => {
+                link.inbox.add_chunk(at, &chunk)?;
+                self.send(from, Control::ChunkReceived);
+                Ok(None)
+            }
+            Control::ChunkReceived => link.outbox.acknowledge().map(|()| None),
+            Control::EndOfChunks { payload_len, message } => link.inbox.finish(payload_len, &message).map(Some),
+            control => Ok(Some(control)),
+        }
+    }
+
+    /// Ends the match with `peer`, unless both are guests. One guest's bad messages to another are only ignored, since
+    /// the host passes its input on anyway.
+    pub(super) fn report_violation(&mut self, peer: Peer, Violation(what): Violation) {
+        if self.is_host_link(peer) {
+            self.end(peer, CloseReason::Violation, what);
         }
     }
 

@@ -3,6 +3,7 @@
 //! Each frame: [`Session::handle`] what has arrived, [`Session::begin_frame`], send what [`Session::poll_transmit`]
 //! gives, [`Session::run_frame`], then take the events and send the rest.
 
+mod chunks;
 mod clock;
 mod delay;
 mod election;
@@ -110,7 +111,7 @@ impl Session {
     /// For a host: a newcomer has linked, and gets these free seats. With none, it watches.
     pub fn add_peer(&mut self, now: Instant, peer: Peer, epoch: Epoch, seats: Seats) {
         match &mut self.role {
-            Role::Host(host) if seats.is_empty() => host.spectator_feed.admit(peer, epoch),
+            Role::Host(host) if seats.is_empty() => host.spectator_feed.add_spectator(peer, epoch),
             Role::Host(host) => {
                 self.match_state.add_peer_state(now, peer, Some(epoch));
                 host.admit(now, peer, seats, false);
@@ -126,7 +127,7 @@ impl Session {
             peer_state.link.give_up(now);
         }
         if let Role::Host(host) = &mut self.role {
-            host.spectator_feed.release(peer);
+            host.spectator_feed.remove_spectator(peer);
             host.sweep(&mut self.match_state, now);
         }
     }
@@ -144,11 +145,8 @@ impl Session {
             (Role::Guest(_), Arrival::Linked) => self.match_state.add_peer_state(at, from, Some(epoch)),
             _ => {}
         }
-        // Another guest can do no worse than to be silent, since the host passes its input on.
-        if let Err(Violation(what)) = self.try_handle((at, from), epoch, arrival, game)
-            && self.match_state.is_host_link(from)
-        {
-            self.match_state.end(from, CloseReason::Violation, what);
+        if let Err(violation) = self.try_handle((at, from), epoch, arrival, game) {
+            self.match_state.report_violation(from, violation);
         }
     }
 
@@ -173,7 +171,7 @@ impl Session {
         };
         let mut paused = None;
         match arrival {
-            Arrival::Closed => peer_state.link.closed = true,
+            Arrival::Closed => peer_state.link.close(),
             Arrival::Pong { round_trip, missed } => peer_state.quality.add(at, round_trip, missed),
             Arrival::Ping { paused: now } => paused = peer_state.link.set_paused(at, now).then_some(Event::Paused(now)),
             _ => {}
@@ -183,13 +181,26 @@ impl Session {
         if regained || is_new_link {
             self.reconnect(from, is_new_link, game);
         }
+        match arrival {
+            Arrival::Control(control) => self.handle_control(at, from, control, game),
+            Arrival::Datagram(packet) => self.receive(at, from, &packet),
+            Arrival::Linked | Arrival::Closed | Arrival::Ping { .. } | Arrival::Pong { .. } => Ok(()),
+        }
+    }
+
+    fn handle_control(
+        &mut self,
+        at: Instant,
+        from: Peer,
+        control: Control,
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
         let match_state = &mut self.match_state;
-        match (arrival, &mut self.role) {
-            (Arrival::Control(control), Role::Host(host)) => host.handle(match_state, (at, from), control, game),
-            (Arrival::Control(control), Role::Guest(guest)) => guest.handle(match_state, (at, from), control, game),
-            (Arrival::Control(control), Role::Spectator(spectator)) => spectator.handle(match_state, at, control, game),
-            (Arrival::Datagram(packet), _) => self.receive(at, from, &packet),
-            _ => Ok(()),
+        let Some(control) = match_state.reassemble(at, from, control)? else { return Ok(()) };
+        match &mut self.role {
+            Role::Host(host) => host.handle(match_state, (at, from), control, game),
+            Role::Guest(guest) => guest.handle(match_state, (at, from), control, game),
+            Role::Spectator(spectator) => spectator.handle(match_state, at, control, game),
         }
     }
 
@@ -290,6 +301,11 @@ impl Session {
 
     /// Corrects what was predicted wrongly, then advances the game by a frame or holds it.
     pub fn run_frame(&mut self, now: Instant, game: &mut impl Game) -> Step {
+        self.match_state.send_chunks(now);
+        if self.match_state.peer_states.iter().any(|peer_state| peer_state.link.is_transferring()) {
+            // Waiting for a large state says nothing about the link's latency.
+            self.match_state.holds.excuse(now);
+        }
         match &mut self.role {
             Role::Spectator(spectator) if spectator.has_game => {
                 return spectator.run_frame(&mut self.match_state, now, game);
@@ -371,10 +387,12 @@ impl Session {
         self.match_state.events.pop_front()
     }
 
-    /// Has every game carry out `command` on one frame. Fails for a guest, and while too many are under way.
+    /// Has every game carry out `command` on one frame. Fails for a guest, for a command longer than
+    /// [`crate::wire::MAX_STATE_LEN`], while too many are under way, and soon after other very long ones.
     #[must_use]
     pub fn command(&mut self, command: Vec<u8>) -> bool {
-        self.decide(Change::Command(command))
+        let frame = host::next_open_frame(&self.match_state);
+        self.match_state.timeline.has_room_for_command(frame, command.len()) && self.decide(Change::Command(command))
     }
 
     /// Has the seats play other pads from one frame on. It fails as a command does.

@@ -7,13 +7,17 @@ use super::{
     Game, Input, KEPT_STATES,
     input_log::{InputLog, KEPT_FRAMES},
 };
-use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring};
+use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring, wire::MAX_STATE_LEN};
 
 /// Unconfirmed frames may not push the confirmed state out of the game's ring.
 const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
 /// A game may go on from a wrong prediction for this many frames while its replay runs. A replay that is no faster
 /// than the game would otherwise never be shown.
 const MAX_MISPREDICTED: u32 = 60;
+
+/// The most bytes of commands in any [`KEPT_FRAMES`] frames. Commands are kept with their frames' input, so this bounds
+/// what a host can make a guest store.
+const MAX_COMMAND_BYTES: usize = 2 * MAX_STATE_LEN;
 
 /// A decision that changes what a frame plays.
 pub(super) enum FrameChange {
@@ -40,6 +44,8 @@ pub(super) struct Timeline {
     last_exact_at: Frame,
     logs: Box<[InputLog; SEATS]>,
     changes: VecDeque<(Frame, FrameChange)>,
+    /// The frame and length of each command in the [`KEPT_FRAMES`] frames up to the latest one.
+    command_lens: VecDeque<(Frame, usize)>,
     /// As it was before the first of the orders.
     first_wiring: Wiring,
     played_with: Vec<Input>,
@@ -60,6 +66,7 @@ impl Timeline {
             last_exact_at: frame,
             logs: Box::new(std::array::from_fn(|_| InputLog::vacant(frame))),
             changes: VecDeque::new(),
+            command_lens: VecDeque::new(),
             first_wiring: wiring,
             played_with: vec![Input::default(); KEPT_FRAMES],
             resimulated_inputs: Vec::with_capacity(KEPT_STATES),
@@ -81,7 +88,19 @@ impl Timeline {
 
     /// They come in the order of their frames, at most one a frame.
     pub(super) fn add_change(&mut self, frame: Frame, change: FrameChange) {
+        if let FrameChange::Command(command) = &change {
+            self.command_lens.retain(|&(earlier, _)| ((frame - earlier) as usize) < KEPT_FRAMES);
+            self.command_lens.push_back((frame, command.len()));
+        }
         self.changes.push_back((frame, change));
+    }
+
+    /// Whether a command of `len` bytes at `frame` is within the limits. A guest gets the host's answer, or a laxer one
+    /// if it has joined since the earlier commands.
+    pub(super) fn has_room_for_command(&self, frame: Frame, len: usize) -> bool {
+        let recent = self.command_lens.iter().filter(|&&(earlier, _)| ((frame - earlier) as usize) < KEPT_FRAMES);
+        let recent_bytes: usize = recent.map(|&(_, len)| len).sum();
+        len <= MAX_STATE_LEN && recent_bytes + len <= MAX_COMMAND_BYTES
     }
 
     pub(super) fn wiring_at(&self, frame: Frame) -> Wiring {

@@ -33,14 +33,16 @@ pub enum Control {
     Hash { state_generation: u32, frame: Frame, hash: u64 },
     /// Host: that hash is mine too.
     Agreed { frame: Frame },
-    /// Host: the hash at `differed_at` is not mine. Go on from this later state.
+    /// Host: the hash at `differed_at` is not mine. Go on from `state`, which is that of the later `frame`. `evidence`
+    /// is my state at `differed_at`. If the two would not fit in one chunk, `evidence` is empty and there is no `state`:
+    /// ask for a welcome instead.
     Repair {
         state_generation: u32,
         differed_at: Frame,
         host_hash: u64,
         evidence: Vec<u8>,
         frame: Frame,
-        state: Vec<u8>,
+        state: Option<Vec<u8>>,
     },
     /// Guest: my state at the frame that differed, for the host's bundle. Empty if it is no longer kept.
     Evidence(Vec<u8>),
@@ -52,10 +54,51 @@ pub enum Control {
     HostLeft,
     /// Guest, to the heir: lead the match.
     Vote(Vote),
+    /// Successor, to a voter who has confirmed a later frame than it has: send me that state.
+    VoterStateRequest,
+    /// Voter: the answer, which is its last confirmed state.
+    VoterState { frame: Frame, state: Vec<u8> },
     /// Host, to a spectator: watch from this state.
-    View { frame: Frame, state: Vec<u8> },
+    View { state_generation: u32, frame: Frame, state: Vec<u8> },
     /// Host, to every spectator: the frames that have been confirmed since the last of these.
     Feed(Feed),
+    /// Anyone: the next part of a state or command that is longer than [`super::CHUNK_LEN`].
+    Chunk(Vec<u8>),
+    /// Anyone: one more of your chunks has arrived.
+    ChunkReceived,
+    /// Anyone: the chunks so far, of `payload_len` bytes in all, are the state or command of `message`. That is an
+    /// encoded `Control` in which the state or command is empty.
+    EndOfChunks { payload_len: u64, message: Vec<u8> },
+}
+
+impl Control {
+    /// The state or command in this message that may travel in chunks.
+    pub(crate) fn payload_mut(&mut self) -> Option<&mut Vec<u8>> {
+        match self {
+            Self::Present { standing: Standing::PlayedOn(payload), .. }
+            | Self::Welcome(Welcome { state: payload, .. })
+            | Self::Decision(Decision { change: Change::Command(payload), .. })
+            | Self::Evidence(payload)
+            | Self::VoterState { state: payload, .. }
+            | Self::View { state: payload, .. } => Some(payload),
+            // Their senders leave out what would not fit in one message.
+            Self::Repair { .. } | Self::Feed(_) => None,
+            Self::Rollcall
+            | Self::Present { .. }
+            | Self::Resume { .. }
+            | Self::Decision(_)
+            | Self::Hash { .. }
+            | Self::Agreed { .. }
+            | Self::Late { .. }
+            | Self::Away { .. }
+            | Self::HostLeft
+            | Self::Vote(_)
+            | Self::VoterStateRequest
+            | Self::Chunk(_)
+            | Self::ChunkReceived
+            | Self::EndOfChunks { .. } => None,
+        }
+    }
 }
 
 /// What a guest has when a link comes up.
@@ -111,12 +154,13 @@ pub struct Vote {
     pub electorate: Vec<Peer>,
     pub wiring: Wiring,
     pub confirmed: Frame,
-    pub state: Vec<u8>,
 }
 
 /// Confirmed frames in a row.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Feed {
+    /// That of the [`Control::View`] which these frames follow from.
+    pub state_generation: u32,
     pub first: Frame,
     pub spans: Vec<Span>,
     /// The latest hash among them.

@@ -22,7 +22,9 @@ use serde::{Serialize, de::DeserializeOwned};
 pub const VERSION: u16 = 2;
 /// The most bytes in a packed state, and in a command, which may carry one. Both travel in chunks.
 pub const MAX_STATE_LEN: usize = 64 << 20;
-/// The most bytes in a control message. It has room for two packed states.
+/// The most bytes in a [`Control::Chunk`]. A state or command that is no longer than this travels inside its message.
+pub const CHUNK_LEN: usize = 256 << 10;
+/// The most bytes in one message on a reliable stream.
 pub(crate) const MAX_MESSAGE: usize = 512 << 10;
 
 /// Bytes that are not a message.

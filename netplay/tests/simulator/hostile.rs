@@ -4,8 +4,8 @@ use contra_netplay::{
     Frame, MatchId, Pad, Peer, Seats, Wiring,
     session::{Arrival, Event, Session},
     wire::{
-        self, Change, CloseReason, Control, Datagram, Decision, Feed, Occupant, Packet, Span, Standing, Sync, Vote,
-        Welcome,
+        self, CHUNK_LEN, Change, CloseReason, Control, Datagram, Decision, Feed, MAX_STATE_LEN, Occupant, Packet, Span,
+        Standing, Sync, Vote, Welcome,
     },
 };
 use rand::{RngExt, rngs::StdRng};
@@ -16,11 +16,16 @@ use crate::{
     world::{GUEST, HOST, World},
 };
 
+/// What the victim reports when its peer sends it this message 20 times. The message is made from the confirmed frame.
 fn violation_for(victim: usize, message: impl Fn(Frame) -> Control) -> Option<String> {
+    violation_for_all(victim, |confirmed| vec![message(confirmed); 20])
+}
+
+fn violation_for_all(victim: usize, messages: impl Fn(Frame) -> Vec<Control>) -> Option<String> {
     let mut world = World::new(Link::GATE, [ROLLBACK; 2], 1);
     let confirmed = world.play(secs(3)).machines[victim].session().confirmed();
-    for _ in 0..20 {
-        world.inject((1 - victim, victim), Arrival::Control(message(confirmed)));
+    for message in messages(confirmed) {
+        world.inject((1 - victim, victim), Arrival::Control(message));
     }
     world.play(ms(20)).machines[victim].events.iter().find_map(|event| match event {
         Event::Ended { reason: CloseReason::Violation, detail } => Some(detail.clone()),
@@ -49,6 +54,70 @@ fn a_message_that_no_honest_peer_sends_ends_the_match() {
     }
 }
 
+fn full_chunks(count: usize) -> Vec<Control> {
+    vec![Control::Chunk(vec![1; CHUNK_LEN]); count]
+}
+
+fn end_of_chunks(payload_len: usize, message: &Control) -> Control {
+    Control::EndOfChunks { payload_len: payload_len as u64, message: wire::encode(message) }
+}
+
+#[test]
+fn chunks_that_no_honest_peer_sends_end_the_match() {
+    let evidence = Control::Evidence(Vec::new());
+    let after_a_chunk = |last: Control| [full_chunks(1), vec![last]].concat();
+    let misfit = "chunks that do not fit their message";
+    let cases = [
+        (full_chunks(MAX_STATE_LEN / CHUNK_LEN + 1), "an oversized state"),
+        (vec![Control::Chunk(Vec::new())], "a chunk of the wrong length"),
+        (vec![Control::Chunk(vec![1; CHUNK_LEN + 1])], "a chunk of the wrong length"),
+        (vec![Control::Chunk(vec![1]); 2], "a chunk of the wrong length"),
+        (vec![Control::ChunkReceived], "an acknowledgement of a chunk that was never sent"),
+        (after_a_chunk(Control::EndOfChunks { payload_len: 1, message: vec![0xFF] }), "a malformed message"),
+        (after_a_chunk(end_of_chunks(CHUNK_LEN + 1, &evidence)), misfit),
+        (after_a_chunk(end_of_chunks(CHUNK_LEN, &Control::Rollcall)), misfit),
+        (after_a_chunk(end_of_chunks(CHUNK_LEN, &Control::Evidence(vec![1]))), misfit),
+        (after_a_chunk(end_of_chunks(CHUNK_LEN, &end_of_chunks(0, &evidence))), misfit),
+    ];
+    for (messages, expected) in cases {
+        for victim in [HOST, GUEST] {
+            assert_eq!(violation_for_all(victim, |_| messages.clone()).as_deref(), Some(expected));
+        }
+    }
+}
+
+#[test]
+fn a_host_cannot_make_a_guest_store_commands_without_limit() {
+    let commands = |confirmed: Frame, count: u32| {
+        let mut messages = Vec::new();
+        for index in 0..count {
+            let change = Change::Command(Vec::new());
+            let decision = Decision { number: 2 + index, frame: confirmed + 20 + index, change };
+            messages.extend(full_chunks(MAX_STATE_LEN / CHUNK_LEN));
+            messages.push(end_of_chunks(MAX_STATE_LEN, &Control::Decision(decision)));
+        }
+        messages
+    };
+    assert_eq!(violation_for_all(GUEST, |confirmed| commands(confirmed, 2)), None);
+    assert_eq!(violation_for_all(GUEST, |confirmed| commands(confirmed, 3)).as_deref(), Some("oversized commands"));
+}
+
+#[test]
+fn a_guest_who_keeps_asking_for_a_command_and_never_takes_it_is_dropped() {
+    let mut world = World::new(Link::GATE, [ROLLBACK; 2], 1);
+    assert!(world.play(secs(3)).machines[HOST].session().command(vec![1; MAX_STATE_LEN]));
+    let standing = Standing::Seated { confirmed: Frame(0), decisions: 1 };
+    for _ in 0..5 {
+        world.inject(
+            (GUEST, HOST),
+            Arrival::Control(Control::Present { state_generation: 1, standing: standing.clone() }),
+        );
+    }
+    let ended = Event::Ended { reason: CloseReason::Violation, detail: "no sign of reading its messages".into() };
+    assert!(world.play(ms(20)).machines[HOST].events.contains(&ended));
+}
+
+/// A random message whose frames are near this one, or at the extremes.
 fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
     let mut number = || {
         [0, 1, 2, 3, near.0, near.0 + 9, near.0.saturating_sub(40), near.0 + 200, 1 << 31, u32::MAX]
@@ -58,7 +127,7 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
     let (delay, state) = (dice.random(), vec![1; 8]);
     let (peer, seats) = (Peer(dice.random_range(0..4)), Seats::from(dice.random::<u8>()));
     let decide = |change| Control::Decision(Decision { number: decisions, frame, change });
-    Arrival::Control(match dice.random_range(0..22) {
+    Arrival::Control(match dice.random_range(0..27) {
         0 => Control::Present { state_generation, standing: Standing::Seated { confirmed: frame, decisions } },
         1 => Control::Present { state_generation, standing: Standing::PlayedOn(state) },
         2 => Control::Welcome(Welcome {
@@ -81,7 +150,14 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
         6 => decide(Change::Command(state)),
         7 => Control::Hash { state_generation, frame, hash: 0 },
         8 => Control::Agreed { frame },
-        9 => Control::Repair { state_generation, differed_at: other, host_hash: 0, evidence: Vec::new(), frame, state },
+        9 => Control::Repair {
+            state_generation,
+            differed_at: other,
+            host_hash: 0,
+            evidence: Vec::new(),
+            frame,
+            state: dice.random_bool(0.8).then_some(state),
+        },
         10 => Control::Late { delay },
         11 => decide(Change::Seat { peer, seats, welcomed_at: other }),
         12 => decide(Change::Vacate { peer, tails: vec![vec![Pad(1); delay.into()]] }),
@@ -98,14 +174,18 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
                 wiring,
                 since: frame,
                 confirmed: frame,
-                state,
             })
         }
-        17 => Control::View { frame, state },
+        17 => Control::View { state_generation, frame, state },
         18 => {
             let span = Span { frames: delay, pads: [Pad(1); 4], command: Some(state) };
-            Control::Feed(Feed { first: frame, spans: vec![span], hash: Some((other, 0)) })
+            Control::Feed(Feed { state_generation, first: frame, spans: vec![span], hash: Some((other, 0)) })
         }
+        19 => Control::VoterStateRequest,
+        20 => Control::VoterState { frame, state },
+        21 => Control::Chunk(state),
+        22 => Control::ChunkReceived,
+        23 => end_of_chunks(8, &Control::View { state_generation, frame, state: Vec::new() }),
         _ => {
             let [ack, first] = [frame, other].map(|frame| (frame.0 as u16).to_le_bytes());
             let seat = dice.random_range(0..3);

@@ -1,6 +1,6 @@
 //! One player: a frontend's loop around a session, and hands on its pads.
 
-use std::time::Duration;
+use std::{collections::VecDeque, time::Duration};
 
 use contra_netplay::{
     Epoch, Frame, FrameCost, MatchId, Pad, Peer, SEATS, Seats, Wiring,
@@ -10,7 +10,7 @@ use contra_netplay::{
 use rand::{RngExt, rngs::StdRng};
 use web_time::Instant;
 
-use crate::toy::Toy;
+use crate::toy::{self, Toy};
 
 pub(crate) const PERIOD: Duration = Duration::from_micros(16_639);
 pub(crate) const ROLLBACK: Config = Config {
@@ -60,6 +60,8 @@ pub(crate) struct Machine {
     pub(crate) pad_change_chance: f64,
     /// The chance on each frame that it takes a seat that it is offered.
     pub(crate) take_seat_chance: f64,
+    /// Pads to hold next, one on each frame, before any more random ones.
+    pub(crate) script: VecDeque<Pad>,
     pub(crate) pad: Pad,
     pub(crate) pressed: Vec<Pad>,
     pub(crate) seatings: usize,
@@ -70,24 +72,23 @@ pub(crate) struct Machine {
 
 impl Machine {
     pub(crate) fn new(config: Config) -> Self {
-        let (session, paused_since, inbox, pad, pressed, seatings, confirmed_runs, events, steps) = Default::default();
-        let (period, pads, game, pad_change_chance, take_seat_chance) = (PERIOD, 1, Toy::new(), 0.1, 0.03);
         Self {
             config,
-            period,
-            pads,
-            session,
-            game,
-            paused_since,
-            inbox,
-            pad_change_chance,
-            take_seat_chance,
-            pad,
-            pressed,
-            seatings,
-            confirmed_runs,
-            events,
-            steps,
+            period: PERIOD,
+            pads: 1,
+            session: None,
+            game: Toy::new(),
+            paused_since: None,
+            inbox: Vec::new(),
+            pad_change_chance: 0.1,
+            take_seat_chance: 0.03,
+            script: VecDeque::new(),
+            pad: Pad(0),
+            pressed: Vec::new(),
+            seatings: 0,
+            confirmed_runs: Vec::new(),
+            events: Vec::new(),
+            steps: Vec::new(),
         }
     }
 
@@ -110,7 +111,7 @@ impl Machine {
             }
             (NetEvent::PeerAdded([own, (peer, seats)], epoch), session) => {
                 let start = || {
-                    self.game.import(Frame(0), &[0; 8]).unwrap();
+                    self.game.import(Frame(0), &toy::pack(0, self.game.state_len)).unwrap();
                     Session::host(at, place(own), self.config)
                 };
                 session.get_or_insert_with(start).add_peer(at, peer, epoch, seats);
@@ -153,11 +154,12 @@ impl Machine {
     /// Like a person, it presses nothing new before it has a game, or once the picture has stood still for a moment.
     fn change_pad(&mut self, dice: &mut StdRng) {
         let is_moving = self.steps.iter().rev().take(6).any(|step| matches!(step, Step::Advanced { .. }));
-        let pad = match self.pad_change_chance {
+        let random_pad = match self.pad_change_chance {
             0.0 => Pad(0),
             chance if dice.random_bool(chance) => Pad(self.pad.0 ^ 1 << dice.random_range(0..16)),
             _ => self.pad,
         };
+        let pad = self.script.pop_front().unwrap_or(random_pad);
         if is_moving && pad != self.pad && self.events.contains(&Event::Seated) {
             self.pad = pad;
             self.pressed.push(pad);

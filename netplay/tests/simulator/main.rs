@@ -2,6 +2,7 @@
 
 mod checker;
 mod hostile;
+mod large_states;
 mod machine;
 mod network;
 mod parties;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use contra_netplay::{
-    Frame, MatchId, Wiring,
+    Frame, MatchId, Pad, Wiring,
     session::{Arrival, Config, Event, Step},
     wire::{Control, Standing, Vote},
 };
@@ -23,9 +23,16 @@ fn party(pads: &[usize], config: Config, seed: u64) -> World {
 }
 
 impl World {
-    fn forget_steps(&mut self) -> &mut Self {
+    pub(crate) fn forget_steps(&mut self) -> &mut Self {
         self.machines.iter_mut().for_each(|machine| machine.steps.clear());
         self
+    }
+
+    /// The three guests of a match of four, from the one who joined first.
+    pub(crate) fn guests_by_number(&self) -> [usize; 3] {
+        let mut guests = [1, 2, 3];
+        guests.sort_by_key(|&who| self.rooms[who].place.0);
+        guests
     }
 
     fn hosts(&self) -> Vec<usize> {
@@ -167,9 +174,7 @@ fn a_host_who_plays_on_with_a_newcomer_whom_the_rest_never_heard_of_has_a_new_ma
 #[test]
 fn a_vote_from_before_a_guest_took_its_seat_again_does_not_count() {
     let mut world = party(&[1, 1, 1, 1], ROLLBACK, 9);
-    let mut guests = [1, 2, 3];
-    guests.sort_by_key(|&who| world.rooms[who].place.0);
-    let [successor, second, voter] = guests;
+    let [successor, second, voter] = world.guests_by_number();
     let before = world.machines[HOST].session().confirmed();
     world.set_paused(voter, true).play(secs(11)).play_on(HOST).play(secs(1)).set_paused(voter, false).play(secs(2));
     let after = world.machines[HOST].session().confirmed();
@@ -184,7 +189,6 @@ fn a_vote_from_before_a_guest_took_its_seat_again_does_not_count() {
             electorate: Vec::new(),
             wiring: Wiring::STRAIGHT,
             confirmed: Frame(0),
-            state: vec![0; 8],
         };
         world.inject((voter, successor), Arrival::Control(Control::Vote(vote)));
         assert_eq!(world.play(ms(100)).hosts().len(), hosts);
@@ -246,4 +250,23 @@ fn among_four_a_desync_is_repaired_and_all_follow_the_link_and_the_slowest_clock
     assert!((0..3).all(|who| (30..60).contains(&world.holds(who))) && world.holds(3) <= 2);
     world.link.round_trip = ms(200);
     assert!(world.play(secs(6)).machines.iter_mut().all(|machine| machine.session().gauges().delay == 4));
+}
+
+#[test]
+fn all_sixteen_bits_of_a_pad_survive_datagrams_feeds_and_a_departed_seats_last_input() {
+    let pads = [Pad(0x8001), Pad(0xFFFF), Pad(0x7F00)];
+    let mut world = party(&[1, 1, 1, 0], ROLLBACK, 10);
+    let leaver_seat = world.rooms[2].place.1.first().unwrap().index();
+    // Machine 1 hears nothing of these pads until the host's decision to unseat machine 2 brings them.
+    world.play(ms(100)).split(&[1]);
+    let first = world.machines[HOST].session().confirmed();
+    world.machines[2].script.extend(pads);
+    world.play(ms(200)).leave(2).play(ms(50)).heal().play(secs(3));
+    for who in [HOST, 1, 3] {
+        let run = &world.machines[who].confirmed_runs[0];
+        let frames = &run.frames[(first - run.first) as usize..];
+        let played = Vec::from_iter(frames.iter().map(|(_, input, _)| input.pads[leaver_seat]));
+        assert!(played.windows(3).any(|three| three == pads), "machine {who}");
+    }
+    world.check_history().unwrap();
 }

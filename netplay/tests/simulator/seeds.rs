@@ -1,6 +1,6 @@
 //! A thousand matches, each with its own link, machines and misfortunes.
 
-use std::panic::catch_unwind;
+use std::{ops::Range, panic::catch_unwind};
 
 use contra_netplay::{
     SEATS, Wiring,
@@ -23,6 +23,7 @@ fn random_world(seed: u64) -> World {
         loss: dice.random_range(0.0..0.1),
         duplicates: dice.random_range(0.0..0.1),
         bursts: dice.random_bool(0.3).then(|| (ms(dice.random_range(50..700)), secs(dice.random_range(2..6)))),
+        stream_bytes_per_second: None,
     };
     let mode = if dice.random_bool(0.3) { LOCKSTEP } else { ROLLBACK };
     let (players, spectators) = (dice.random_range(2..=SEATS), dice.random_range(0..=2));
@@ -126,10 +127,21 @@ fn run(seed: u64) -> Result<(), String> {
     world.check_history()
 }
 
+/// The first thousand, or what `CONTRA_SEED` names: one seed, or a range such as `1000..5000`, which excludes its end.
+fn seeds_to_run() -> Range<u64> {
+    let Ok(text) = std::env::var("CONTRA_SEED") else { return 0..1000 };
+    let parse = |number: &str| number.parse::<u64>().expect("CONTRA_SEED is a number, or two with .. between them");
+    let seeds = match text.split_once("..") {
+        Some((first, end)) => parse(first)..parse(end),
+        None => parse(&text)..parse(&text) + 1,
+    };
+    assert!(!seeds.is_empty(), "CONTRA_SEED names no seed");
+    seeds
+}
+
 #[test]
 fn any_seed_converges_on_one_machines_game() {
-    let seeds = std::env::var("CONTRA_SEED")
-        .map_or(0..=999, |seed| seed.parse().map(|seed| seed..=seed).expect("CONTRA_SEED is a number"));
+    let seeds = seeds_to_run();
     let failure = |seed| {
         let why = catch_unwind(|| run(seed)).unwrap_or(Err("it panicked".into())).err()?;
         Some(format!("{why:.200}\n    CONTRA_SEED={seed} cargo test --test simulator any_seed"))

@@ -21,7 +21,19 @@ struct Slot {
     played: Played,
 }
 
+/// The bytes of an exported state: the state itself, then filler that shows a lost, repeated or misplaced chunk.
+pub(crate) fn pack(state: u64, len: usize) -> Vec<u8> {
+    let mut bytes = vec![state as u8; len];
+    for (index, block) in (0..).zip(bytes.chunks_exact_mut(4096)) {
+        block[4088..].copy_from_slice(&state.wrapping_add(index).to_le_bytes());
+    }
+    bytes[..8].copy_from_slice(&state.to_le_bytes());
+    bytes
+}
+
 pub(crate) struct Toy {
+    /// The length of an exported state. At least 8.
+    pub(crate) state_len: usize,
     /// Frames of replay done in a frame's time, or `None` to finish at once.
     pub(crate) resimulation_speed: Option<u32>,
     /// The deliberate fault: its state depends on how often it has replayed.
@@ -40,6 +52,7 @@ impl Toy {
     pub(crate) fn new() -> Self {
         let (frame, ring) = (Frame(0), vec![Slot::default(); KEPT_STATES]);
         Self {
+            state_len: 8,
             resimulation_speed: None,
             leaks_resimulations: false,
             imports: Vec::new(),
@@ -113,11 +126,14 @@ impl Game for Toy {
     }
 
     fn export(&self, frame: Frame) -> Vec<u8> {
-        self.hash(frame).to_le_bytes().into()
+        pack(self.hash(frame), self.state_len)
     }
 
-    fn import(&mut self, frame: Frame, state: &[u8]) -> Result<(), String> {
-        let state = u64::from_le_bytes(state.try_into().map_err(|_| "its length is wrong")?);
+    fn import(&mut self, frame: Frame, bytes: &[u8]) -> Result<(), String> {
+        let state = u64::from_le_bytes(*bytes.first_chunk().ok_or("it is too short")?);
+        if bytes != pack(state, self.state_len) {
+            return Err("it is damaged".into());
+        }
         (self.frame, self.exact_to, self.ring[frame.slot(KEPT_STATES)].state) = (frame, frame, state);
         self.imports.push((frame, state));
         Ok(())

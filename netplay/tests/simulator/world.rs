@@ -8,14 +8,14 @@ use std::{
 use contra_netplay::{
     Epoch,
     session::{Arrival, Config, Session, Transmit},
-    wire::{Control, Packet},
+    wire::{self, Control, Packet},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use web_time::Instant;
 
 use crate::{
     machine::{Machine, NetEvent},
-    network::{Link, ms},
+    network::{Link, RateLimit, ms},
     rooms::RoomState,
 };
 
@@ -23,6 +23,11 @@ use crate::{
 pub(crate) const HOST: usize = 0;
 pub(crate) const GUEST: usize = 1;
 const TICK: Duration = ms(20);
+
+/// The transport's limit on one message.
+const MAX_MESSAGE_LEN: usize = 512 << 10;
+/// No more chunks than this may be on their way on one stream, since the transport's queues are short.
+const MAX_CHUNKS_IN_FLIGHT: usize = 4;
 
 /// A sender and a receiver.
 pub(crate) type Route = (usize, usize);
@@ -43,7 +48,12 @@ struct Direction {
     linked_at: Duration,
     last_pong: Duration,
     unsent: VecDeque<Control>,
+    /// When the last message that was sent arrives.
     stream_busy_until: Duration,
+    /// When the last message that was sent has left the sender, on a link with a slow stream.
+    stream_sent_until: Duration,
+    /// The transport's limit on the stream's bytes. `None` until the first message.
+    byte_limit: Option<RateLimit>,
     /// What a relay holds through a cut, and delivers after it.
     stale: Vec<(Epoch, Packet)>,
 }
@@ -55,6 +65,8 @@ pub(crate) struct World {
     pub(crate) cuts: BTreeSet<Route>,
     pub(crate) dice: StdRng,
     pub(crate) now: Duration,
+    /// How many bytes of messages have been sent on each route.
+    pub(crate) stream_bytes: BTreeMap<Route, usize>,
     origin: Instant,
     tasks: BTreeMap<(Duration, u64), Task>,
     scheduled: u64,
@@ -67,9 +79,19 @@ impl World {
         let machines = Vec::from_iter(configs.into_iter().map(Machine::new));
         let rooms = (0..machines.len()).map(|who| RoomState::new(who == HOST)).collect();
         let directions = machines.iter().map(|_| machines.iter().map(|_| Direction::default()).collect()).collect();
-        let ((cuts, now, tasks, scheduled), dice) = (Default::default(), StdRng::seed_from_u64(seed));
-        let mut world =
-            Self { link, machines, rooms, cuts, dice, now, origin: Instant::now(), tasks, scheduled, directions };
+        let mut world = Self {
+            link,
+            machines,
+            rooms,
+            cuts: BTreeSet::new(),
+            dice: StdRng::seed_from_u64(seed),
+            now: Duration::ZERO,
+            stream_bytes: BTreeMap::new(),
+            origin: Instant::now(),
+            tasks: BTreeMap::new(),
+            scheduled: 0,
+            directions,
+        };
         for task in [Task::Tick].into_iter().chain(world.everyone().map(Task::Frame)) {
             let phase = Duration::from_micros(world.dice.random_range(0..17_000));
             world.schedule(phase, task);
@@ -188,6 +210,8 @@ impl World {
             let direction = self.direction(route);
             (direction.epoch, direction.is_open, direction.linked_at, direction.last_pong) = (epoch, true, now, now);
             direction.stream_busy_until = now + trip;
+            direction.stream_sent_until = now;
+            direction.byte_limit = None;
         }
         self.schedule(trip, Task::Answer((answerer, caller), answer(epoch)));
         epoch
@@ -270,11 +294,37 @@ impl World {
     fn pump_stream(&mut self, route: Route) {
         while !self.direction(route).unsent.is_empty() {
             let Some(trip) = self.trip(route) else { return };
-            let (now, direction) = (self.now, self.direction(route));
-            direction.stream_busy_until = direction.stream_busy_until.max(now + trip);
-            let (after, control) = (direction.stream_busy_until - now, direction.unsent.pop_front().unwrap());
+            let control = self.direction(route).unsent.pop_front().unwrap();
+            let len = wire::encode(&control).len();
+            self.check_transport_limits(route, &control, len);
+            *self.stream_bytes.entry(route).or_default() += len;
+
+            let now = self.now;
+            let speed = self.link.stream_bytes_per_second;
+            let time_to_send = speed.map_or(Duration::ZERO, |speed| Duration::from_secs(len as u64) / speed);
+            let direction = self.direction(route);
+            direction.stream_sent_until = direction.stream_sent_until.max(now) + time_to_send;
+            direction.stream_busy_until = direction.stream_busy_until.max(direction.stream_sent_until + trip);
+            let after = direction.stream_busy_until - now;
             let arrival = Task::Arrive(route, direction.epoch, Box::new(Arrival::Control(control)));
             self.schedule(after, arrival);
+        }
+    }
+
+    /// Panics if the real transport would drop the link for this message.
+    fn check_transport_limits(&mut self, route: Route, control: &Control, len: usize) {
+        assert!(len <= MAX_MESSAGE_LEN, "a message of {len} bytes");
+        let now = self.now;
+        let byte_limit = self.direction(route).byte_limit.get_or_insert_with(|| RateLimit::new(1 << 20, 8 << 20));
+        assert!(byte_limit.allows(now, len), "a flood of messages");
+        if matches!(control, Control::Chunk(_)) {
+            let is_chunk = |task: &&Task| match task {
+                Task::Arrive(on, _, arrival) => {
+                    *on == route && matches!(**arrival, Arrival::Control(Control::Chunk(_)))
+                }
+                _ => false,
+            };
+            assert!(self.tasks.values().filter(is_chunk).count() < MAX_CHUNKS_IN_FLIGHT, "too many chunks in flight");
         }
     }
 
