@@ -7,26 +7,23 @@ use web_time::Instant;
 use super::{
     Config, Desync, Event, Game, HoldReason, Place, Transmit,
     clock::ClockSync,
-    delay::{self, AgreedDelay, MAX_DELAY},
+    delay::{self, AgreedDelay},
     event::Violation,
     hashes::{HASH_EVERY, Hashes},
     holds::Holds,
     link::Presence,
     peer_state::PeerState,
+    presses::QueuedPresses,
     seating::Seating,
     timeline::{FrameChange, Timeline},
 };
 use crate::{
-    Epoch, Frame, MatchId, Pad, Peer, SEATS, Seats, Wiring,
+    Epoch, Frame, MatchId, Peer, SEATS, Seats, Wiring,
     wire::{Change, CloseReason, Control, Occupant, Sync},
 };
 
 /// How far rollback predicts: half a second, so that a Wi-Fi blackout causes no hold.
 pub(super) const PREDICTION_WINDOW: u32 = 30;
-/// A press during a hold this short is still played. Later ones would come too late to be meant.
-const SHORT_HOLD: u32 = 15;
-/// How far ahead of the game a player's input may be logged.
-const MAX_LOGGED_AHEAD: u32 = MAX_DELAY as u32 + 8;
 /// The most decisions that may be under way, which bounds what a host can make a guest store.
 pub(super) const MAX_OPEN_DECISIONS: usize = 32;
 /// The other players, with room for those who are on their way in or out.
@@ -41,6 +38,7 @@ pub(super) struct MatchState {
     pub(super) term: u32,
     seed: u64,
     pub(super) timeline: Timeline,
+    pub(super) queued_presses: QueuedPresses,
     pub(super) seating: Seating,
     pub(super) peer_states: Vec<PeerState>,
     /// How many decisions the host has made, or the guest has in hand.
@@ -67,6 +65,7 @@ impl MatchState {
             term: 1,
             seed: place.seed,
             timeline: Timeline::new(Frame(0), config.wiring),
+            queued_presses: QueuedPresses::new(),
             seating: Seating::default(),
             peer_states: Vec::with_capacity(SEATS),
             decisions: 0,
@@ -168,6 +167,7 @@ impl MatchState {
     /// Goes on from the state that the game has at `frame`, with these players.
     pub(super) fn start_at(&mut self, frame: Frame, wiring: Wiring, occupants: [Option<Occupant>; SEATS]) {
         (self.timeline, self.hashes, self.catch_up_to) = (Timeline::new(frame, wiring), Hashes::default(), frame);
+        self.queued_presses.clear();
         self.seating = Seating::new(occupants, self.decisions);
         for (seat, occupant) in Seats::ALL.iter().zip(occupants) {
             occupant.into_iter().for_each(|occupant| self.timeline.log_mut(seat).occupy_at(occupant.since));
@@ -215,19 +215,6 @@ impl MatchState {
             Some(fixed) if self.config.sync == Sync::Rollback => delay::allowed(fixed, Sync::Rollback),
             _ if !self.has_other_players() => 0,
             _ => self.agreed_delay.now,
-        }
-    }
-
-    /// Logs the pads for the frame that the delay puts them on. Time is made up or dropped only by repeating them more
-    /// or less often, so neither a hold nor a change of delay loses or doubles a press.
-    pub(super) fn press(&mut self, pads: [Pad; SEATS]) {
-        let (frame, end) = (self.timeline.frame.max(self.catch_up_to), self.timeline.end_of(self.seats));
-        self.agreed_delay.reach(frame);
-        let has_changed = self.seats.iter().zip(pads).any(|(seat, pad)| self.timeline.log(seat).last() != pad);
-        let is_meant = has_changed && self.holds.in_a_row < SHORT_HOLD && end - frame < MAX_LOGGED_AHEAD;
-        let due_to = (frame + u32::from(self.delay()) + 1).max(end + u32::from(is_meant));
-        for (seat, pad) in self.seats.iter().zip(pads) {
-            end.until(due_to).for_each(|_| self.timeline.log_mut(seat).push(pad));
         }
     }
 

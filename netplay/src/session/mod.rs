@@ -19,6 +19,7 @@ mod link;
 mod match_state;
 mod peer_state;
 mod playing_on;
+mod presses;
 mod quality;
 mod queries;
 mod seating;

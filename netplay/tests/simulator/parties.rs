@@ -270,3 +270,19 @@ fn all_sixteen_bits_of_a_pad_survive_datagrams_feeds_and_a_departed_seats_last_i
     }
     world.check_history().unwrap();
 }
+
+/// The two calm players hold the game to about 20 frames a second, and the third changes its pad more often than that.
+#[test]
+fn no_press_is_lost_when_a_fixed_lockstep_delay_is_far_too_short_for_the_link() {
+    let blackouts = [None, Some((ms(700), secs(2)))];
+    for (seed, bursts) in (0..6).zip(blackouts.into_iter().cycle()) {
+        let link = Link { round_trip: ms(290), jitter: ms(30), loss: 0.08, bursts, ..Link::GATE };
+        let mut world = World::new(link, [Config { delay: Some(2), ..LOCKSTEP }; 3], seed);
+        for (who, machine) in world.machines.iter_mut().enumerate() {
+            machine.pad_change_chance = if who == seed as usize % 3 { 0.5 } else { 0.02 };
+        }
+        world.play(secs(90)).link = Link::GATE;
+        assert_eq!(world.play(secs(2)).kept_every_press(), Ok(()), "seed {seed}");
+        world.check_history().unwrap();
+    }
+}
