@@ -151,7 +151,7 @@ impl Sub for Seats {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Peer(pub u32);
 
-/// Two machines never confirm different input for one frame under the same one of these.
+/// Not used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MatchId(pub u64);
 

@@ -139,11 +139,9 @@ impl Election {
 fn own_vote(match_state: &MatchState) -> Vote {
     let confirmed = match_state.timeline.confirmed;
     Vote {
-        match_id: match_state.match_id,
-        term: match_state.term,
         decisions: match_state.decisions,
         since: match_state.seating.since(match_state.me).unwrap_or_default(),
-        electorate: match_state.seating.electorate(match_state.host).collect(),
+
         wiring: match_state.timeline.wiring_at(confirmed),
         confirmed,
     }
@@ -251,19 +249,12 @@ impl Election {
         let mut candidates = vec![(&own, &own_state[..])];
         candidates.extend(votes.iter().filter_map(|received| Some((&received.vote, self.state_of(received)?))));
         candidates.sort_by_key(|(vote, _)| std::cmp::Reverse(vote.confirmed));
-        let latest = candidates[0].0.confirmed;
+
         let imported = candidates.into_iter().find(|(vote, state)| game.import(vote.confirmed, state).is_ok());
         let adopted = imported.map_or(&own, |(vote, _)| vote);
 
         let is_voter = |peer: Peer| votes.iter().any(|received| received.voter == peer);
-        let all_votes = votes.iter().map(|received| &received.vote).chain([&own]);
-        let is_complete = |vote: &Vote| {
-            (vote.match_id, vote.term) == (own.match_id, own.term)
-                && vote.electorate.iter().all(|&peer| peer == match_state.me || is_voter(peer))
-        };
-        if !all_votes.clone().all(is_complete) || adopted.confirmed != latest {
-            match_state.match_id = match_state.new_match_id();
-        }
+
         let mut host = Host::new(now);
         for received in votes {
             host.admit(now, received.voter, match_state.seating.seats_of(received.voter), true);
@@ -271,10 +262,10 @@ impl Election {
         match_state.peer_states.retain(|peer_state| is_voter(peer_state.peer));
         // Datagrams carry only the low bits of the count of decisions. Going on from just past every voter's count makes
         // the datagrams that they have already sent look stale. An honest voter's count is close to this machine's.
-        let highest = all_votes.map(|vote| vote.decisions).fold(0, u32::max);
+        let highest = votes.iter().map(|received| received.vote.decisions).fold(own.decisions, u32::max);
         match_state.decisions = highest.min(match_state.decisions + 2 * MAX_OPEN_DECISIONS as u32) + 1;
         match_state.host = match_state.me;
-        match_state.term += 1;
+
         match_state.start_alone_at(adopted.confirmed, adopted.wiring);
         match_state.events.push_back((match_state.me, Event::NewHost));
         host

@@ -32,7 +32,7 @@ pub struct Place {
     pub peer: Peer,
     /// Its seats. With none, it watches.
     pub seats: Seats,
-    /// A random number, for the identities of the matches that it starts.
+    /// Not used.
     pub seed: u64,
 }
 

@@ -135,23 +135,11 @@ impl Guest {
         welcome: &Welcome,
         game: &mut impl Game,
     ) -> Result<(), Violation> {
-        let &Welcome {
-            match_id,
-            term,
-            state_generation,
-            decisions,
-            occupants,
-            wiring,
-            sync,
-            delay,
-            frame,
-            reached,
-            ..
-        } = welcome;
+        let &Welcome { state_generation, decisions, occupants, wiring, sync, delay, frame, reached, .. } = welcome;
         let seating = Seating::new(occupants, decisions);
         let last = occupants.iter().flatten().map(|occupant| occupant.since).fold(reached, Frame::max);
         let has_both = seating.seats_of(match_state.me) == match_state.seats && seating.has(host);
-        if !has_both || last - frame > MAX_AHEAD || frame.0.max(decisions).max(term) > MAX_COUNT {
+        if !has_both || last - frame > MAX_AHEAD || frame.0.max(decisions) > MAX_COUNT {
             return Err("an impossible welcome".into());
         }
         import(game, frame, &welcome.state)?;
@@ -161,8 +149,8 @@ impl Guest {
             match_state.events.push_back((host, Event::NewHost));
             self.election = Election::default();
         }
-        (match_state.match_id, match_state.term, match_state.decisions, match_state.config.sync) =
-            (match_id, term, decisions, sync);
+        match_state.decisions = decisions;
+        match_state.config.sync = sync;
         match_state.start_at(frame, wiring, occupants);
         (match_state.timeline.decided_to, match_state.timeline.confirmable_to, match_state.catch_up_to) =
             (Some(frame), Some(frame), reached);
@@ -189,7 +177,7 @@ impl Guest {
     pub(super) fn play_on(&mut self, match_state: &mut MatchState) {
         self.stage = if match_state.seating.peers().count() > 2 { Stage::Forked } else { Stage::PlayingAlone };
         match_state.unseat_all_others();
-        match_state.match_id = match_state.new_match_id();
+
         let timeline = &mut match_state.timeline;
         let frame = timeline.frame.max(timeline.first_frame_after_changes());
         // It may have been another player's turn.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use web_time::Instant;
 
 use super::{
-    Event, Game, HoldReason, MEASURING, PAUSE_RESPECTED, REPLACED_AFTER,
+    Event, Game, HoldReason, MEASURING, PAUSE_RESPECTED,
     delay::{self, AgreedDelay},
     event::{Violation, import},
     exchange::{MAX_AHEAD, Received},
@@ -44,9 +44,7 @@ pub(super) struct Host {
     unacknowledged: VecDeque<Decision>,
     /// The furthest that any guest has said that it has confirmed.
     guest_confirmed: Frame,
-    guest_confirmed_at: Instant,
-    /// The guests have been still for long enough to elect another host. One who confirms this frame hasn't.
-    doubted_until: Frame,
+
     /// Who the guests were last told is paused, and who is lost.
     away: [Seats; 2],
     tuning: DelayTuning,
@@ -55,16 +53,13 @@ pub(super) struct Host {
 
 impl Host {
     pub(super) fn new(now: Instant) -> Self {
-        let (guests, unacknowledged, guest_confirmed, doubted_until, away, spectator_feed) = Default::default();
         Self {
-            guests,
-            unacknowledged,
-            guest_confirmed,
-            guest_confirmed_at: now,
-            doubted_until,
-            away,
+            guests: Vec::new(),
+            unacknowledged: VecDeque::new(),
+            guest_confirmed: Frame(0),
+            away: [Seats::NONE; 2],
             tuning: DelayTuning::new(now),
-            spectator_feed,
+            spectator_feed: SpectatorFeed::default(),
         }
     }
 
@@ -162,7 +157,7 @@ impl Host {
                 self.spectator_feed.restart();
                 match_state.events.push_back((peer, Event::Adopted));
             }
-            Standing::Voted if is_seated => self.rename(match_state, now),
+
             Standing::Forked if is_seated => match_state.events.push_back((peer, Event::PlayedOn)),
             _ => {}
         }
@@ -198,20 +193,6 @@ impl Host {
         };
         let tails = seats.iter().map(tail).collect();
         self.announce(match_state, now, end, Change::Vacate { peer, tails });
-        // Those who are let go may think that they are all the guests, or have voted and forgotten it.
-        let (seating, known) = (&match_state.seating, self.guest(peer).map_or(0, |guest| guest.decisions));
-        let knows_of_one_who_stays = seating
-            .peers()
-            .any(|other| other != match_state.me && seating.last_change(seating.seats_of(other)) <= known);
-        self.check_for_silent_guests(match_state, now);
-        if !knows_of_one_who_stays || self.guest_confirmed < self.doubted_until {
-            self.rename(match_state, now);
-        }
-    }
-
-    fn rename(&mut self, match_state: &mut MatchState, now: Instant) {
-        let change = Change::Rename(match_state.new_match_id());
-        self.announce(match_state, now, next_open_frame(match_state), change);
     }
 
     pub(super) fn may_do_without(match_state: &MatchState, peer: Peer, now: Instant) -> bool {
@@ -228,16 +209,9 @@ impl Host {
         }
     }
 
-    fn check_for_silent_guests(&mut self, match_state: &MatchState, now: Instant) {
-        if now.saturating_duration_since(self.guest_confirmed_at) >= REPLACED_AFTER / 2 {
-            self.doubted_until = match_state.timeline.end_of(match_state.seats) + 1;
-        }
-    }
-
-    pub(super) fn note_input(&mut self, match_state: &MatchState, (at, from): (Instant, Peer), received: &Received) {
-        self.check_for_silent_guests(match_state, at);
-        if let Some(settled) = received.settled.filter(|&settled| settled > self.guest_confirmed) {
-            (self.guest_confirmed, self.guest_confirmed_at) = (settled, at);
+    pub(super) fn note_input(&mut self, from: Peer, received: &Received) {
+        if let Some(settled) = received.settled {
+            self.guest_confirmed = self.guest_confirmed.max(settled);
         }
         self.guest(from).into_iter().for_each(|guest| guest.decisions = guest.decisions.max(received.decisions));
     }
@@ -356,8 +330,6 @@ impl Host {
         self.announce(match_state, now, next_open_frame(match_state), Change::Seat { peer, seats, welcomed_at: frame });
         let on_the_way = (pings.median / 2).div_duration_f32(config.frame_period) as u32;
         let welcome = Welcome {
-            match_id: match_state.match_id,
-            term: match_state.term,
             state_generation,
             decisions: match_state.decisions,
             occupants: match_state.seating.occupants,

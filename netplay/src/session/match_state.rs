@@ -18,7 +18,7 @@ use super::{
     timeline::{FrameChange, Timeline},
 };
 use crate::{
-    Epoch, Frame, MatchId, Peer, SEATS, Seats, Wiring,
+    Epoch, Frame, Peer, SEATS, Seats, Wiring,
     wire::{Change, CloseReason, Control, Occupant, Sync},
 };
 
@@ -34,9 +34,7 @@ pub(super) struct MatchState {
     pub(super) me: Peer,
     pub(super) seats: Seats,
     pub(super) host: Peer,
-    pub(super) match_id: MatchId,
-    pub(super) term: u32,
-    seed: u64,
+
     pub(super) timeline: Timeline,
     pub(super) queued_presses: QueuedPresses,
     pub(super) seating: Seating,
@@ -61,9 +59,7 @@ impl MatchState {
             me: place.peer,
             seats: place.seats,
             host,
-            match_id: MatchId(place.seed),
-            term: 1,
-            seed: place.seed,
+
             timeline: Timeline::new(Frame(0), config.wiring),
             queued_presses: QueuedPresses::new(),
             seating: Seating::default(),
@@ -159,11 +155,6 @@ impl MatchState {
         }
     }
 
-    pub(super) fn new_match_id(&mut self) -> MatchId {
-        self.seed = self.seed.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        MatchId(self.seed)
-    }
-
     /// Goes on from the state that the game has at `frame`, with these players.
     pub(super) fn start_at(&mut self, frame: Frame, wiring: Wiring, occupants: [Option<Occupant>; SEATS]) {
         (self.timeline, self.hashes, self.catch_up_to) = (Timeline::new(frame, wiring), Hashes::default(), frame);
@@ -225,7 +216,7 @@ impl MatchState {
             Change::Rewire(wiring) => self.timeline.add_change(frame, FrameChange::Rewire(wiring)),
             Change::SetDelay(delay) => self.agreed_delay.set_at(frame, delay::allowed(delay, self.config.sync)),
             Change::TryDelay(delay) => self.agreed_delay.try_at(frame, delay::allowed(delay, self.config.sync)),
-            Change::Rename(match_id) => self.match_id = match_id,
+
             Change::Seat { peer, seats, welcomed_at } => {
                 self.seating.assign(seats, Some(Occupant { peer, since: frame }), self.decisions);
                 for seat in seats.iter() {

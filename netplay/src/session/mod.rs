@@ -218,7 +218,7 @@ impl Session {
     fn receive(&mut self, at: Instant, from: Peer, packet: &Packet) -> Result<(), Violation> {
         let Ok(Datagram::Inputs(inputs)) = Datagram::decode(packet) else { return Err("a malformed datagram".into()) };
         match (self.match_state.receive(at, from, &inputs)?, &mut self.role) {
-            (Some(received), Role::Host(host)) => host.note_input(&self.match_state, (at, from), &received),
+            (Some(received), Role::Host(host)) => host.note_input(from, &received),
             (Some(received), Role::Guest(guest)) => guest.note_input(&mut self.match_state, from, &received),
             _ => {}
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::{Gauges, HoldReason, Input, Role, Session, guest::Stage};
-use crate::{Frame, MatchId, Peer, Wiring, wire::Sync};
+use crate::{Frame, Peer, Wiring, wire::Sync};
 
 impl Session {
     /// Whether the game is this match's. It isn't for a guest or spectator before its first state.
@@ -25,11 +25,6 @@ impl Session {
     /// The other players' machines, seated or waiting for a seat.
     pub fn players(&self) -> impl Iterator<Item = Peer> {
         self.match_state.peer_states.iter().filter(|peer_state| !peer_state.is_gone).map(|peer_state| peer_state.peer)
-    }
-
-    /// The match that the latest confirmed frames belong to.
-    pub fn match_id(&self) -> MatchId {
-        self.match_state.match_id
     }
 
     /// The last frame whose state is final.

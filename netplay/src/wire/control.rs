@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Frame, MatchId, Pad, Peer, SEATS, Seats, Wiring};
+use crate::{Frame, Pad, Peer, SEATS, Seats, Wiring};
 
 /// How a match copes with input that has not arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -119,9 +119,6 @@ pub enum Standing {
 /// Everything that a guest needs to play from `frame` on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Welcome {
-    pub match_id: MatchId,
-    /// Counts the hosts that this match has had.
-    pub term: u32,
     pub state_generation: u32,
     /// How many decisions there have been. This welcome is the last of them.
     pub decisions: u32,
@@ -145,13 +142,10 @@ pub struct Occupant {
 /// How far a guest had got when the host went missing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Vote {
-    pub match_id: MatchId,
-    pub term: u32,
     pub decisions: u32,
     /// The frame at which the voter was seated. Taking a seat again withdraws its vote.
     pub since: Frame,
-    /// The guests who may have confirmed a later frame.
-    pub electorate: Vec<Peer>,
+
     pub wiring: Wiring,
     pub confirmed: Frame,
 }
@@ -198,6 +192,4 @@ pub enum Change {
     Seat { peer: Peer, seats: Seats, welcomed_at: Frame },
     /// This guest's input ends before that frame, with these pads in each of its seats.
     Vacate { peer: Peer, tails: Vec<Vec<Pad>> },
-    /// Others may have gone on without these players, so from now on theirs is another match.
-    Rename(MatchId),
 }

@@ -1,7 +1,7 @@
 //! A seated peer that sends well-formed nonsense.
 
 use contra_netplay::{
-    Frame, MatchId, Pad, Peer, Seats, Wiring,
+    Frame, Pad, Peer, Seats, Wiring,
     session::{Arrival, Event, Session},
     wire::{
         self, CHUNK_LEN, Change, CloseReason, Control, Datagram, Decision, Feed, MAX_STATE_LEN, Occupant, Packet, Span,
@@ -11,8 +11,10 @@ use contra_netplay::{
 use rand::{RngExt, rngs::StdRng};
 
 use crate::{
+    history::Origin,
     machine::ROLLBACK,
     network::{Link, ms, secs},
+    toy::{self, MIN_STATE_LEN},
     world::{GUEST, HOST, World},
 };
 
@@ -124,16 +126,16 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
             [dice.random_range(0..10)]
     };
     let (state_generation, decisions, frame, other) = (number(), number(), Frame(number()), Frame(number()));
-    let (delay, state) = (dice.random(), vec![1; 8]);
+    let delay = dice.random();
+    let state = toy::pack(1, Origin::default(), MIN_STATE_LEN);
     let (peer, seats) = (Peer(dice.random_range(0..4)), Seats::from(dice.random::<u8>()));
     let decide = |change| Control::Decision(Decision { number: decisions, frame, change });
     Arrival::Control(match dice.random_range(0..27) {
         0 => Control::Present { state_generation, standing: Standing::Seated { confirmed: frame, decisions } },
         1 => Control::Present { state_generation, standing: Standing::PlayedOn(state) },
         2 => Control::Welcome(Welcome {
-            match_id: MatchId(1),
             wiring: Wiring::STRAIGHT,
-            term: 1,
+
             state_generation,
             decisions,
             occupants: [0, 1, 2, 2]
@@ -164,18 +166,7 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
         13 => decide(Change::Rewire(Wiring(dice.random()))),
         14 => Control::Away { paused: seats, lost: delay.into() },
         15 => Control::HostLeft,
-        16 => {
-            let (match_id, wiring) = (MatchId(1), Wiring::STRAIGHT);
-            Control::Vote(Vote {
-                match_id,
-                term: state_generation,
-                decisions,
-                electorate: vec![peer],
-                wiring,
-                since: frame,
-                confirmed: frame,
-            })
-        }
+        16 => Control::Vote(Vote { decisions, wiring: Wiring::STRAIGHT, since: frame, confirmed: frame }),
         17 => Control::View { state_generation, frame, state },
         18 => {
             let span = Span { frames: delay, pads: [Pad(1); 4], command: Some(state) };
@@ -185,7 +176,7 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
         20 => Control::VoterState { frame, state },
         21 => Control::Chunk(state),
         22 => Control::ChunkReceived,
-        23 => end_of_chunks(8, &Control::View { state_generation, frame, state: Vec::new() }),
+        23 => end_of_chunks(MIN_STATE_LEN, &Control::View { state_generation, frame, state: Vec::new() }),
         _ => {
             let [ack, first] = [frame, other].map(|frame| (frame.0 as u16).to_le_bytes());
             let seat = dice.random_range(0..3);

@@ -94,11 +94,10 @@ fn a_large_command_and_the_next_reach_every_player_in_order_and_a_spectator_foll
         assert!(session.command(load.clone()) && session.command(vec![7]));
         world.play(secs(5)).kill_link(HOST, GUEST).play(secs(55)).assert_healthy();
         for player in &world.machines[..3] {
-            let frames = player.confirmed_runs.iter().flat_map(|run| &run.frames);
-            let commands = Vec::from_iter(frames.filter_map(|(_, input, _)| input.command.as_deref()));
+            let commands = Vec::from_iter(player.history.frames().filter_map(|frame| frame.input.command.as_deref()));
             assert!(commands == [&load[..], &[7]]);
         }
-        assert_eq!(world.machines[3].confirmed_runs.len(), 2, "the spectator gets one new view");
+        assert_eq!(world.machines[3].history.runs.len(), 2, "the spectator gets one new view");
     }
 }
 
@@ -119,7 +118,7 @@ fn a_voter_who_has_confirmed_more_sends_its_state_once_and_no_frame_is_lost() {
     let [own, latest] = [successor, third].map(|who| world.machines[who].session().confirmed());
     assert!(own < latest);
     world.play(secs(40)).assert_healthy();
-    assert_eq!(world.machines[successor].confirmed_runs.last().unwrap().first, latest);
+    assert_eq!(world.machines[successor].history.runs.last().unwrap().first, latest);
     assert_eq!(world.states_sent(third, successor), 1);
 }
 
@@ -155,5 +154,5 @@ fn the_host_adopts_the_state_of_a_guest_who_played_on_and_a_spectator_follows() 
     let mut world = playing(&[1, 1, 0], ROLLBACK);
     world.split(&[GUEST]).play(secs(3)).play_on(GUEST).play(secs(2)).heal().play(secs(55)).assert_healthy();
     assert!(world.machines[HOST].events.contains(&Event::Adopted));
-    assert_eq!(world.machines[2].confirmed_runs.len(), 2);
+    assert_eq!(world.machines[2].history.runs.len(), 2);
 }

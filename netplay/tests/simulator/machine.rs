@@ -3,14 +3,17 @@
 use std::{collections::VecDeque, time::Duration};
 
 use contra_netplay::{
-    Epoch, Frame, FrameCost, MatchId, Pad, Peer, SEATS, Seats, Wiring,
-    session::{Arrival, Config, Event, Game, Input, Place, Session, Step},
-    wire::Sync,
+    Epoch, Frame, FrameCost, Pad, Peer, SEATS, Seats, Wiring,
+    session::{Arrival, Config, Event, Game, Place, Session, Step},
+    wire::{Control, Sync},
 };
 use rand::{RngExt, rngs::StdRng};
 use web_time::Instant;
 
-use crate::toy::{self, Toy};
+use crate::{
+    history::{History, Origin},
+    toy::{self, Toy},
+};
 
 pub(crate) const PERIOD: Duration = Duration::from_micros(16_639);
 pub(crate) const ROLLBACK: Config = Config {
@@ -34,17 +37,17 @@ pub(crate) enum NetEvent {
 }
 
 impl NetEvent {
+    /// Its sender and its message, if it is from a reliable stream.
+    fn message(&self) -> Option<(Peer, Control)> {
+        let Self::Arrival(from, _, arrival) = self else { return None };
+        let Arrival::Control(control) = &**arrival else { return None };
+        Some((*from, control.clone()))
+    }
+
+    /// Whether a full inbox may drop it.
     pub(crate) fn is_lossy(&self) -> bool {
         matches!(self, Self::Arrival(.., arrival) if !matches!(**arrival, Arrival::Control(_) | Arrival::Linked | Arrival::Closed))
     }
-}
-
-/// Confirmed frames in a row, from the start or from an imported state.
-pub(crate) struct ConfirmedRun {
-    pub(crate) first: Frame,
-    pub(crate) first_state: u64,
-    /// Each frame's match and input, and the state after it.
-    pub(crate) frames: Vec<(MatchId, Input, u64)>,
 }
 
 pub(crate) struct Machine {
@@ -65,13 +68,13 @@ pub(crate) struct Machine {
     pub(crate) pad: Pad,
     pub(crate) pressed: Vec<Pad>,
     pub(crate) seatings: usize,
-    pub(crate) confirmed_runs: Vec<ConfirmedRun>,
+    pub(crate) history: History,
     pub(crate) events: Vec<Event>,
     pub(crate) steps: Vec<Step>,
 }
 
 impl Machine {
-    pub(crate) fn new(config: Config) -> Self {
+    pub(crate) fn new(who: usize, config: Config) -> Self {
         Self {
             config,
             period: PERIOD,
@@ -86,7 +89,7 @@ impl Machine {
             pad: Pad(0),
             pressed: Vec::new(),
             seatings: 0,
-            confirmed_runs: Vec::new(),
+            history: History::new(who),
             events: Vec::new(),
             steps: Vec::new(),
         }
@@ -100,54 +103,82 @@ impl Machine {
         self.events.iter().filter(|event| is_wanted(event)).count()
     }
 
-    fn read(&mut self, at: Instant, net_event: NetEvent, dice: &mut StdRng) {
-        let mut place = |(peer, seats)| Place { peer, seats, seed: dice.random() };
+    pub(crate) fn play_on(&mut self, now: Instant) {
+        let Some(session) = &mut self.session else { return };
+        if session.may_play_on(now) {
+            for absent in session.players().filter(|&peer| session.absence_of(peer, now).is_some()) {
+                self.history.record_release(now, absent, &mut self.game);
+            }
+        }
+        session.play_on(now);
+    }
+
+    /// Passes on what arrived `at` that time.
+    fn handle(&mut self, at: Instant, net_event: NetEvent) {
+        let place = |(peer, seats)| Place { peer, seats, seed: 0 };
         match (net_event, &mut self.session) {
             (NetEvent::Joined(own, host, epoch), Some(session)) if session.is_apart() => {
+                self.history.peer = own.0;
                 session.rejoin(at, place(own), (host, epoch), &mut self.game);
             }
-            (NetEvent::Joined(own, host, epoch), session) => {
-                *session = Some(Session::join(at, place(own), (host, epoch), self.config, &self.game));
+            (NetEvent::Joined(own, host, epoch), _) => {
+                self.history.peer = own.0;
+                self.session = Some(Session::join(at, place(own), (host, epoch), self.config, &self.game));
             }
             (NetEvent::PeerAdded([own, (peer, seats)], epoch), session) => {
-                let start = || {
-                    self.game.import(Frame(0), &toy::pack(0, self.game.state_len)).unwrap();
-                    Session::host(at, place(own), self.config)
-                };
-                session.get_or_insert_with(start).add_peer(at, peer, epoch, seats);
+                if session.is_none() {
+                    self.history.peer = own.0;
+                    self.game.import(Frame(0), &toy::pack(0, Origin::default(), self.game.state_len)).unwrap();
+                    self.history.record_hosting(&mut self.game);
+                    *session = Some(Session::host(at, place(own), self.config));
+                }
+                self.session().add_peer(at, peer, epoch, seats);
             }
             (NetEvent::Arrival(from, epoch, arrival), Some(session)) => {
-                session.handle(at, (from, epoch), *arrival, &mut self.game)
+                session.handle(at, (from, epoch), *arrival, &mut self.game);
             }
             (NetEvent::PeerRemoved(peer), Some(session)) => session.remove_peer(at, peer),
-            (_, None) => {}
+            (NetEvent::Arrival(..) | NetEvent::PeerRemoved(_), None) => {}
         }
     }
 
+    /// Adds the session's new events to `events`, and brings the history up to date.
+    fn take_events(&mut self, now: Instant, events: &mut Vec<(Peer, Event)>) {
+        let Some(session) = &mut self.session else { return };
+        let new = Vec::from_iter(std::iter::from_fn(|| session.poll_event()));
+        self.history.record_call(now, session, &new, &mut self.game);
+        self.events.extend(new.iter().map(|(_, event)| event.clone()));
+        self.seatings += new.iter().filter(|&event| *event == (self.history.peer, Event::Seated)).count();
+        events.extend(new);
+    }
+
     /// Returns what has happened, for the transport to act on.
-    pub(crate) fn run_frame(&mut self, now: Instant, me: Peer, dice: &mut StdRng) -> Vec<(Peer, Event)> {
+    pub(crate) fn run_frame(&mut self, now: Instant, dice: &mut StdRng) -> Vec<(Peer, Event)> {
         self.change_pad(dice);
         self.game.resimulate_up_to(self.game.resimulation_speed.map_or(0, |most| dice.random_range(1..=most)));
-        std::mem::take(&mut self.inbox).into_iter().for_each(|(at, net_event)| self.read(at, net_event, dice));
-        let Some(session) = &mut self.session else { return Vec::new() };
+        let mut events = Vec::new();
+        for (at, net_event) in std::mem::take(&mut self.inbox) {
+            if let NetEvent::Joined(..) = net_event {
+                // They were about the room that it has just left.
+                events.clear();
+            }
+            let message = net_event.message();
+            self.handle(at, net_event);
+            self.take_events(now, &mut events);
+            if let Some((from, control)) = message {
+                self.history.record_message(now, from, &control, &mut self.game);
+            }
+        }
+        let Some(session) = &mut self.session else { return events };
         if session.is_offered_seat(now) && dice.random_bool(self.take_seat_chance) {
             session.take_seat(now, &self.game);
         }
         // Further pads do as the first does, with other buttons.
         session.begin_frame(now, std::array::from_fn::<_, SEATS, _>(|pad| Pad(self.pad.0.rotate_left(pad as u32))));
-        self.steps.push(session.run_frame(now, &mut self.game));
-        for (first, first_state) in self.game.imports.drain(..) {
-            self.confirmed_runs.push(ConfirmedRun { first, first_state, frames: Vec::new() });
-        }
-        if let Some(run) = self.confirmed_runs.last_mut().filter(|_| session.is_playing()) {
-            let new = (run.first + run.frames.len() as u32).until(session.confirmed());
-            let record =
-                |frame| (session.match_id(), session.confirmed_input(frame).clone(), self.game.hash(frame + 1));
-            run.frames.extend(new.map(record));
-        }
-        let events = Vec::from_iter(std::iter::from_fn(|| session.poll_event()));
-        self.events.extend(events.iter().map(|(_, event)| event.clone()));
-        self.seatings += events.iter().filter(|(peer, event)| *peer == me && *event == Event::Seated).count();
+        self.take_events(now, &mut events);
+        self.steps.push(self.session.as_mut().unwrap().run_frame(now, &mut self.game));
+        self.take_events(now, &mut events);
+        self.history.record_confirmed(now, self.session.as_ref().unwrap(), &self.game);
         events
     }
 

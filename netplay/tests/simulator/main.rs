@@ -1,6 +1,7 @@
 //! Real sessions in virtual time, over a network that a seed breaks and heals.
 
 mod checker;
+mod history;
 mod hostile;
 mod large_states;
 mod machine;

@@ -3,14 +3,16 @@
 use std::time::Duration;
 
 use contra_netplay::{
-    Frame, MatchId, Pad, Wiring,
+    Frame, Pad, Wiring,
     session::{Arrival, Config, Event, Step},
     wire::{Control, Standing, Vote},
 };
 
 use crate::{
+    history::{Branch, Origin},
     machine::{LOCKSTEP, PERIOD, ROLLBACK},
     network::{Link, ms, secs},
+    toy::{self, MIN_STATE_LEN},
     world::{GUEST, HOST, World},
 };
 
@@ -39,8 +41,8 @@ impl World {
         self.everyone().filter(|&who| self.rooms[who].is_hosting).collect()
     }
 
-    fn match_of(&mut self, who: usize) -> MatchId {
-        self.machines[who].session().match_id()
+    fn branch_of(&self, who: usize) -> Branch {
+        self.machines[who].game.origin.branch
     }
 
     /// Whether each of them plays nearly every frame of the next half second, once this time has passed.
@@ -80,7 +82,8 @@ fn the_rest_go_on_within_three_seconds_of_the_hosts_leave_or_of_ten_seconds_of_i
     for seed in 0..40 {
         let (config, pads) = ([ROLLBACK, LOCKSTEP][seed as usize % 2], &[1, 1, 1, 1][seed as usize / 2 % 2..]);
         let mut world = party(pads, config, seed);
-        let (before, rest) = (world.match_of(HOST), Vec::from_iter(1..pads.len()));
+        let old_branch = world.branch_of(HOST);
+        let rest = Vec::from_iter(1..pads.len());
         if seed % 8 < 4 {
             world.leave(HOST);
         } else {
@@ -88,7 +91,13 @@ fn the_rest_go_on_within_three_seconds_of_the_hosts_leave_or_of_ten_seconds_of_i
             world.play(ms(100));
         }
         assert!(world.play_within(ms(2500), &rest), "seed {seed}");
-        assert_eq!((world.hosts().len(), world.match_of(GUEST)), (1, before), "seed {seed}");
+        let [successor] = world.hosts()[..] else { panic!("seed {seed} has hosts {:?}", world.hosts()) };
+        let furthest_confirmed = world.runs_on(old_branch).map(|(_, run)| run.end()).max();
+        assert_eq!(
+            world.machines[successor].history.runs.last().map(|run| run.first),
+            furthest_confirmed,
+            "seed {seed}"
+        );
         world.restart(HOST).play(secs(5)).converges().unwrap();
         world.check_history().unwrap();
     }
@@ -108,13 +117,13 @@ fn a_paused_guest_is_passed_over_as_successor_and_comes_back() {
 }
 
 #[test]
-fn a_minority_elects_no_host_and_one_who_plays_on_has_a_new_match_until_the_room_is_found() {
+fn a_minority_elects_no_host_and_one_who_plays_on_has_a_game_of_its_own_until_the_room_is_found() {
     let mut world = party(&[1, 1, 1, 1], ROLLBACK, 2);
     assert_eq!(world.split(&[2, 3]).play(secs(30)).hosts(), [HOST], "half is no majority");
     world.play_on(3).play(secs(2));
-    assert!(world.match_of(3) != world.match_of(2) && world.play_within(ms(0), &[3]));
+    assert!(world.branch_of(3) != world.branch_of(2) && world.play_within(ms(0), &[3]));
     world.heal().play(secs(3)).converges().unwrap();
-    assert_eq!(world.match_of(3), world.match_of(HOST));
+    assert_eq!(world.branch_of(3), world.branch_of(HOST));
     world.check_history().unwrap();
 }
 
@@ -140,13 +149,13 @@ fn a_guest_who_played_on_keeps_its_game_and_holds_no_one_until_it_takes_the_seat
         let request = Control::Present { state_generation: 0, standing: Standing::Unseated };
         world.inject((3, world.hosts()[0]), Arrival::Control(request));
         assert!(world.play_within(secs(5), &[1, 2, 3]) && is_offered_seat(&mut world), "{story}, seed {seed}");
-        let confirmed_runs = &world.machines[3].confirmed_runs;
-        let is_unbroken = confirmed_runs.windows(2).all(|two| two[0].frames.last().unwrap().2 == two[1].first_state);
-        assert!(is_unbroken && world.match_of(3) != world.match_of(GUEST), "{story}, seed {seed}");
+        let runs = &world.machines[3].history.runs;
+        let is_unbroken = runs.windows(2).all(|two| two[0].last_state() == two[1].first_state);
+        assert!(is_unbroken && world.branch_of(3) != world.branch_of(GUEST), "{story}, seed {seed}");
 
         world.machines[3].take_seat_chance = 1.0;
         world.play(secs(4)).converges().unwrap();
-        assert_eq!(world.match_of(3), world.match_of(GUEST), "{story}, seed {seed}");
+        assert_eq!(world.branch_of(3), world.branch_of(GUEST), "{story}, seed {seed}");
         world.check_history().unwrap();
     }
 }
@@ -155,19 +164,19 @@ fn a_guest_who_played_on_keeps_its_game_and_holds_no_one_until_it_takes_the_seat
 fn a_host_who_was_cut_off_comes_back_as_a_guest() {
     let mut world = party(&[1, 1, 1], ROLLBACK, 3);
     world.split(&[HOST]).play(secs(4)).play_on(HOST).play(secs(10));
-    assert!(world.hosts().len() == 2 && world.match_of(HOST) != world.match_of(GUEST));
+    assert!(world.hosts().len() == 2 && world.branch_of(HOST) != world.branch_of(GUEST));
     world.heal().play(secs(3)).converges().unwrap();
     assert!(world.hosts().len() == 1 && !world.rooms[HOST].is_hosting);
     world.check_history().unwrap();
 }
 
 #[test]
-fn a_host_who_plays_on_with_a_newcomer_whom_the_rest_never_heard_of_has_a_new_match() {
+fn a_host_who_plays_on_with_a_newcomer_whom_the_rest_never_heard_of_forks_the_match() {
     let mut world = party(&[1, 1, 1, 1], ROLLBACK, 8);
     world.leave(3).play(secs(3)).split(&[1, 2]).play(ms(100)).restart(3).play(secs(3));
     assert_eq!(world.machines[3].seatings, 2);
     world.play_on(HOST).play(secs(12));
-    assert!(world.hosts().len() == 2 && world.match_of(HOST) != world.match_of(GUEST));
+    assert!(world.hosts().len() == 2 && world.branch_of(HOST) != world.branch_of(GUEST));
     world.check_history().unwrap();
 }
 
@@ -181,15 +190,7 @@ fn a_vote_from_before_a_guest_took_its_seat_again_does_not_count() {
     world.cuts.extend([(HOST, successor), (HOST, second)]);
     world.play(secs(11));
     for (since, hosts) in [(before, 1), (after, 2)] {
-        let vote = Vote {
-            match_id: world.match_of(voter),
-            term: 1,
-            decisions: 0,
-            since,
-            electorate: Vec::new(),
-            wiring: Wiring::STRAIGHT,
-            confirmed: Frame(0),
-        };
+        let vote = Vote { decisions: 0, since, wiring: Wiring::STRAIGHT, confirmed: Frame(0) };
         world.inject((voter, successor), Arrival::Control(Control::Vote(vote)));
         assert_eq!(world.play(ms(100)).hosts().len(), hosts);
     }
@@ -202,11 +203,9 @@ fn a_spectator_never_rolls_back_and_catches_up_after_a_stall_a_cut_or_a_long_abs
         |world: &mut World| world.machines[HOST].session().confirmed() - world.machines[2].session().confirmed();
     assert_eq!(world.play(secs(20)).holds(2), 0);
     for (time, new_states) in [(secs(3), 0), (secs(30), 1)] {
-        let states = world.machines[2].confirmed_runs.len();
+        let states = world.machines[2].history.runs.len();
         world.set_paused(2, true).play(time).set_paused(2, false).play(secs(8));
-        assert!(
-            (10..60).contains(&behind(&mut world)) && world.machines[2].confirmed_runs.len() == states + new_states
-        );
+        assert!((10..60).contains(&behind(&mut world)) && world.machines[2].history.runs.len() == states + new_states);
     }
     world.split(&[2]).play(secs(5)).heal().play(secs(8));
     assert!((10..60).contains(&behind(&mut world)) && world.resimulated(2) == 0);
@@ -222,7 +221,10 @@ fn nothing_that_a_spectator_does_holds_the_players() {
         world.play(ms(50)).inject((3, HOST), Arrival::Control(Control::Late { delay: 0 }));
         world.inject(
             (3, HOST),
-            Arrival::Control(Control::Present { state_generation: 1, standing: Standing::PlayedOn(vec![1; 8]) }),
+            Arrival::Control(Control::Present {
+                state_generation: 1,
+                standing: Standing::PlayedOn(toy::pack(1, Origin::default(), MIN_STATE_LEN)),
+            }),
         );
     }
     world.crash(3).play(secs(5)).kept_every_press().unwrap();
@@ -263,9 +265,9 @@ fn all_sixteen_bits_of_a_pad_survive_datagrams_feeds_and_a_departed_seats_last_i
     world.machines[2].script.extend(pads);
     world.play(ms(200)).leave(2).play(ms(50)).heal().play(secs(3));
     for who in [HOST, 1, 3] {
-        let run = &world.machines[who].confirmed_runs[0];
+        let run = &world.machines[who].history.runs[0];
         let frames = &run.frames[(first - run.first) as usize..];
-        let played = Vec::from_iter(frames.iter().map(|(_, input, _)| input.pads[leaver_seat]));
+        let played = Vec::from_iter(frames.iter().map(|frame| frame.input.pads[leaver_seat]));
         assert!(played.windows(3).any(|three| three == pads), "machine {who}");
     }
     world.check_history().unwrap();

@@ -4,14 +4,16 @@ use std::{ops::Range, panic::catch_unwind};
 
 use contra_netplay::{
     SEATS, Wiring,
-    session::{Config, Event},
+    session::{Config, Event, Input},
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::{
+    history::ConfirmedFrame,
     machine::{LOCKSTEP, Machine, PERIOD, ROLLBACK},
     network::{Link, ms, secs},
     rooms::RoomState,
+    toy,
     world::{GUEST, HOST, World},
 };
 
@@ -172,8 +174,30 @@ fn players_who_confirm_different_input_are_caught() {
     let mut world = World::new(Link::GATE, [ROLLBACK; 3], 1);
     world.play(secs(5)).check_history().unwrap();
     // No game reads this, so no state shows it.
-    let run = &mut world.machines[2].confirmed_runs[0];
-    let unread = run.frames.iter().position(|(.., state)| state.is_multiple_of(5)).unwrap() + 1;
-    run.frames[unread].1.pads[0].0 ^= 1;
+    let run = &mut world.machines[2].history.runs[0];
+    let unread = run.frames.iter().position(|frame| frame.state.is_multiple_of(5)).unwrap() + 1;
+    run.frames[unread].input.pads[0].0 ^= 1;
     assert!(world.check_history().unwrap_err().starts_with("machines 0 and 2 differ"));
+}
+
+#[test]
+fn an_election_that_loses_a_frame_that_the_old_host_or_a_voter_confirmed_is_caught() {
+    for who in [HOST, GUEST] {
+        let mut world = World::new(Link::GATE, [ROLLBACK; 3], 1);
+        world.play(secs(5)).leave(HOST).play(secs(3)).check_history().unwrap();
+        let confirmed_at = world.instant();
+        let branch = world.machines[who].history.runs[0].origin.branch;
+        let (_, longest) = world.runs_on(branch).max_by_key(|(_, run)| run.end()).unwrap();
+        let first = longest.first;
+        let first_state = longest.first_state;
+        let mut frames = longest.frames.clone();
+        let input = Input::default();
+        frames.push(ConfirmedFrame { state: toy::step(longest.last_state(), &input).0, input, confirmed_at });
+
+        let run = &mut world.machines[who].history.runs[0];
+        run.first = first;
+        run.first_state = first_state;
+        run.frames = frames;
+        assert!(world.check_history().unwrap_err().ends_with(&format!("lost frames that machine {who} confirmed")));
+    }
 }

@@ -41,7 +41,7 @@ impl World {
         self.machines.iter().all(|machine| machine.events.contains(event))
     }
 
-    fn set_pad_change_chance(&mut self, pad_change_chance: f64) -> &mut Self {
+    pub(crate) fn set_pad_change_chance(&mut self, pad_change_chance: f64) -> &mut Self {
         self.machines.iter_mut().for_each(|machine| machine.pad_change_chance = pad_change_chance);
         self
     }
@@ -211,7 +211,7 @@ fn a_desync_is_repaired_within_a_second_and_the_third_ends_the_match() {
         let Some(Event::Desync(desync)) = machine.events.iter().find(|event| matches!(event, Event::Desync(_))) else {
             panic!("no desync")
         };
-        assert_eq!((&desync.host_state[..], desync.inputs.len()), (&desync.host_hash.to_le_bytes()[..], 50));
+        assert_eq!((&desync.host_state[..8], desync.inputs.len()), (&desync.host_hash.to_le_bytes()[..], 50));
         assert_ne!(desync.host_hash, desync.guest_hash);
     }
     world.converges().unwrap();

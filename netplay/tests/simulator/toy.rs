@@ -5,7 +5,12 @@ use contra_netplay::{
     session::{Game, Input, KEPT_STATES, Played},
 };
 
-/// Like a real game, it doesn't read its pads on every frame.
+use crate::history::{Branch, Origin};
+
+/// The length of an exported state with no filler.
+pub(crate) const MIN_STATE_LEN: usize = 20;
+
+/// Plays one frame. Like a real game, it doesn't read its pads on every frame.
 pub(crate) fn step(state: u64, input: &Input) -> (u64, Played) {
     let pads_read = if state.is_multiple_of(5) { 0 } else { 0xF };
     let pads = input.pads.iter().filter(|_| pads_read != 0).map(|pad| pad.0.into());
@@ -21,25 +26,35 @@ struct Slot {
     played: Played,
 }
 
-/// The bytes of an exported state: the state itself, then filler that shows a lost, repeated or misplaced chunk.
-pub(crate) fn pack(state: u64, len: usize) -> Vec<u8> {
+/// The bytes of an exported state: the state, its origin, and filler that shows a lost, repeated or misplaced chunk.
+pub(crate) fn pack(state: u64, origin: Origin, len: usize) -> Vec<u8> {
     let mut bytes = vec![state as u8; len];
     for (index, block) in (0..).zip(bytes.chunks_exact_mut(4096)) {
         block[4088..].copy_from_slice(&state.wrapping_add(index).to_le_bytes());
     }
     bytes[..8].copy_from_slice(&state.to_le_bytes());
+    let origin = [origin.branch.machine, origin.branch.number, origin.releases].map(u32::to_le_bytes);
+    bytes[8..MIN_STATE_LEN].copy_from_slice(origin.as_flattened());
     bytes
 }
 
+fn unpack(bytes: &[u8]) -> Option<(u64, Origin)> {
+    let (state, rest) = bytes.split_first_chunk()?;
+    let [machine, number, releases] = rest.as_chunks().0.first_chunk()?.map(u32::from_le_bytes);
+    Some((u64::from_le_bytes(*state), Origin { branch: Branch { machine, number }, releases }))
+}
+
 pub(crate) struct Toy {
-    /// The length of an exported state. At least 8.
+    /// The length of an exported state. At least [`MIN_STATE_LEN`].
     pub(crate) state_len: usize,
     /// Frames of replay done in a frame's time, or `None` to finish at once.
     pub(crate) resimulation_speed: Option<u32>,
     /// The deliberate fault: its state depends on how often it has replayed.
     pub(crate) leaks_resimulations: bool,
-    /// The state at each import, which the checker takes.
-    pub(crate) imports: Vec<(Frame, u64)>,
+    /// What it puts in the states that it exports.
+    pub(crate) origin: Origin,
+    /// The imports that the machine's history has not taken yet.
+    pub(crate) imports: Vec<(Frame, u64, Origin)>,
     pub(crate) frame: Frame,
     /// Where it last was with no replay under way.
     pub(crate) last_exact_at: Frame,
@@ -52,7 +67,8 @@ impl Toy {
     pub(crate) fn new() -> Self {
         let (frame, ring) = (Frame(0), vec![Slot::default(); KEPT_STATES]);
         Self {
-            state_len: 8,
+            state_len: MIN_STATE_LEN,
+            origin: Origin::default(),
             resimulation_speed: None,
             leaks_resimulations: false,
             imports: Vec::new(),
@@ -126,16 +142,19 @@ impl Game for Toy {
     }
 
     fn export(&self, frame: Frame) -> Vec<u8> {
-        pack(self.hash(frame), self.state_len)
+        pack(self.hash(frame), self.origin, self.state_len)
     }
 
     fn import(&mut self, frame: Frame, bytes: &[u8]) -> Result<(), String> {
-        let state = u64::from_le_bytes(*bytes.first_chunk().ok_or("it is too short")?);
-        if bytes != pack(state, self.state_len) {
+        let (state, origin) = unpack(bytes).ok_or("it is too short")?;
+        if bytes != pack(state, origin, self.state_len) {
             return Err("it is damaged".into());
         }
-        (self.frame, self.exact_to, self.ring[frame.slot(KEPT_STATES)].state) = (frame, frame, state);
-        self.imports.push((frame, state));
+        self.frame = frame;
+        self.exact_to = frame;
+        self.ring[frame.slot(KEPT_STATES)].state = state;
+        self.origin = origin;
+        self.imports.push((frame, state, origin));
         Ok(())
     }
 

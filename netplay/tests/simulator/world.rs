@@ -76,7 +76,7 @@ pub(crate) struct World {
 
 impl World {
     pub(crate) fn new(link: Link, configs: impl IntoIterator<Item = Config>, seed: u64) -> Self {
-        let machines = Vec::from_iter(configs.into_iter().map(Machine::new));
+        let machines = Vec::from_iter(configs.into_iter().enumerate().map(|(who, config)| Machine::new(who, config)));
         let rooms = (0..machines.len()).map(|who| RoomState::new(who == HOST)).collect();
         let directions = machines.iter().map(|_| machines.iter().map(|_| Direction::default()).collect()).collect();
         let mut world = Self {
@@ -164,7 +164,7 @@ impl World {
 
     pub(crate) fn play_on(&mut self, who: usize) -> &mut Self {
         let now = self.instant();
-        self.machines[who].session.iter_mut().for_each(|session| session.play_on(now));
+        self.machines[who].play_on(now);
         self
     }
 
@@ -255,9 +255,12 @@ impl World {
         if self.machines[who].paused_since.is_some() {
             return;
         }
-        let (now, me) = (self.instant(), self.rooms[who].place.0);
-        let events = self.machines[who].run_frame(now, me, &mut self.dice);
+        let now = self.instant();
+        let events = self.machines[who].run_frame(now, &mut self.dice);
         while let Some(transmit) = self.machines[who].session.as_mut().and_then(Session::poll_transmit) {
+            if let Transmit::Control(successor, _, Control::Vote(_)) = transmit {
+                self.machines[who].history.record_vote(successor);
+            }
             for to in self.everyone() {
                 let Some(&(peer, seats)) = self.rooms[who].contacts.get(&to) else { continue };
                 let direction = self.direction((who, to));
