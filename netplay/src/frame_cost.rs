@@ -17,8 +17,8 @@ pub struct FrameCost {
 }
 
 impl FrameCost {
-    /// The time in each frame's `period` that is left for resimulating. Emulation gets half of the period; the rest is for
-    /// painting, for the frontend, and for frames that cost more than the last few did.
+    /// The time in each frame's `period` that is left for resimulating. Emulation gets half of the period; the rest is
+    /// for painting, for the frontend, and for frames that cost more than the last few did.
     pub fn time_to_resimulate(self, period: Duration) -> Duration {
         (period / 2).saturating_sub(self.shown)
     }

@@ -79,7 +79,7 @@ impl Seats {
         (0..SEATS as u8).map(Seat).filter(move |&seat| self.contains(seat))
     }
 
-    /// The lowest, which stands for the machine that has them.
+    /// The lowest seat. It identifies a machine that has several.
     pub fn first(self) -> Option<Seat> {
         self.iter().next()
     }
@@ -155,7 +155,7 @@ pub struct Peer(pub u32);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MatchId(pub u64);
 
-/// Tells the links to a peer apart. It changes only when a new link wins.
+/// Tells the links to a peer apart. It changes only when a new link replaces the old one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Epoch(pub u32);
 
@@ -179,15 +179,18 @@ impl Wiring {
     /// Every seat on the first pad.
     pub const SHARED: Self = Self([0; SEATS]);
 
-    /// Whether some pad has no seat, so that the seats don't have a pad each.
+    /// Whether seats share a pad or have none, as when players take turns, rather than having a pad each.
     pub fn takes_turns(self) -> bool {
         (0..SEATS as u8).any(|pad| !self.0.contains(&pad))
     }
 
+    /// The game's pads, given what is held in each seat. A shared pad has every button that any of its seats holds.
     pub(crate) fn connect(self, seats: [Pad; SEATS]) -> [Pad; SEATS] {
         let mut pads = [Pad::default(); SEATS];
         for (pad, seat) in self.0.into_iter().zip(seats) {
-            pads.get_mut(usize::from(pad)).into_iter().for_each(|pad| pad.0 |= seat.0);
+            if let Some(pad) = pads.get_mut(usize::from(pad)) {
+                pad.0 |= seat.0;
+            }
         }
         pads
     }

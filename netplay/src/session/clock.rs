@@ -9,7 +9,8 @@ use web_time::Instant;
 
 use crate::Frame;
 
-/// Just over half a frame, since a hold then leaves less skew than it found, with a margin for noise.
+/// The game holds for a frame when the skew is above this. Above half a frame, a hold leaves less skew than it found;
+/// the rest is a margin for noise.
 const HOLD_ABOVE: f32 = 0.72;
 /// A large skew, as after a pause, shows in a few samples; a small one takes more.
 const LARGE_SKEW: f32 = 1.5;
@@ -23,20 +24,32 @@ pub(super) struct ClockSync {
     pub(super) period: Duration,
     /// The frame that was last played, and when.
     last_played: Option<(Frame, Instant)>,
+    /// This side's latest lead, in frames.
     lead: f32,
+    /// The mean skew since the last reset, in frames.
     skew: f32,
+    /// How many samples `skew` is the mean of, up to [`SAMPLES_FOR_SMALL`].
     samples: u32,
-    /// The mean of every sample, stale or not. A side that waits for input again and again gathers no `skew`.
+    /// A mean skew that is never reset. A side that keeps holding for input resets `skew` before it means anything.
     rough_skew: f32,
+    /// How many more frames to hold for the skew that was last measured.
     holds_due: u32,
-    /// The peer's lead doesn't show a hold of ours until a round trip later.
+    /// Samples are ignored until then, since the peer's lead doesn't show a hold of ours until a round trip later.
     stale_until: Option<Instant>,
 }
 
 impl ClockSync {
     pub(super) fn new(period: Duration) -> Self {
-        let (last_played, lead, skew, samples, rough_skew, holds_due, stale_until) = Default::default();
-        Self { period, last_played, lead, skew, samples, rough_skew, holds_due, stale_until }
+        Self {
+            period,
+            last_played: None,
+            lead: 0.0,
+            skew: 0.0,
+            samples: 0,
+            rough_skew: 0.0,
+            holds_due: 0,
+            stale_until: None,
+        }
     }
 
     pub(super) fn played(&mut self, frame: Frame, now: Instant) {
@@ -45,10 +58,12 @@ impl ClockSync {
 
     /// The game stood still, so what was measured no longer holds.
     pub(super) fn reset(&mut self, now: Instant, round_trip: Duration) {
-        (self.skew, self.samples, self.stale_until) = (0.0, 0, Some(now + round_trip + 2 * self.period));
+        self.skew = 0.0;
+        self.samples = 0;
+        self.stale_until = Some(now + round_trip + 2 * self.period);
     }
 
-    /// The peer's input up to `end` is new, and came with the peer's own lead.
+    /// Takes a sample from a datagram that arrived `at` that time, with new input up to `end` and the peer's own lead.
     pub(super) fn measure(&mut self, at: Instant, end: Frame, their_lead: i8) {
         let Some((frame, played_at)) = self.last_played else { return };
         let into_frame = at.saturating_duration_since(played_at).div_duration_f32(self.period).min(2.0);
@@ -60,7 +75,7 @@ impl ClockSync {
         }
         let mut error = sample - self.skew;
         if self.samples >= SAMPLES_FOR_SMALL {
-            // One late packet or one slow frame is no drift.
+            // One late packet or one slow frame must not look like drift.
             error = error.clamp(-1.0, 1.0);
         }
         self.samples = (self.samples + 1).min(SAMPLES_FOR_SMALL);
@@ -72,11 +87,13 @@ impl ClockSync {
         (self.lead * 4.0).round() as i8
     }
 
-    /// Then the peer's input is late because the peer is, and no delay would help.
+    /// Whether the peer's game is well behind ours. Its input is then late because its machine is slow, and a longer
+    /// delay would not help.
     pub(super) fn is_far_ahead(&self) -> bool {
         self.rough_skew > LARGE_SKEW
     }
 
+    /// Call it once for each frame that could otherwise advance: a `true` counts as one frame held.
     pub(super) fn should_hold(&mut self) -> bool {
         let large = self.samples >= SAMPLES_FOR_LARGE && self.skew > LARGE_SKEW;
         if large || self.samples >= SAMPLES_FOR_SMALL && self.skew > HOLD_ABOVE {

@@ -6,11 +6,12 @@ use crate::{Frame, wire::Sync};
 /// The longest input delay, in frames.
 pub(super) const MAX_DELAY: u8 = 12;
 const MIN_LOCKSTEP_DELAY: u8 = 2;
-/// Puts round figures such as 80 and 200 ms in the middle of a step, where noise can't tip them.
+/// Added, in frames, before the delay is rounded up. It puts common round trips such as 80 and 200 ms well between two
+/// delays, so that noise doesn't switch from one to the other.
 const MARGIN: f32 = 0.25;
 /// How long the game must stay out of play for a lower delay to start.
 const TRIAL_FRAMES: u32 = 30;
-/// Fewer pings could all be unlucky.
+/// No delay is chosen from fewer pings than this, since they could all be unlucky.
 const LEAST_PINGS: usize = 12;
 
 /// The least delay that `pings` and the slowest machine allow.
@@ -24,6 +25,7 @@ pub(super) fn suited_to(pings: Summary, config: &Config) -> Option<u8> {
     (pings.samples >= LEAST_PINGS).then_some(allowed(delay as u8, config.sync))
 }
 
+/// The nearest delay that this mode allows.
 pub(super) fn allowed(delay: u8, sync: Sync) -> u8 {
     delay.clamp(if sync == Sync::Lockstep { MIN_LOCKSTEP_DELAY } else { 0 }, MAX_DELAY)
 }
@@ -32,7 +34,9 @@ pub(super) fn allowed(delay: u8, sync: Sync) -> u8 {
 #[derive(Default)]
 pub(super) struct AgreedDelay {
     pub(super) now: u8,
+    /// A delay that starts at this frame.
     next: Option<(Frame, u8)>,
+    /// A lower delay that starts if the game stays out of play for [`TRIAL_FRAMES`] from this frame.
     trial: Option<(Frame, u8)>,
 }
 
@@ -41,7 +45,7 @@ impl AgreedDelay {
         Self { now: delay, ..Self::default() }
     }
 
-    /// The delay once every sure change has taken effect.
+    /// The delay once the pending change, if any, has taken effect. A trial doesn't count, since it may be cancelled.
     pub(super) fn announced(&self) -> u8 {
         self.next.map_or(self.now, |(_, delay)| delay)
     }
@@ -51,20 +55,25 @@ impl AgreedDelay {
     }
 
     pub(super) fn set_at(&mut self, frame: Frame, delay: u8) {
-        (self.next, self.trial) = (Some((frame, delay)), None);
+        self.next = Some((frame, delay));
+        self.trial = None;
     }
 
     pub(super) fn try_at(&mut self, frame: Frame, delay: u8) {
-        (self.now, self.next, self.trial) = (self.announced(), None, Some((frame, delay)));
+        self.now = self.announced();
+        self.next = None;
+        self.trial = Some((frame, delay));
     }
 
+    /// The game has reached `frame`, so a change that is due takes effect.
     pub(super) fn reach(&mut self, frame: Frame) {
         if let Some((_, delay)) = self.next.take_if(|(at, _)| *at <= frame) {
             self.now = delay;
         }
     }
 
-    /// All players judge a trial on the same confirmed frame, so they agree. Returns whether it was cancelled.
+    /// Ends a trial whose time is up, and returns whether it was cancelled. All players do so on the same confirmed
+    /// frame, and so agree.
     pub(super) fn judge_trial(&mut self, timeline: &Timeline) -> bool {
         let Some((from, delay)) = self.trial.take_if(|(from, _)| *from + TRIAL_FRAMES <= timeline.confirmed) else {
             return false;

@@ -1,8 +1,8 @@
 //! How the guests of a missing host choose the next.
 //!
-//! Each votes for the *successor*: the earliest guest that it can reach and that is not paused. A vote names the voter's
-//! last confirmed frame, and the voter confirms nothing after it. The successor asks, once, for the state of any voter
-//! who has confirmed more than it has. With a majority, it goes on from the latest state.
+//! Each votes for the *successor*: the earliest guest that it can reach and that is not paused. A vote names the
+//! voter's last confirmed frame, and the voter confirms nothing after it. The successor asks, once, for the state of
+//! any voter who has confirmed more than it has. With a majority, it goes on from the latest state.
 
 use std::time::Duration;
 
@@ -21,9 +21,9 @@ use crate::{
 
 /// Votes are repeated, since a link may die with one on it.
 const VOTE_EVERY: Duration = Duration::from_millis(500);
-/// What another guest said longer ago than this may no longer hold.
+/// A vote, or word that the host has left, counts for this long after it arrives.
 const STALE_AFTER: Duration = Duration::from_secs(2);
-/// How long a majority waits for the rest.
+/// How long a successor who has a majority waits for the remaining votes.
 const STRAGGLER_TIME: Duration = Duration::from_millis(700);
 /// How long the successor waits for a voter's state to start arriving, and then for each further chunk.
 const STATE_TIME: Duration = Duration::from_secs(5);
@@ -155,7 +155,8 @@ pub(super) enum Outcome {
     Elected(Box<Host>),
 }
 
-/// A paused guest runs no frame, and so would neither vote nor count.
+/// Whether a guest has a link to this machine and is not paused. A paused one runs no frames, and so would neither vote
+/// nor count votes.
 fn can_take_part(other_guest: &PeerState, now: Instant) -> bool {
     other_guest
         .link
@@ -257,11 +258,12 @@ impl Election {
 
         let mut host = Host::new(now);
         for received in votes {
-            host.admit(now, received.voter, match_state.seating.seats_of(received.voter), true);
+            host.add_guest(now, received.voter, match_state.seating.seats_of(received.voter), true);
         }
         match_state.peer_states.retain(|peer_state| is_voter(peer_state.peer));
-        // Datagrams carry only the low bits of the count of decisions. Going on from just past every voter's count makes
-        // the datagrams that they have already sent look stale. An honest voter's count is close to this machine's.
+        // Datagrams carry only the low bits of the count of decisions. Going on from just past every voter's count
+        // makes the datagrams that they have already sent look stale. An honest voter's count is close to this
+        // machine's.
         let highest = votes.iter().map(|received| received.vote.decisions).fold(own.decisions, u32::max);
         match_state.decisions = highest.min(match_state.decisions + 2 * MAX_OPEN_DECISIONS as u32) + 1;
         match_state.host = match_state.me;

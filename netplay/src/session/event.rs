@@ -11,7 +11,7 @@ use crate::{
 /// How this side wants to play.
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
-    /// The host's choice counts.
+    /// Rollback or lockstep. A guest follows the host's choice instead.
     pub sync: Sync,
     /// A delay that never moves, or `None` to follow the link.
     pub delay: Option<u8>,
@@ -21,7 +21,7 @@ pub struct Config {
     pub frame_cost: FrameCost,
     /// Whether a host goes on from the state of a guest who played on without it.
     pub adopts_states: bool,
-    /// How a host starts.
+    /// Which pad each seat plays at first, if this machine hosts.
     pub wiring: Wiring,
 }
 
@@ -40,9 +40,9 @@ pub struct Place {
 #[derive(Clone, Debug)]
 #[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
 pub enum Arrival {
-    /// A new link has won.
+    /// A new link has replaced the old one, if there was one.
     Linked,
-    /// The link has closed, with no reason.
+    /// The link has closed with no close reason, so another may follow.
     Closed,
     /// An input datagram.
     Datagram(Packet),
@@ -79,7 +79,7 @@ pub enum Transmit {
 pub enum Step {
     /// The game advanced.
     Advanced {
-        /// How many frames it was asked to replay first.
+        /// How many frames it was asked to resimulate first.
         resimulated: u8,
     },
     /// The game stands still.
@@ -95,7 +95,7 @@ pub enum HoldReason {
     Input,
     /// It is ahead of another player's.
     ClockSync,
-    /// Its replays have fallen too far behind.
+    /// Its resimulation has fallen too far behind.
     Resimulation,
     /// Another player has been paused for this long.
     Paused(Duration),
@@ -110,7 +110,7 @@ pub enum Event {
     Seated,
     /// The match goes on without another guest.
     PlayedOn,
-    /// This machine is now the host. It may be this player's own.
+    /// The machine that this is about is now the host. That may be this player's own.
     NewHost,
     /// This spectator's game differed from the host's, and it has asked for a new state.
     SpectatorDesync,
@@ -126,7 +126,7 @@ pub enum Event {
     Agreed {
         /// The frame.
         frame: Frame,
-        /// This proves a reconnection.
+        /// This is the first agreement to show that both games came through a reconnection the same.
         barrier: bool,
     },
     /// The games differed, and the guest's is being repaired.
@@ -141,7 +141,7 @@ pub enum Event {
     Slowed(Culprit),
     /// The match is over between this machine and that one. The transport should pass this on.
     Ended {
-        /// For the peer.
+        /// The close reason to send the peer.
         reason: CloseReason,
         /// What the peer did, if it broke the protocol.
         detail: String,

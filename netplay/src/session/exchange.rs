@@ -11,7 +11,8 @@ use crate::{
     wire::{Datagram, Inputs, MAX_RUN, Run},
 };
 
-/// An honest peer's input ends less than this past any that it has, even just after it has joined.
+/// An honest peer's own input never ends this many frames past the input that it has from anyone else, even just after
+/// it has joined.
 pub(super) const MAX_AHEAD: u32 = 128;
 
 /// What a datagram brought.
@@ -22,12 +23,21 @@ pub(super) struct Received {
     pub(super) end: Frame,
     /// Its sender has this machine's input up to here.
     pub(super) acknowledged: Frame,
+    /// See [`Inputs::settled`].
     pub(super) settled: Option<Frame>,
+}
+
+/// A run of input that has been added to its seat's log.
+struct LoggedRun {
+    end: Frame,
+    /// It brought new input, and was sent on the frame of that input. Its time of arrival then shows the sender's
+    /// clock.
+    is_fresh: bool,
 }
 
 impl MatchState {
     /// The seats whose input `from` sends to `to`.
-    fn flow(&self, from: Peer, to: Peer) -> Seats {
+    fn seats_sent(&self, from: Peer, to: Peer) -> Seats {
         if from == self.host { self.seating.taken() - self.seating.seats_of(to) } else { self.seating.seats_of(from) }
     }
 
@@ -36,14 +46,16 @@ impl MatchState {
         for peer_state in
             self.peer_states.iter().filter(|peer_state| self.seating.has(peer_state.peer) && !peer_state.link.closed)
         {
-            let (lead, settled) = (peer_state.clock.lead(), settled(self, peer_state.peer).map(|frame| frame.0 as u16));
+            let lead = peer_state.clock.lead();
+            let settled = settled(self, peer_state.peer).map(|frame| frame.0 as u16);
             let mut inputs = Inputs { decisions: self.decisions as u8, lead, settled, ..Inputs::default() };
             let ack = |seat| (seat, self.timeline.log(seat).end().0 as u16);
-            inputs.acks.extend(self.flow(peer_state.peer, self.me).iter().map(ack));
-            for seat in self.flow(self.me, peer_state.peer).iter() {
-                let (log, mut first) = (self.timeline.log(seat), peer_state.acknowledged[seat.index()]);
+            inputs.acks.extend(self.seats_sent(peer_state.peer, self.me).iter().map(ack));
+            for seat in self.seats_sent(self.me, peer_state.peer).iter() {
+                let log = self.timeline.log(seat);
+                let mut first = peer_state.acknowledged[seat.index()];
                 if !self.is_host_link(peer_state.peer) {
-                    // The host fills any gap.
+                    // Another guest gets only the latest input. If it lacks older input too, the host passes that on.
                     first = first.max(log.end().back(MAX_RUN as u32 / 2));
                 }
                 let pads = first.until(log.end()).map_while(|frame| log.get(frame)).take(MAX_RUN).collect();
@@ -54,12 +66,14 @@ impl MatchState {
         }
     }
 
-    /// Gives nothing for a datagram from before either machine's last welcome.
+    /// Logs a datagram's input. Returns `None` if it is ignored, as is one from before either machine's last welcome.
     pub(super) fn receive(&mut self, at: Instant, from: Peer, inputs: &Inputs) -> Result<Option<Received>, Violation> {
         let difference = inputs.decisions.wrapping_sub(self.decisions as u8) as i8;
         let decisions = self.decisions.saturating_add_signed(difference.into());
-        let (theirs, is_host_link) = (self.seating.seats_of(from), self.is_host_link(from));
-        // It has outrun a decision, and may make sense only after that. At the host, it counts another host's.
+        let theirs = self.seating.seats_of(from);
+        let is_host_link = self.is_host_link(from);
+        // The sender knows a decision that we don't. From the host: read it, but treat no error as a violation. From a
+        // guest: ignore it.
         let is_early = decisions > self.decisions;
         let is_stale = decisions < self.seating.last_change(theirs | self.seats);
         if theirs.is_empty() || is_stale || is_early && from != self.host {
@@ -72,7 +86,9 @@ impl MatchState {
     }
 
     fn read(&mut self, at: Instant, from: Peer, inputs: &Inputs, decisions: u32) -> Result<Received, Violation> {
-        let (theirs, incoming) = (self.seating.seats_of(from), self.flow(from, self.me));
+        let theirs = self.seating.seats_of(from);
+        let incoming = self.seats_sent(from, self.me);
+        // The sender may not know yet that a seat has changed hands. What it says of such a seat is ignored.
         let is_current = |seat: &Seat| decisions >= self.seating.last_change([*seat].into_iter().collect());
         let current: Seats = self.seating.taken().iter().filter(is_current).collect();
         let mut own_input = None;
@@ -85,8 +101,9 @@ impl MatchState {
                 own_input = own_input.or(theirs.contains(run.seat).then_some(logged));
             }
         }
-        let (end, is_fresh) = own_input.ok_or("no input of its own")?;
-        let (outgoing, timeline) = (self.flow(self.me, from) & current, &self.timeline);
+        let LoggedRun { end, is_fresh } = own_input.ok_or("no input of its own")?;
+        let outgoing = self.seats_sent(self.me, from) & current;
+        let timeline = &self.timeline;
         let peer_state =
             self.peer_states.iter_mut().find(|peer_state| peer_state.peer == from).ok_or("input with no link")?;
         let mut acknowledged = None;
@@ -99,7 +116,8 @@ impl MatchState {
                 }
                 acknowledged = Some(acknowledged.map_or(ack, |least: Frame| least.min(ack)));
             }
-            // It can't have played far past input that it lacks, so whatever it claims, it has this much.
+            // A peer can't play far past input that it lacks. So whatever it acknowledges, it has ours up to
+            // `MAX_AHEAD` frames before the end of its own, and we need not keep older input for it.
             let known = &mut peer_state.acknowledged[seat.index()];
             *known = (*known).max(ack.max(end.back(MAX_AHEAD)).min(logged));
         }
@@ -110,8 +128,8 @@ impl MatchState {
         Ok(Received { decisions, end, acknowledged: acknowledged.unwrap_or_default(), settled })
     }
 
-    /// Returns where it ends, and whether it was sent on the frame of that input, which no earlier datagram had.
-    fn log_run(&mut self, run: &Run, is_first_hand: bool) -> Result<(Frame, bool), Violation> {
+    /// `is_senders_own` is false for input that the host passes on, which a guest may already have first-hand.
+    fn log_run(&mut self, run: &Run, is_senders_own: bool) -> Result<LoggedRun, Violation> {
         let own_end = self.timeline.end_of(self.seats);
         let log = self.timeline.log_mut(run.seat);
         let first = log.end().nearest(run.first);
@@ -123,10 +141,10 @@ impl MatchState {
         for (frame, &pad) in first.until(end).zip(&run.pads) {
             if frame == log.end() {
                 log.push(pad);
-            } else if is_first_hand && log.get(frame).is_some_and(|logged| logged != pad) {
+            } else if is_senders_own && log.get(frame).is_some_and(|logged| logged != pad) {
                 return Err("a rewrite of its earlier input".into());
             }
         }
-        Ok((end, is_fresh))
+        Ok(LoggedRun { end, is_fresh })
     }
 }

@@ -40,11 +40,12 @@ pub trait Game {
     fn advance(&mut self, input: &Input, visibility: Visibility);
 
     /// Plays every frame from `from` on again, unseen, with these inputs. It may finish later, while the predicted game
-    /// advances, and a newer replay may overtake it. The inputs reach past the current frame only after an import or
-    /// at the close.
+    /// advances, and a newer resimulation may replace it. The inputs reach past the current frame only after an
+    /// import, or in [`super::Session::close`].
     fn resimulate(&mut self, from: Frame, inputs: &[Input]);
 
-    /// The last frame whose state follows from the latest inputs. The next three are asked of no later one.
+    /// The last frame whose state follows from the latest inputs. [`Self::played`], [`Self::hash`] and
+    /// [`Self::export`] are never asked about a later state.
     fn exact_to(&self) -> Frame;
 
     /// What happened on the way from this frame's state to the next.
@@ -53,7 +54,7 @@ pub trait Game {
     /// The hash of the state at this frame.
     fn hash(&self, frame: Frame) -> u64;
 
-    /// The state at this frame, for [`Game::import`] on another machine.
+    /// The state at this frame, for [`Game::import`] on another machine. At most [`crate::wire::MAX_STATE_LEN`] bytes.
     fn export(&self, frame: Frame) -> Vec<u8>;
 
     /// Makes a peer's `state` the state at `frame`, which is played next. On an error nothing changes.

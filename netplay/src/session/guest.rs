@@ -3,7 +3,7 @@
 use web_time::Instant;
 
 use super::{
-    Event, Game,
+    Desync, Event, Game,
     delay::{self, AgreedDelay},
     election::{Election, Outcome},
     event::{Violation, check, import},
@@ -31,7 +31,7 @@ pub(super) enum Stage {
     Seated,
     /// It has voted for another host, and confirms nothing until it is welcomed again.
     Voted,
-    /// Playing on without the host, until they are back together.
+    /// The only guest, playing on without the host. It takes its seat again as soon as their link is back.
     PlayingAlone,
     /// Playing on without several others, whose match may have gone on. It takes a seat only when its player asks.
     Forked,
@@ -51,13 +51,15 @@ pub(super) struct Guest {
     pub(super) reports_confirmed: bool,
 }
 
+/// Which of the host's states this guest's game follows from.
 pub(super) fn state_generation(match_state: &MatchState) -> u32 {
     match_state.peer_state(match_state.host).map_or(0, |host| host.state_generation)
 }
 
 impl Guest {
-    /// Tells the host where this guest stands, and asks again for any welcome that the heir may have sent.
-    pub(super) fn present(&self, match_state: &mut MatchState, to: Peer, game: &impl Game) {
+    /// Tells the host where this guest stands. To a successor that it has voted for, it asks again for the welcome,
+    /// which may have died with a link. Any other guest is sent nothing.
+    pub(super) fn send_standing(&self, match_state: &mut MatchState, to: Peer, game: &impl Game) {
         let confirmed = match_state.timeline.confirmed;
         let standing = match self.stage {
             _ if self.election.has_voted_for(to) => Standing::Unseated,
@@ -76,7 +78,8 @@ impl Guest {
         if from == match_state.host && self.stage == Stage::Seated && received.decisions <= match_state.decisions {
             let timeline = &mut match_state.timeline;
             timeline.decided_to = timeline.decided_to.max(Some(received.end));
-            // A third player may be seated where the host's input ends, and then the host has to vouch for more.
+            // Among three or more, the host names the limit. Between two, it is as far as the host has both players'
+            // input: a third player may yet be seated from the frame where the host's input ends.
             let confirm_limit = received.settled.unwrap_or(received.acknowledged.min(received.end));
             timeline.confirmable_to = timeline.confirmable_to.max(Some(confirm_limit));
             self.reports_confirmed = received.settled.is_some();
@@ -86,44 +89,63 @@ impl Guest {
     pub(super) fn handle(
         &mut self,
         match_state: &mut MatchState,
-        (at, from): (Instant, Peer),
+        at: Instant,
+        from: Peer,
         control: Control,
         game: &mut impl Game,
     ) -> Result<(), Violation> {
         match control {
-            // The answer to a wish from before the link was lost.
+            // It answers a request from before the link was lost. This guest has played on since, and keeps its game.
             Control::Welcome(welcome) if from == match_state.host && self.stage == Stage::Forked => {
-                match_state
-                    .peer_state_mut(from)
-                    .into_iter()
-                    .for_each(|host| host.state_generation = welcome.state_generation);
-                self.present(match_state, from, game);
+                if let Some(host) = match_state.peer_state_mut(from) {
+                    host.state_generation = welcome.state_generation;
+                }
+                self.send_standing(match_state, from, game);
             }
             Control::Welcome(welcome) if from == match_state.host || self.election.has_voted_for(from) => {
-                return self.handle_welcome(match_state, (at, from), &welcome, game);
+                return self.handle_welcome(match_state, at, from, &welcome, game);
             }
             control if from != match_state.host => self.election.handle(match_state, at, from, control, game),
             Control::Present { .. } | Control::Hash { .. } | Control::Evidence(_) | Control::Late { .. } => {
                 return Err("a message that only a guest may send".into());
             }
-            Control::Rollcall => self.present(match_state, from, game),
+            Control::Rollcall => self.send_standing(match_state, from, game),
             _ if self.stage != Stage::Seated => {}
             Control::Resume { barrier } => {
-                match_state.peer_state_mut(from).into_iter().for_each(|host| host.hash_history.barrier = Some(barrier));
+                if let Some(host) = match_state.peer_state_mut(from) {
+                    host.hash_history.barrier = Some(barrier);
+                }
             }
-            Control::Agreed { frame } => match_state.agree(from, frame.min(match_state.timeline.confirmed)),
+            Control::Agreed { frame } => match_state.report_agreement(from, frame.min(match_state.timeline.confirmed)),
             Control::Decision(decision) => return apply_decision(match_state, at, &decision, game),
             Control::Away { paused, lost } => note_absences(match_state, at, paused, lost),
             Control::Repair { state_generation, differed_at, host_hash, evidence, frame, state } => {
                 let differed_at = differed_at.min(match_state.timeline.confirmed);
                 let own_state = match_state.timeline.export(differed_at, game);
-                let own_hash = match_state.hashes.at(differed_at).unwrap_or_default();
-                match_state.differ(at, from, differed_at, [host_hash, own_hash], [evidence, own_state.clone()]);
+                let desync = Desync {
+                    host_hash,
+                    guest_hash: match_state.hashes.at(differed_at).unwrap_or_default(),
+                    host_state: evidence,
+                    guest_state: own_state.clone(),
+                    ..match_state.desync_at(from, differed_at)
+                };
+                match_state.report_desync(at, from, desync);
                 repair(match_state, state_generation, frame, state, game)?;
                 // After any request for a welcome, which would otherwise wait behind it.
                 match_state.send(from, Control::Evidence(own_state));
             }
-            _ => {}
+            // The guard on `Welcome` above takes every one from the host.
+            Control::Welcome(_) => {}
+            // These are for other guests or for spectators, or have been taken by `MatchState::reassemble`.
+            Control::HostLeft
+            | Control::Vote(_)
+            | Control::VoterStateRequest
+            | Control::VoterState { .. }
+            | Control::View { .. }
+            | Control::Feed(_)
+            | Control::Chunk(_)
+            | Control::ChunkReceived
+            | Control::EndOfChunks { .. } => {}
         }
         Ok(())
     }
@@ -131,39 +153,50 @@ impl Guest {
     fn handle_welcome(
         &mut self,
         match_state: &mut MatchState,
-        (now, host): (Instant, Peer),
+        now: Instant,
+        host: Peer,
         welcome: &Welcome,
         game: &mut impl Game,
     ) -> Result<(), Violation> {
         let &Welcome { state_generation, decisions, occupants, wiring, sync, delay, frame, reached, .. } = welcome;
         let seating = Seating::new(occupants, decisions);
-        let last = occupants.iter().flatten().map(|occupant| occupant.since).fold(reached, Frame::max);
-        let has_both = seating.seats_of(match_state.me) == match_state.seats && seating.has(host);
-        if !has_both || last - frame > MAX_AHEAD || frame.0.max(decisions) > MAX_COUNT {
+        let latest_frame = occupants.iter().flatten().map(|occupant| occupant.since).fold(reached, Frame::max);
+        let seats_us_both = seating.seats_of(match_state.me) == match_state.seats && seating.has(host);
+        if !seats_us_both || latest_frame - frame > MAX_AHEAD || frame.0.max(decisions) > MAX_COUNT {
             return Err("an impossible welcome".into());
         }
         import(game, frame, &welcome.state)?;
-        let earlier = std::mem::replace(&mut match_state.host, host);
-        if earlier != host {
-            match_state.peer_states.retain(|peer_state| peer_state.peer != earlier);
+        let old_host = std::mem::replace(&mut match_state.host, host);
+        if old_host != host {
+            match_state.peer_states.retain(|peer_state| peer_state.peer != old_host);
             match_state.events.push_back((host, Event::NewHost));
             self.election = Election::default();
         }
         match_state.decisions = decisions;
         match_state.config.sync = sync;
         match_state.start_at(frame, wiring, occupants);
-        (match_state.timeline.decided_to, match_state.timeline.confirmable_to, match_state.catch_up_to) =
-            (Some(frame), Some(frame), reached);
+        match_state.timeline.decided_to = Some(frame);
+        match_state.timeline.confirmable_to = Some(frame);
+        match_state.catch_up_to = reached;
         match_state.agreed_delay = AgreedDelay::new(delay::allowed(delay, sync));
-        seating.peers().for_each(|peer| match_state.start_input_to(peer, now, frame));
-        match_state.peer_state_mut(host).into_iter().for_each(|host| host.state_generation = state_generation);
+        for peer in seating.peers() {
+            match_state.start_input_to(peer, now, frame);
+        }
+        if let Some(host) = match_state.peer_state_mut(host) {
+            host.state_generation = state_generation;
+        }
         match_state.events.push_back((match_state.me, Event::Seated));
         self.stage = Stage::Seated;
         Ok(())
     }
 
-    /// Returns this machine's new part if it has been elected.
-    pub(super) fn elect(&mut self, match_state: &mut MatchState, now: Instant, game: &mut impl Game) -> Option<Host> {
+    /// Takes part in an election if the host is gone. Returns this machine's new role if it has been elected.
+    pub(super) fn update_election(
+        &mut self,
+        match_state: &mut MatchState,
+        now: Instant,
+        game: &mut impl Game,
+    ) -> Option<Host> {
         if !self.stage.plays_on() {
             match self.election.update(match_state, now, game)? {
                 Outcome::LeftAlone => self.play_on(match_state),
@@ -180,13 +213,14 @@ impl Guest {
 
         let timeline = &mut match_state.timeline;
         let frame = timeline.frame.max(timeline.first_frame_after_changes());
-        // It may have been another player's turn.
+        // Where players take turns, it may be the turn of one who is now gone, so this guest gets the first pad.
         if timeline.wiring_at(frame).takes_turns() {
             timeline.add_change(frame, FrameChange::Rewire(Wiring::SHARED));
         }
     }
 }
 
+/// Takes in the host's word on which other guests are paused or lost, and reports what has changed.
 fn note_absences(match_state: &mut MatchState, since: Instant, paused: Seats, lost: Seats) {
     for peer_state in match_state.peer_states.iter_mut().filter(|peer_state| peer_state.peer != match_state.host) {
         let is_among = |seats| !(match_state.seating.seats_of(peer_state.peer) & seats).is_empty();
@@ -237,14 +271,18 @@ fn apply_decision(
     decision: &Decision,
     game: &mut impl Game,
 ) -> Result<(), Violation> {
-    // After a new link, those that died with the old one come again, in order.
+    // After a new link, the host sends again, in order, every decision that may have died with the old one. So one that
+    // is out of turn is a repeat, or will be repeated.
     if decision.number != match_state.decisions + 1 {
         return Ok(());
     }
-    let (MatchState { timeline, seating, .. }, frame) = (&*match_state, decision.frame);
+    let MatchState { timeline, seating, .. } = &*match_state;
+    let frame = decision.frame;
     let first_open = match decision.change {
         Change::Vacate { .. } => timeline.confirmable_to.unwrap_or_default(),
-        _ => timeline.decided_to.unwrap_or_default().max(timeline.first_frame_after_changes()),
+        Change::Command(_) | Change::SetDelay(_) | Change::TryDelay(_) | Change::Rewire(_) | Change::Seat { .. } => {
+            timeline.decided_to.unwrap_or_default().max(timeline.first_frame_after_changes())
+        }
     };
     if frame < first_open {
         return Err("a change to a confirmed frame".into());
@@ -258,25 +296,29 @@ fn apply_decision(
         Change::Command(ref command) if !timeline.has_room_for_command(frame, command.len()) => {
             return Err("oversized commands".into());
         }
-        Change::Command(ref command) => check(game, command).map(|()| true)?,
+        Change::Command(ref command) => {
+            check(game, command)?;
+            true
+        }
         Change::Seat { peer, seats, .. } => {
             let is_free = |seat| seating.peer_in(seat).is_none() && timeline.log(seat).end() <= frame;
             !seats.is_empty() && !seating.has(peer) && seats.iter().all(is_free)
         }
         Change::Vacate { peer, ref tails } => {
             let seats = seating.seats_of(peer);
-            let reaches = |(seat, tail): (_, &Vec<_>)| (frame - timeline.log(seat).end()) as usize <= tail.len();
+            let fills_gap = |(seat, tail): (_, &Vec<_>)| (frame - timeline.log(seat).end()) as usize <= tail.len();
             ![match_state.me, match_state.host].contains(&peer)
                 && seating.departed.len() < MAX_PEERS
                 && seats.len() == tails.len()
-                && seats.iter().zip(tails).all(reaches)
+                && seats.iter().zip(tails).all(fills_gap)
         }
-        _ => true,
+        Change::SetDelay(_) | Change::TryDelay(_) | Change::Rewire(_) => true,
     };
     if !is_possible {
         return Err("an impossible seating".into());
     }
     match_state.apply(now, frame, &decision.change);
+    // If the game was being held for the guest who has been unseated, the player is told that it goes on.
     if let Change::Vacate { peer, .. } = decision.change
         && let Some(peer_state) = match_state.peer_state_mut(peer)
         && std::mem::replace(&mut peer_state.reported, Presence::Playing) != Presence::Playing

@@ -12,6 +12,7 @@ pub(super) const KEPT_HASHES: usize = 16;
 /// A third desync within this time ends the match.
 const DESYNC_WINDOW: Duration = Duration::from_secs(60);
 
+/// This machine's hashes of the latest confirmed hash frames.
 #[derive(Default)]
 pub(super) struct Hashes([Option<(Frame, u64)>; KEPT_HASHES]);
 
@@ -29,31 +30,32 @@ impl Hashes {
     }
 }
 
-/// The verdicts between a host and one guest.
+/// How the hashes of a host and one guest have compared.
 #[derive(Default)]
 pub(super) struct HashHistory {
     /// The last frame at which both games were known to be equal.
     pub(super) agreed: Frame,
-    /// The hash frame that will prove the last reconnection.
+    /// After a reconnection, the first hash frame whose agreement shows that both games came through it the same.
     pub(super) barrier: Option<Frame>,
     last_desyncs: [Option<Instant>; 2],
 }
 
 impl HashHistory {
     /// Returns whether this agreement passes the barrier.
-    pub(super) fn agree(&mut self, frame: Frame) -> bool {
+    pub(super) fn record_agreement(&mut self, frame: Frame) -> bool {
         self.agreed = frame;
         self.barrier.take_if(|barrier| *barrier <= frame).is_some()
     }
 
     /// Returns whether this desync is one too many.
-    pub(super) fn differ(&mut self, now: Instant) -> bool {
+    pub(super) fn record_desync(&mut self, now: Instant) -> bool {
         let [older, newer] = self.last_desyncs;
         self.last_desyncs = [newer, Some(now)];
         older.is_some_and(|older| now.saturating_duration_since(older) <= DESYNC_WINDOW)
     }
 }
 
+/// The last frame that is hashed, up to and including `frame`.
 pub(super) fn last_hash_frame(frame: Frame) -> Frame {
     Frame(frame.0 / HASH_EVERY * HASH_EVERY)
 }

@@ -1,4 +1,4 @@
-//! Tells the holds that a longer delay would cure from those that it wouldn't, and finds whose fault they are.
+//! Counts the frames on which the game holds, to tell when the delay is too short and what to name as the cause.
 
 use std::time::Duration;
 
@@ -7,9 +7,9 @@ use web_time::Instant;
 use super::{Culprit, HoldReason};
 
 const WINDOW: Duration = Duration::from_secs(5);
-/// After a join, a pause or a lost link, the sides need this long to get level.
+/// Holds aren't counted for this long after a join, a pause or a lost link, while the games get back in step.
 const GRACE: Duration = Duration::from_secs(1);
-/// Holds in one window that are worth a word to the player: about 5% of its frames.
+/// The player is told of this many holds in one window, which is about 5% of its frames.
 const OFTEN: u32 = 15;
 const BLAME_EVERY: Duration = Duration::from_secs(30);
 
@@ -19,8 +19,10 @@ pub(super) struct Holds {
     pub(super) in_a_row: u32,
     /// The hold in progress is for late input, as far as is known yet.
     waiting: bool,
+    /// When a hold for late input last ended.
     last_late: Option<Instant>,
     window_start: Instant,
+    /// The frames held in this window, here and in the next two fields, by reason.
     for_input: u32,
     for_clock_sync: u32,
     for_resimulation: u32,
@@ -42,6 +44,7 @@ impl Holds {
         }
     }
 
+    /// Forgets the holds so far, and counts none for the next [`GRACE`].
     pub(super) fn excuse(&mut self, now: Instant) {
         *self = Self { in_a_row: self.in_a_row, last_blame: self.last_blame, ..Self::new(now) };
     }
@@ -51,13 +54,17 @@ impl Holds {
         match reason {
             HoldReason::Paused(_) | HoldReason::Lost(_) => self.excuse(now),
             _ if now < self.excused_until => {}
-            HoldReason::Input => (self.waiting, self.for_input) = (true, self.for_input + 1),
+            HoldReason::Input => {
+                self.waiting = true;
+                self.for_input += 1;
+            }
             HoldReason::ClockSync => self.for_clock_sync += 1,
             HoldReason::Resimulation => self.for_resimulation += 1,
         }
     }
 
-    /// Returns whether over 0.5% of the window's inputs were late. At 250 to 300 frames, that is two.
+    /// The game has advanced. Returns whether this ends the second hold for late input in one [`WINDOW`], which is over
+    /// 0.5% of its frames.
     pub(super) fn advanced(&mut self, now: Instant) -> bool {
         self.in_a_row = 0;
         if !std::mem::take(&mut self.waiting) {
@@ -68,7 +75,8 @@ impl Holds {
         too_often
     }
 
-    /// Call it between holds, so that one that turns out to be a lost link is never counted.
+    /// At the end of a window, the cause to tell the player of, if any. Call it only when the game has advanced, so
+    /// that a hold which turns out to be a lost link is never counted.
     pub(super) fn blame(&mut self, now: Instant, frames_are_slow: bool) -> Option<Culprit> {
         if now - self.window_start < WINDOW {
             return None;
@@ -80,10 +88,10 @@ impl Holds {
         ];
         self.window_start = now;
         let (_, culprit) = counts.into_iter().filter(|&(count, _)| count >= OFTEN).max_by_key(|&(count, _)| count)?;
-        let is_due = self.last_blame.is_none_or(|last| now - last >= BLAME_EVERY);
-        is_due.then(|| {
-            self.last_blame = Some(now);
-            culprit
-        })
+        if self.last_blame.is_some_and(|last| now - last < BLAME_EVERY) {
+            return None;
+        }
+        self.last_blame = Some(now);
+        Some(culprit)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{Frame, Pad};
 
-/// Frames of input kept. It covers a repair's replay and a desync's bundle.
+/// How many frames of input are kept: enough to resimulate after a repair, and for a desync report.
 pub(super) const KEPT_FRAMES: usize = 512;
 
 pub(super) struct InputLog {
@@ -31,15 +31,21 @@ impl InputLog {
     /// Starts the input of a new occupant. The pad was at rest until then.
     pub(super) fn occupy_at(&mut self, first: Frame) {
         self.end = self.end.max(first.back(KEPT_FRAMES as u32));
-        self.end.until(first).for_each(|_| self.push(Pad::default()));
+        while self.end < first {
+            self.push(Pad::default());
+        }
         self.vacant = false;
     }
 
-    /// Ends the occupant's input before `end`, whether more or less of it had come. `tail` is the last of it.
+    /// Ends the occupant's input before `end`. Any that was logged past it is dropped, and any that is missing is taken
+    /// from `tail`, which is the input just before `end`.
     pub(super) fn vacate_at(&mut self, end: Frame, tail: &[Pad]) {
         let lacking = (end - self.end) as usize;
-        tail[tail.len().saturating_sub(lacking)..].iter().for_each(|&pad| self.push(pad));
-        (self.end, self.vacant) = (end, true);
+        for &pad in &tail[tail.len().saturating_sub(lacking)..] {
+            self.push(pad);
+        }
+        self.end = end;
+        self.vacant = true;
     }
 
     pub(super) fn push(&mut self, pad: Pad) {

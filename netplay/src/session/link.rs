@@ -52,7 +52,7 @@ impl Link {
         }
     }
 
-    /// Returns whether the link had been lost.
+    /// A new link takes this one's place. Returns whether this one had been lost.
     pub(super) fn replace(&mut self, at: Instant, epoch: Epoch) -> bool {
         self.drop_transfers();
         self.epoch = epoch;
@@ -75,23 +75,23 @@ impl Link {
         self.outbox.is_busy() || self.inbox.last_chunk_at().is_some()
     }
 
-    /// Returns whether the link had been lost.
+    /// Something has arrived on the link. Returns whether that brings it back from being lost.
     pub(super) fn hear(&mut self, at: Instant) -> bool {
         self.last_heard = self.last_heard.max(at);
-        let regained = !self.closed && matches!(self.presence, Presence::Lost { .. });
-        if regained {
+        let was_lost = !self.closed && matches!(self.presence, Presence::Lost { .. });
+        if was_lost {
             self.presence = Presence::Playing;
         }
-        regained
+        was_lost
     }
 
-    /// For a loss that is no news.
-    pub(super) fn give_up(&mut self, now: Instant) {
+    /// Closes the link and marks it lost at once, so that no [`super::Event::Lost`] is reported for it.
+    pub(super) fn close_silently(&mut self, now: Instant) {
         self.close();
         self.expire(now);
     }
 
-    /// Returns whether that is news.
+    /// Returns whether that is a change.
     pub(super) fn set_paused(&mut self, at: Instant, paused: bool) -> bool {
         self.presence = match (self.presence, paused) {
             (Presence::Playing, true) => Presence::Paused { since: at },
@@ -105,16 +105,16 @@ impl Link {
         now.saturating_duration_since(self.last_heard) >= LOST_AFTER
     }
 
-    /// Returns whether the link has only now been lost.
+    /// Marks the link lost if it is closed or has been silent for too long. Returns whether it wasn't marked so before.
     pub(super) fn expire(&mut self, now: Instant) -> bool {
         let lost = self.closed || self.is_overdue(now);
-        let is_news = lost && !matches!(self.presence, Presence::Lost { .. });
-        if is_news {
+        let is_newly_lost = lost && !matches!(self.presence, Presence::Lost { .. });
+        if is_newly_lost {
             // Time that this machine spent asleep or in a menu doesn't count against the other's seat.
             let since = now.checked_sub(LOST_AFTER).map_or(self.last_heard, |earliest| self.last_heard.max(earliest));
             self.presence = Presence::Lost { since };
         }
-        is_news
+        is_newly_lost
     }
 
     /// For how long it has been lost, if it is.

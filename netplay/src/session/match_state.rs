@@ -26,12 +26,13 @@ use crate::{
 pub(super) const PREDICTION_WINDOW: u32 = 30;
 /// The most decisions that may be under way, which bounds what a host can make a guest store.
 pub(super) const MAX_OPEN_DECISIONS: usize = 32;
-/// The other players, with room for those who are on their way in or out.
+/// The most [`PeerState`]s: the other players, with room for those who are joining or leaving.
 pub(super) const MAX_PEERS: usize = 2 * SEATS;
 
 pub(super) struct MatchState {
     pub(super) config: Config,
     pub(super) me: Peer,
+    /// This machine's.
     pub(super) seats: Seats,
     pub(super) host: Peer,
 
@@ -46,7 +47,7 @@ pub(super) struct MatchState {
     pub(super) holds: Holds,
     /// Whom the game was last held for.
     pub(super) awaited: Peer,
-    /// After a welcome or a repair, the frame that play had reached.
+    /// After a welcome or a repair, the frame that play had reached. The game resimulates up to it.
     pub(super) catch_up_to: Frame,
     pub(super) transmits: VecDeque<Transmit>,
     pub(super) events: VecDeque<(Peer, Event)>,
@@ -83,13 +84,14 @@ impl MatchState {
         self.peer_states.iter_mut().find(|peer_state| peer_state.peer == peer)
     }
 
+    /// Does nothing if there is one already. `epoch` is `None` while there is no link.
     pub(super) fn add_peer_state(&mut self, now: Instant, peer: Peer, epoch: Option<Epoch>) {
         if peer != self.me && self.peer_state(peer).is_none() && self.peer_states.len() < MAX_PEERS {
             self.peer_states.push(PeerState::new(now, peer, epoch, &self.config));
         }
     }
 
-    /// Whether one of the two is the host. Only such a pair keeps time together, and compares hashes.
+    /// Whether this machine or `peer` is the host. Only such a pair synchronises its clocks, and compares hashes.
     pub(super) fn is_host_link(&self, peer: Peer) -> bool {
         self.me == self.host || peer == self.host
     }
@@ -149,19 +151,27 @@ impl MatchState {
         }
     }
 
+    /// Ends the match between this machine and `peer`, unless it has ended already.
     pub(super) fn end(&mut self, peer: Peer, reason: CloseReason, detail: String) {
-        if self.peer_state_mut(peer).is_some_and(|peer_state| !std::mem::replace(&mut peer_state.is_gone, true)) {
+        if let Some(peer_state) = self.peer_state_mut(peer)
+            && !peer_state.is_gone
+        {
+            peer_state.is_gone = true;
             self.events.push_back((peer, Event::Ended { reason, detail }));
         }
     }
 
     /// Goes on from the state that the game has at `frame`, with these players.
     pub(super) fn start_at(&mut self, frame: Frame, wiring: Wiring, occupants: [Option<Occupant>; SEATS]) {
-        (self.timeline, self.hashes, self.catch_up_to) = (Timeline::new(frame, wiring), Hashes::default(), frame);
+        self.timeline = Timeline::new(frame, wiring);
+        self.hashes = Hashes::default();
+        self.catch_up_to = frame;
         self.queued_presses.clear();
         self.seating = Seating::new(occupants, self.decisions);
         for (seat, occupant) in Seats::ALL.iter().zip(occupants) {
-            occupant.into_iter().for_each(|occupant| self.timeline.log_mut(seat).occupy_at(occupant.since));
+            if let Some(occupant) = occupant {
+                self.timeline.log_mut(seat).occupy_at(occupant.since);
+            }
         }
     }
 
@@ -174,12 +184,15 @@ impl MatchState {
     /// Starts the flow of input to `peer`, who needs none from before `frame`.
     pub(super) fn start_input_to(&mut self, peer: Peer, now: Instant, frame: Frame) {
         self.add_peer_state(now, peer, None);
-        let (occupants, clock) = (self.seating.occupants, ClockSync::new(self.config.frame_period));
+        let occupants = self.seating.occupants;
+        let clock = ClockSync::new(self.config.frame_period);
         if let Some(peer_state) = self.peer_state_mut(peer) {
             peer_state.acknowledged =
                 occupants.map(|occupant| occupant.map_or(frame, |occupant| occupant.since.max(frame)));
-            (peer_state.hash_history.agreed, peer_state.hash_history.barrier) = (frame, None);
-            (peer_state.clock, peer_state.reported) = (clock, Presence::Playing);
+            peer_state.hash_history.agreed = frame;
+            peer_state.hash_history.barrier = None;
+            peer_state.clock = clock;
+            peer_state.reported = Presence::Playing;
         }
         self.reset_clock_sync(now);
         self.holds.excuse(now);
@@ -193,13 +206,19 @@ impl MatchState {
             log.vacate_at(log.end(), &[]);
         }
         self.seating.assign(others, None, self.decisions);
-        (self.timeline.decided_to, self.timeline.confirmable_to) = (None, None);
+        self.timeline.decided_to = None;
+        self.timeline.confirmable_to = None;
     }
 
+    /// The game has stood still or jumped, so the measured skews no longer hold.
     pub(super) fn reset_clock_sync(&mut self, now: Instant) {
-        self.peer_states.iter_mut().for_each(|peer_state| peer_state.clock.reset(now, peer_state.pings.median));
+        for peer_state in &mut self.peer_states {
+            peer_state.clock.reset(now, peer_state.pings.median);
+        }
     }
 
+    /// This player's input delay. In rollback each player may fix their own; otherwise it is the one that the host
+    /// chose.
     pub(super) fn delay(&self) -> u8 {
         match self.config.delay {
             _ if !self.has_other_players() && self.me == self.host => 0,
@@ -209,6 +228,7 @@ impl MatchState {
         }
     }
 
+    /// Carries out the host's next decision. A guest has checked it first.
     pub(super) fn apply(&mut self, now: Instant, frame: Frame, change: &Change) {
         self.decisions += 1;
         match *change {
@@ -221,21 +241,26 @@ impl MatchState {
                 self.seating.assign(seats, Some(Occupant { peer, since: frame }), self.decisions);
                 for seat in seats.iter() {
                     self.timeline.log_mut(seat).occupy_at(frame);
-                    self.peer_states.iter_mut().for_each(|peer_state| peer_state.acknowledged[seat.index()] = frame);
+                    for peer_state in &mut self.peer_states {
+                        peer_state.acknowledged[seat.index()] = frame;
+                    }
                 }
                 self.start_input_to(peer, now, welcomed_at);
                 self.events.push_back((peer, Event::Seated));
             }
             Change::Vacate { peer, ref tails } => {
                 let seats = self.seating.seats_of(peer);
-                seats.iter().zip(tails).for_each(|(seat, tail)| self.timeline.log_mut(seat).vacate_at(frame, tail));
+                for (seat, tail) in seats.iter().zip(tails) {
+                    self.timeline.log_mut(seat).vacate_at(frame, tail);
+                }
                 self.seating.assign(seats, None, self.decisions);
                 self.seating.departed.push((peer, frame));
             }
         }
     }
 
-    /// Confirms every frame that it can, and returns at each hash frame on the way.
+    /// Confirms frames up to the next one that is hashed, and returns it with its hash. `None` once it can confirm no
+    /// more.
     pub(super) fn confirm_to_next_hash(&mut self, game: &impl Game) -> Option<(Frame, u64)> {
         while let Some(frame) = self.timeline.confirm_next(game) {
             if self.agreed_delay.judge_trial(&self.timeline) {
@@ -257,7 +282,8 @@ impl MatchState {
         if self.is_host_link(peer) { peer_state.link.presence } else { peer_state.reported }.absence(now)
     }
 
-    /// The seated player who is missed most: the host before a guest, and one who is lost before one who has paused.
+    /// The absent player to name as the reason for a hold: the host rather than a guest, and one who is lost rather
+    /// than one who has paused.
     pub(super) fn most_missed_player(&self, now: Instant) -> Option<(Peer, HoldReason)> {
         let absent = self.seating.peers().filter_map(|peer| Some((peer, self.absence_of(peer, now)?)));
         absent.max_by_key(|&(peer, reason)| (peer == self.host, matches!(reason, HoldReason::Lost(_))))
@@ -268,29 +294,37 @@ impl MatchState {
         self.timeline.known_to() + if self.config.sync == Sync::Rollback { PREDICTION_WINDOW } else { 0 }
     }
 
+    /// Why the game may not advance now, if it may not. Sets [`Self::awaited`] to the player who is the cause.
     pub(super) fn reason_to_hold(&mut self, now: Instant) -> Option<HoldReason> {
         if !self.timeline.has_room() {
             return Some(HoldReason::Resimulation);
         }
-        let furthest_behind = self.seating.peers().filter(|&peer| peer != self.me);
-        let furthest_behind = furthest_behind.min_by_key(|&peer| self.timeline.end_of(self.seating.seats_of(peer)))?;
-        let lacks_input = (self.timeline.frame >= self.horizon()).then(|| {
-            let is_slow = self.config.sync == Sync::Lockstep
+        let others = self.seating.peers().filter(|&peer| peer != self.me);
+        let furthest_behind = others.min_by_key(|&peer| self.timeline.end_of(self.seating.seats_of(peer)))?;
+        let (awaited, reason) = if let Some(absent) = self.most_missed_player(now) {
+            absent
+        } else if self.timeline.frame >= self.horizon() {
+            let is_machine_slow = self.config.sync == Sync::Lockstep
                 && self.peer_state(furthest_behind).is_some_and(|peer_state| peer_state.clock.is_far_ahead());
-            (furthest_behind, if is_slow { HoldReason::ClockSync } else { HoldReason::Input })
-        });
-        let (awaited, reason) = self.most_missed_player(now).or(lacks_input).or_else(|| {
-            let behind =
-                self.clock_peers().filter_map(|peer_state| peer_state.clock.should_hold().then_some(peer_state.peer));
-            Some((behind.last()?, HoldReason::ClockSync))
-        })?;
+            (furthest_behind, if is_machine_slow { HoldReason::ClockSync } else { HoldReason::Input })
+        } else {
+            // Every clock is asked, since one hold counts for all of them.
+            let mut behind = None;
+            for peer_state in self.clock_peers() {
+                if peer_state.clock.should_hold() {
+                    behind = Some(peer_state.peer);
+                }
+            }
+            (behind?, HoldReason::ClockSync)
+        };
         self.awaited = awaited;
         Some(reason)
     }
 
-    /// Guests keep time with the host alone: in a ring of clocks, each could find itself ahead of the next for ever.
+    /// The players whose clocks this machine follows. A guest follows only the host's: in a ring of clocks, each could
+    /// find itself ahead of the next for ever.
     fn clock_peers(&mut self) -> impl Iterator<Item = &mut PeerState> {
-        let (me, host, seating) = (self.me, self.host, &self.seating);
+        let Self { me, host, ref seating, .. } = *self;
         self.peer_states
             .iter_mut()
             .filter(move |peer_state| seating.has(peer_state.peer) && (me == host || peer_state.peer == host))
@@ -304,18 +338,31 @@ impl MatchState {
         paired.map(|peer_state| peer_state.clock.trim()).reduce(f32::max).unwrap_or(0.0)
     }
 
-    pub(super) fn agree(&mut self, peer: Peer, frame: Frame) {
-        let barrier = self.peer_state_mut(peer).is_some_and(|peer_state| peer_state.hash_history.agree(frame));
+    pub(super) fn report_agreement(&mut self, peer: Peer, frame: Frame) {
+        let barrier =
+            self.peer_state_mut(peer).is_some_and(|peer_state| peer_state.hash_history.record_agreement(frame));
         self.events.push_back((peer, Event::Agreed { frame, barrier }));
     }
 
-    /// Announces a desync, and ends the match if it is one too many. States are given as host's, then guest's.
-    pub(super) fn differ(&mut self, now: Instant, peer: Peer, frame: Frame, hashes: [u64; 2], states: [Vec<u8>; 2]) {
-        let Some(peer_state) = self.peer_state_mut(peer) else { return };
-        let (agreed, is_one_too_many) = (peer_state.hash_history.agreed, peer_state.hash_history.differ(now));
+    /// A desync with `peer` at `frame`, with the input that led to it. The caller fills in the hashes and states.
+    pub(super) fn desync_at(&self, peer: Peer, frame: Frame) -> Desync {
+        let agreed = self.peer_state(peer).map_or(frame, |peer_state| peer_state.hash_history.agreed);
         let (inputs_from, inputs) = self.timeline.inputs(agreed, frame);
-        let ([host_hash, guest_hash], [host_state, guest_state]) = (hashes, states);
-        let desync = Desync { frame, host_hash, guest_hash, host_state, guest_state, inputs_from, inputs };
+        Desync {
+            frame,
+            host_hash: 0,
+            guest_hash: 0,
+            host_state: Vec::new(),
+            guest_state: Vec::new(),
+            inputs_from,
+            inputs,
+        }
+    }
+
+    /// Also ends the match with `peer` if this desync is one too many.
+    pub(super) fn report_desync(&mut self, now: Instant, peer: Peer, desync: Desync) {
+        let Some(peer_state) = self.peer_state_mut(peer) else { return };
+        let is_one_too_many = peer_state.hash_history.record_desync(now);
         self.events.push_back((peer, Event::Desync(Box::new(desync))));
         if is_one_too_many {
             self.end(peer, CloseReason::Desyncs, String::new());

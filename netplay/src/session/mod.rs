@@ -56,11 +56,17 @@ const PAUSE_RESPECTED: Duration = Duration::from_secs(10);
 pub(crate) const PAUSED_AFTER: Duration = Duration::from_millis(100);
 /// How long a host must be silent to be replaced.
 pub(crate) const REPLACED_AFTER: Duration = Duration::from_secs(10);
-/// Lockstep's delay must be right from the start, so it waits for this much of pings. Rollback waits at most this long.
+/// How long a new guest's pings are measured before it is seated. Lockstep always waits this long, since its delay must
+/// be right from the start. Rollback waits only until it has enough pings.
 pub(crate) const MEASURING: Duration = Duration::from_secs(3);
-/// A frontend with no speed limit runs thousands of held frames a second, and a datagram for each would be a flood.
+/// The least time between datagrams while the game is held. A frontend with no speed limit runs thousands of held
+/// frames a second, and a datagram for each would be a flood.
 const REPEAT_AFTER: Duration = Duration::from_millis(4);
+/// This machine is too slow if its frames take this many periods on average.
+const SLOW_FRAME: f32 = 1.05;
+/// How often [`Session::gauges`] is brought up to date.
 const GAUGES_EVERY: Duration = Duration::from_millis(250);
+/// How much of the past the gauges cover.
 const GAUGES_SPAN: Duration = Duration::from_secs(5);
 
 enum Role {
@@ -73,11 +79,14 @@ enum Role {
 pub struct Session {
     role: Role,
     match_state: MatchState,
+    /// When [`Self::begin_frame`] was last called.
     last_began: Instant,
+    /// When input was last sent.
     last_sent: Instant,
     /// The mean time between frames here, in seconds.
-    pace: f32,
+    mean_frame_gap: f32,
     gauges_due: Instant,
+    /// The delay in the last [`Event::Delay`].
     announced_delay: u8,
 }
 
@@ -90,13 +99,13 @@ impl Session {
     }
 
     /// For a guest or spectator who has just linked to a host. The game is not played until a state has been imported.
-    pub fn join(now: Instant, place: Place, link: (Peer, Epoch), config: Config, game: &impl Game) -> Self {
-        let mut session = Self::unseated(now, place, link, config);
-        session.reconnect(link.0, true, game);
+    pub fn join(now: Instant, place: Place, (host, epoch): (Peer, Epoch), config: Config, game: &impl Game) -> Self {
+        let mut session = Self::unseated(now, place, host, epoch, config);
+        session.reconnect(host, true, game);
         session
     }
 
-    fn unseated(now: Instant, place: Place, (host, epoch): (Peer, Epoch), config: Config) -> Self {
+    fn unseated(now: Instant, place: Place, host: Peer, epoch: Epoch, config: Config) -> Self {
         let mut match_state = MatchState::new(now, place, host, config);
         match_state.add_peer_state(now, host, Some(epoch));
         let role =
@@ -105,8 +114,9 @@ impl Session {
     }
 
     fn new(now: Instant, role: Role, match_state: MatchState) -> Self {
-        let (pace, announced_delay) = (match_state.config.frame_period.as_secs_f32(), match_state.delay());
-        Self { role, match_state, last_began: now, last_sent: now, pace, gauges_due: now, announced_delay }
+        let mean_frame_gap = match_state.config.frame_period.as_secs_f32();
+        let announced_delay = match_state.delay();
+        Self { role, match_state, last_began: now, last_sent: now, mean_frame_gap, gauges_due: now, announced_delay }
     }
 
     /// For a host: a newcomer has linked, and gets these free seats. With none, it watches.
@@ -115,9 +125,9 @@ impl Session {
             Role::Host(host) if seats.is_empty() => host.spectator_feed.add_spectator(peer, epoch),
             Role::Host(host) => {
                 self.match_state.add_peer_state(now, peer, Some(epoch));
-                host.admit(now, peer, seats, false);
+                host.add_guest(now, peer, seats, false);
             }
-            _ => {}
+            Role::Guest(_) | Role::Spectator(_) => {}
         }
     }
 
@@ -125,35 +135,39 @@ impl Session {
     pub fn remove_peer(&mut self, now: Instant, peer: Peer) {
         if let Some(peer_state) = self.match_state.peer_state_mut(peer) {
             peer_state.is_gone = true;
-            peer_state.link.give_up(now);
+            peer_state.link.close_silently(now);
         }
         if let Role::Host(host) = &mut self.role {
             host.spectator_feed.remove_spectator(peer);
-            host.sweep(&mut self.match_state, now);
+            host.remove_gone_guests(&mut self.match_state, now);
         }
     }
 
     /// Takes in something that arrived `at` that time, on the link to that machine with this epoch.
     pub fn handle(&mut self, at: Instant, (from, epoch): (Peer, Epoch), arrival: Arrival, game: &mut impl Game) {
-        match (&mut self.role, &arrival) {
-            (Role::Host(host), _) => {
+        match &mut self.role {
+            Role::Host(host) => {
                 host.spectator_feed.handle(from, epoch, &arrival);
-                // A host that has slept may hear from its guest before any frame finds the link lost.
+                // A host whose machine has been asleep may hear from its guest before any frame finds the link lost.
                 if self.match_state.peer_state(from).is_some_and(|guest| guest.link.is_overdue(at)) {
                     host.note_lost(from);
                 }
             }
-            (Role::Guest(_), Arrival::Linked) => self.match_state.add_peer_state(at, from, Some(epoch)),
-            _ => {}
+            // A link to another guest may come up before the host has said that it is seated.
+            Role::Guest(_) if matches!(arrival, Arrival::Linked) => {
+                self.match_state.add_peer_state(at, from, Some(epoch))
+            }
+            Role::Guest(_) | Role::Spectator(_) => {}
         }
-        if let Err(violation) = self.try_handle((at, from), epoch, arrival, game) {
+        if let Err(violation) = self.try_handle(at, from, epoch, arrival, game) {
             self.match_state.report_violation(from, violation);
         }
     }
 
     fn try_handle(
         &mut self,
-        (at, from): (Instant, Peer),
+        at: Instant,
+        from: Peer,
         epoch: Epoch,
         arrival: Arrival,
         game: &mut impl Game,
@@ -163,23 +177,34 @@ impl Session {
             return Ok(());
         };
         let is_new_link = matches!(arrival, Arrival::Linked);
-        let regained = match &arrival {
+        let was_lost = match &arrival {
             Arrival::Linked => peer_state.link.replace(at, epoch),
             _ if epoch != peer_state.link.epoch => return Ok(()),
             Arrival::Datagram(packet) if !packet.is_from(epoch) => return Ok(()),
             Arrival::Closed => false,
             _ => peer_state.link.hear(at),
         };
-        let mut paused = None;
+        let mut pause_event = None;
         match arrival {
             Arrival::Closed => peer_state.link.close(),
             Arrival::Pong { round_trip, missed } => peer_state.quality.add(at, round_trip, missed),
-            Arrival::Ping { paused: now } => paused = peer_state.link.set_paused(at, now).then_some(Event::Paused(now)),
-            _ => {}
+            Arrival::Ping { paused } => {
+                if peer_state.link.set_paused(at, paused) {
+                    pause_event = Some(Event::Paused(paused));
+                }
+            }
+            Arrival::Linked | Arrival::Datagram(_) | Arrival::Control(_) => {}
         }
-        let events = regained.then_some(Event::Reconnected).into_iter().chain(paused);
-        self.match_state.events.extend(events.filter(|_| is_host_link).map(|event| (from, event)));
-        if regained || is_new_link {
+        // A guest hears how the other guests are from the host, not from its own links to them.
+        if is_host_link {
+            if was_lost {
+                self.match_state.events.push_back((from, Event::Reconnected));
+            }
+            if let Some(event) = pause_event {
+                self.match_state.events.push_back((from, event));
+            }
+        }
+        if was_lost || is_new_link {
             self.reconnect(from, is_new_link, game);
         }
         match arrival {
@@ -199,16 +224,17 @@ impl Session {
         let match_state = &mut self.match_state;
         let Some(control) = match_state.reassemble(at, from, control)? else { return Ok(()) };
         match &mut self.role {
-            Role::Host(host) => host.handle(match_state, (at, from), control, game),
-            Role::Guest(guest) => guest.handle(match_state, (at, from), control, game),
+            Role::Host(host) => host.handle(match_state, at, from, control, game),
+            Role::Guest(guest) => guest.handle(match_state, at, from, control, game),
             Role::Spectator(spectator) => spectator.handle(match_state, at, control, game),
         }
     }
 
+    /// Starts the exchange by which the two ends find out where they stand, on a new link or on one that was lost.
     fn reconnect(&mut self, peer: Peer, is_new_link: bool, game: &impl Game) {
         match &mut self.role {
-            Role::Guest(guest) => guest.present(&mut self.match_state, peer, game),
-            Role::Spectator(spectator) => spectator.present(&mut self.match_state, is_new_link),
+            Role::Guest(guest) => guest.send_standing(&mut self.match_state, peer, game),
+            Role::Spectator(spectator) => spectator.send_standing(&mut self.match_state, is_new_link),
             // After a cut in one direction, the guest may have noticed nothing.
             Role::Host(_) if !is_new_link => self.match_state.send(peer, Control::Rollcall),
             Role::Host(_) => {}
@@ -217,31 +243,32 @@ impl Session {
 
     fn receive(&mut self, at: Instant, from: Peer, packet: &Packet) -> Result<(), Violation> {
         let Ok(Datagram::Inputs(inputs)) = Datagram::decode(packet) else { return Err("a malformed datagram".into()) };
-        match (self.match_state.receive(at, from, &inputs)?, &mut self.role) {
-            (Some(received), Role::Host(host)) => host.note_input(from, &received),
-            (Some(received), Role::Guest(guest)) => guest.note_input(&mut self.match_state, from, &received),
-            _ => {}
+        let Some(received) = self.match_state.receive(at, from, &inputs)? else { return Ok(()) };
+        match &mut self.role {
+            Role::Host(host) => host.note_input(from, &received),
+            Role::Guest(guest) => guest.note_input(&mut self.match_state, from, &received),
+            Role::Spectator(_) => {}
         }
         Ok(())
     }
 
     /// Logs this machine's pads, the first for its lowest seat, and queues them to be sent.
     pub fn begin_frame(&mut self, now: Instant, pads: [Pad; SEATS]) {
-        let gap = now.saturating_duration_since(std::mem::replace(&mut self.last_began, now));
+        let gap = now.saturating_duration_since(self.last_began);
+        self.last_began = now;
         if gap >= PAUSED_AFTER {
             self.match_state.holds.excuse(now);
             self.match_state.reset_clock_sync(now);
         } else {
-            self.pace += (gap.as_secs_f32() - self.pace) / 64.0;
+            self.mean_frame_gap += (gap.as_secs_f32() - self.mean_frame_gap) / 64.0;
         }
         if now >= self.gauges_due {
-            self.match_state
-                .peer_states
-                .iter_mut()
-                .for_each(|peer_state| peer_state.pings = peer_state.quality.over(GAUGES_SPAN, now));
+            for peer_state in &mut self.match_state.peer_states {
+                peer_state.pings = peer_state.quality.over(GAUGES_SPAN, now);
+            }
             self.gauges_due = now + GAUGES_EVERY;
         }
-        self.watch_links(now);
+        self.update_links(now);
         if self.is_playing() && !matches!(self.role, Role::Spectator(_)) {
             self.match_state.press(pads);
             self.send_input(now);
@@ -265,37 +292,37 @@ impl Session {
         }
     }
 
-    fn watch_links(&mut self, now: Instant) {
-        // A guest who plays on would lose its game by an ending, so it goes on for as long as it likes.
-        let (is_alone, match_state) = (self.is_playing_on(), &mut self.match_state);
-        for at in 0..match_state.peer_states.len() {
-            let peer_state = &mut match_state.peer_states[at];
-            let (peer, is_news, missing) =
-                (peer_state.peer, peer_state.link.expire(now), peer_state.link.lost_for(now));
-            if !match_state.is_host_link(peer) {
+    /// Reports the links that have been lost, ends those that have been lost for too long, and forgets who is gone.
+    fn update_links(&mut self, now: Instant) {
+        // An ending would cost a guest who plays on its game, so it never times out.
+        let can_time_out = !self.is_playing_on();
+        let match_state = &mut self.match_state;
+        for index in 0..match_state.peer_states.len() {
+            let peer = match_state.peer_states[index].peer;
+            let is_host_link = match_state.is_host_link(peer);
+            let peer_state = &mut match_state.peer_states[index];
+            let is_newly_lost = peer_state.link.expire(now);
+            if !is_host_link {
                 continue;
             }
-            if is_news {
+            if is_newly_lost {
                 match_state.events.push_back((peer, Event::Lost));
                 if let Role::Host(host) = &mut self.role {
                     host.note_lost(peer);
                 }
             }
-            if !is_alone
-                && missing >= Some(SEAT_KEPT)
-                && !std::mem::replace(&mut match_state.peer_states[at].is_timed_out, true)
-            {
-                match_state.peer_states[at].is_gone = true;
-                match_state
-                    .events
-                    .push_back((peer, Event::Ended { reason: CloseReason::TimedOut, detail: String::new() }));
+            if can_time_out && peer_state.link.lost_for(now) >= Some(SEAT_KEPT) && !peer_state.is_timed_out {
+                peer_state.is_timed_out = true;
+                peer_state.is_gone = true;
+                let ended = Event::Ended { reason: CloseReason::TimedOut, detail: String::new() };
+                match_state.events.push_back((peer, ended));
             }
         }
         match &mut self.role {
-            Role::Host(host) => host.sweep(match_state, now),
-            _ => match_state.peer_states.retain(|peer_state| {
-                let has_use = !peer_state.is_gone && peer_state.link.epoch != Epoch::default();
-                has_use || peer_state.peer == match_state.host || match_state.seating.has(peer_state.peer)
+            Role::Host(host) => host.remove_gone_guests(match_state, now),
+            Role::Guest(_) | Role::Spectator(_) => match_state.peer_states.retain(|peer_state| {
+                let has_link = !peer_state.is_gone && peer_state.link.epoch != Epoch::default();
+                has_link || peer_state.peer == match_state.host || match_state.seating.has(peer_state.peer)
             }),
         }
     }
@@ -312,13 +339,13 @@ impl Session {
                 return spectator.run_frame(&mut self.match_state, now, game);
             }
             Role::Guest(guest) if guest.stage != Stage::Unseated => {
-                if let Some(host) = guest.elect(&mut self.match_state, now, game) {
+                if let Some(host) = guest.update_election(&mut self.match_state, now, game) {
                     self.role = Role::Host(host);
                     return Step::Held(HoldReason::ClockSync);
                 }
             }
-            Role::Host(host) => host.limit_confirmation(&mut self.match_state),
-            _ => return Step::Outside,
+            Role::Host(host) => host.limit_own_confirmation(&mut self.match_state),
+            Role::Guest(_) | Role::Spectator(_) => return Step::Outside,
         }
         let catch_up_to = self.match_state.catch_up_to.min(self.match_state.horizon());
         let resimulated =
@@ -338,7 +365,8 @@ impl Session {
         if let Role::Host(host) = &mut self.role {
             host.update(&mut self.match_state, now, game);
         }
-        if std::mem::replace(&mut self.announced_delay, self.match_state.delay()) != self.announced_delay {
+        if self.announced_delay != self.match_state.delay() {
+            self.announced_delay = self.match_state.delay();
             self.match_state.reset_clock_sync(now);
             self.match_state.events.push_back((self.match_state.me, Event::Delay(self.announced_delay)));
         }
@@ -347,33 +375,31 @@ impl Session {
 
     fn advance(&mut self, now: Instant, game: &mut impl Game) {
         let match_state = &mut self.match_state;
-        match_state
-            .peer_states
-            .iter_mut()
-            .for_each(|peer_state| peer_state.clock.played(match_state.timeline.frame, now));
+        for peer_state in &mut match_state.peer_states {
+            peer_state.clock.played(match_state.timeline.frame, now);
+        }
         match_state.timeline.advance(game);
         if match_state.holds.advanced(now) {
             let delay = match_state.agreed_delay.now;
             match &mut self.role {
                 Role::Host(host) => host.input_was_late(match_state, now, delay),
-                _ => match_state.send(match_state.host, Control::Late { delay }),
+                Role::Guest(_) | Role::Spectator(_) => match_state.send(match_state.host, Control::Late { delay }),
             }
         }
-        let frames_are_slow =
-            match_state.has_other_players() && self.pace > match_state.config.frame_period.as_secs_f32() * 1.05;
-        match_state.events.extend(
-            match_state.holds.blame(now, frames_are_slow).map(|culprit| (match_state.awaited, Event::Slowed(culprit))),
-        );
+        let frames_are_slow = match_state.has_other_players()
+            && self.mean_frame_gap > match_state.config.frame_period.as_secs_f32() * SLOW_FRAME;
+        if let Some(culprit) = match_state.holds.blame(now, frames_are_slow) {
+            match_state.events.push_back((match_state.awaited, Event::Slowed(culprit)));
+        }
         self.confirm(game);
     }
 
+    /// Confirms every frame that it can. A seated guest sends the host each hash on the way.
     fn confirm(&mut self, game: &impl Game) {
         while let Some((frame, hash)) = self.match_state.confirm_to_next_hash(game) {
             if matches!(&self.role, Role::Guest(guest) if guest.stage == Stage::Seated) {
-                self.match_state.send(
-                    self.match_state.host,
-                    Control::Hash { state_generation: guest::state_generation(&self.match_state), frame, hash },
-                );
+                let state_generation = guest::state_generation(&self.match_state);
+                self.match_state.send(self.match_state.host, Control::Hash { state_generation, frame, hash });
             }
         }
     }
@@ -405,11 +431,11 @@ impl Session {
     fn decide(&mut self, change: Change) -> bool {
         match &mut self.role {
             Role::Host(host) => host.decide(&mut self.match_state, self.last_began, change),
-            _ => false,
+            Role::Guest(_) | Role::Spectator(_) => false,
         }
     }
 
-    /// Ends the match for a host, whose game goes on: what was predicted is replayed with the guests' pads at rest,
+    /// Ends the match for a host, whose game goes on: what was predicted is resimulated with the guests' pads at rest,
     /// and any command that is waiting is carried out.
     pub fn close(mut self, game: &mut impl Game) {
         self.match_state.unseat_all_others();
@@ -426,7 +452,10 @@ impl Session {
     /// Changes [`Config::frame_period`] and [`Config::frame_cost`], as when a guest learns the host's region or a
     /// slower machine joins.
     pub fn set_timing(&mut self, period: Duration, cost: FrameCost) {
-        (self.match_state.config.frame_period, self.match_state.config.frame_cost) = (period, cost);
-        self.match_state.peer_states.iter_mut().for_each(|peer_state| peer_state.clock.period = period);
+        self.match_state.config.frame_period = period;
+        self.match_state.config.frame_cost = cost;
+        for peer_state in &mut self.match_state.peer_states {
+            peer_state.clock.period = period;
+        }
     }
 }

@@ -14,14 +14,17 @@ use crate::{Epoch, Frame, Peer, SEATS};
 pub(super) struct PeerState {
     pub(super) peer: Peer,
     pub(super) link: Link,
-    /// For another guest: what the host says of it. A link between guests may be down, and the match go on.
+    /// For another guest: whether the host says that it is paused or lost. Our own link to it says nothing about that,
+    /// since the match goes on without links between guests.
     pub(super) reported: Presence,
-    /// It has gone for good, or been told to.
+    /// It has left for good, or this machine has ended the match with it.
     pub(super) is_gone: bool,
+    /// It has been missing for longer than a seat is kept, and that has been reported.
     pub(super) is_timed_out: bool,
     /// For each seat, the first frame that it may lack.
     pub(super) acknowledged: [Frame; SEATS],
-    /// How many states the host has sent this guest, or which of them this guest has.
+    /// At the host: how many welcomes and repairs it has sent this guest. At a guest, for the host: the number of the
+    /// one that its game follows from. Messages carry it, so that one about an earlier state is recognised.
     pub(super) state_generation: u32,
     pub(super) hash_history: HashHistory,
     pub(super) clock: ClockSync,
@@ -34,7 +37,7 @@ impl PeerState {
     pub(super) fn new(now: Instant, peer: Peer, epoch: Option<Epoch>, config: &Config) -> Self {
         let mut link = Link::new(now, epoch.unwrap_or_default());
         if epoch.is_none() {
-            link.give_up(now);
+            link.close_silently(now);
         }
         Self {
             peer,

@@ -1,8 +1,8 @@
 //! Puts this machine's pads into the input logs, so that no press is lost or doubled.
 //!
 //! A frame has room for one change of the pads. While the game is held or slowed, changes can come faster than frames.
-//! They then go on frames further ahead than the delay, and past a limit they wait in a queue. When there are more frames
-//! than changes, the pads are repeated.
+//! They then go on frames further ahead than the delay, and past a limit they wait in a queue. When there are more
+//! frames than changes, the pads are repeated.
 
 use std::collections::VecDeque;
 
@@ -59,8 +59,8 @@ impl MatchState {
     /// How far this machine should log so that the game runs fast enough for another player's backlog of presses.
     ///
     /// A lockstep game advances, in each round trip, by as many frames as two players have logged ahead. With a delay
-    /// that is too short for the link, two calm players would hold it to fewer frames than a third needs for its presses.
-    /// Logging further ahead during a hold costs them little, since they are waiting for the link anyway.
+    /// that is too short for the link, two calm players would hold it to fewer frames than a third needs for its
+    /// presses. Logging further ahead during a hold costs them little, since they are waiting for the link anyway.
     fn end_that_clears_backlogs(&self) -> Frame {
         if self.config.sync != Sync::Lockstep || self.holds.in_a_row == 0 {
             return Frame(0);

@@ -7,7 +7,8 @@ use web_time::Instant;
 const MAX_SAMPLES: usize = 1024;
 /// A slower answer sat in a queue through an outage, and says nothing about the link.
 const MAX_ROUND_TRIP: Duration = Duration::from_millis(1500);
-/// Among fewer, as at a link's start and around a cut, one unlucky ping would look like a bad link.
+/// A link is called bad only on at least this many pings. Among fewer, as at its start or around a cut, one unlucky
+/// ping would be enough.
 const PINGS_TO_JUDGE: usize = 25;
 
 struct Sample {
@@ -16,7 +17,7 @@ struct Sample {
     missed: u16,
 }
 
-/// A stretch of pings in figures.
+/// Statistics of the pings in some span of time.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Summary {
     pub(super) samples: usize,
@@ -36,6 +37,7 @@ impl Summary {
 
 pub(super) struct Quality {
     samples: VecDeque<Sample>,
+    /// Scratch space, so that [`Self::over`] doesn't allocate.
     sorted: Vec<Duration>,
 }
 
@@ -58,6 +60,7 @@ impl Quality {
         self.samples.front().map(|sample| sample.at)
     }
 
+    /// The pings of the last `span`.
     pub(super) fn over(&mut self, span: Duration, now: Instant) -> Summary {
         let recent = self.samples.iter().filter(|sample| now.saturating_duration_since(sample.at) <= span);
         self.sorted.clear();

@@ -32,7 +32,7 @@ impl Session {
         self.match_state.timeline.confirmed
     }
 
-    /// What one of the last [`super::KEPT_STATES`] frames before that was played with.
+    /// What a frame was played with. It must be one of the [`super::KEPT_STATES`] frames before [`Self::confirmed`].
     pub fn confirmed_input(&self, frame: Frame) -> &Input {
         self.match_state.timeline.input(frame)
     }
@@ -68,13 +68,13 @@ impl Session {
         peer_state.link.lost_for(self.last_began).is_none().then_some(peer_state.pings.median)
     }
 
-    /// A host or guest of this machine's own whose link is up, but slow, uneven or lossy enough to feel.
+    /// This machine's host, or one of its guests, if the link to it is up but slow, uneven or lossy enough to feel.
     pub fn bad_link(&self) -> Option<Peer> {
         let is_bad = |peer| self.match_state.peer_state(peer).is_some_and(|peer_state| peer_state.pings.is_bad());
         self.players().find(|&peer| self.match_state.is_host_link(peer) && self.ping_to(peer).is_some() && is_bad(peer))
     }
 
-    /// The longest link between this machine and a host or guest of its own, over the last few seconds.
+    /// The link to this machine's host, or to its guest with the longest round trip, over the last few seconds.
     pub fn gauges(&self) -> Gauges {
         let paired =
             self.match_state.peer_states.iter().filter(|peer_state| self.match_state.is_host_link(peer_state.peer));

@@ -101,9 +101,9 @@ pub(super) struct Spectator {
 }
 
 impl Spectator {
-    /// Asks for a view if it needs one. It always does on a new link: a request dies with its link, and the new link may
-    /// lead to a host who has restarted.
-    pub(super) fn present(&mut self, match_state: &mut MatchState, is_new_link: bool) {
+    /// Asks for a view if it needs one. It always does on a new link: a request dies with its link, and the new link
+    /// may lead to a host who has restarted.
+    pub(super) fn send_standing(&mut self, match_state: &mut MatchState, is_new_link: bool) {
         if is_new_link {
             self.is_following = false;
             self.early = FrameQueue::default();
@@ -116,7 +116,7 @@ impl Spectator {
     fn ask_for_new_view(&mut self, match_state: &mut MatchState) {
         if self.is_following {
             self.is_following = false;
-            self.present(match_state, false);
+            self.send_standing(match_state, false);
         }
     }
 

@@ -123,8 +123,8 @@ impl SpectatorFeed {
         }
     }
 
-    /// The confirmed frames from `first` on, or `None` if their commands would not fit in one chunk. The spectators then
-    /// see a gap in the feeds, and each asks for a view, which is sent in chunks at the pace of its own link.
+    /// The confirmed frames from `first` on, or `None` if their commands would not fit in one chunk. The spectators
+    /// then see a gap in the feeds, and each asks for a view, which is sent in chunks at the pace of its own link.
     fn feed_from(&self, first: Frame, match_state: &MatchState) -> Option<Feed> {
         let end = match_state.timeline.confirmed;
         let inputs = first.until(end).map(|frame| match_state.timeline.input(frame));

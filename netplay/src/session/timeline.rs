@@ -1,18 +1,17 @@
-//! Which input each frame was played with, which it should have had, and the replays that close the gap.
+//! Which input each frame was played with, which it should have had, and resimulating where the two differ.
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::Visibility;
 use super::{
-    Game, Input, KEPT_STATES,
+    Game, Input, KEPT_STATES, Visibility,
     input_log::{InputLog, KEPT_FRAMES},
 };
 use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring, wire::MAX_STATE_LEN};
 
 /// Unconfirmed frames may not push the confirmed state out of the game's ring.
 const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
-/// A game may go on from a wrong prediction for this many frames while its replay runs. A replay that is no faster
-/// than the game would otherwise never be shown.
+/// A game may go on from a wrong prediction for this many frames while a resimulation runs in the background. It then
+/// holds, since a resimulation that is no faster than the game would otherwise never catch up.
 const MAX_MISPREDICTED: u32 = 60;
 
 /// The most bytes of commands in any [`KEPT_FRAMES`] frames. Commands are kept with their frames' input, so this bounds
@@ -32,7 +31,8 @@ pub(super) struct Timeline {
     pub(super) confirmed: Frame,
     /// For a guest, the first frame that may still get a decision.
     pub(super) decided_to: Option<Frame>,
-    /// The other machines let this one confirm no further. `docs/architecture.md` says why.
+    /// This machine may confirm no further, so that an election or an unseating can't undo a confirmed frame. A guest
+    /// gets the limit from the host, and the host from its guests. `None` is no limit.
     pub(super) confirmable_to: Option<Frame>,
     /// The first of the confirmed frames in a row that had every pad at rest.
     pub(super) at_rest_since: Frame,
@@ -40,15 +40,18 @@ pub(super) struct Timeline {
     pub(super) blank: bool,
     /// The game has no state from before this frame.
     oldest_state: Frame,
-    /// The last frame that the game was at with no replay under way.
+    /// The last frame that the game was at with no resimulation under way.
     last_exact_at: Frame,
     logs: Box<[InputLog; SEATS]>,
+    /// In the order of their frames, at most one a frame. Each is kept until no resimulation can reach it.
     changes: VecDeque<(Frame, FrameChange)>,
     /// The frame and length of each command in the [`KEPT_FRAMES`] frames up to the latest one.
     command_lens: VecDeque<(Frame, usize)>,
-    /// As it was before the first of the orders.
+    /// The wiring from before the first of `changes`.
     first_wiring: Wiring,
+    /// A ring of the input that each of the last [`KEPT_FRAMES`] frames was last played with.
     played_with: Vec<Input>,
+    /// Scratch space, so that a resimulation doesn't allocate.
     resimulated_inputs: Vec<Input>,
 }
 
@@ -86,7 +89,7 @@ impl Timeline {
         seats.iter().map(|seat| self.log(seat).end()).min().unwrap_or(self.frame)
     }
 
-    /// They come in the order of their frames, at most one a frame.
+    /// `frame` must be at least [`Self::first_frame_after_changes`].
     pub(super) fn add_change(&mut self, frame: Frame, change: FrameChange) {
         if let FrameChange::Command(command) = &change {
             self.command_lens.retain(|&(earlier, _)| ((frame - earlier) as usize) < KEPT_FRAMES);
@@ -124,7 +127,7 @@ impl Timeline {
         self.logs.iter().filter_map(InputLog::known_to).chain(self.decided_to).min().unwrap_or(self.frame)
     }
 
-    /// Whether the game may go on, as far as its replays are concerned.
+    /// Whether the game may go on, as far as unconfirmed frames and resimulation are concerned.
     pub(super) fn has_room(&self) -> bool {
         self.frame - self.confirmed < MAX_UNCONFIRMED && self.frame - self.last_exact_at < MAX_MISPREDICTED
     }
@@ -146,6 +149,7 @@ impl Timeline {
         &self.played_with[frame.slot(KEPT_FRAMES)]
     }
 
+    /// What `frame` should be played with: the input that has arrived, and predictions for the rest.
     fn best_input(&self, frame: Frame) -> Input {
         let command = self.changes.iter().find_map(|(at, change)| match change {
             FrameChange::Command(command) if *at == frame => Some(command.clone()),
@@ -171,7 +175,7 @@ impl Timeline {
         self.frame = self.frame + 1;
     }
 
-    /// Replays from the first frame on which the game read a wrong input. Returns how many frames that is.
+    /// Resimulates from the first frame on which the game read a wrong input. Returns how many frames that is.
     pub(super) fn correct(&mut self, game: &mut impl Game) -> u32 {
         if game.exact_to() >= self.frame {
             self.last_exact_at = self.frame;
@@ -183,7 +187,7 @@ impl Timeline {
             if *played_with == best {
                 continue;
             }
-            // What a frame reads isn't known until a replay that is under way has passed it.
+            // Which pads a frame reads isn't known until a resimulation that is under way has passed it.
             let read = if frame < game.exact_to() { game.played(frame).pads_read } else { u8::MAX };
             let misread = (0..SEATS).any(|seat| read >> seat & 1 == 1 && played_with.pads[seat] != best.pads[seat]);
             if misread || played_with.command != best.command {
@@ -196,14 +200,16 @@ impl Timeline {
 
     /// Plays on to `end` unseen, as after a repair. Returns how many frames that is.
     pub(super) fn catch_up(&mut self, end: Frame, game: &mut impl Game) -> u32 {
-        let (from, end) = (self.frame, end.min(self.confirmed + MAX_UNCONFIRMED));
+        let from = self.frame;
+        let end = end.min(self.confirmed + MAX_UNCONFIRMED);
         if from >= end {
             return 0;
         }
         for frame in from.until(end) {
             self.played_with[frame.slot(KEPT_FRAMES)] = self.best_input(frame);
         }
-        (self.frame, self.last_exact_at) = (end, self.last_exact_at + (end - from));
+        self.frame = end;
+        self.last_exact_at = self.last_exact_at + (end - from);
         self.resimulate(from, game)
     }
 
@@ -234,14 +240,17 @@ impl Timeline {
         Some(self.confirmed)
     }
 
-    /// Whether a state at `frame` is recent enough to replay from.
+    /// Whether a state at `frame` is recent enough to resimulate from.
     pub(super) fn can_restart_at(&self, frame: Frame) -> bool {
         frame >= self.oldest_state && self.frame - frame < MAX_UNCONFIRMED
     }
 
     /// Goes on from a state that the game has just imported at `frame`, and returns the frame that play had reached.
     pub(super) fn restart_at(&mut self, frame: Frame) -> Frame {
-        (self.confirmed, self.oldest_state, self.at_rest_since, self.last_exact_at) = (frame, frame, frame, frame);
+        self.confirmed = frame;
+        self.oldest_state = frame;
+        self.at_rest_since = frame;
+        self.last_exact_at = frame;
         std::mem::replace(&mut self.frame, frame)
     }
 }

@@ -8,6 +8,7 @@ use super::{delay, match_state::MatchState};
 use crate::wire::{Change, Sync};
 
 const REVIEW_EVERY: Duration = Duration::from_millis(250);
+/// The delay is raised by the pings of this much of the past.
 const RECENT: Duration = Duration::from_secs(5);
 /// A lower delay must have been enough for this long.
 const HISTORY: Duration = Duration::from_secs(60);
@@ -24,6 +25,7 @@ impl DelayTuning {
         Self { last_review: now, last_raised: now }
     }
 
+    /// A player's input has been late too often with a delay of `at_delay`.
     pub(super) fn after_late_input(
         &mut self,
         match_state: &mut MatchState,
@@ -31,7 +33,7 @@ impl DelayTuning {
         at_delay: u8,
     ) -> Option<Change> {
         let announced = match_state.agreed_delay.announced();
-        // Several players tend to report the same bad stretch.
+        // Several players tend to report the same trouble. A report about a lower delay has been acted on already.
         if at_delay < announced || !match_state.has_other_players() || fixed_for_all(match_state).is_some() {
             return None;
         }
@@ -43,6 +45,7 @@ impl DelayTuning {
         (raised > announced).then_some(Change::SetDelay(raised))
     }
 
+    /// The change of delay, if any, that the host's option or the pings call for.
     pub(super) fn review(&mut self, match_state: &mut MatchState, now: Instant) -> Option<Change> {
         let announced = match_state.agreed_delay.announced();
         if let Some(fixed) = fixed_for_all(match_state) {
@@ -71,6 +74,7 @@ impl DelayTuning {
     }
 }
 
+/// In lockstep, a delay that the host has fixed applies to every player.
 pub(super) fn fixed_for_all(match_state: &MatchState) -> Option<u8> {
     match_state
         .config

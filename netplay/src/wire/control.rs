@@ -8,15 +8,17 @@ use crate::{Frame, Pad, Peer, SEATS, Seats, Wiring};
 /// How a match copes with input that has not arrived.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sync {
-    /// Predict it, and replay if that was wrong.
+    /// Predict it, and resimulate if that was wrong.
     Rollback,
     /// Wait for it.
     Lockstep,
 }
 
-/// A message that dies with its link, so each is either repeated on the next link or made moot by it.
+/// A message between sessions. It is lost if its link dies, so each kind is either repeated on the next link or is no
+/// longer needed by then.
 ///
-/// A `lineage` counts the states that the host has sent, and tells which of them a message is about.
+/// Each variant's text starts with its sender. A `state_generation` counts the states that the host has sent, and tells
+/// which of them a message is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Control {
     /// Host: say where you stand.
@@ -25,7 +27,7 @@ pub enum Control {
     Present { state_generation: u32, standing: Standing },
     /// Host: take a seat.
     Welcome(Welcome),
-    /// Host: play goes on from the inputs alone, and the hash at `barrier` will prove it.
+    /// Host: play goes on with no new state. Equal hashes at `barrier` will show that both games are still the same.
     Resume { barrier: Frame },
     /// Host: a change to the match.
     Decision(Decision),
@@ -34,8 +36,8 @@ pub enum Control {
     /// Host: that hash is mine too.
     Agreed { frame: Frame },
     /// Host: the hash at `differed_at` is not mine. Go on from `state`, which is that of the later `frame`. `evidence`
-    /// is my state at `differed_at`. If the two would not fit in one chunk, `evidence` is empty and there is no `state`:
-    /// ask for a welcome instead.
+    /// is my state at `differed_at`. If the two would not fit in one chunk, `evidence` is empty and there is no
+    /// `state`: ask for a welcome instead.
     Repair {
         state_generation: u32,
         differed_at: Frame,
@@ -44,15 +46,15 @@ pub enum Control {
         frame: Frame,
         state: Option<Vec<u8>>,
     },
-    /// Guest: my state at the frame that differed, for the host's bundle. Empty if it is no longer kept.
+    /// Guest: my state at the frame that differed, for the host's desync report. Empty if it is no longer kept.
     Evidence(Vec<u8>),
     /// Guest: at this delay, input comes too late too often.
     Late { delay: u8 },
     /// Host: the game is held for the guests in these seats.
     Away { paused: Seats, lost: Seats },
-    /// Guest, to the other guests: the host has said reason.
+    /// Guest, to the other guests: the host has closed its link to me, and said that it is leaving.
     HostLeft,
-    /// Guest, to the heir: lead the match.
+    /// Guest, to the successor: host the match.
     Vote(Vote),
     /// Successor, to a voter who has confirmed a later frame than it has: send me that state.
     VoterStateRequest,
@@ -104,13 +106,13 @@ impl Control {
 /// What a guest has when a link comes up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Standing {
-    /// Nothing to go on from.
+    /// No game that it can go on from, so it needs a welcome.
     Unseated,
     /// The match up to `confirmed`, and this many decisions.
     Seated { confirmed: Frame, decisions: u32 },
     /// This state, from playing on without the host.
     PlayedOn(Vec<u8>),
-    /// It has voted for another host, and confirms nothing more of this match.
+    /// It has voted for another host, and confirms nothing more until it is welcomed again.
     Voted,
     /// It is playing on alone, and wants no seat until it says otherwise.
     Forked,
@@ -127,7 +129,7 @@ pub struct Welcome {
     pub sync: Sync,
     pub delay: u8,
     pub frame: Frame,
-    /// Where the host's game will be when this arrives.
+    /// The frame that the host expects its game to be at when this arrives. The guest catches up to it.
     pub reached: Frame,
     pub state: Vec<u8>,
 }

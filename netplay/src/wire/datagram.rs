@@ -9,7 +9,7 @@ use crate::{Epoch, Frame, Pad, SEATS, Seat, Seats};
 pub(crate) const MAX_RUN: usize = 64;
 /// The most bytes of Opus in a datagram. It is over twice the usual size.
 pub(crate) const MAX_VOICE: usize = 160;
-/// Every seat acknowledged, and changing on every frame.
+/// The length of the longest datagram: input with every seat acknowledged, and every pad changing on every frame.
 const MAX_LEN: usize = 3 + 3 + SEATS * (3 + 3 + MAX_RUN * 3);
 
 const EPOCH_BITS: u8 = 0x3F;
@@ -83,7 +83,7 @@ pub enum Datagram {
 /// 20 ms of a player's voice.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Voice {
-    /// Changes when `number` has stopped keeping time with the packets before.
+    /// Numbers a run of packets. It changes when `number` no longer keeps time with the packets before.
     pub take: u8,
     /// Counts the microphone's frames, sent or not.
     pub number: u16,
@@ -102,7 +102,8 @@ pub struct Inputs {
     pub acks: ArrayVec<(Seat, u16), SEATS>,
     /// The sender's own seats, and any that it forwards.
     pub runs: ArrayVec<Run, SEATS>,
-    /// Among three or more: how far a guest may confirm, from the host; how far it has, from a guest.
+    /// Sent only among three or more players. From the host: how far the receiver may confirm. From a guest: how far it
+    /// has confirmed.
     pub settled: Option<u16>,
 }
 
@@ -142,8 +143,12 @@ impl Datagram {
             Self::Inputs(inputs) => {
                 bytes.extend([INPUTS | epoch, inputs.decisions, inputs.lead as u8]);
                 bytes.extend(inputs.acks.iter().flat_map(|&(seat, frame)| tagged(ACK | seat.index() as u8, frame)));
-                inputs.runs.iter().for_each(|run| encode_run(run, &mut bytes));
-                bytes.extend(inputs.settled.into_iter().flat_map(|frame| tagged(SETTLED, frame)));
+                for run in &inputs.runs {
+                    encode_run(run, &mut bytes);
+                }
+                if let Some(frame) = inputs.settled {
+                    bytes.extend(tagged(SETTLED, frame));
+                }
             }
         }
         Packet(bytes)
@@ -159,7 +164,8 @@ impl Datagram {
             }
             (PONG, &[low, high, held_ms]) => Ok(Self::Pong { number: u16::from_le_bytes([low, high]), held_ms }),
             (VOICE, &[low, high, seat, take, ref opus @ ..]) => {
-                let (number, opus) = (u16::from_le_bytes([low, high]), opus.try_into().map_err(|_| Malformed)?);
+                let number = u16::from_le_bytes([low, high]);
+                let opus = opus.try_into().map_err(|_| Malformed)?;
                 Ok(Self::Voice(Seat::from_low_bits(seat), Voice { take, number, opus }))
             }
             (INPUTS, [decisions, lead, entries @ ..]) => {
@@ -198,7 +204,8 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Malformed> {
 fn decode_entries(mut bytes: &[u8], inputs: &mut Inputs) -> Result<(), Malformed> {
     while !bytes.is_empty() {
         let [tag, low, high] = take(&mut bytes)?;
-        let (seat, frame) = (Seat::from_low_bits(tag), u16::from_le_bytes([low, high]));
+        let seat = Seat::from_low_bits(tag);
+        let frame = u16::from_le_bytes([low, high]);
         let fits = match tag - seat.index() as u8 {
             ACK => inputs.acks.try_push((seat, frame)).is_ok(),
             EMPTY_RUN => inputs.runs.try_push(Run { seat, first: frame, pads: ArrayVec::new() }).is_ok(),
@@ -206,7 +213,9 @@ fn decode_entries(mut bytes: &[u8], inputs: &mut Inputs) -> Result<(), Malformed
             SETTLED => inputs.settled.replace(frame).is_none(),
             _ => false,
         };
-        fits.then_some(()).ok_or(Malformed)?;
+        if !fits {
+            return Err(Malformed);
+        }
     }
     Ok(())
 }
@@ -256,7 +265,8 @@ mod tests {
                 inputs.acks.push((seat, dice.random()));
                 inputs.runs.push(Run { seat, first: dice.random(), pads });
             }
-            let (datagram, epoch) = (Datagram::Inputs(inputs), Epoch(dice.random_range(0..1000)));
+            let datagram = Datagram::Inputs(inputs);
+            let epoch = Epoch(dice.random_range(0..1000));
             let packet = datagram.encode(epoch);
             assert!(packet.is_from(epoch) && !packet.is_from(Epoch(epoch.0 + 1)));
             assert_eq!(Datagram::decode(&packet), Ok(datagram));

@@ -78,13 +78,13 @@ pub struct JoinRequest {
     pub profile: Profile,
     /// How many seats it wants. A spectator wants none.
     pub pads: u8,
-    /// Tells apart copies that share a key. With the key, it owns the seat.
+    /// Tells apart running copies that share a key. A seat belongs to a key and a slot together.
     pub slot: u8,
-    /// The lasting key's signature of this TLS session, which vouches for the endpoint in use.
+    /// The lasting key's signature of this TLS session. It shows that the endpoint in use belongs to that key's owner.
     pub signature: Vec<u8>,
     /// Drawn at random each time that the guest sets out to join.
     pub visit: u64,
-    /// Counts this visit's knocks, so that a delayed one can't displace a newer link.
+    /// Counts this visit's requests, so that a delayed one can't displace a newer link.
     pub number: u32,
 }
 
@@ -92,7 +92,8 @@ pub struct JoinRequest {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant, reason = "a link has only one")]
 pub enum Answer {
-    /// From the rendezvous endpoint, whose key anyone with the code has: knock at the host's own.
+    /// Ask again at the host's own endpoint. This comes from the rendezvous endpoint, whose key anyone with the code
+    /// has.
     GoTo(PeerAddress),
     /// The host is playing this game.
     DifferentGame(GameInfo),
@@ -105,13 +106,14 @@ pub enum Answer {
 pub struct Linked {
     /// For every datagram on it.
     pub epoch: Epoch,
-    /// Who knocked, and its seats. While that stays the same, so does the match.
+    /// The number and seats of the machine that asked. If they are the same as on its last link, it is in the same
+    /// match.
     pub caller: (Peer, Seats),
-    /// Who answers, and its seats.
+    /// The number and seats of the machine that answers.
     pub answerer: (Peer, Seats),
     /// Whether the one who answers is the host.
     pub hosts: bool,
-    /// Its profile.
+    /// The profile of the one who answers.
     pub profile: Profile,
     /// As in a [`JoinRequest`].
     pub slot: u8,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Control, GuestInfo, PeerAddress};
 use crate::{FrameCost, Line, Name, Peer, PlayerKey, Seats, Wiring};
 
-/// Anything on a link's reliable stream, once the greeting is over.
+/// Anything on a link's reliable stream, once the handshake is over.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Message {
     /// For the session.
@@ -18,12 +18,13 @@ pub enum Message {
     Door(PeerAddress),
 }
 
-/// A card and a roster are whole states, sent again on every new link. A line may die with its link.
+/// A message about the room. A status and a roster each replace the last one, and are sent again on every new link. A
+/// line is lost if its link dies.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lobby {
-    /// Guest: this is me now.
+    /// Guest: my current status.
     PlayerStatus(PlayerStatus),
-    /// Host: this is the room now.
+    /// Host: the room as it is now.
     Roster(Roster),
     /// Something to show the others. The host passes it on, and says whose it is.
     Line(Peer, Line),
@@ -34,7 +35,8 @@ pub enum Lobby {
 pub struct PlayerStatus {
     /// What to call them.
     pub name: Name,
-    /// They are ready for the start that follows this many, so a start leaves no one ready for the next.
+    /// [`Roster::starts`] when the player pressed Ready. They are ready while the two are equal, so each start clears
+    /// Ready.
     pub ready_after: Option<u32>,
     /// What one frame costs their machine.
     pub frame_cost: FrameCost,
@@ -47,17 +49,17 @@ pub struct Roster {
     pub members: Vec<Member>,
     /// How many seats there are.
     pub seats: u8,
-    /// Which pad each plays.
+    /// Which pad each seat plays.
     pub wiring: Wiring,
     /// How many are watching.
     pub watching: u8,
-    /// What they may do.
+    /// What spectators may do.
     pub spectators: Spectators,
     /// No one new gets in.
     pub is_locked: bool,
     /// Seconds until the game starts from power-on.
     pub countdown: Option<u8>,
-    /// How many such starts there have been.
+    /// How many times the game has been started from power-on.
     pub starts: u32,
 }
 

@@ -88,7 +88,8 @@ impl World {
     /// The new host must start at or after every frame that anyone has confirmed on the old branch. There are two
     /// exceptions, and neither covers what the voters themselves had confirmed when they voted:
     ///
-    /// - A guest whom the voters knew of did not vote, and had confirmed more. It may still be playing with the old host.
+    /// - A guest whom the voters knew of did not vote, and had confirmed more. It may still be playing with the old
+    ///   host.
     /// - The frame was confirmed after the old host had gone on without one of the voters.
     fn check_election(&self, successor: usize, election: &Election) -> Result<(), String> {
         let own_run = &self.machines[successor].history.runs[election.last_run];

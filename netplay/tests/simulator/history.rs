@@ -1,8 +1,8 @@
 //! What one machine has confirmed, and the facts that the checker needs to tell which machines must agree.
 //!
-//! Play can fork, so the simulator divides it into *branches*. A machine starts a branch when it hosts, is elected, adopts
-//! a state or plays on without its host. The toy game puts its branch into every state that it exports, so whoever imports
-//! one joins that branch. Sessions know nothing of this, and so can't choose which frames are compared.
+//! Play can fork, so the simulator divides it into *branches*. A machine starts a branch when it hosts, is elected,
+//! adopts a state or plays on without its host. The toy game puts its branch into every state that it exports, so
+//! whoever imports one joins that branch. Sessions know nothing of this, and so can't choose which frames are compared.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -51,7 +51,8 @@ pub(crate) struct ConfirmedRun {
     pub(crate) frames: Vec<ConfirmedFrame>,
     /// Whom this machine voted for during the run.
     pub(crate) voted_for: BTreeSet<Peer>,
-    /// The players that the host told this machine of during the run, and for any who have left, where their input ends.
+    /// The players that the host told this machine of during the run, and for any who have left, where their input
+    /// ends.
     pub(crate) known_players: BTreeMap<Peer, Option<Frame>>,
     last_decision: u32,
 }

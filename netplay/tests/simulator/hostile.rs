@@ -125,10 +125,14 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
         [0, 1, 2, 3, near.0, near.0 + 9, near.0.saturating_sub(40), near.0 + 200, 1 << 31, u32::MAX]
             [dice.random_range(0..10)]
     };
-    let (state_generation, decisions, frame, other) = (number(), number(), Frame(number()), Frame(number()));
+    let state_generation = number();
+    let decisions = number();
+    let frame = Frame(number());
+    let other = Frame(number());
     let delay = dice.random();
     let state = toy::pack(1, Origin::default(), MIN_STATE_LEN);
-    let (peer, seats) = (Peer(dice.random_range(0..4)), Seats::from(dice.random::<u8>()));
+    let peer = Peer(dice.random_range(0..4));
+    let seats = Seats::from(dice.random::<u8>());
     let decide = |change| Control::Decision(Decision { number: decisions, frame, change });
     Arrival::Control(match dice.random_range(0..27) {
         0 => Control::Present { state_generation, standing: Standing::Seated { confirmed: frame, decisions } },
@@ -178,6 +182,7 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
         22 => Control::ChunkReceived,
         23 => end_of_chunks(MIN_STATE_LEN, &Control::View { state_generation, frame, state: Vec::new() }),
         _ => {
+            // An input datagram with one acknowledgement, and one run of a pad at rest.
             let [ack, first] = [frame, other].map(|frame| (frame.0 as u16).to_le_bytes());
             let seat = dice.random_range(0..3);
             let packet = Packet::new(&[
@@ -204,7 +209,9 @@ fn no_nonsense_makes_a_session_panic_or_ask_for_a_missing_state() {
     let mut survived = 0;
     for seed in 0..2000 {
         let mut world = World::new(Link::GATE, vec![ROLLBACK; 2 + seed as usize % 3], seed);
-        world.machines.iter_mut().skip(3).for_each(|spectator| spectator.pads = 0);
+        if let Some(spectator) = world.machines.get_mut(3) {
+            spectator.pads = 0;
+        }
         let everyone = world.play(secs(1)).everyone();
         let [victim, sender] = [(); 2].map(|()| world.dice.random_range(everyone.clone()));
         let sender = if sender == victim || seed % 4 == 0 { usize::from(victim == HOST) } else { sender };

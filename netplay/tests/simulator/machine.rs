@@ -1,4 +1,4 @@
-//! One player: a frontend's loop around a session, and hands on its pads.
+//! One player's machine: a frontend's loop around a session, and a player who presses random buttons.
 
 use std::{collections::VecDeque, time::Duration};
 
@@ -29,9 +29,9 @@ pub(crate) const LOCKSTEP: Config = Config { sync: Sync::Lockstep, ..ROLLBACK };
 /// What a transport reports.
 pub(crate) enum NetEvent {
     Arrival(Peer, Epoch, Box<Arrival>),
-    /// The host's own place, and the newcomer's.
+    /// For a host: a newcomer has linked. It has the host's own number and seats, then the newcomer's.
     PeerAdded([(Peer, Seats); 2], Epoch),
-    /// This machine's place, and its host.
+    /// This machine has joined a room. It has its own number and seats, then its host's number.
     Joined((Peer, Seats), Peer, Epoch),
     PeerRemoved(Peer),
 }
@@ -53,7 +53,7 @@ impl NetEvent {
 pub(crate) struct Machine {
     pub(crate) config: Config,
     pub(crate) period: Duration,
-    /// With none, it watches.
+    /// How many pads it plays. With none, it watches.
     pub(crate) pads: usize,
     pub(crate) session: Option<Session>,
     pub(crate) game: Toy,
@@ -66,7 +66,9 @@ pub(crate) struct Machine {
     /// Pads to hold next, one on each frame, before any more random ones.
     pub(crate) script: VecDeque<Pad>,
     pub(crate) pad: Pad,
+    /// Every change of `pad`, in order.
     pub(crate) pressed: Vec<Pad>,
+    /// How many times it has been seated.
     pub(crate) seatings: usize,
     pub(crate) history: History,
     pub(crate) events: Vec<Event>,
@@ -173,7 +175,7 @@ impl Machine {
         if session.is_offered_seat(now) && dice.random_bool(self.take_seat_chance) {
             session.take_seat(now, &self.game);
         }
-        // Further pads do as the first does, with other buttons.
+        // Each further pad is the first one with its bits rotated, so that the checker can tell what it held.
         session.begin_frame(now, std::array::from_fn::<_, SEATS, _>(|pad| Pad(self.pad.0.rotate_left(pad as u32))));
         self.take_events(now, &mut events);
         self.steps.push(self.session.as_mut().unwrap().run_frame(now, &mut self.game));

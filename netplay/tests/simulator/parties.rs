@@ -16,17 +16,21 @@ use crate::{
     world::{GUEST, HOST, World},
 };
 
-/// Each machine has that many pads.
+/// A match that has been under way for 10 s. `pads` gives each machine's number of pads; one with none watches.
 fn party(pads: &[usize], config: Config, seed: u64) -> World {
     let mut world = World::new(Link::GATE, vec![config; pads.len()], seed);
-    world.machines.iter_mut().zip(pads).for_each(|(machine, &pads)| machine.pads = pads);
+    for (machine, &pads) in world.machines.iter_mut().zip(pads) {
+        machine.pads = pads;
+    }
     world.play(secs(10)).forget_steps();
     world
 }
 
 impl World {
     pub(crate) fn forget_steps(&mut self) -> &mut Self {
-        self.machines.iter_mut().for_each(|machine| machine.steps.clear());
+        for machine in &mut self.machines {
+            machine.steps.clear();
+        }
         self
     }
 
@@ -80,7 +84,8 @@ fn a_silent_player_holds_everyone_until_the_host_plays_on_and_all_agree_on_its_l
 #[test]
 fn the_rest_go_on_within_three_seconds_of_the_hosts_leave_or_of_ten_seconds_of_its_silence() {
     for seed in 0..40 {
-        let (config, pads) = ([ROLLBACK, LOCKSTEP][seed as usize % 2], &[1, 1, 1, 1][seed as usize / 2 % 2..]);
+        let config = [ROLLBACK, LOCKSTEP][seed as usize % 2];
+        let pads: &[usize] = if seed % 4 < 2 { &[1, 1, 1, 1] } else { &[1, 1, 1] };
         let mut world = party(pads, config, seed);
         let old_branch = world.branch_of(HOST);
         let rest = Vec::from_iter(1..pads.len());

@@ -1,4 +1,4 @@
-//! A model of who the transport links to whom: joining, redialling, introductions, and a room that moves.
+//! A model of which machines the transport links: joining, redialling, links between guests, and a change of host.
 
 use std::collections::BTreeMap;
 
@@ -10,15 +10,19 @@ use rand::RngExt;
 
 use crate::{machine::NetEvent, network::secs, world::World};
 
+/// What one machine's transport knows of its room.
 #[derive(Default)]
 pub(crate) struct RoomState {
+    /// This machine's number and seats.
     pub(crate) place: (Peer, Seats),
-    /// By machine.
+    /// The number and seats of each other machine that it knows, by index in the world.
     pub(crate) contacts: BTreeMap<usize, (Peer, Seats)>,
     pub(crate) is_hosting: bool,
-    /// It stays when that host has left.
+    /// The index of the machine that it follows. It stays set after that host has left.
     pub(crate) host: Option<usize>,
+    /// It has crashed or left, and has not been restarted.
     pub(crate) is_down: bool,
+    /// For a host, the last number that it gave a newcomer.
     last_peer: u32,
 }
 
@@ -39,14 +43,15 @@ impl RoomState {
 impl World {
     /// The machine stays down until it is restarted.
     pub(crate) fn crash(&mut self, who: usize) -> &mut Self {
-        self.everyone().filter(|&other| other != who).for_each(|other| self.drop_link(who, other));
+        self.drop_all_links(who);
         self.forget_answers_to(who);
-        (self.machines[who].session, self.machines[who].inbox) = (None, Vec::new());
+        self.machines[who].session = None;
+        self.machines[who].inbox.clear();
         self.rooms[who] = RoomState { is_down: true, ..RoomState::default() };
         self
     }
 
-    /// Each reason is one packet.
+    /// Leaves the room. The close reason is one packet to each machine, so some may miss it.
     pub(crate) fn leave(&mut self, who: usize) -> &mut Self {
         for other in Vec::from_iter(self.rooms[who].contacts.keys().copied()) {
             if !self.is_silent((other, who)) && self.can_reach(who, other) && !self.dice.random_bool(self.link.loss) {
@@ -62,6 +67,12 @@ impl World {
         self
     }
 
+    fn drop_all_links(&mut self, who: usize) {
+        for other in self.everyone().filter(|&other| other != who) {
+            self.drop_link(who, other);
+        }
+    }
+
     fn remove_contact(&mut self, who: usize, gone: usize) {
         if let Some((peer, _)) = self.rooms[who].contacts.remove(&gone) {
             self.drop_link(who, gone);
@@ -69,25 +80,29 @@ impl World {
         }
     }
 
-    /// What the core does about an event.
+    /// Does what the player's room does about an event from its session.
     pub(crate) fn react(&mut self, who: usize, peer: Peer, event: &Event) {
         let room = &mut self.rooms[who];
         match (event, room.machine_of(peer)) {
             (Event::Ended { .. }, Some(guest)) if room.is_hosting => self.remove_contact(who, guest),
             (Event::Ended { .. }, _) if !room.is_hosting => _ = self.leave(who),
             (Event::NewHost, Some(successor)) => {
-                room.host
-                    .replace(successor)
-                    .into_iter()
-                    .for_each(|earlier| _ = self.rooms[who].contacts.remove(&earlier));
+                if let Some(old_host) = room.host.replace(successor) {
+                    room.contacts.remove(&old_host);
+                }
             }
             (Event::NewHost, None) if peer == room.place.0 => {
                 let guests = Vec::from_iter(self.machines[who].session().players());
                 let highest = room.contacts.values().fold(peer, |highest, &(other, _)| highest.max(other));
-                (room.is_hosting, room.host, room.last_peer) = (true, None, highest.0 + 0x1_0000);
+                room.is_hosting = true;
+                room.host = None;
+                // Far past any number that the old host may have given out.
+                room.last_peer = highest.0 + 0x1_0000;
                 room.contacts.retain(|_, (other, _)| guests.contains(other));
                 let gone = Vec::from_iter(guests.into_iter().filter(|&guest| room.machine_of(guest).is_none()));
-                gone.into_iter().for_each(|guest| self.post(who, NetEvent::PeerRemoved(guest)));
+                for guest in gone {
+                    self.post(who, NetEvent::PeerRemoved(guest));
+                }
             }
             (Event::NewHost, None) => self.post(who, NetEvent::PeerRemoved(peer)),
             _ => return,
@@ -97,11 +112,13 @@ impl World {
         }
     }
 
+    /// Now and then, redials a silent host, looks for the room, and dials the other guests.
     pub(crate) fn update_links(&mut self, who: usize) {
         if self.rooms[who].is_down || !self.dice.random_bool(0.2) {
             return;
         }
-        let (room, is_long_silent) = (&self.rooms[who], |other| self.silence((who, other)) >= secs(10));
+        let room = &self.rooms[who];
+        let is_long_silent = |other| self.silence((who, other)) >= secs(10);
         let looks_for_room = match room.host {
             _ if room.is_hosting => room.players().count() > 1 && room.players().all(is_long_silent),
             None => true,
@@ -123,18 +140,20 @@ impl World {
         if self.rooms[host].place.1.is_empty() {
             self.rooms[host].place.1 = Seats::ALL.take(self.machines[host].pads);
         }
-        let (host_room, pads) = (&self.rooms[host], self.machines[who].pads);
-        let (hosts_place, known) = (host_room.place, host_room.contacts.get(&who).copied());
+        let host_room = &self.rooms[host];
+        let pads = self.machines[who].pads;
+        let hosts_place = host_room.place;
+        let known = host_room.contacts.get(&who).copied();
         let free = host_room.contacts.values().fold(Seats::ALL - hosts_place.1, |free, &(_, seats)| free - seats);
         let place = known.unwrap_or((Peer(host_room.last_peer + 1), free.take(pads)));
         let is_back = self.rooms[who].place == place && self.rooms[who].contacts.get(&host) == Some(&hosts_place);
-        if is_back && self.rooms[who].host != Some(host) && !self.is_silent((who, host))
-            || place.1.is_empty() && pads > 0
-        {
+        let is_already_linked = is_back && self.rooms[who].host != Some(host) && !self.is_silent((who, host));
+        let is_full = place.1.is_empty() && pads > 0;
+        if is_already_linked || is_full {
             return;
         }
         if !is_back {
-            self.everyone().filter(|&other| other != who).for_each(|other| self.drop_link(who, other));
+            self.drop_all_links(who);
             self.rooms[who] =
                 RoomState { place, host: Some(host), contacts: [(host, hosts_place)].into(), ..RoomState::default() };
         }
@@ -151,7 +170,7 @@ impl World {
         }
     }
 
-    /// A later guest dials an earlier one.
+    /// Takes the list of guests from the host, and dials each earlier guest that it has no working link to.
     fn link_to_other_guests(&mut self, who: usize, host: usize) {
         let place = self.rooms[who].place;
         if place.1.is_empty() || self.awaits_answer(who) {

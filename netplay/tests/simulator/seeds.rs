@@ -1,4 +1,4 @@
-//! A thousand matches, each with its own link, machines and misfortunes.
+//! A thousand matches, each with its own link, machines and faults.
 
 use std::{ops::Range, panic::catch_unwind};
 
@@ -28,15 +28,21 @@ fn random_world(seed: u64) -> World {
         stream_bytes_per_second: None,
     };
     let mode = if dice.random_bool(0.3) { LOCKSTEP } else { ROLLBACK };
-    let (players, spectators) = (dice.random_range(2..=SEATS), dice.random_range(0..=2));
+    let players = dice.random_range(2..=SEATS);
+    let spectators = dice.random_range(0..=2);
     let configs = (0..players + spectators).map(|_| Config {
         delay: dice.random_bool(0.3).then(|| dice.random_range(0..=12)),
         adopts_states: dice.random(),
         ..mode
     });
     let mut world = World::new(link, configs, seed);
-    world.machines[players..].iter_mut().for_each(|spectator| spectator.pads = 0);
-    (players..SEATS).for_each(|_| world.machines[dice.random_range(0..players)].pads += dice.random_range(0..=1));
+    for spectator in &mut world.machines[players..] {
+        spectator.pads = 0;
+    }
+    // Each seat that is left over may become some player's second pad.
+    for _ in players..SEATS {
+        world.machines[dice.random_range(0..players)].pads += dice.random_range(0..=1);
+    }
     for machine in &mut world.machines {
         machine.period = PERIOD.mul_f64(dice.random_range(0.99..1.01));
         machine.pad_change_chance = dice.random_range(0.02..0.4);
@@ -45,12 +51,15 @@ fn random_world(seed: u64) -> World {
     world
 }
 
-/// Returns whether it may have cost a player their seat or pad, and with it the presses of that moment.
+/// Plays through one random fault or change. Returns whether it may have cost a player their seat or pad, and with it
+/// the presses of that moment.
 fn inject_fault(world: &mut World) -> bool {
     let [who, other] = [(); 2].map(|()| world.dice.random_range(0..world.machines.len()));
     let host = world.everyone().rfind(|&who| world.rooms[who].is_hosting).unwrap_or(HOST);
     let group = Vec::from_iter(world.everyone().filter(|_| world.dice.random()));
-    let (time, long_time) = (ms(world.dice.random_range(50..6000)), ms(world.dice.random_range(9000..15_000)));
+    let time = ms(world.dice.random_range(50..6000));
+    // Around the 10 s after which a host is replaced.
+    let long_time = ms(world.dice.random_range(9000..15_000));
     let kind = world.dice.random_range(0..19);
     match kind {
         0 => world.split(&group).play(time).heal(),
@@ -62,17 +71,23 @@ fn inject_fault(world: &mut World) -> bool {
         3 => world.set_paused(who, true).split(&[who]).play(time).heal().play(time / 2).set_paused(who, false),
         4 | 5 => {
             let command = vec![world.dice.random()];
-            world.machines[host].session.iter_mut().for_each(|session| _ = session.command(command.clone()));
+            if let Some(session) = &mut world.machines[host].session {
+                _ = session.command(command);
+            }
             if kind == 4 { world } else { world.play(time / 100).kill_link(host, who) }
         }
         6 => {
             let delay = world.dice.random_bool(0.7).then(|| world.dice.random_range(0..=12));
-            world.machines[who].session.iter_mut().for_each(|session| session.set_delay(delay));
+            if let Some(session) = &mut world.machines[who].session {
+                session.set_delay(delay);
+            }
             world
         }
         7 => {
             let wiring = Wiring([(); SEATS].map(|()| world.dice.random_range(0..=SEATS as u8)));
-            world.machines[host].session.iter_mut().for_each(|session| _ = session.rewire(wiring));
+            if let Some(session) = &mut world.machines[host].session {
+                _ = session.rewire(wiring);
+            }
             world
         }
         8 => world.crash(who).play(time).restart(who),
@@ -173,7 +188,7 @@ fn a_game_that_is_not_deterministic_is_caught() {
 fn players_who_confirm_different_input_are_caught() {
     let mut world = World::new(Link::GATE, [ROLLBACK; 3], 1);
     world.play(secs(5)).check_history().unwrap();
-    // No game reads this, so no state shows it.
+    // The input of a frame that reads no pads is changed, so that no state shows the difference.
     let run = &mut world.machines[2].history.runs[0];
     let unread = run.frames.iter().position(|frame| frame.state.is_multiple_of(5)).unwrap() + 1;
     run.frames[unread].input.pads[0].0 ^= 1;

@@ -1,4 +1,4 @@
-//! One promise each.
+//! What a match of two players promises, one promise to a test.
 
 use std::time::Duration;
 
@@ -14,9 +14,10 @@ use crate::{
     world::{GUEST, HOST, World},
 };
 
+/// A match of two that has been under way for 6 s.
 fn settled(link: Link, config: Config, seed: u64) -> World {
     let mut world = World::new(link, [config; 2], seed);
-    world.play(secs(6)).machines.iter_mut().for_each(|machine| machine.steps.clear());
+    world.play(secs(6)).forget_steps();
     world
 }
 
@@ -42,7 +43,9 @@ impl World {
     }
 
     pub(crate) fn set_pad_change_chance(&mut self, pad_change_chance: f64) -> &mut Self {
-        self.machines.iter_mut().for_each(|machine| machine.pad_change_chance = pad_change_chance);
+        for machine in &mut self.machines {
+            machine.pad_change_chance = pad_change_chance;
+        }
         self
     }
 
@@ -134,7 +137,8 @@ fn clocks_one_percent_apart_share_the_rolling_back() {
         let mut world = settled(Link::GATE, ROLLBACK, seed);
         world.machines[GUEST].period = PERIOD.mul_f64(1.01);
         world.play(secs(120));
-        let (host, guest) = (world.resimulated(HOST), world.resimulated(GUEST));
+        let host = world.resimulated(HOST);
+        let guest = world.resimulated(GUEST);
         assert!(host.max(guest) * 2 <= host.min(guest) * 3, "{host} against {guest}");
         assert!((65..=80).contains(&world.holds(HOST)) && world.holds(GUEST) == 0);
         assert!(world.machines[HOST].session().sound_trim().abs() <= 0.01);
@@ -155,7 +159,9 @@ fn a_frontend_paced_by_its_sound_keeps_level_without_a_hold() {
 #[test]
 fn blackouts_of_300_ms_cause_no_hold_even_with_slow_resimulation() {
     let mut world = settled(Link { bursts: Some((ms(300), secs(5))), ..Link::GATE }, ROLLBACK, 2);
-    world.machines.iter_mut().for_each(|machine| machine.game.resimulation_speed = Some(8));
+    for machine in &mut world.machines {
+        machine.game.resimulation_speed = Some(8);
+    }
     world.play(secs(60)).check_history().unwrap();
     let held_for = |reason| {
         world.machines.iter().flat_map(|machine| &machine.steps).filter(|step| **step == Step::Held(reason)).count()
@@ -292,8 +298,10 @@ fn in_lockstep_a_slow_machine_is_not_taken_for_a_bad_link() {
 #[test]
 fn a_frontend_with_no_speed_limit_sends_no_flood() {
     let mut world = settled(Link::GATE, ROLLBACK, 12);
-    let (now, machine) = (world.instant(), &mut world.machines[GUEST]);
-    let (session, mut sent) = (machine.session.as_mut().unwrap(), 0);
+    let now = world.instant();
+    let machine = &mut world.machines[GUEST];
+    let session = machine.session.as_mut().unwrap();
+    let mut sent = 0;
     for now in (0..10_000).map(|run| now + Duration::from_micros(100) * run) {
         session.begin_frame(now, Default::default());
         session.run_frame(now, &mut machine.game);

@@ -2,7 +2,7 @@
 
 use contra_netplay::{
     Frame,
-    session::{Game, Input, KEPT_STATES, Played},
+    session::{Game, Input, KEPT_STATES, Played, Visibility},
 };
 
 use crate::history::{Branch, Origin};
@@ -47,16 +47,16 @@ fn unpack(bytes: &[u8]) -> Option<(u64, Origin)> {
 pub(crate) struct Toy {
     /// The length of an exported state. At least [`MIN_STATE_LEN`].
     pub(crate) state_len: usize,
-    /// Frames of replay done in a frame's time, or `None` to finish at once.
+    /// The most frames that it resimulates in one frame's time, or `None` to finish at once.
     pub(crate) resimulation_speed: Option<u32>,
-    /// The deliberate fault: its state depends on how often it has replayed.
+    /// A deliberate fault, for testing the checker: its state depends on how often it has resimulated.
     pub(crate) leaks_resimulations: bool,
     /// What it puts in the states that it exports.
     pub(crate) origin: Origin,
     /// The imports that the machine's history has not taken yet.
     pub(crate) imports: Vec<(Frame, u64, Origin)>,
     pub(crate) frame: Frame,
-    /// Where it last was with no replay under way.
+    /// The last frame that it was at with no resimulation under way.
     pub(crate) last_exact_at: Frame,
     exact_to: Frame,
     resimulations: u64,
@@ -65,7 +65,8 @@ pub(crate) struct Toy {
 
 impl Toy {
     pub(crate) fn new() -> Self {
-        let (frame, ring) = (Frame(0), vec![Slot::default(); KEPT_STATES]);
+        let frame = Frame(0);
+        let ring = vec![Slot::default(); KEPT_STATES];
         Self {
             state_len: MIN_STATE_LEN,
             origin: Origin::default(),
@@ -109,7 +110,7 @@ impl Toy {
 }
 
 impl Game for Toy {
-    fn advance(&mut self, input: &Input, _: contra_netplay::session::Visibility) {
+    fn advance(&mut self, input: &Input, _: Visibility) {
         let is_exact = self.exact_to == self.frame;
         self.ring[self.frame.slot(KEPT_STATES)].input = input.clone();
         self.frame = self.frame + 1;
@@ -117,9 +118,10 @@ impl Game for Toy {
     }
 
     fn resimulate(&mut self, from: Frame, inputs: &[Input]) {
-        assert!(from + inputs.len() as u32 >= self.frame, "a replay must reach the current frame");
-        (self.frame, self.exact_to, self.resimulations) =
-            (from + inputs.len() as u32, self.exact_to.min(from), self.resimulations + 1);
+        assert!(from + inputs.len() as u32 >= self.frame, "a resimulation must reach the current frame");
+        self.frame = from + inputs.len() as u32;
+        self.exact_to = self.exact_to.min(from);
+        self.resimulations += 1;
         for (frame, input) in from.until(self.frame).zip(inputs) {
             self.ring[frame.slot(KEPT_STATES)].input = input.clone();
         }
@@ -133,6 +135,7 @@ impl Game for Toy {
     }
 
     fn played(&self, frame: Frame) -> Played {
+        // Panics unless the state after the frame is exact too.
         self.slot(frame + 1);
         self.slot(frame).played
     }

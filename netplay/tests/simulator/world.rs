@@ -29,14 +29,14 @@ const MAX_MESSAGE_LEN: usize = 512 << 10;
 /// No more chunks than this may be on their way on one stream, since the transport's queues are short.
 const MAX_CHUNKS_IN_FLIGHT: usize = 4;
 
-/// A sender and a receiver.
+/// A sender and a receiver, by their indexes in the world.
 pub(crate) type Route = (usize, usize);
 
 enum Task {
     Frame(usize),
     Tick,
     Arrive(Route, Epoch, Box<Arrival>),
-    /// The answer to a knock, which is the first thing on a new stream.
+    /// The answer to a join request, which is the first thing on a new stream.
     Answer(Route, NetEvent),
 }
 
@@ -54,7 +54,7 @@ struct Direction {
     stream_sent_until: Duration,
     /// The transport's limit on the stream's bytes. `None` until the first message.
     byte_limit: Option<RateLimit>,
-    /// What a relay holds through a cut, and delivers after it.
+    /// The datagrams that a relay holds through a cut, and delivers late after it.
     stale: Vec<(Epoch, Packet)>,
 }
 
@@ -62,12 +62,14 @@ pub(crate) struct World {
     pub(crate) link: Link,
     pub(crate) machines: Vec<Machine>,
     pub(crate) rooms: Vec<RoomState>,
+    /// The routes on which nothing gets through.
     pub(crate) cuts: BTreeSet<Route>,
     pub(crate) dice: StdRng,
     pub(crate) now: Duration,
     /// How many bytes of messages have been sent on each route.
     pub(crate) stream_bytes: BTreeMap<Route, usize>,
     origin: Instant,
+    /// By when they are due, and then in the order in which they were scheduled.
     tasks: BTreeMap<(Duration, u64), Task>,
     scheduled: u64,
     /// A row for each sender.
@@ -127,7 +129,7 @@ impl World {
         self
     }
 
-    /// Stops what the first two machines send each other.
+    /// Sets which directions between [`HOST`] and [`GUEST`] are cut, and heals every other route.
     pub(crate) fn set_cut(&mut self, from_host: bool, from_guest: bool) -> &mut Self {
         self.cuts =
             [from_host.then_some((HOST, GUEST)), from_guest.then_some((GUEST, HOST))].into_iter().flatten().collect();
@@ -140,10 +142,10 @@ impl World {
 
     /// Cuts these machines off from the rest.
     pub(crate) fn split(&mut self, group: &[usize]) -> &mut Self {
-        for (&inside, outside) in
-            group.iter().flat_map(|inside| (0..self.machines.len()).map(move |other| (inside, other)))
-        {
-            self.cuts.extend([(inside, outside), (outside, inside)].into_iter().filter(|_| !group.contains(&outside)));
+        for &inside in group {
+            for outside in self.everyone().filter(|other| !group.contains(other)) {
+                self.cuts.extend([(inside, outside), (outside, inside)]);
+            }
         }
         self
     }
@@ -181,12 +183,13 @@ impl World {
         !self.directions[route.0][route.1].is_open || self.silence(route) > ms(550)
     }
 
-    /// Whatever was on the link's streams dies with it. No one is told.
+    /// Ends a link without telling either end. The messages on its streams are lost.
     pub(crate) fn drop_link(&mut self, first: usize, second: usize) {
         let routes = [(first, second), (second, first)];
         for route in routes {
             let direction = self.direction(route);
-            (direction.is_open, direction.unsent) = (false, VecDeque::new());
+            direction.is_open = false;
+            direction.unsent.clear();
         }
         self.tasks.retain(|_, due| match due {
             Task::Arrive(route, _, arrival) => !(routes.contains(route) && matches!(**arrival, Arrival::Control(_))),
@@ -197,18 +200,23 @@ impl World {
     /// Closes the link, and both ends see that.
     pub(crate) fn kill_link(&mut self, first: usize, second: usize) -> &mut Self {
         self.drop_link(first, second);
-        [(first, second), (second, first)].into_iter().for_each(|route| self.inject(route, Arrival::Closed));
+        self.inject((first, second), Arrival::Closed);
+        self.inject((second, first), Arrival::Closed);
         self
     }
 
     /// Replaces the link. `answer` gives what the caller then hears.
     pub(crate) fn open_link(&mut self, (answerer, caller): Route, answer: impl FnOnce(Epoch) -> NetEvent) -> Epoch {
         self.drop_link(answerer, caller);
-        let (now, epoch) = (self.now, Epoch(self.direction((answerer, caller)).epoch.0 + 1));
+        let now = self.now;
+        let epoch = Epoch(self.direction((answerer, caller)).epoch.0 + 1);
         let trip = self.link.round_trip / 2;
         for route in [(answerer, caller), (caller, answerer)] {
             let direction = self.direction(route);
-            (direction.epoch, direction.is_open, direction.linked_at, direction.last_pong) = (epoch, true, now, now);
+            direction.epoch = epoch;
+            direction.is_open = true;
+            direction.linked_at = now;
+            direction.last_pong = now;
             direction.stream_busy_until = now + trip;
             direction.stream_sent_until = now;
             direction.byte_limit = None;
@@ -225,7 +233,7 @@ impl World {
         self.tasks.retain(|_, due| !matches!(due, Task::Answer((_, caller), _) if *caller == who));
     }
 
-    /// As if it had come on the current link.
+    /// Delivers something at once, as if it had come on the current link.
     pub(crate) fn inject(&mut self, route: Route, arrival: Arrival) {
         let epoch = self.direction(route).epoch;
         self.deliver(route, epoch, Box::new(arrival));
@@ -237,17 +245,25 @@ impl World {
         }
     }
 
+    /// Puts an event in a machine's inbox. Like the transport's queue, a full one drops its oldest datagram.
     pub(crate) fn post(&mut self, to: usize, net_event: NetEvent) {
-        let (at, inbox) = (self.instant(), &mut self.machines[to].inbox);
-        if net_event.is_lossy() && inbox.len() >= 256 {
-            inbox.iter().position(|(_, old)| old.is_lossy()).map(|oldest| inbox.remove(oldest));
+        let at = self.instant();
+        let inbox = &mut self.machines[to].inbox;
+        if net_event.is_lossy()
+            && inbox.len() >= 256
+            && let Some(oldest) = inbox.iter().position(|(_, old)| old.is_lossy())
+        {
+            inbox.remove(oldest);
         }
         inbox.push((at, net_event));
     }
 
+    /// How long a packet sent on this route now takes, if it arrives.
     fn trip(&mut self, route: Route) -> Option<Duration> {
-        (self.direction(route).is_open && !self.cuts.contains(&route))
-            .then(|| self.link.trip(self.now, &mut self.dice))?
+        if !self.direction(route).is_open || self.cuts.contains(&route) {
+            return None;
+        }
+        self.link.trip(self.now, &mut self.dice)
     }
 
     fn run_frame(&mut self, who: usize) {
@@ -267,7 +283,9 @@ impl World {
                 match &transmit {
                     Transmit::Datagram(meant, packet) if *meant == peer => self.send_datagram((who, to), packet),
                     Transmit::Control(meant, epoch, control) if (*meant, *epoch) == (peer, direction.epoch) => {
-                        direction.unsent.extend(direction.is_open.then(|| control.clone()));
+                        if direction.is_open {
+                            direction.unsent.push_back(control.clone());
+                        }
                     }
                     Transmit::Broadcast(control) if seats.is_empty() && direction.is_open => {
                         direction.unsent.push_back(control.clone());
@@ -277,11 +295,14 @@ impl World {
                 self.pump_stream((who, to));
             }
         }
-        events.into_iter().for_each(|(peer, event)| self.react(who, peer, &event));
+        for (peer, event) in events {
+            self.react(who, peer, &event);
+        }
     }
 
     fn send_datagram(&mut self, route: Route, packet: &Packet) {
-        let (is_cut, direction) = (self.cuts.contains(&route), self.direction(route));
+        let is_cut = self.cuts.contains(&route);
+        let direction = self.direction(route);
         let epoch = direction.epoch;
         if is_cut && direction.stale.len() < 200 {
             direction.stale.push((epoch, packet.clone()));
@@ -293,7 +314,7 @@ impl World {
         }
     }
 
-    /// A lost segment holds up those behind it until it is sent again.
+    /// Sends a stream's waiting messages in order. One that is lost holds up the rest until the next try.
     fn pump_stream(&mut self, route: Route) {
         while !self.direction(route).unsent.is_empty() {
             let Some(trip) = self.trip(route) else { return };
@@ -331,9 +352,12 @@ impl World {
         }
     }
 
+    /// The transport's periodic work: dialling, retrying streams, pings, and a relay's late datagrams.
     fn tick(&mut self) {
         self.schedule(TICK, Task::Tick);
-        self.everyone().for_each(|who| self.update_links(who));
+        for who in self.everyone() {
+            self.update_links(who);
+        }
         let everyone = self.everyone();
         for route in everyone.clone().flat_map(|from| everyone.clone().map(move |to| (from, to))) {
             self.pump_stream(route);
