@@ -123,13 +123,14 @@ impl Election {
         self.state_requests.iter().find(is_for_vote)?.state.as_deref()
     }
 
-    /// Whether the state of one of these voters is still on its way.
+    /// Whether a state from one of these voters is still on its way, and is still later than this machine's own.
     fn awaits_state(&self, match_state: &MatchState, voters: &[Peer], now: Instant) -> bool {
         self.state_requests.iter().any(|request| {
             let last_chunk_at =
                 match_state.peer_state(request.voter).and_then(|voter| voter.link.inbox.last_chunk_at());
             let last_progress = last_chunk_at.unwrap_or(request.at).max(request.at);
             request.state.is_none()
+                && request.frame > match_state.timeline.confirmed
                 && voters.contains(&request.voter)
                 && now.saturating_duration_since(last_progress) < STATE_TIME
         })
