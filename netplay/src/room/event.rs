@@ -65,7 +65,7 @@ pub enum NetFailure {
     CantListen(Option<SocketAddr>, String),
     /// The system has refused a thread or a runtime, with this error.
     CantStart(String),
-    /// The network code has panicked.
+    /// The network code has panicked, or is stuck.
     Panicked,
 }
 

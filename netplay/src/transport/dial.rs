@@ -1,106 +1,255 @@
-//! Races every route to another machine's endpoints until one of them connects.
+//! The dialling side of a link: racing every route to another machine, and replacing a link that has fallen silent.
 
-use std::{
-    net::SocketAddr,
-    sync::Arc,
-    time::{Duration, Instant},
+use std::{net::SocketAddr, sync::Arc, time::Duration};
+
+use iroh::{Endpoint, EndpointAddr, PublicKey, RelayUrl, SecretKey, TransportAddr};
+use n0_future::{
+    task::JoinSet,
+    time::{self, MissedTickBehavior},
+};
+use web_time::Instant;
+
+use super::{
+    context::Context,
+    endpoint::{self, EndpointKind, REACH_TIMEOUT, ROOM_ALPN},
+    handshake::{self, Accepted, Reply},
+    listener::MAX_ADDRESSES,
+    quic,
+    sender::LinkSender,
+    spares::MAX_SPARES,
+};
+use crate::{
+    room::Refusal,
+    wire::{CloseReason, PeerAddress},
 };
 
-use iroh::{Endpoint, EndpointAddr, PublicKey, RelayUrl, SecretKey, TransportAddr, endpoint::Connection};
-use tokio::task::JoinSet;
-
-use super::{ALPN, Room, endpoint::EndpointKind};
-
-const DIRECT_EVERY: Duration = Duration::from_millis(500);
-/// Relays and lookup services are shared with other people, so they are asked less often.
-const DIRECT_DIALS_A_ROUND: u32 = 4;
-/// A guest who has looked for longer than a seat is kept asks them less often still.
+const DIAL_EVERY: Duration = Duration::from_millis(500);
+/// Relays and lookup services are shared with other people, so only one dial in this many uses them.
+const DIALS_PER_FULL_DIAL: u32 = 4;
+/// A guest who has been looking for longer than a seat is kept uses them less often still.
 const SLOW_DOWN_AFTER: Duration = Duration::from_secs(150);
+const SLOW_DIALS_PER_FULL_DIAL: u32 = 12;
 /// A dial to a dead address would otherwise hang for 30 s.
-const DIAL_TIME: Duration = Duration::from_secs(5);
-const DIRECT_DIAL_TIME: Duration = Duration::from_millis(1500);
+const FULL_DIAL_TIMEOUT: Duration = Duration::from_secs(5);
+const DIRECT_DIAL_TIMEOUT: Duration = Duration::from_millis(1500);
 /// How long a host looks for another room with its code. Deriving the keys takes a tenth of a second more.
-const RIVAL_TIME: Duration = Duration::from_millis(800);
+const OTHER_HOST_TIMEOUT: Duration = Duration::from_millis(800);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
+/// Lets the close go out, and keeps a host that hangs up on every request from being dialled again at once.
+const PAUSE_AFTER_FAILED_REQUEST: Duration = Duration::from_millis(200);
+const CHECK_SILENCE_EVERY: Duration = Duration::from_millis(50);
+/// How often a relayed link is raced by a direct dial. iroh itself looks for a direct path again only once a minute.
+const TRY_DIRECT_EVERY: Duration = Duration::from_secs(4);
+
+/// How dialling ends. Anything short of a refusal is tried again.
+pub(super) type DialResult = Result<Box<Accepted>, Refusal>;
 
 /// Another machine's endpoint, and what is known of where it is.
 #[derive(Clone)]
 pub(super) struct Target {
-    pub(super) key: PublicKey,
-    pub(super) addresses: Vec<SocketAddr>,
-    /// Its other endpoints, which only a relay or mDNS leads to.
-    pub(super) spares: Vec<(PublicKey, Option<RelayUrl>)>,
+    key: PublicKey,
+    addresses: Vec<SocketAddr>,
     /// Its relay, which need not be one of ours.
-    pub(super) relay: Option<RelayUrl>,
+    relay: Option<RelayUrl>,
+    /// That machine's spare endpoints, which only a relay or mDNS leads to.
+    spares: Vec<(PublicKey, Option<RelayUrl>)>,
 }
 
 impl Target {
-    pub(super) fn rendezvous(room: &Room) -> Self {
-        let (key, addresses) = (room.keys.rendezvous.public(), room.endpoints.host_addresses.clone());
-        Self { key, addresses, spares: Vec::new(), relay: None }
+    /// The rendezvous endpoint of whoever is hosting under the room's code.
+    pub(super) fn rendezvous(context: &Context) -> Self {
+        Self {
+            key: context.keys.rendezvous.public(),
+            addresses: context.endpoints.host_addresses.clone(),
+            relay: None,
+            spares: Vec::new(),
+        }
+    }
+
+    /// Gives none if the address has no valid key.
+    pub(super) fn from_address(address: &PeerAddress) -> Option<Self> {
+        let url = |relay: &Option<String>| relay.as_ref()?.parse().ok();
+        let spares = address.spares.iter().take(MAX_SPARES);
+        Some(Self {
+            key: PublicKey::from_bytes(&address.endpoint).ok()?,
+            addresses: address.addresses.iter().copied().take(MAX_ADDRESSES).collect(),
+            relay: url(&address.relay),
+            spares: spares.filter_map(|(key, relay)| Some((PublicKey::from_bytes(key).ok()?, url(relay)))).collect(),
+        })
     }
 }
 
-/// Never gives up. Each dial has an endpoint of its own: one that already knows a peer uses only the path that it has.
-pub(super) async fn race(room: &Arc<Room>, target: &Target) -> (Endpoint, Connection) {
-    let (began, mut dials) = (Instant::now(), JoinSet::new());
-    let mut ticks = tokio::time::interval(DIRECT_EVERY);
-    ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+/// A dial that has got through, before its handshake.
+struct Dialled {
+    endpoint: Endpoint,
+    connection: quic::Connection,
+}
+
+/// Dials until the target, or the endpoint that it redirects to, accepts or refuses a link.
+pub(super) async fn connect(context: &Arc<Context>, target: &Target) -> DialResult {
+    loop {
+        let mut reply = request_link(context, race(context, target).await).await;
+        if let Some(Reply::Redirected(address)) = &reply {
+            let Some(next) = Target::from_address(address) else {
+                time::sleep(PAUSE_AFTER_FAILED_REQUEST).await;
+                continue;
+            };
+            if let Ok(dialled) = time::timeout(REACH_TIMEOUT, race(context, &next)).await {
+                reply = request_link(context, dialled).await;
+            }
+        }
+        if let Some(result) = final_result(reply) {
+            return result;
+        }
+    }
+}
+
+/// Watches a link, and dials its peer again while it is silent or relayed. Returns when a new link is accepted or refused.
+/// Until then the old one runs, and may recover first.
+pub(super) async fn replace(context: &Arc<Context>, old: &LinkSender, target: &Target) -> DialResult {
+    let wait_until_silent_is = async |silent| {
+        while old.is_silent() != silent {
+            time::sleep(CHECK_SILENCE_EVERY).await;
+        }
+    };
+    let dial_directly_if_relayed = async || {
+        time::sleep(TRY_DIRECT_EVERY).await;
+        if old.is_relayed() { dial(context.clone(), target.clone(), EndpointKind::DialDirect).await } else { None }
+    };
+    loop {
+        let dialled = if old.is_silent() {
+            tokio::select! {
+                dialled = race(context, target) => old.is_silent().then_some(dialled),
+                () = wait_until_silent_is(false) => None,
+            }
+        } else {
+            tokio::select! {
+                dialled = dial_directly_if_relayed() => dialled,
+                () = wait_until_silent_is(true) => None,
+            }
+        };
+        if let Some(dialled) = dialled
+            && let Some(result) = final_result(request_link(context, dialled).await)
+        {
+            return result;
+        }
+    }
+}
+
+/// Whether another host has a room open under this code. Of two such hosts, the newer would silently get the guests.
+pub(super) async fn is_code_in_use(context: &Arc<Context>) -> bool {
+    let mut target = Target::rendezvous(context);
+    target.addresses.extend(context.endpoints.taken_port());
+    if target.addresses.is_empty() && !context.endpoints.can_look_up() {
+        return false;
+    }
+    let dialled = time::timeout(OTHER_HOST_TIMEOUT, dial(context.clone(), target, EndpointKind::Dial)).await;
+    matches!(dialled, Ok(Some(_)))
+}
+
+/// Gives none if dialling should go on.
+fn final_result(reply: Option<Reply>) -> Option<DialResult> {
+    match reply? {
+        Reply::Accepted(accepted) => Some(Ok(accepted)),
+        Reply::Refused(refusal) => Some(Err(refusal)),
+        Reply::Redirected(_) => None,
+    }
+}
+
+/// Makes the handshake, and closes the endpoint unless a link has come of it. Gives none if the connection failed.
+async fn request_link(context: &Context, Dialled { endpoint, connection }: Dialled) -> Option<Reply> {
+    let handshake = handshake::request_link(context, endpoint.clone(), connection.clone());
+    let mut reply = time::timeout(ANSWER_TIMEOUT, handshake).await.ok().flatten();
+    if let Some(refusal) = quic::peers_close_reason(&connection).and_then(as_refusal) {
+        reply = Some(Reply::Refused(refusal));
+    }
+    match reply {
+        Some(Reply::Accepted(_)) => {}
+        Some(Reply::Redirected(_)) => endpoint::close_in_background(endpoint),
+        Some(Reply::Refused(_)) | None => {
+            endpoint::close_in_background(endpoint);
+            time::sleep(PAUSE_AFTER_FAILED_REQUEST).await;
+        }
+    }
+    reply
+}
+
+/// A host refuses a join request by closing the connection with one of these reasons.
+fn as_refusal(reason: CloseReason) -> Option<Refusal> {
+    match reason {
+        CloseReason::Full => Some(Refusal::Full),
+        CloseReason::Locked => Some(Refusal::Locked),
+        CloseReason::Removed => Some(Refusal::Removed),
+        CloseReason::NoSpectators => Some(Refusal::NoSpectators),
+        CloseReason::NoSitting => Some(Refusal::NoSitting),
+        CloseReason::Left
+        | CloseReason::Violation
+        | CloseReason::Desyncs
+        | CloseReason::TimedOut
+        | CloseReason::Fault
+        | CloseReason::ChangingGame => None,
+    }
+}
+
+/// Starts dial after dial until one gets through.
+async fn race(context: &Arc<Context>, target: &Target) -> Dialled {
+    let began = Instant::now();
+    let mut dials = JoinSet::new();
+    let mut ticks = time::interval(DIAL_EVERY);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut count = 0u32;
     loop {
         tokio::select! {
             biased;
-            Some(dialled) = dials.join_next() => {
-                if let Ok(Some(connected)) = dialled {
-                    return connected;
+            Some(result) = dials.join_next() => {
+                if let Ok(Some(dialled)) = result {
+                    return dialled;
                 }
             }
             _ = ticks.tick() => {
-                let round = DIRECT_DIALS_A_ROUND * if began.elapsed() < SLOW_DOWN_AFTER { 1 } else { 3 };
+                let round = if began.elapsed() < SLOW_DOWN_AFTER { DIALS_PER_FULL_DIAL } else { SLOW_DIALS_PER_FULL_DIAL };
                 let kind = if count.is_multiple_of(round) { EndpointKind::Dial } else { EndpointKind::DialDirect };
-                dials.spawn(dial(room.clone(), target.clone(), kind));
+                dials.spawn(dial(context.clone(), target.clone(), kind));
                 count += 1;
             }
         }
     }
 }
 
-pub(super) async fn dial(room: Arc<Room>, target: Target, kind: EndpointKind) -> Option<(Endpoint, Connection)> {
-    let addresses = target.addresses.iter().copied().filter(|&address| room.endpoints.may_dial(address));
-    let addresses: Vec<_> = addresses.map(TransportAddr::Ip).collect();
-    let far = kind == EndpointKind::Dial;
-    if !far && addresses.is_empty() {
+/// One try, from a new endpoint: one that already knows a peer would use only the path that it has. A *full* dial uses
+/// every route and tries the target's spares too, and a direct one uses only the target's addresses.
+async fn dial(context: Arc<Context>, target: Target, kind: EndpointKind) -> Option<Dialled> {
+    let endpoints = &context.endpoints;
+    let is_full = kind == EndpointKind::Dial;
+    let allowed_addresses = target.addresses.iter().copied().filter(|&address| endpoints.may_dial(address));
+    let mut routes: Vec<_> = allowed_addresses.map(TransportAddr::Ip).collect();
+    let mut candidates = Vec::new();
+    if is_full {
+        let allowed_relay = |relay: RelayUrl| endpoints.may_use_relay(&relay).then_some(TransportAddr::Relay(relay));
+        routes.extend(endpoints.relay_urls().into_iter().chain(target.relay).filter_map(allowed_relay));
+        for (key, relay) in target.spares {
+            candidates.push(EndpointAddr::from_parts(key, relay.and_then(allowed_relay)));
+        }
+    } else if routes.is_empty() {
         return None;
     }
-    let by_relay =
-        |relay: Option<RelayUrl>| relay.filter(|relay| far && room.endpoints.may_use(relay)).map(TransportAddr::Relay);
-    let relays = room.endpoints.relay_urls().into_iter().map(Some).chain([target.relay]).filter_map(by_relay);
-    let spares =
-        target.spares.into_iter().filter(|_| far).map(|(key, relay)| EndpointAddr::from_parts(key, by_relay(relay)));
-    let opened = room.endpoints.open(kind, SecretKey::generate()).await;
-    let endpoint = opened.inspect_err(|why| log::debug!("A dial failed. {why:?}")).ok()?;
-    let mut connects = JoinSet::new();
-    for address in spares.chain([EndpointAddr::from_parts(target.key, relays.chain(addresses))]) {
+    candidates.push(EndpointAddr::from_parts(target.key, routes));
+
+    let opened = endpoints.open(kind, SecretKey::generate()).await;
+    let endpoint = opened.inspect_err(|failure| log::debug!("A dial failed: {failure:?}")).ok()?;
+    let mut attempts = JoinSet::new();
+    for candidate in candidates {
         let endpoint = endpoint.clone();
-        connects.spawn(async move { endpoint.connect(address, ALPN).await.ok() });
+        attempts.spawn(async move { endpoint.connect(candidate, ROOM_ALPN).await.ok() });
     }
-    let first = async {
+    let first_success = async {
         loop {
-            if let Ok(Some(connection)) = connects.join_next().await? {
+            if let Ok(Some(connection)) = attempts.join_next().await? {
                 return Some(connection);
             }
         }
     };
-    let connection = tokio::time::timeout(if far { DIAL_TIME } else { DIRECT_DIAL_TIME }, first).await.ok()??;
-    Some((endpoint, connection))
-}
-
-/// Of two hosts with one code, the newer would silently get the guests.
-pub(super) async fn has_rival(room: &Arc<Room>) -> bool {
-    let mut target = Target::rendezvous(room);
-    target.addresses.extend(room.endpoints.taken_port());
-    let could_be_found = !target.addresses.is_empty() || room.endpoints.can_look_up();
-    could_be_found
-        && tokio::time::timeout(RIVAL_TIME, dial(room.clone(), target, EndpointKind::Dial))
-            .await
-            .is_ok_and(|rival| rival.is_some())
+    let timeout = if is_full { FULL_DIAL_TIMEOUT } else { DIRECT_DIAL_TIMEOUT };
+    let connection = time::timeout(timeout, first_success).await.ok()??;
+    Some(Dialled { endpoint, connection })
 }

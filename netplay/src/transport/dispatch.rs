@@ -1,89 +1,79 @@
 //! Puts what the frame thread sends on the right links.
 
-use std::{
-    convert::Infallible,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
-use tokio::{sync::mpsc::error::TrySendError, task::JoinSet};
+use n0_future::{future, time};
+use web_time::Instant;
 
-use super::{
-    NetEvent,
-    bridge::Bridge,
-    link,
-    outlet::{IDLE_AFTER, Outlet},
-    routing::To,
-};
-use crate::wire::{CloseReason, Message};
+use super::{context::Context, framing, ping_tracker::IDLE_AFTER, quic, sender::LinkSender};
+use crate::wire::Message;
 
-/// Voice waits for input for at most this long. Any that is older was left from before there was a link.
+/// Voice waits for input for less than this. Any that is older was left from before there was a link.
 const STALE_VOICE: Duration = Duration::from_millis(70);
-/// A spectator who has been paused for longer is sent no frames, and asks for a new state when it is back.
-const SPECTATORS_PAUSE: Duration = Duration::from_secs(8);
+/// Other tasks get a turn after a message this long. Encoding many chunks at a stretch would hold up input and pongs.
+const LONG_MESSAGE: usize = 8 << 10;
 
-pub(super) async fn run(bridge: &Bridge) -> Infallible {
+pub(super) async fn run(context: &Context) -> Infallible {
     tokio::select! {
         biased;
-        never = send_datagrams(bridge) => never,
-        never = send_messages(bridge) => never,
+        never = send_datagrams(context) => never,
+        never = send_messages(context) => never,
     }
 }
 
-async fn send_datagrams(bridge: &Bridge) -> Infallible {
-    let mut patience = IDLE_AFTER;
+/// Sends input as soon as there is some, and with it the pings, pongs and voice that are waiting.
+async fn send_datagrams(context: &Context) -> Infallible {
+    let channels = &context.channels;
+    let mut timeout = IDLE_AFTER;
     loop {
-        let first = tokio::time::timeout(patience, bridge.datagrams_out.pop()).await.ok();
-        patience = if first.is_some() { IDLE_AFTER } else { IDLE_AFTER / 2 };
-        let (now, routing) = (Instant::now(), bridge.routing());
-        for (peer, packet) in first.into_iter().chain(std::iter::from_fn(|| bridge.datagrams_out.try_pop())) {
-            if let Some(to) = routing.outlets.iter().find(|to| to.peer == peer && packet.is_from(to.epoch)) {
-                to.send_input(&packet, now);
-                to.send_pongs(now);
-                to.ping_if_due(now, false, routing.reaches());
+        let first = time::timeout(timeout, channels.datagrams_out.pop()).await.ok();
+        // While there is no input to go with, voice is sent about as often as it is made.
+        timeout = if first.is_some() { IDLE_AFTER } else { IDLE_AFTER / 2 };
+        let now = Instant::now();
+        let routing = context.routing();
+        for (peer, packet) in first.into_iter().chain(std::iter::from_fn(|| channels.datagrams_out.try_pop())) {
+            if let Some(link) = routing.links.iter().find(|link| link.peer == peer && packet.is_from(link.epoch)) {
+                link.send_input(&packet, now);
+                link.send_pongs(now);
+                link.ping_if_due(now, false, routing.reachable_seats());
             }
         }
-        while let Some((at, voice)) = bridge.voice_out.try_pop() {
-            if let Some(seat) = routing.own_seats.first().filter(|_| now - at < STALE_VOICE) {
-                routing.listeners().for_each(|to| to.send_voice(now, seat, &voice));
+        while let Some((queued_at, voice)) = channels.voice_out.try_pop() {
+            if let Some(seat) = routing.own_seats.first()
+                && now - queued_at < STALE_VOICE
+            {
+                for link in routing.voice_links() {
+                    link.send_voice(now, seat, &voice);
+                }
             }
         }
     }
 }
 
-async fn send_messages(bridge: &Bridge) -> Infallible {
+async fn send_messages(context: &Context) -> Infallible {
     loop {
-        let (to, message) = bridge.messages_out.pop().await;
-        let is_meant = |outlet: &&Arc<Outlet>| match to {
-            To::Link(peer, epoch) => (peer, epoch) == (outlet.peer, outlet.epoch),
-            To::Peer(peer) => peer == outlet.peer,
-            To::Spectators => {
-                outlet.is_for_watching
-                    && outlet.flow().peer_paused_since.is_none_or(|at| at.elapsed() < SPECTATORS_PAUSE)
-            }
-            To::Everyone => true,
-        };
-        bridge.routing().outlets.iter().filter(is_meant).for_each(|outlet| send(bridge, outlet, message.clone()));
-    }
-}
-
-/// A link that leaves its queue full is closed: the next one makes up for whatever died with it.
-pub(super) fn send(bridge: &Bridge, outlet: &Outlet, message: Message) {
-    if matches!(outlet.messages.try_send(message), Err(TrySendError::Full(_)))
-        && outlet.connection.close_reason().is_none()
-    {
-        if !outlet.is_silent() && !outlet.is_for_watching {
-            bridge.post(NetEvent::Violation(outlet.peer, "no sign of reading its messages"));
+        let (recipients, message) = context.channels.messages_out.pop().await;
+        let bytes: Arc<[u8]> = framing::encode(&message).into();
+        for link in context.routing().links.iter().filter(|link| recipients.include(link)) {
+            send_bytes(context, link, bytes.clone());
         }
-        link::hang_up(&outlet.connection);
+        if bytes.len() >= LONG_MESSAGE {
+            future::yield_now().await;
+        }
     }
 }
 
-pub(super) async fn say_farewell(bridge: &Bridge, reason: CloseReason) {
-    let (outlets, mut closing) = (std::mem::take(&mut bridge.routing().outlets), JoinSet::new());
-    outlets.iter().for_each(|outlet| link::close(&outlet.connection, reason));
-    for outlet in outlets {
-        closing.spawn(async move { outlet.endpoint.close().await });
+/// Queues one of the transport's own messages.
+pub(super) fn send(context: &Context, link: &LinkSender, message: &Message) {
+    send_bytes(context, link, framing::encode(message).into());
+}
+
+/// A link whose queue is full is closed. The session makes up on the next link for whatever was lost with this one.
+fn send_bytes(context: &Context, link: &LinkSender, bytes: Arc<[u8]>) {
+    if link.messages.try_push(bytes).is_err() && link.connection.close_reason().is_none() {
+        if !link.is_silent() && !link.is_spectator_link {
+            context.channels.report_violation(link.peer, "no sign of reading its messages");
+        }
+        quic::hang_up(&link.connection);
     }
-    closing.join_all().await;
 }

@@ -1,54 +1,59 @@
 //! Opens iroh endpoints that use the routes that the player allows, and no others.
 
 use std::{
-    net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket},
+    net::{IpAddr, Ipv4Addr, SocketAddr},
     time::Duration,
 };
 
 use iroh::{
     Endpoint, RelayMap, RelayMode, RelayUrl, SecretKey,
-    address_lookup::{DnsAddressLookup, PkarrPublisher, PkarrResolver},
-    dns::DnsResolver,
+    address_lookup::{PkarrPublisher, PkarrResolver},
     endpoint::{Builder, PortmapperConfig, presets},
     tls::CaTlsConfig,
 };
-use iroh_mdns_address_lookup::MdnsAddressLookup;
+use n0_future::{task, time};
 use rustls_pki_types::{CertificateDer, pem::PemObject};
 use url::Url;
 
-use super::{ALPN, NetFailure, Routes, Settings, Trouble, quic};
-use crate::room::Route;
+use super::{Settings, platform, quic};
+use crate::room::{NetFailure, Route, Routes, Trouble};
 
+/// It never changes, so that any release can find any other's room.
+pub(super) const ROOM_ALPN: &[u8] = b"contra";
 pub(super) const PRESENCE_ALPN: &[u8] = b"contra-presence-1";
-const MDNS_SERVICE: &str = "contra";
-const MAX_LISTED_RELAYS: usize = 4;
-/// These keep an invite short enough for a chat message.
-const MAX_INVITED_ADDRESSES: usize = 4;
-const MAX_INVITED_BYTES: usize = 800;
-/// Long enough for a slow link, and short enough for the player to hear within 10 s.
-pub(super) const PATIENCE: Duration = Duration::from_secs(6);
+const MAX_RELAYS_IN_PROFILE: usize = 4;
+/// These three keep an invite short enough for a chat message.
+const MAX_INVITE_ADDRESSES: usize = 4;
+const MAX_INVITE_URL_LEN: usize = 200;
+const MAX_INVITE_CREDENTIAL_LEN: usize = 800;
+/// How long reaching a relay or a peer may take: enough for a slow link, and little enough to tell the player within 10 s.
+pub(super) const REACH_TIMEOUT: Duration = Duration::from_secs(6);
 
+/// What an endpoint is for, which decides the routes that it gets.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum EndpointKind {
-    /// A host's, which the code leads to.
+    /// The host's endpoint that the room's code leads to.
     Rendezvous,
-    /// The one that others dial to play or watch.
+    /// One that others dial to play or watch.
     Play,
-    /// A host's, for a guest who redials. It has one relay at most, since choosing among them waits for any that is dead.
+    /// A host's, for a guest who redials. It has one relay at most, since choosing among several waits for any dead one.
     Spare(Option<RelayUrl>),
-    /// A guest's, with every route.
+    /// For one dial, over every route.
     Dial,
-    /// A guest's that troubles no relay or lookup service, and so may be opened often.
+    /// For one dial to known addresses. It uses no relay or lookup service, and so may be opened often.
     DialDirect,
     /// The one that friends call.
     Presence,
 }
 
+/// The services that give the addresses for a key.
 enum Lookup {
     Public,
+    /// With no URL, there is no lookup.
     At(Vec<Url>),
 }
 
+/// The player's routes, settings and invite, worked out into what each endpoint may use.
 pub(super) struct Endpoints {
     relays: RelayMap,
     lookup: Lookup,
@@ -56,28 +61,29 @@ pub(super) struct Endpoints {
     certificates: Vec<CertificateDer<'static>>,
     /// Where a guest looks for the room, besides any lookup.
     pub(super) host_addresses: Vec<SocketAddr>,
-    /// An invite names a relay that may not be used.
-    shuns_invite: bool,
-    direct: bool,
-    mdns: bool,
-    /// The router's port mapping and DNS's public fallback.
-    public_services: bool,
+    /// The invite names a relay that the player's routes rule out.
+    is_invite_relay_forbidden: bool,
+    /// Packets may go straight to a peer, who then learns this machine's address.
+    allows_direct: bool,
+    uses_mdns: bool,
+    /// Addresses beyond the local network, the router's port mapping and public DNS servers may be used.
+    allows_internet: bool,
 }
 
 impl Endpoints {
-    pub(super) fn new(network: Routes, settings: &Settings, invite: Option<&Route>) -> Result<Self, NetFailure> {
+    pub(super) fn new(routes: Routes, settings: &Settings, invite: Option<&Route>) -> Result<Self, NetFailure> {
         let on_loopback = settings.bind.is_some_and(|bind| bind.ip().is_loopback());
-        let public_services = network != Routes::Lan && !on_loopback;
-        let chosen = |urls: &Option<Vec<Url>>| match network {
+        // Gives none where the public services apply.
+        let own_services = |urls: &Option<Vec<Url>>| match routes {
             Routes::Lan => Some(Vec::new()),
-            _ => urls.clone().or_else(|| on_loopback.then(Vec::new)),
+            Routes::Internet | Routes::RelayOnly => urls.clone().or_else(|| on_loopback.then(Vec::new)),
         };
-        let relays = match chosen(&settings.relays) {
+        let relays = match own_services(&settings.relays) {
             Some(urls) => relay_map(urls, settings.relay_token.as_deref()),
             None => RelayMode::Default.relay_map(),
         };
-        let direct = network != Routes::RelayOnly;
-        if !direct && relays.is_empty() {
+        let allows_direct = routes != Routes::RelayOnly;
+        if !allows_direct && relays.is_empty() {
             return Err(NetFailure::NoRelayAllowed);
         }
         let pem = settings.relay_certificate.as_deref().unwrap_or_default();
@@ -87,44 +93,60 @@ impl Endpoints {
         }
         let mut endpoints = Self {
             relays,
-            lookup: chosen(&settings.lookup).map_or(Lookup::Public, Lookup::At),
+            lookup: own_services(&settings.lookup).map_or(Lookup::Public, Lookup::At),
             bind: settings.bind,
             certificates,
             host_addresses: settings.host_address.into_iter().collect(),
-            shuns_invite: false,
-            direct,
-            mdns: direct && !on_loopback,
-            public_services,
+            is_invite_relay_forbidden: false,
+            allows_direct,
+            uses_mdns: allows_direct && !on_loopback,
+            allows_internet: routes != Routes::Lan && !on_loopback,
         };
-        invite.into_iter().for_each(|route| endpoints.follow(route));
+        if let Some(route) = invite {
+            endpoints.add_invite_route(route);
+        }
         Ok(endpoints)
     }
 
-    /// Whether the player's choice of network allows an address that another machine has named.
+    /// Whether the player's routes allow an address that another machine has named.
     pub(super) fn may_dial(&self, address: SocketAddr) -> bool {
-        match address.ip() {
-            _ if !self.direct => false,
-            ip if self.public_services || self.host_addresses.iter().any(|host| host.ip() == ip) => true,
-            ip if self.bind.is_some_and(|bind| bind.ip().is_loopback()) => ip.is_loopback(),
+        let ip = address.ip();
+        if !self.allows_direct {
+            return false;
+        }
+        if self.allows_internet || self.host_addresses.iter().any(|host| host.ip() == ip) {
+            return true;
+        }
+        if self.bind.is_some_and(|bind| bind.ip().is_loopback()) {
+            return ip.is_loopback();
+        }
+        match ip {
             IpAddr::V4(ip) => ip.is_private() || ip.is_link_local() || ip.is_loopback(),
             IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local() || ip.is_loopback(),
         }
     }
 
-    /// Adds an invite's ways to the host, as far as the player's choice of network allows.
-    fn follow(&mut self, route: &Route) {
+    /// Whether the player's routes allow a relay that another machine has named. That machine's player may run the relay,
+    /// and would see this machine's address there.
+    pub(super) fn may_use_relay(&self, relay: &RelayUrl) -> bool {
+        self.relays.contains(relay) || (self.allows_direct && self.allows_internet && !self.relays.is_empty())
+    }
+
+    /// Adds an invite's ways to the host, as far as the player's routes allow.
+    fn add_invite_route(&mut self, route: &Route) {
         let allowed = route.addresses.iter().copied().filter(|&address| self.may_dial(address));
-        let addresses = Vec::from_iter(allowed.take(MAX_INVITED_ADDRESSES));
+        let addresses: Vec<_> = allowed.take(MAX_INVITE_ADDRESSES).collect();
         self.host_addresses.extend(addresses);
         let Some(relay) = route.relay.as_ref().and_then(|url| url.parse::<Url>().ok()) else { return };
         if self.relays.contains(&relay.clone().into()) {
             return;
         }
         // The host may run that relay, and would see the address of a guest who hides it.
-        self.shuns_invite = !(self.direct && self.public_services);
-        if !self.shuns_invite {
+        if self.allows_direct && self.allows_internet {
             self.relays.extend(&relay_map(vec![relay], route.relay_token.as_deref()));
             self.certificates.extend(route.relay_certificate.clone().map(CertificateDer::from));
+        } else {
+            self.is_invite_relay_forbidden = true;
         }
     }
 
@@ -132,123 +154,138 @@ impl Endpoints {
     pub(super) fn route_to(&self, endpoint: &Endpoint) -> Route {
         let address = endpoint.addr();
         let relay = address.relay_urls().next().or(self.relay_urls().first()).and_then(|url| self.relays.get(url));
+        let url = relay.as_ref().map(|relay| relay.url.to_string());
+        let token = relay.as_ref().and_then(|relay| relay.auth_token.clone());
         let certificate = self.certificates.first().filter(|_| relay.is_some()).map(|certificate| certificate.to_vec());
         Route {
-            addresses: address.ip_addrs().copied().take(MAX_INVITED_ADDRESSES).collect(),
-            relay: relay.as_ref().map(|relay| relay.url.to_string()).filter(|url| url.len() <= MAX_INVITED_BYTES / 4),
-            relay_token: relay
-                .and_then(|relay| relay.auth_token.clone())
-                .filter(|token| token.len() <= MAX_INVITED_BYTES),
-            relay_certificate: certificate.filter(|certificate| certificate.len() <= MAX_INVITED_BYTES),
+            addresses: address.ip_addrs().copied().take(MAX_INVITE_ADDRESSES).collect(),
+            relay: url.filter(|url| url.len() <= MAX_INVITE_URL_LEN),
+            relay_token: token.filter(|token| token.len() <= MAX_INVITE_CREDENTIAL_LEN),
+            relay_certificate: certificate.filter(|certificate| certificate.len() <= MAX_INVITE_CREDENTIAL_LEN),
         }
     }
 
-    /// Where another program on this machine listens, if it has the port that `bind` names.
+    /// Whether the player's settings name the port of the rendezvous endpoint.
+    pub(super) fn has_fixed_port(&self) -> bool {
+        self.bind.is_some_and(|bind| bind.port() != 0)
+    }
+
+    /// If another program on this machine has the fixed port, the address at which to dial that program.
     pub(super) fn taken_port(&self) -> Option<SocketAddr> {
-        let bind = self.bind.filter(|bind| bind.port() != 0 && UdpSocket::bind(bind).is_err())?;
+        let bind = self.bind.filter(|&bind| self.has_fixed_port() && platform::is_port_taken(bind))?;
         Some(if bind.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, bind.port()).into() } else { bind })
     }
 
     /// Whether a key alone can lead to an endpoint.
     pub(super) fn can_look_up(&self) -> bool {
-        self.mdns || !self.relays.is_empty() || !matches!(&self.lookup, Lookup::At(urls) if urls.is_empty())
+        let has_lookup_service = match &self.lookup {
+            Lookup::Public => true,
+            Lookup::At(urls) => !urls.is_empty(),
+        };
+        self.uses_mdns || !self.relays.is_empty() || has_lookup_service
     }
 
-    pub(super) fn own_relays(&self) -> Vec<String> {
-        self.relay_urls().iter().take(MAX_LISTED_RELAYS).map(ToString::to_string).collect()
+    /// The relays at which a friend can find this player later.
+    pub(super) fn relays_for_profile(&self) -> Vec<String> {
+        self.relay_urls().iter().take(MAX_RELAYS_IN_PROFILE).map(ToString::to_string).collect()
     }
 
     pub(super) fn relay_urls(&self) -> Vec<RelayUrl> {
         self.relays.urls()
     }
 
-    /// A relay that a host names would see this player's address, and the host may run it.
-    pub(super) fn may_use(&self, relay: &RelayUrl) -> bool {
-        self.relays.contains(relay) || self.direct && self.public_services && !self.relays.is_empty()
-    }
-
     pub(super) async fn open(&self, kind: EndpointKind, key: SecretKey) -> Result<Endpoint, NetFailure> {
         let listens = !matches!(kind, EndpointKind::Dial | EndpointKind::DialDirect);
-        let far = kind != EndpointKind::DialDirect;
         let relays = match &kind {
             EndpointKind::DialDirect => RelayMap::empty(),
             EndpointKind::Spare(relay) => relay.iter().filter_map(|url| self.relays.get(url)).collect(),
-            _ => self.relays.clone(),
+            EndpointKind::Rendezvous | EndpointKind::Play | EndpointKind::Dial | EndpointKind::Presence => {
+                self.relays.clone()
+            }
         };
-        let alpn = if kind == EndpointKind::Presence { PRESENCE_ALPN } else { ALPN };
-        let resolver = DnsResolver::builder().with_system_defaults();
+        let alpn = if kind == EndpointKind::Presence { PRESENCE_ALPN } else { ROOM_ALPN };
         let mut builder = Endpoint::builder(presets::Minimal)
             .secret_key(key)
-            .alpns(listens.then(|| alpn.to_vec()).into_iter().collect())
+            .alpns(if listens { vec![alpn.to_vec()] } else { Vec::new() })
             .transport_config(quic::config())
             .ca_tls_config(CaTlsConfig::embedded().with_extra_roots(self.certificates.clone()))
-            .dns_resolver(if self.public_services { resolver } else { resolver.disable_fallback() }.build())
             .relay_mode(if relays.is_empty() { RelayMode::Disabled } else { RelayMode::Custom(relays) });
-        // One mapping is enough to reach a host, and a guest's endpoints come and go.
-        if !(self.public_services && self.direct && kind == EndpointKind::Play) {
+        builder = platform::use_system_dns(builder, self.allows_internet);
+        // One port mapping is enough to reach a host, and a guest's endpoints come and go.
+        if !(self.allows_internet && self.allows_direct && kind == EndpointKind::Play) {
             builder = builder.portmapper_config(PortmapperConfig::Disabled);
         }
-        // A record could name a relay that the host runs, which would see a guest who hides.
-        if matches!(kind, EndpointKind::Rendezvous | EndpointKind::Play) || kind == EndpointKind::Dial && self.direct {
-            builder = self.with_lookup(builder, listens);
-        }
-        if !self.direct {
-            builder = builder.clear_ip_transports();
+        builder = match kind {
+            EndpointKind::Rendezvous | EndpointKind::Play => self.publish_address(builder),
+            // A guest who hides its address looks nothing up: a record could name a relay that the host runs.
+            EndpointKind::Dial if self.allows_direct => self.resolve_addresses(builder),
+            EndpointKind::Dial | EndpointKind::DialDirect | EndpointKind::Spare(_) | EndpointKind::Presence => builder,
+        };
+        if !self.allows_direct {
+            builder = platform::without_sockets(builder);
         } else if let Some(mut bind) = self.bind {
             if kind != EndpointKind::Rendezvous {
                 bind.set_port(0);
             }
-            builder = builder.clear_ip_transports().bind_addr(bind).map_err(|error| self.explain(&error))?;
+            builder = platform::bind_to(builder, bind).map_err(|error| self.cant_listen(&error))?;
         }
-        let endpoint = builder.bind().await.map_err(|error| self.explain(&error))?;
-        if far && self.mdns {
-            // It fails where there is no multicast, and the other routes may still work.
-            let mdns = MdnsAddressLookup::builder().service_name(MDNS_SERVICE).advertise(listens).build(endpoint.id());
-            match (mdns, endpoint.address_lookup()) {
-                (Ok(mdns), Ok(lookups)) => lookups.add(mdns),
-                _ => log::debug!("mDNS is not available"),
-            }
+        let endpoint = builder.bind().await.map_err(|error| self.cant_listen(&error))?;
+        if self.uses_mdns && kind != EndpointKind::DialDirect {
+            platform::add_mdns(&endpoint, listens);
         }
         Ok(endpoint)
     }
 
-    fn with_lookup(&self, builder: Builder, publishes: bool) -> Builder {
+    fn publish_address(&self, builder: Builder) -> Builder {
         match &self.lookup {
-            Lookup::Public if publishes => builder.address_lookup(PkarrPublisher::n0_dns()),
-            Lookup::Public => {
-                builder.address_lookup(PkarrResolver::n0_dns()).address_lookup(DnsAddressLookup::n0_dns())
+            Lookup::Public => builder.address_lookup(PkarrPublisher::n0_dns()),
+            Lookup::At(urls) => {
+                urls.iter().cloned().map(PkarrPublisher::builder).fold(builder, Builder::address_lookup)
             }
-            Lookup::At(urls) => urls.iter().cloned().fold(builder, |builder, url| match publishes {
-                true => builder.address_lookup(PkarrPublisher::builder(url)),
-                false => builder.address_lookup(PkarrResolver::builder(url)),
-            }),
         }
     }
 
-    fn explain(&self, error: &dyn std::error::Error) -> NetFailure {
-        let cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-        NetFailure::CantListen(self.bind, cause.to_string())
+    fn resolve_addresses(&self, builder: Builder) -> Builder {
+        match &self.lookup {
+            Lookup::Public => platform::add_dns_lookup(builder.address_lookup(PkarrResolver::n0_dns())),
+            Lookup::At(urls) => urls.iter().cloned().map(PkarrResolver::builder).fold(builder, Builder::address_lookup),
+        }
     }
 
-    /// Takes [`PATIENCE`] to find out what, on this machine's side, could keep a player from being reached.
+    fn cant_listen(&self, error: &dyn std::error::Error) -> NetFailure {
+        let root_cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+        NetFailure::CantListen(self.bind, root_cause.to_string())
+    }
+
+    /// Waits for [`REACH_TIMEOUT`], and then says what on this machine's side could be keeping players apart.
     pub(super) async fn diagnose(&self, endpoint: &Endpoint) -> Option<Trouble> {
-        tokio::time::sleep(PATIENCE).await;
+        time::sleep(REACH_TIMEOUT).await;
         let address = endpoint.addr();
-        if self.shuns_invite {
+        if self.is_invite_relay_forbidden {
             Some(Trouble::InvitesRelay)
         } else if address.relay_urls().next().is_some() {
             None
-        } else if self.mdns && address.ip_addrs().all(|address| address.ip().is_loopback()) {
+        } else if self.uses_mdns && address.ip_addrs().all(|address| address.ip().is_loopback()) {
             Some(Trouble::NoNetwork)
+        } else if !self.relays.is_empty() {
+            Some(Trouble::NoRelay)
         } else {
-            (!self.relays.is_empty()).then_some(Trouble::NoRelay)
+            None
         }
     }
 }
 
+/// Closes an endpoint without waiting for its peers to acknowledge that.
+pub(super) fn close_in_background(endpoint: Endpoint) {
+    task::spawn(async move { endpoint.close().await });
+}
+
 fn relay_map(urls: Vec<Url>, token: Option<&str>) -> RelayMap {
     let relays: RelayMap = urls.into_iter().map(RelayUrl::from).collect();
-    token.into_iter().fold(relays, RelayMap::with_auth_token)
+    match token {
+        Some(token) => relays.with_auth_token(token),
+        None => relays,
+    }
 }
 
 #[cfg(test)]
@@ -258,8 +295,8 @@ mod tests {
     #[test]
     fn on_a_lan_only_local_addresses_and_the_players_own_choice_are_dialled() {
         let settings = Settings { host_address: "100.64.0.7:7000".parse().ok(), ..Settings::default() };
-        let allowed = |network| {
-            let endpoints = Endpoints::new(network, &settings, None).unwrap();
+        let allowed = |routes| {
+            let endpoints = Endpoints::new(routes, &settings, None).unwrap();
             ["192.168.1.2:1", "[fd00::2]:1", "100.64.0.7:1", "203.0.113.9:1", "[2001:db8::2]:1"]
                 .map(|address| endpoints.may_dial(address.parse().unwrap()))
         };

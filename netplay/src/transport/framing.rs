@@ -5,12 +5,18 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::wire;
 
-/// The most bytes in a knock, an answer or a status.
-const MAX_GREETING: usize = 8 << 10;
+/// The most bytes in a join request, an answer or a friend's status.
+const MAX_HANDSHAKE_MESSAGE: usize = 8 << 10;
 
-pub(super) async fn write(stream: &mut SendStream, message: &impl Serialize) -> Option<()> {
+/// The message as it goes on a stream.
+pub(super) fn encode(message: &impl Serialize) -> Vec<u8> {
     let bytes = wire::encode(message);
-    stream.write_all(&[&(bytes.len() as u32).to_le_bytes()[..], &bytes].concat()).await.ok()
+    [&(bytes.len() as u32).to_le_bytes()[..], &bytes].concat()
+}
+
+/// Gives none if the stream is closed.
+pub(super) async fn write(stream: &mut SendStream, message: &impl Serialize) -> Option<()> {
+    stream.write_all(&encode(message)).await.ok()
 }
 
 pub(super) enum ReadError {
@@ -30,6 +36,7 @@ pub(super) async fn read_bytes(stream: &mut RecvStream, limit: usize) -> Result<
     Ok(bytes)
 }
 
+/// Reads a message of a handshake. Gives none if the stream is closed, or the message is too long or malformed.
 pub(super) async fn read<T: DeserializeOwned>(stream: &mut RecvStream) -> Option<T> {
-    wire::decode(&read_bytes(stream, MAX_GREETING).await.ok()?).ok()
+    wire::decode(&read_bytes(stream, MAX_HANDSHAKE_MESSAGE).await.ok()?).ok()
 }

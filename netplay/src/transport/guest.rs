@@ -1,188 +1,248 @@
-//! The switchboard of a guest or spectator: it finds the room, keeps its links up, and finds the room again if it moves.
+//! What [`Peers`] does as a guest or spectator: it finds the room, keeps its links up, and finds the room again if that
+//! moves to another host.
 
 use std::time::Duration;
 
 use iroh::SecretKey;
+use n0_future::time;
 
 use super::{
-    Meeting, NetEvent, NetFailure, Refusal, Trouble,
-    dial::Target,
+    dial::{self, DialResult, Target},
     dispatch,
-    endpoint::EndpointKind,
-    knock, link,
-    news::{Caller, Reached},
-    switchboard::{Contact, Switchboard},
+    endpoint::{self, EndpointKind},
+    handshake::{Accepted, Caller},
+    peers::{KnownHost, PeerRecord, Peers, Place, spawn_dial_task},
+    quic,
 };
 use crate::{
     Peer, PlayerKey, SEATS,
-    session::{Arrival, REPLACED_AFTER},
+    room::{Meeting, NetEvent, NetFailure, Refusal, Trouble},
+    session::REPLACED_AFTER,
     wire::{CloseReason, GuestInfo, Linked, Message},
 };
 
-/// An election takes about this long, and a room that refuses is not asked again sooner.
-const BEFORE_SEARCH: Duration = Duration::from_millis(700);
+/// The wait before looking for a room that may have moved. An election takes about this long, and a room that has refused
+/// is not asked again any sooner.
+const SEARCH_DELAY: Duration = Duration::from_millis(700);
 
-impl Switchboard {
+impl Peers {
+    /// Starts the first search for the room, which reports what may be wrong if it takes long.
     pub(super) async fn look_for_room(&mut self) -> Result<(), NetFailure> {
-        // Opened here to report a `bind` that can't work, which a dial would pass over.
-        let (room, probe) =
-            (self.room.clone(), self.room.endpoints.open(EndpointKind::Dial, SecretKey::generate()).await?);
-        self.search = Some(Self::send_on_errand(&self.news, None, async move {
-            let diagnosis = async {
-                let trouble = room.endpoints.diagnose(&probe).await;
-                room.bridge.report(NetEvent::Trouble(trouble.unwrap_or(Trouble::NoRoom))).await;
+        let context = self.context.clone();
+        // This endpoint dials nothing. It shows whether a socket can be opened and a relay reached, which a dial that
+        // fails doesn't report.
+        let probe = context.endpoints.open(EndpointKind::Dial, SecretKey::generate()).await?;
+        self.search_task = Some(spawn_dial_task(&self.events, None, async move {
+            let report_trouble = async {
+                let trouble = context.endpoints.diagnose(&probe).await.unwrap_or(Trouble::NoRoom);
+                context.channels.report_and_wait(NetEvent::Trouble(trouble)).await;
                 probe.close().await;
                 std::future::pending().await
             };
-            let rendezvous = Target::rendezvous(&room);
-            let found = tokio::select! {
-                found = knock::reach(&room, &rendezvous) => found,
-                never = diagnosis => never,
+            let rendezvous = Target::rendezvous(&context);
+            let result = tokio::select! {
+                result = dial::connect(&context, &rendezvous) => result,
+                never = report_trouble => never,
             };
-            tokio::spawn(async move { probe.close().await });
-            found
+            endpoint::close_in_background(probe);
+            result
         }));
         Ok(())
     }
 
+    /// Starts to look there for a room that may have moved.
     pub(super) fn search_at(&mut self, target: Target) {
-        let room = self.room.clone();
-        self.search = Some(Self::send_on_errand(&self.news, None, async move {
-            tokio::time::sleep(BEFORE_SEARCH).await;
-            knock::reach(&room, &target).await
+        let context = self.context.clone();
+        self.search_task = Some(spawn_dial_task(&self.events, None, async move {
+            time::sleep(SEARCH_DELAY).await;
+            dial::connect(&context, &target).await
         }));
     }
 
-    fn host_contact(&self) -> Option<&Contact> {
-        self.contacts.get(&self.host?.0)
-    }
-
-    /// Only a refusal by this machine's own host, or by the room that it is looking for, is final.
-    pub(super) fn arrive(&mut self, errand: Option<Peer>, reached: Reached) -> Result<(), Refusal> {
-        match errand {
-            Some(peer) => _ = self.contacts.entry(peer).and_modify(|contact| contact.dialler = None),
-            None => self.search = None,
-        }
-        let (line, linked) = match reached {
-            Err(refusal) if self.desk.is_none() && errand.is_none_or(|peer| self.is_host(peer)) => return Err(refusal),
-            Err(_) => return Ok(()),
-            Ok(reached) => *reached,
-        };
-        let Linked { epoch, caller, answerer: (peer, seats), hosts, profile, slot, directions, .. } = linked;
-        let is_known = self.contacts.get(&peer).is_some_and(|contact| contact.owner.0 == profile.key);
-        if is_known && caller == self.me && self.desk.is_none() {
-            self.room.bridge.post_link(peer, epoch, Arrival::Linked);
-        } else if hosts && self.may_move_to(profile.key) {
-            Vec::from_iter(self.contacts.keys().copied()).into_iter().for_each(|peer| _ = self.forget(peer));
-            let owner = (profile.key, slot);
-            self.contacts.insert(peer, Contact::new(owner, seats));
-            self.set_place(caller, Some((peer, owner, seats)));
-            (self.desk, self.heirs) = (None, Vec::new());
-            self.spares.shut();
-            self.room.bridge.post(NetEvent::Joined(Meeting { peer, seats, epoch, profile }, caller.0, caller.1));
-        } else {
-            if hosts {
-                link::close(&line.connection, CloseReason::Left)
-            } else {
-                link::hang_up(&line.connection)
+    /// `dialled` is none for a search. A refusal is returned only if it is final: one from this machine's own host, or from
+    /// the room that it is looking for as a guest.
+    pub(super) fn handle_dial_result(&mut self, dialled: Option<Peer>, result: DialResult) -> Result<(), Refusal> {
+        match dialled {
+            Some(peer) => {
+                if let Some(record) = self.records.get_mut(&peer) {
+                    record.dial_task = None;
+                }
             }
-            tokio::spawn(async move { line.endpoint.close().await });
-            return Ok(());
+            None => self.search_task = None,
         }
-        self.contacts.entry(peer).and_modify(|contact| contact.directions = Some(directions));
-        self.start_link(peer, line, epoch, None);
+        match result {
+            Ok(accepted) => self.handle_accepted(*accepted),
+            Err(refusal) => {
+                if !self.is_hosting() && dialled.is_none_or(|peer| self.is_own_host(peer)) {
+                    return Err(refusal);
+                }
+            }
+        }
         Ok(())
     }
 
-    /// Anyone with the code can open a room under it, so a match follows only those who were in it.
-    fn may_move_to(&self, key: PlayerKey) -> bool {
-        match self.host {
-            None if self.desk.is_none() => true,
-            None => self.heirs.contains(&key) && self.contacts.values().all(Contact::is_silent),
-            Some((_, (hosts_key, _), _)) => {
-                key == hosts_key || self.heirs.contains(&key) && self.host_contact().is_none_or(Contact::is_silent)
+    /// The connection is a new link to a known peer, or the first link to a new host, or else it is closed.
+    fn handle_accepted(&mut self, Accepted { connection, terms }: Accepted) {
+        let Linked {
+            epoch, caller, answerer: (peer, seats), hosts: is_host, profile, slot, directions: address, ..
+        } = terms;
+        let is_known = self.records.get(&peer).is_some_and(|record| record.owner.0 == profile.key);
+        if is_known && caller == (self.own_peer, self.own_seats) && !self.is_hosting() {
+            self.context.channels.report_link_opened(peer, epoch);
+        } else if is_host && self.may_join(profile.key) && !self.context.channels.is_backlog_full() {
+            let (own_peer, own_seats) = caller;
+            self.own_peer = own_peer;
+            self.own_seats = own_seats;
+            self.join(KnownHost { peer, owner: (profile.key, slot), seats });
+            let meeting = Meeting { peer, seats, epoch, profile };
+            self.context.channels.report(NetEvent::Joined(meeting, own_peer, own_seats));
+        } else {
+            if is_host {
+                // That host has given this machine seats, which it should free.
+                quic::close(&connection.quic, CloseReason::Left);
+            } else {
+                quic::hang_up(&connection.quic);
+            }
+            return endpoint::close_in_background(connection.endpoint);
+        }
+        if let Some(record) = self.records.get_mut(&peer) {
+            record.address = Some(address);
+        }
+        self.start_link(peer, connection, epoch, None);
+    }
+
+    /// Whether to join the host with this key as a newcomer. Anyone with the code can open a room under it, so a machine
+    /// that has been in a room follows only someone who was in it too.
+    fn may_join(&self, key: PlayerKey) -> bool {
+        let is_successor = self.possible_successors.contains(&key);
+        match &self.place {
+            Place::Outside => true,
+            Place::Host(_) => is_successor && self.records.values().all(PeerRecord::is_silent),
+            Place::Guest(host) => {
+                key == host.owner.0 || (is_successor && self.records.get(&host.peer).is_none_or(PeerRecord::is_silent))
             }
         }
     }
 
-    pub(super) fn follow(&mut self, host: Peer) {
-        let Some(&Contact { owner, seats, .. }) = self.contacts.get(&host) else {
-            return self.room.bridge.post(NetEvent::PeerLeft(host, CloseReason::Left));
-        };
-        self.host
-            .into_iter()
-            .filter(|&(earlier, ..)| earlier != host)
-            .for_each(|(earlier, ..)| _ = self.forget(earlier));
-        self.set_place(self.me, Some((host, owner, seats)));
-        self.told_door = None;
+    /// Forgets everyone, and starts afresh as this host's guest.
+    fn join(&mut self, host: KnownHost) {
+        for peer in self.peers_where(|_, _| true) {
+            self.remove(peer);
+        }
+        self.records.insert(host.peer, PeerRecord::new(host.owner, host.seats));
+        self.set_place(Place::Guest(host));
+        self.possible_successors.clear();
+        self.spares.close();
     }
 
-    pub(super) async fn receive_fellow(&mut self, Caller { mut line, knock }: Caller) {
-        let is_caller = |(peer, contact): &(&Peer, &Contact)| {
-            **peer > self.me.0 && !self.is_host(**peer) && contact.owner == (knock.profile.key, knock.slot)
+    /// That other guest has been elected, and the link to it stays as it is.
+    pub(super) fn change_host(&mut self, peer: Peer) {
+        let Some(&PeerRecord { owner, seats, .. }) = self.records.get(&peer) else {
+            return self.context.channels.report(NetEvent::PeerLeft(peer, CloseReason::Left));
         };
-        let caller = self.contacts.iter().find(is_caller).filter(|(_, contact)| !contact.is_outdated(&knock));
-        if let (Some((peer, seats)), Some(directions)) =
-            (caller.map(|(&peer, fellow)| (peer, fellow.seats)), self.directions())
-            && let Some(epoch) = self.answer(&mut line, (peer, seats), directions).await
+        if let Some(last_host) = self.place.known_host()
+            && last_host.peer != peer
         {
-            self.room.bridge.post_link(peer, epoch, Arrival::Linked);
-            self.start_link(peer, line, epoch, Some(&knock));
+            self.remove(last_host.peer);
+        }
+        self.set_place(Place::Guest(KnownHost { peer, owner, seats }));
+        self.announced_address = None;
+    }
+
+    /// Links to a caller only if it is a later guest whom the host has listed.
+    pub(super) async fn answer_as_guest(&mut self, Caller { mut connection, request }: Caller) {
+        let owner = (request.profile.key, request.slot);
+        let is_caller =
+            |peer, record: &PeerRecord| peer > self.own_peer && !self.is_own_host(peer) && record.owner == owner;
+        let Some(&peer) = self.peers_where(is_caller).first() else { return };
+        let seats = self.records[&peer].seats;
+        if !self.records[&peer].has_newer_link_than(&request)
+            && let Some(own_address) = self.own_address()
+            && let Some(epoch) = self.accept_link(&mut connection, peer, seats, own_address).await
+        {
+            self.context.channels.report_link_opened(peer, epoch);
+            self.start_link(peer, connection, epoch, Some(&request));
         }
     }
 
-    fn meet_fellows(&mut self, mut fellows: Vec<GuestInfo>) {
-        fellows.retain(|fellow| fellow.peer != self.me.0 && !self.is_host(fellow.peer) && !fellow.seats.is_empty());
-        fellows.truncate(SEATS - 1);
-        self.heirs = fellows.iter().map(|fellow| fellow.owner.0).collect();
-        let has_gone = |&peer: &Peer| !self.is_host(peer) && fellows.iter().all(|fellow| fellow.peer != peer);
-        for peer in Vec::from_iter(self.contacts.keys().copied().filter(has_gone)) {
-            self.part(peer, CloseReason::Left);
+    pub(super) async fn update_as_guest(&mut self, host: Peer) {
+        // Each list can add events to the backlog. While that is full the latest list waits, and replaces those before it.
+        if !self.context.channels.is_backlog_full()
+            && let Some(guests) = self.records.get_mut(&host).and_then(|host| host.guest_list.take())
+        {
+            self.apply_guest_list(guests);
         }
-        for GuestInfo { peer, owner, seats, directions } in fellows.into_iter().filter(|_| !self.me.1.is_empty()) {
-            self.contacts.entry(peer).or_insert_with(|| Contact::new(owner, seats)).redirect(directions);
+        // While this guest has no listener the host passes its input on, so a failure is only tried again.
+        let has_other_guests = self.records.keys().any(|&peer| peer != host);
+        if has_other_guests && self.ensure_listening().await.is_ok() {
+            self.announce_address(host);
+        }
+        self.start_dial_tasks(host);
+        self.look_for_new_host(host);
+    }
+
+    fn apply_guest_list(&mut self, mut guests: Vec<GuestInfo>) {
+        guests.retain(|guest| guest.peer != self.own_peer && !self.is_own_host(guest.peer) && !guest.seats.is_empty());
+        guests.truncate(SEATS - 1);
+        self.possible_successors = guests.iter().map(|guest| guest.owner.0).collect();
+        let is_listed = |peer| guests.iter().any(|guest| guest.peer == peer);
+        for peer in self.peers_where(|peer, _| !self.is_own_host(peer) && !is_listed(peer)) {
+            self.remove_and_report(peer, CloseReason::Left);
+        }
+        // A spectator links only to the host.
+        if self.own_seats.is_empty() {
+            return;
+        }
+        for GuestInfo { peer, owner, seats, directions: address } in guests {
+            let record = self.records.entry(peer).or_insert_with(|| PeerRecord::new(owner, seats));
+            if let Some(address) = address {
+                record.update_address(address);
+            }
         }
     }
 
-    pub(super) async fn tend_as_guest(&mut self) {
-        let Some((host, ..)) = self.host else { return };
-        if let Some(fellows) = self.contacts.get_mut(&host).and_then(|contact| contact.fellows.take()) {
-            self.meet_fellows(fellows);
+    /// Tells the host where the other guests can dial this one: on every new link, and when that has changed.
+    fn announce_address(&mut self, host: Peer) {
+        let Some(address) = self.own_address() else { return };
+        let has_changed = self.announced_address.as_ref() != Some(&address);
+        self.announced_address = Some(address.clone());
+        let Some(host) = self.records.get_mut(&host) else { return };
+        if (has_changed || !host.is_informed)
+            && let Some(link) = host.link()
+        {
+            dispatch::send(&self.context, link, &Message::Door(address));
         }
-        // Without a door the host passes this guest's input on, so a failure is only tried again.
-        if self.contacts.keys().any(|&peer| peer != host) && self.ensure_door().await.is_ok() {
-            self.announce_door(host);
-        }
-        for (&peer, contact) in &mut self.contacts {
-            if contact.dialler.is_none()
-                && (peer == host || peer < self.me.0)
-                && let Some(target) = contact.directions.as_ref().and_then(knock::target)
+        host.is_informed = true;
+    }
+
+    /// Keeps a dial task running for the host and for each earlier guest.
+    fn start_dial_tasks(&mut self, host: Peer) {
+        for (&peer, record) in &mut self.records {
+            if record.dial_task.is_none()
+                && (peer == host || peer < self.own_peer)
+                && let Some(target) = record.address.as_ref().and_then(Target::from_address)
             {
-                let (room, old) = (self.room.clone(), contact.link.as_ref().map(|link| link.outlet.clone()));
-                contact.dialler = Some(Self::send_on_errand(&self.news, Some(peer), async move {
-                    match old {
-                        Some(old) => knock::replace(&room, &old, &target).await,
-                        None => knock::reach(&room, &target).await,
+                let context = self.context.clone();
+                let current_link = record.link().cloned();
+                record.dial_task = Some(spawn_dial_task(&self.events, Some(peer), async move {
+                    match current_link {
+                        Some(link) => dial::replace(&context, &link, &target).await,
+                        None => dial::connect(&context, &target).await,
                     }
                 }));
             }
         }
-        let may_have_moved = !self.heirs.is_empty() || self.me.1.is_empty();
-        if !may_have_moved || self.host_contact().is_some_and(|host| host.silence() < REPLACED_AFTER) {
-            self.search = None;
-        } else if self.search.is_none() {
-            self.search_at(Target::rendezvous(&self.room));
-        }
     }
 
-    fn announce_door(&mut self, host: Peer) {
-        let directions = self.directions();
-        let is_news = std::mem::replace(&mut self.told_door, directions.clone()) != directions;
-        if let (Some(contact), Some(directions)) = (self.contacts.get_mut(&host), directions)
-            && (!std::mem::replace(&mut contact.is_informed, true) || is_news)
-            && let Some(link) = &contact.link
-        {
-            dispatch::send(&self.room.bridge, &link.outlet, Message::Door(directions));
+    /// Searches under the room's code while the host is gone or long silent, if someone else could have taken over.
+    fn look_for_new_host(&mut self, host: Peer) {
+        let is_spectator = self.own_seats.is_empty();
+        let may_have_moved = is_spectator || !self.possible_successors.is_empty();
+        let is_host_there = self.records.get(&host).is_some_and(|host| host.silence() < REPLACED_AFTER);
+        if !may_have_moved || is_host_there {
+            self.search_task = None;
+        } else if self.search_task.is_none() {
+            self.search_at(Target::rendezvous(&self.context));
         }
     }
 }

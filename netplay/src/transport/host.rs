@@ -1,249 +1,321 @@
-//! The switchboard of a host: it keeps the room open, lets newcomers in, and introduces its guests to each other.
+//! What [`Peers`] does as a host: it keeps the room open, lets newcomers in, and tells its guests of each other.
 
-use std::{sync::Arc, time::Duration};
-
-use iroh::{Endpoint, SecretKey};
-use tokio::task::JoinSet;
+use iroh::PublicKey;
 
 use super::{
-    AdmissionRules, Invite, Meeting, NetEvent, NetFailure, Refusal, Room,
-    desk::Desk,
+    dial::Target,
     dispatch,
-    door::{Door, GREETING_TIME},
-    endpoint::EndpointKind,
-    framing, knock, link,
-    news::{Caller, Line},
-    switchboard::{Contact, Switchboard},
+    handshake::Caller,
+    listener::Listener,
+    peers::{PeerRecord, Peers, Place},
+    quic,
+    rendezvous::Rendezvous,
 };
 use crate::{
     Peer, Seats,
-    session::{Arrival, REPLACED_AFTER},
+    room::{Admission, AdmissionRules, Meeting, NetEvent, NetFailure, Refusal},
+    session::REPLACED_AFTER,
     wire::{Answer, CloseReason, GuestInfo, Message, PeerAddress},
 };
 
-/// An invite waits this long for the host's relay to be known, and is looked over as often afterwards.
-const INVITE_TIME: Duration = Duration::from_secs(3);
-/// A new host's numbers start at a multiple of this, past any that the last gave out without its knowing.
-const NUMBERS_A_TERM: u32 = 1 << 16;
+/// A new host numbers its newcomers from the next multiple of this, since the last host may have given out numbers that
+/// the new one never heard of.
+const PEER_NUMBERS_PER_HOST: u32 = 1 << 16;
 
-async fn issue_invites(room: Arc<Room>, rendezvous: Endpoint) {
-    if !room.endpoints.relay_urls().is_empty() {
-        let _ = tokio::time::timeout(INVITE_TIME, rendezvous.online()).await;
+/// What a machine has only while it is the host.
+pub(super) struct HostState {
+    admission: Admission,
+    /// The number that the last newcomer got.
+    last_peer: Peer,
+    rendezvous: Option<Rendezvous>,
+    /// Spectators have a listener of their own, so that their handshakes can't crowd out a player's.
+    spectator_listener: Option<Listener>,
+    /// The list of guests that was last sent.
+    announced_guests: Vec<GuestInfo>,
+    /// The key of the listener that the guests know to dial.
+    announced_listener: Option<PublicKey>,
+}
+
+impl HostState {
+    fn new(last_peer: Peer) -> Box<Self> {
+        Box::new(Self {
+            admission: Admission::default(),
+            last_peer,
+            rendezvous: None,
+            spectator_listener: None,
+            announced_guests: Vec::new(),
+            announced_listener: None,
+        })
     }
-    let mut issued = None;
-    loop {
-        let route = room.endpoints.route_to(&rendezvous);
-        if issued.as_ref() != Some(&route) {
-            issued = Some(route.clone());
-            room.bridge.report(NetEvent::Invite(Invite { code: room.code, route })).await;
+
+    fn next_peer(&mut self) -> Peer {
+        self.last_peer.0 = self.last_peer.0.wrapping_add(1);
+        self.last_peer
+    }
+}
+
+impl Drop for HostState {
+    fn drop(&mut self) {
+        if let Some(listener) = self.spectator_listener.take() {
+            listener.close();
         }
-        tokio::time::sleep(INVITE_TIME).await;
     }
 }
 
-async fn diagnose(room: Arc<Room>, rendezvous: Endpoint) {
-    if let Some(trouble) = room.endpoints.diagnose(&rendezvous).await {
-        room.bridge.report(NetEvent::Trouble(trouble)).await;
-    }
+/// Which listener a caller belongs on.
+enum ListenerChoice {
+    /// The one that it has called. It should redial at this address.
+    Stay(PeerAddress),
+    /// The one at this address.
+    Redirect(PeerAddress),
 }
 
-impl Switchboard {
-    pub(super) async fn open_room(&mut self, seats: Seats, admission: AdmissionRules) -> Result<(), NetFailure> {
-        self.set_place((Peer(0), seats), None);
-        self.desk = Some(Desk::default());
-        self.admit(admission);
-        self.ensure_open().await
+impl Peers {
+    pub(super) async fn open_room(&mut self, seats: Seats, rules: AdmissionRules) -> Result<(), NetFailure> {
+        self.own_peer = Peer(0);
+        self.own_seats = seats;
+        self.set_place(Place::Host(HostState::new(self.own_peer)));
+        self.set_admission_rules(rules);
+        self.ensure_room_is_open().await
     }
 
-    async fn ensure_open(&mut self) -> Result<(), NetFailure> {
-        self.ensure_door().await?;
-        if let Some(desk) = self.desk.as_mut().filter(|desk| desk.rendezvous.is_none()) {
-            let (room, mut tasks) = (&self.room, JoinSet::new());
-            let door =
-                Door::open(room, EndpointKind::Rendezvous, room.keys.rendezvous.clone(), self.news.clone()).await?;
-            room.bridge.post(NetEvent::Opened);
-            tasks.spawn(issue_invites(room.clone(), door.endpoint.clone()));
-            tasks.spawn(diagnose(room.clone(), door.endpoint.clone()));
-            desk.rendezvous = Some((door, tasks));
+    async fn ensure_room_is_open(&mut self) -> Result<(), NetFailure> {
+        self.ensure_listening().await?;
+        if let Some(host) = self.place.host_state()
+            && host.rendezvous.is_none()
+        {
+            host.rendezvous = Some(Rendezvous::open(&self.context, self.events.clone()).await?);
         }
         Ok(())
     }
 
-    /// Anyone who is left out can come back as a newcomer.
-    pub(super) fn lead(&mut self, guests: &[Peer], admission: AdmissionRules) {
-        let highest = self.contacts.keys().fold(self.me.0, |highest, &peer| highest.max(peer));
-        let mut desk = Desk::default();
-        desk.last_peer = Peer((highest.0 | (NUMBERS_A_TERM - 1)).saturating_add(1));
-        desk.usher.former.extend(self.host.map(|(_, owner, seats)| (owner, seats)));
-        for peer in Vec::from_iter(self.contacts.keys().copied().filter(|peer| !guests.contains(peer))) {
-            self.contacts[&peer].link.iter().for_each(|link| link::hang_up(&link.outlet.connection));
-            desk.usher.former.extend(self.forget(peer).map(|contact| (contact.owner, contact.seats)));
+    /// Takes the room over with these guests. The last host and any other peer can come back as newcomers, and get their
+    /// seats back if those are still free.
+    pub(super) fn become_host(&mut self, guests: &[Peer], rules: AdmissionRules) {
+        let highest = self.records.keys().fold(self.own_peer, |highest, &peer| highest.max(peer));
+        let mut host = HostState::new(Peer((highest.0 | (PEER_NUMBERS_PER_HOST - 1)).saturating_add(1)));
+        if let Some(last_host) = self.place.known_host() {
+            host.admission.former.push((last_host.owner, last_host.seats));
         }
-        self.contacts.values_mut().for_each(|contact| contact.dialler = None);
-        self.set_place(self.me, None);
-        self.desk = Some(desk);
-        self.admit(admission);
-        // One of them may have said reason since the session counted it.
-        let gone = guests.iter().filter(|guest| !self.contacts.contains_key(guest));
-        gone.for_each(|&guest| self.room.bridge.post(NetEvent::PeerLeft(guest, CloseReason::Left)));
+        for peer in self.peers_where(|peer, _| !guests.contains(&peer)) {
+            if let Some(link) = self.records[&peer].link() {
+                quic::hang_up(&link.connection);
+            }
+            if let Some(record) = self.remove(peer) {
+                host.admission.former.push((record.owner, record.seats));
+            }
+        }
+        // A host dials no one.
+        for record in self.records.values_mut() {
+            record.dial_task = None;
+        }
+        self.set_place(Place::Host(host));
+        self.set_admission_rules(rules);
+        // One of the guests may have left since the session counted it.
+        for &guest in guests.iter().filter(|guest| !self.records.contains_key(guest)) {
+            self.context.channels.report(NetEvent::PeerLeft(guest, CloseReason::Left));
+        }
     }
 
-    pub(super) fn admit(&mut self, admission: AdmissionRules) {
-        let Some(desk) = &mut self.desk else { return };
-        let spectators = admission.spectators;
-        (desk.usher.admission, self.room.bridge.routing().spectators_listen) = (admission, spectators.may_listen);
-        let shut_out = self.contacts.iter().filter(|(_, contact)| contact.seats.is_empty() && spectators.are_shut_out);
-        for peer in Vec::from_iter(shut_out.map(|(&peer, _)| peer)) {
-            self.dismiss(peer, CloseReason::NoSpectators);
-            self.room.bridge.post(NetEvent::PeerLeft(peer, CloseReason::NoSpectators));
+    pub(super) fn set_admission_rules(&mut self, rules: AdmissionRules) {
+        let Some(host) = self.place.host_state() else { return };
+        let spectators = rules.spectators;
+        host.admission.admission = rules;
+        self.context.routing().spectators_may_listen = spectators.may_listen;
+        if spectators.are_shut_out {
+            for peer in self.peers_where(|_, record| record.is_spectator()) {
+                self.dismiss(peer, CloseReason::NoSpectators);
+                self.context.channels.report(NetEvent::PeerLeft(peer, CloseReason::NoSpectators));
+            }
         }
     }
 
     pub(super) fn dismiss(&mut self, peer: Peer, reason: CloseReason) {
-        let link = self.contacts.get(&peer).and_then(|contact| contact.link.as_ref());
-        link.into_iter().for_each(|link| link::close(&link.outlet.connection, reason));
-        if let (Some(contact), Some(desk), CloseReason::Removed) = (self.forget(peer), &mut self.desk, reason) {
-            desk.usher.note_removed(contact.owner);
+        if let Some(link) = self.records.get(&peer).and_then(PeerRecord::link) {
+            quic::close(&link.connection, reason);
+        }
+        if let Some(record) = self.remove(peer)
+            && reason == CloseReason::Removed
+            && let Some(host) = self.place.host_state()
+        {
+            host.admission.note_removed(record.owner);
         }
     }
 
-    fn players(&self) -> impl Iterator<Item = (&Peer, &Contact)> {
-        self.contacts.iter().filter(|(_, contact)| !contact.seats.is_empty())
+    /// The peers who have seats, earliest first.
+    fn guests(&self) -> impl Iterator<Item = (&Peer, &PeerRecord)> {
+        self.records.iter().filter(|(_, record)| !record.is_spectator())
     }
 
-    pub(super) async fn receive_guest(&mut self, Caller { mut line, knock }: Caller) {
-        let (owner, watches) = ((knock.profile.key, knock.slot), knock.pads == 0);
-        let earlier = self.contacts.iter().find(|(_, contact)| contact.owner == owner).map(|(&peer, _)| peer);
-        let known = earlier.filter(|peer| self.contacts[peer].seats.is_empty() == watches);
-        let taken = self.players().fold(self.me.1, |taken, (_, contact)| taken | contact.seats);
-        let watching = self.contacts.len() - self.players().count();
-        let Some(desk) = &self.desk else { return };
-        let seats = match known {
-            Some(peer) => Ok(self.contacts[&peer].seats),
-            None => desk.usher.seat(owner, knock.pads.into(), taken, watching),
+    /// Refuses a caller, redirects it to the right listener, or links to it.
+    pub(super) async fn answer_as_host(&mut self, Caller { mut connection, request }: Caller) {
+        let channels = self.context.channels.clone();
+        let owner = (request.profile.key, request.slot);
+        let wants_to_watch = request.pads == 0;
+        let earlier = self.peers_where(|_, record| record.owner == owner).first().copied();
+        // A player who comes back to watch, or a spectator who comes back to play, is a newcomer.
+        let returning = earlier.filter(|peer| self.records[peer].is_spectator() == wants_to_watch);
+
+        let taken = self.guests().fold(self.own_seats, |taken, (_, guest)| taken | guest.seats);
+        let spectators = self.records.len() - self.guests().count();
+        let Some(host) = self.place.host_state() else { return };
+        let seats = match returning {
+            Some(peer) => Ok(self.records[&peer].seats),
+            None => host.admission.seat(owner, request.pads.into(), taken, spectators),
         };
-        if knock.profile.game.id != self.room.profile.game.id && matches!(seats, Ok(_) | Err(CloseReason::Full)) {
-            self.room.bridge.report_if_room(NetEvent::TurnedAway(Refusal::DifferentGame(knock.profile.game)));
-            return answer_and_close(line, Answer::DifferentGame(self.room.profile.game.clone()));
+        // Someone who is barred from the room is not told which game it has.
+        let own_game = self.context.profile().game;
+        if request.profile.game.id != own_game.id && matches!(seats, Ok(_) | Err(CloseReason::Full)) {
+            channels.report_optional(NetEvent::TurnedAway(Refusal::DifferentGame(request.profile.game)));
+            return connection.answer_and_close(Answer::DifferentGame(own_game));
         }
-        let Ok(seats) = seats.inspect_err(|&reason| link::close(&line.connection, reason)) else { return };
-        let is_outdated = earlier.is_some_and(|peer| self.contacts[&peer].is_outdated(&knock));
-        if is_outdated || known.is_none() && self.room.bridge.is_swamped() {
+        let seats = match seats {
+            Ok(seats) => seats,
+            Err(reason) => return quic::close(&connection.quic, reason),
+        };
+        let is_outdated = earlier.is_some_and(|peer| self.records[&peer].has_newer_link_than(&request));
+        if is_outdated || (returning.is_none() && channels.is_backlog_full()) {
             return;
         }
-        let Some((is_right_door, directions)) = self.door_for(&line, watches).await else { return };
-        if !is_right_door {
-            return answer_and_close(line, Answer::GoTo(directions));
-        }
-        let Some(desk) = &mut self.desk else { return };
-        let peer = known.unwrap_or_else(|| {
-            desk.last_peer.0 = desk.last_peer.0.wrapping_add(1);
-            desk.last_peer
-        });
-        if watches {
-            desk.usher.note_watching(owner);
-        }
-        let Some(epoch) = self.answer(&mut line, (peer, seats), directions).await else { return };
-        if known.is_some() {
-            self.room.bridge.post_link(peer, epoch, Arrival::Linked);
-        } else {
-            earlier.into_iter().for_each(|earlier| self.part(earlier, CloseReason::Left));
-            self.contacts.insert(peer, Contact::new(owner, seats));
-            self.room.bridge.post(NetEvent::PeerAdded(Meeting { peer, seats, epoch, profile: knock.profile.clone() }));
-        }
-        self.start_link(peer, line, epoch, Some(&knock));
-    }
 
-    /// Whether a caller may stay at the door that it came to, and where it should dial next.
-    async fn door_for(&mut self, line: &Line, watches: bool) -> Option<(bool, PeerAddress)> {
-        let is_its_door = |door: &Door| door.endpoint.id() == line.endpoint.id();
-        if watches {
-            let gallery = &mut self.desk.as_mut()?.gallery;
-            if gallery.is_none() {
-                *gallery =
-                    Door::open(&self.room, EndpointKind::Play, SecretKey::generate(), self.news.clone()).await.ok();
-            }
-            return gallery.as_ref().map(|door| (is_its_door(door), door.directions(Vec::new())));
-        }
-        self.doors.extend(self.spares.take(line.endpoint.id()));
-        Some((self.doors.iter().any(is_its_door), self.directions()?))
-    }
-
-    pub(super) async fn tend_as_host(&mut self) {
-        // A new host's port may still be the last host's, so it tries until that is free.
-        let _ = self.ensure_open().await;
-        self.introduce();
-        self.announce_new_door();
-        let is_used = |door: &Door| {
-            let mut links = self.contacts.values().filter_map(|contact| contact.link.as_ref());
-            links.any(|link| link.outlet.endpoint.id() == door.endpoint.id())
+        let called = connection.endpoint.id();
+        let choice =
+            if wants_to_watch { self.choose_spectator_listener(called).await } else { self.choose_listener(called) };
+        let own_address = match choice {
+            Some(ListenerChoice::Stay(address)) => address,
+            Some(ListenerChoice::Redirect(address)) => return connection.answer_and_close(Answer::GoTo(address)),
+            None => return,
         };
-        let earlier_doors = ..self.doors.len().saturating_sub(1);
-        self.doors.extract_if(earlier_doors, |door| !is_used(door)).for_each(Door::shut);
-        if !self.players().any(|(_, contact)| contact.is_silent()) {
-            self.spares.shut();
-        } else if self.spares.keep_open(&self.room, &self.news).await
-            && let Some(door) = self.doors.last()
-        {
-            // Where the system announces no change of network, as on Android, this is how iroh learns of one.
-            door.endpoint.network_change().await;
+
+        let Some(host) = self.place.host_state() else { return };
+        let peer = returning.unwrap_or_else(|| host.next_peer());
+        if wants_to_watch {
+            host.admission.note_watching(owner);
         }
+        let Some(epoch) = self.accept_link(&mut connection, peer, seats, own_address).await else { return };
+        if returning.is_some() {
+            channels.report_link_opened(peer, epoch);
+        } else {
+            if let Some(earlier) = earlier {
+                self.remove_and_report(earlier, CloseReason::Left);
+            }
+            self.records.insert(peer, PeerRecord::new(owner, seats));
+            channels.report(NetEvent::PeerAdded(Meeting { peer, seats, epoch, profile: request.profile.clone() }));
+        }
+        self.start_link(peer, connection, epoch, Some(&request));
+    }
+
+    /// For a player who has called the listener with that key. If that is a spare, it becomes the host's main listener.
+    fn choose_listener(&mut self, called: PublicKey) -> Option<ListenerChoice> {
+        if let Some(spare) = self.spares.take(called) {
+            self.listeners.push(spare);
+        }
+        let address = self.own_address()?;
+        let may_stay = self.listeners.iter().any(|listener| listener.key() == called);
+        Some(if may_stay { ListenerChoice::Stay(address) } else { ListenerChoice::Redirect(address) })
+    }
+
+    /// For a spectator who has called the listener with that key. The spectators' listener is opened for the first one.
+    async fn choose_spectator_listener(&mut self, called: PublicKey) -> Option<ListenerChoice> {
+        if self.place.host_state()?.spectator_listener.is_none() {
+            let listener = self.open_listener().await.ok()?;
+            self.place.host_state()?.spectator_listener = Some(listener);
+        }
+        let listener = self.place.host_state()?.spectator_listener.as_ref()?;
+        let address = listener.address();
+        Some(if listener.key() == called { ListenerChoice::Stay(address) } else { ListenerChoice::Redirect(address) })
+    }
+
+    pub(super) async fn update_as_host(&mut self) {
+        // A new host's fixed port may still be held by the last host, so it keeps trying until that is free.
+        let _ = self.ensure_room_is_open().await;
+        self.announce_guests();
+        self.announce_new_listener();
+        self.close_unused_listeners();
+        self.update_spares().await;
         self.look_for_successor();
     }
 
-    fn introduce(&mut self) {
-        let fellow = |(&peer, contact): (&Peer, &Contact)| {
-            let Contact { owner, seats, ref directions, .. } = *contact;
-            GuestInfo { peer, owner, seats, directions: directions.clone() }
+    /// Sends the list of guests on every new link, and to everyone when it has changed.
+    fn announce_guests(&mut self) {
+        let describe = |(&peer, guest): (&Peer, &PeerRecord)| GuestInfo {
+            peer,
+            owner: guest.owner,
+            seats: guest.seats,
+            directions: guest.address.clone(),
         };
-        let fellows = Vec::from_iter(self.players().map(fellow));
-        let Some(desk) = &mut self.desk else { return };
-        let is_news = desk.fellows != fellows;
-        for contact in self.contacts.values_mut().filter(|contact| is_news || !contact.is_informed) {
-            let mut fellows = fellows.clone();
-            fellows.iter_mut().filter(|_| contact.seats.is_empty()).for_each(|fellow| fellow.directions = None);
-            let link = contact.link.as_ref();
-            link.into_iter()
-                .for_each(|link| dispatch::send(&self.room.bridge, &link.outlet, Message::Fellows(fellows.clone())));
-            contact.is_informed = true;
+        let guests: Vec<_> = self.guests().map(describe).collect();
+        let Some(host) = self.place.host_state() else { return };
+        let has_changed = host.announced_guests != guests;
+        for record in self.records.values_mut().filter(|record| has_changed || !record.is_informed) {
+            let mut guests = guests.clone();
+            // A spectator is never told where the guests are.
+            if record.is_spectator() {
+                for guest in &mut guests {
+                    guest.directions = None;
+                }
+            }
+            if let Some(link) = record.link() {
+                dispatch::send(&self.context, link, &Message::Fellows(guests));
+            }
+            record.is_informed = true;
         }
-        desk.fellows = fellows;
+        host.announced_guests = guests;
     }
 
-    /// When one guest has taken a spare, the others need the key of the next.
-    fn announce_new_door(&mut self) {
-        let door = self.doors.last().map(|door| door.endpoint.id());
-        let earlier = self.desk.as_mut().and_then(|desk| std::mem::replace(&mut desk.door, door));
-        if earlier.is_some_and(|earlier| Some(earlier) != door)
-            && let Some(directions) = self.directions()
-        {
-            for link in self.players().filter_map(|(_, guest)| guest.link.as_ref()) {
-                dispatch::send(&self.room.bridge, &link.outlet, Message::Door(directions.clone()));
+    /// When one guest has made a spare the main listener, the others need its address and the key of the next spare.
+    fn announce_new_listener(&mut self) {
+        let Some(host) = self.place.host_state() else { return };
+        let current = self.listeners.last().map(Listener::key);
+        let has_changed = host.announced_listener.is_some() && host.announced_listener != current;
+        host.announced_listener = current;
+        if has_changed && let Some(address) = self.own_address() {
+            let message = Message::Door(address);
+            for link in self.guests().filter_map(|(_, guest)| guest.link()) {
+                dispatch::send(&self.context, link, &message);
             }
         }
     }
 
-    /// Guests who have all been silent for long may have elected the earliest of them.
+    /// Closes each listener but the main one, once no link runs on it.
+    fn close_unused_listeners(&mut self) {
+        let is_unused = |listener: &mut Listener| {
+            let mut links = self.records.values().filter_map(PeerRecord::link);
+            !links.any(|link| link.endpoint.id() == listener.key())
+        };
+        let all_but_last = ..self.listeners.len().saturating_sub(1);
+        for listener in self.listeners.extract_if(all_but_last, is_unused) {
+            listener.close();
+        }
+    }
+
+    /// Keeps the spares open for as long as any guest's link is silent.
+    async fn update_spares(&mut self) {
+        if !self.guests().any(|(_, guest)| guest.is_silent()) {
+            return self.spares.close();
+        }
+        let opened_any = self.spares.keep_open(&self.context, &self.events).await;
+        if opened_any && let Some(listener) = self.listeners.last() {
+            // Where the system announces no change of network, as on Android, this is how iroh learns of one.
+            listener.endpoint.network_change().await;
+        }
+    }
+
+    /// Guests who have all been silent for long may have elected the earliest of them as their host. If that guest answers
+    /// as a host, this machine joins it.
     fn look_for_successor(&mut self) {
-        let is_cut_off =
-            self.players().count() > 1 && self.players().all(|(_, guest)| guest.silence() >= REPLACED_AFTER);
-        let heir =
-            self.players().next().filter(|_| is_cut_off).and_then(|(_, heir)| knock::target(heir.directions.as_ref()?));
-        match heir {
-            None => self.search = None,
-            Some(heir) if self.search.is_none() => {
-                self.heirs = self.players().map(|(_, guest)| guest.owner.0).collect();
-                self.search_at(heir);
-            }
-            Some(_) => {}
+        let is_cut_off = self.guests().count() > 1 && self.guests().all(|(_, guest)| guest.silence() >= REPLACED_AFTER);
+        let successor = match self.guests().next() {
+            Some((_, earliest)) if is_cut_off => earliest.address.as_ref().and_then(Target::from_address),
+            _ => None,
+        };
+        let Some(successor) = successor else {
+            self.search_task = None;
+            return;
+        };
+        if self.search_task.is_none() {
+            self.possible_successors = self.guests().map(|(_, guest)| guest.owner.0).collect();
+            self.search_at(successor);
         }
     }
-}
-
-fn answer_and_close(mut line: Line, answer: Answer) {
-    tokio::spawn(tokio::time::timeout(GREETING_TIME, async move {
-        framing::write(&mut line.send, &answer).await;
-        // Closing first could lose the answer.
-        line.connection.closed().await;
-    }));
 }

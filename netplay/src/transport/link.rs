@@ -1,74 +1,97 @@
-//! One connection to another machine, and the task that reads it.
+//! One link to another machine, and the task that reads it, writes its messages and keeps it alive.
 
 use std::{
-    sync::Arc,
-    time::{Duration, Instant},
+    sync::{Arc, Mutex},
+    time::Duration,
 };
 
-use iroh::endpoint::{Connection, ConnectionError, RecvStream, SendStream, VarInt};
-use tokio::{sync::mpsc, task::JoinSet};
+use iroh::endpoint::{RecvStream, SendStream};
+use n0_future::{
+    task::{self, AbortOnDropHandle},
+    time,
+};
+use web_time::Instant;
 
 use super::{
-    NetEvent,
-    bridge::Bridge,
+    context::Context,
     framing::{self, ReadError},
-    limit::RateLimit,
-    news::{Ending, Line, News},
-    outlet::{Flow, Outlet},
+    handshake::Connection,
+    message_queue::MessageQueue,
+    ping_tracker::{Measurement, PingTracker},
+    platform, quic,
+    rate_limit::RateLimit,
+    sender::LinkSender,
+    task_event::{LinkEnd, TaskEvent, TaskEvents},
+    voice_throttle::VoiceThrottle,
 };
 use crate::{
     Epoch, Peer, Seats,
+    room::NetEvent,
     session::Arrival,
-    wire::{self, CloseReason, Datagram, Message, Packet},
+    wire::{self, Datagram, Message, Packet},
 };
 
 /// A silent link is closed before QUIC gives its paths up at 15 s, since noq 1.6 panics on a connection with none.
-const HOPELESS: Duration = Duration::from_secs(10);
-/// A link often starts on a relay. Its round trips there would set a delay that the direct path doesn't need.
-const HOLE_PUNCHING: Duration = Duration::from_secs(2);
-/// A change in pausing is noticed within this time.
-const TICK: Duration = Duration::from_millis(20);
-const WATCHING_TICK: Duration = Duration::from_millis(250);
-const ROUTE_EVERY: Duration = Duration::from_millis(100);
-const CLOSE_TIME: Duration = Duration::from_millis(550);
-/// Messages that may wait for a player's link, and for a spectator's.
-const MAX_QUEUED: [usize; 2] = [1024, 64];
-const MAX_SPECTATORS_MESSAGE: usize = 256;
+const MAX_SILENCE: Duration = Duration::from_secs(10);
+/// A link often starts on a relay. For this long its round trips there are ignored, since they would set an input delay
+/// that the direct path doesn't need.
+const HOLE_PUNCHING_TIME: Duration = Duration::from_secs(2);
+/// How often an idle link is looked at. The peer hears within this time that the frontend has paused or resumed.
+const KEEP_ALIVE_EVERY: Duration = Duration::from_millis(20);
+const SPECTATOR_KEEP_ALIVE_EVERY: Duration = Duration::from_millis(250);
+const CHECK_ROUTE_EVERY: Duration = Duration::from_millis(100);
+/// How long to wait for the peer's close reason once its stream has ended.
+const CLOSE_REASON_TIMEOUT: Duration = Duration::from_millis(550);
+/// How long a link stays open after it has been replaced.
+const RETIREMENT_TIME: Duration = Duration::from_secs(2);
 
-/// A running link. Dropping it stops its work.
+const MAX_SPECTATOR_MESSAGE: usize = 256;
+
+/// A link and its task. Dropping it stops the task.
 pub(super) struct Link {
-    pub(super) outlet: Arc<Outlet>,
-    bridge: Arc<Bridge>,
-    _task: JoinSet<()>,
+    pub(super) sender: Arc<LinkSender>,
+    context: Arc<Context>,
+    _task: AbortOnDropHandle<()>,
 }
 
 impl Link {
-    /// `seats` are the peer's.
     pub(super) fn start(
-        line: Line,
-        (peer, seats): (Peer, Seats),
+        context: &Arc<Context>,
+        connection: Connection,
+        peer: Peer,
+        peer_seats: Seats,
         epoch: Epoch,
-        bridge: &Arc<Bridge>,
-        news: mpsc::Sender<News>,
+        events: TaskEvents,
     ) -> Self {
-        let (Line { endpoint, connection, send, receive }, flow) = (line, Flow::new(Instant::now()));
-        let is_for_watching = seats.is_empty() || bridge.routing().own_seats.is_empty();
-        let (messages, queue) = mpsc::channel(MAX_QUEUED[usize::from(is_for_watching)]);
-        let outlet = Arc::new(Outlet { peer, seats, is_for_watching, epoch, endpoint, connection, messages, flow });
-        bridge.routing().outlets.push(outlet.clone());
-        let mut task = JoinSet::new();
-        task.spawn(Work { bridge: bridge.clone(), outlet: outlet.clone(), news }.run(send, receive, queue));
-        Self { outlet, bridge: bridge.clone(), _task: task }
+        let now = Instant::now();
+        let is_spectator_link = peer_seats.is_empty() || context.routing().own_seats.is_empty();
+        let sender = Arc::new(LinkSender {
+            peer,
+            peer_seats,
+            is_spectator_link,
+            epoch,
+            endpoint: connection.endpoint,
+            connection: connection.quic,
+            messages: MessageQueue::new(is_spectator_link),
+            pings: Mutex::new(PingTracker::new(is_spectator_link, now)),
+            voice_throttle: Mutex::new(VoiceThrottle::new()),
+        });
+        context.routing().links.push(sender.clone());
+        let link_task = LinkTask { context: context.clone(), link: sender.clone(), events };
+        let task = task::spawn(link_task.run(connection.send, connection.receive));
+        Self { sender, context: context.clone(), _task: AbortOnDropHandle::new(task) }
     }
 
-    /// Leaves the connection open for a moment, so that the peer hears of its successor before it hears of its end.
+    /// Stops using the link, but leaves its connection open for a moment, so that the peer hears of the next link before
+    /// it hears that this one has closed.
     pub(super) fn retire(self, close_endpoint: bool) {
-        let outlet = self.outlet.clone();
-        tokio::spawn(async move {
-            tokio::time::sleep(Duration::from_secs(2)).await;
-            hang_up(&outlet.connection);
+        let connection = self.sender.connection.clone();
+        let endpoint = self.sender.endpoint.clone();
+        task::spawn(async move {
+            time::sleep(RETIREMENT_TIME).await;
+            quic::hang_up(&connection);
             if close_endpoint {
-                outlet.endpoint.close().await;
+                endpoint.close().await;
             }
         });
     }
@@ -76,86 +99,69 @@ impl Link {
 
 impl Drop for Link {
     fn drop(&mut self) {
-        self.bridge.routing().outlets.retain(|outlet| !Arc::ptr_eq(outlet, &self.outlet));
+        self.context.routing().links.retain(|link| !Arc::ptr_eq(link, &self.sender));
     }
 }
 
-pub(super) fn close(connection: &Connection, reason: CloseReason) {
-    connection.close(VarInt::from_u32(reason as u32), b"");
+struct LinkTask {
+    context: Arc<Context>,
+    link: Arc<LinkSender>,
+    events: TaskEvents,
 }
 
-/// With no reason, so the one who dialled does so again.
-pub(super) fn hang_up(connection: &Connection) {
-    connection.close(VarInt::from_u32(0), b"");
-}
-
-pub(super) fn farewell_of(connection: &Connection) -> Option<CloseReason> {
-    match connection.close_reason()? {
-        ConnectionError::ApplicationClosed(close) => CloseReason::from_code(close.error_code.into_inner()),
-        _ => None,
-    }
-}
-
-struct Work {
-    bridge: Arc<Bridge>,
-    outlet: Arc<Outlet>,
-    news: mpsc::Sender<News>,
-}
-
-impl Work {
-    async fn run(self, mut send: SendStream, mut receive: RecvStream, mut queue: mpsc::Receiver<Message>) {
-        let Outlet { peer, epoch, ref connection, .. } = *self.outlet;
-        let write_messages = async {
-            while let Some(message) = queue.recv().await
-                && framing::write(&mut send, &message).await.is_some()
-            {}
-        };
+impl LinkTask {
+    async fn run(self, mut send: SendStream, mut receive: RecvStream) {
+        let connection = &self.link.connection;
         let violation = tokio::select! {
             biased;
             violation = self.read_datagrams() => violation,
             violation = self.read_messages(&mut receive) => violation,
-            () = write_messages => None,
+            () = self.write_messages(&mut send) => None,
             () = self.keep_alive() => {
-                hang_up(connection);
+                quic::hang_up(connection);
                 None
             }
         };
-        let ending = match violation {
-            Some(violation) => Ending::Violation(violation),
+        let end = match violation {
+            Some(violation) => LinkEnd::Violation(violation),
             None => {
-                // A peer that retires a link drops its streams first.
-                let _ = tokio::time::timeout(CLOSE_TIME, connection.closed()).await;
-                farewell_of(connection).map_or(Ending::Closed, Ending::CloseReason)
+                // A peer drops a link's streams before it closes the connection.
+                let _ = time::timeout(CLOSE_REASON_TIMEOUT, connection.closed()).await;
+                quic::peers_close_reason(connection).map_or(LinkEnd::Lost, LinkEnd::ClosedByPeer)
             }
         };
-        let _ = self.news.send(News::Ended(peer, epoch, ending)).await;
+        let _ = self.events.send(TaskEvent::LinkEnded(self.link.peer, self.link.epoch, end)).await;
     }
 
-    fn is_from_spectator(&self) -> bool {
-        self.outlet.seats.is_empty()
+    fn is_peer_a_spectator(&self) -> bool {
+        self.link.peer_seats.is_empty()
     }
 
-    fn take_voice(&self, bytes: &[u8], at: Instant) {
-        let packet = Packet::new(bytes).ok().filter(|packet| packet.is_from(self.outlet.epoch));
-        if let Some(Ok(Datagram::Voice(claimed, voice))) = packet.as_ref().map(Datagram::decode)
-            && let Some(seat) = self.bridge.routing().pass_on(&self.outlet, claimed, &voice, at)
-        {
-            self.bridge.voice_in.push_dropping_oldest(NetEvent::Voice(at, seat, voice));
+    /// Returns when the stream is closed.
+    async fn write_messages(&self, stream: &mut SendStream) {
+        loop {
+            let message = self.link.messages.pop().await;
+            if stream.write_all(&message).await.is_err() {
+                return;
+            }
         }
     }
 
+    /// Returns when the connection is closed, or else with what the peer has done wrong.
     async fn read_datagrams(&self) -> Option<&'static str> {
-        let Outlet { peer, epoch, ref connection, .. } = *self.outlet;
-        // After an outage, a relay delivers hundreds at once.
-        let mut limit = if self.is_from_spectator() { RateLimit::new(20, 200) } else { RateLimit::new(1000, 4000) };
+        let LinkSender { peer, epoch, ref connection, .. } = *self.link;
+        // The bursts are large because a relay delivers hundreds at once after an outage.
+        let mut limit = if self.is_peer_a_spectator() { RateLimit::new(20, 200) } else { RateLimit::new(1000, 4000) };
         let mut voice_limit = RateLimit::new(200, 100);
         loop {
             let bytes = connection.read_datagram().await.ok()?;
             let at = Instant::now();
-            if Packet::is_voice(&bytes) && !self.is_from_spectator() {
-                voice_limit.allows(at, 1).then(|| self.take_voice(&bytes, at));
-                // A flood must leave time for everything else on this thread.
-                tokio::task::coop::consume_budget().await;
+            if Packet::is_voice(&bytes) && !self.is_peer_a_spectator() {
+                if voice_limit.allows(at, 1) {
+                    self.handle_voice(&bytes, at);
+                }
+                // A flood of voice doesn't end the link, so it must leave time for the other tasks.
+                platform::yield_if_busy().await;
                 continue;
             }
             if !limit.allows(at, 1) {
@@ -167,77 +173,113 @@ impl Work {
                 Ok(_) if !packet.is_from(epoch) => None,
                 Ok(Datagram::Voice(..)) => None,
                 Ok(Datagram::Inputs(_)) => Some(Arrival::Datagram(packet)),
-                Ok(Datagram::Pong { number, held_ms }) => self.take_pong(at, number, held_ms),
+                Ok(Datagram::Pong { number, held_ms }) => self.handle_pong(at, number, held_ms),
                 Ok(Datagram::Ping { number, paused, reaches }) => {
-                    self.outlet.take_ping(at, number, paused, reaches);
+                    let must_answer_now = self.link.pings().handle_ping(at, number, paused, reaches);
+                    if must_answer_now {
+                        self.link.send_pongs(at);
+                    }
                     Some(Arrival::Ping { paused })
                 }
             };
-            if let Some(arrival) = arrival.filter(|_| !self.is_from_spectator()) {
-                self.bridge.lossy_reports.push_dropping_oldest(NetEvent::Arrival(at, peer, epoch, arrival));
+            if let Some(arrival) = arrival
+                && !self.is_peer_a_spectator()
+            {
+                self.context.channels.lossy_events.push_dropping_oldest(NetEvent::Arrival(at, peer, epoch, arrival));
             }
         }
     }
 
-    fn take_pong(&self, at: Instant, number: u16, held_ms: u8) -> Option<Arrival> {
-        let (pong, voice_gives_way) = self.outlet.take_pong(at, number, held_ms)?;
-        if voice_gives_way && !self.is_from_spectator() {
-            self.bridge.voice_in.push_dropping_oldest(NetEvent::VoiceGivesWay);
+    /// A packet that is damaged in any way is dropped.
+    fn handle_voice(&self, bytes: &[u8], at: Instant) {
+        let routing = self.context.routing();
+        if let Ok(packet) = Packet::new(bytes)
+            && packet.is_from(self.link.epoch)
+            && let Ok(Datagram::Voice(claimed, voice)) = Datagram::decode(&packet)
+            && let Some(speaker) = routing.speaker(&self.link, claimed)
+        {
+            routing.forward_voice(&self.link, speaker, &voice, at);
+            if !routing.own_seats.contains(speaker) {
+                self.context.channels.voice_events.push_dropping_oldest(NetEvent::Voice(at, speaker, voice));
+            }
         }
-        let age = at - self.outlet.flow().began;
-        (age >= HOLE_PUNCHING || !self.outlet.is_relayed()).then_some(pong)
     }
 
+    /// Gives the measurement for the session, if it is one that the session should go by.
+    fn handle_pong(&self, at: Instant, number: u16, held_ms: u8) -> Option<Arrival> {
+        let held = Duration::from_millis(held_ms.into());
+        let Measurement { round_trip, missed } = self.link.pings().handle_pong(at, number, held)?;
+        let voice_gives_way = self.link.voice_throttle().measure(at, round_trip);
+        if voice_gives_way && !self.is_peer_a_spectator() {
+            self.context.channels.voice_events.push_dropping_oldest(NetEvent::VoiceGivesWay);
+        }
+        let age = at - self.link.pings().link_began;
+        (age >= HOLE_PUNCHING_TIME || !self.link.is_relayed()).then_some(Arrival::Pong { round_trip, missed })
+    }
+
+    /// Returns when the stream is closed, or else with what the peer has done wrong.
     async fn read_messages(&self, stream: &mut RecvStream) -> Option<&'static str> {
-        let Outlet { peer, epoch, .. } = *self.outlet;
-        let (mut messages, most) = match self.is_from_spectator() {
-            true => (RateLimit::new(5, 20), MAX_SPECTATORS_MESSAGE),
-            false => (RateLimit::new(100, 200), wire::MAX_MESSAGE),
+        let LinkSender { peer, epoch, .. } = *self.link;
+        let channels = &self.context.channels;
+        // The session paces the chunks of a large state to stay within these limits.
+        let (mut message_limit, max_len) = if self.is_peer_a_spectator() {
+            (RateLimit::new(5, 20), MAX_SPECTATOR_MESSAGE)
+        } else {
+            (RateLimit::new(100, 200), wire::MAX_MESSAGE)
         };
-        let mut bytes = RateLimit::new(1 << 20, 8 << 20);
+        let mut byte_limit = RateLimit::new(1 << 20, 8 << 20);
         loop {
-            let message = match framing::read_bytes(stream, most).await {
+            let message = match framing::read_bytes(stream, max_len).await {
                 Ok(message) => message,
                 Err(ReadError::Oversized) => return Some("an oversized message"),
                 Err(ReadError::Closed) => return None,
             };
             let at = Instant::now();
-            if !messages.allows(at, 1) || !bytes.allows(at, message.len()) {
+            if !message_limit.allows(at, 1) || !byte_limit.allows(at, message.len()) {
                 return Some("a flood of messages");
             }
-            // While the frontend is paused, pings must go on being answered, so only this stream waits.
+            // While the frontend is paused this stream waits here, and pings go on being answered.
             match wire::decode(&message) {
                 Ok(Message::Control(control)) => {
-                    self.bridge.report(NetEvent::Arrival(at, peer, epoch, Arrival::Control(control))).await
+                    channels.report_and_wait(NetEvent::Arrival(at, peer, epoch, Arrival::Control(control))).await;
                 }
-                Ok(Message::Lobby(lobby)) => self.bridge.report(NetEvent::Lobby(peer, lobby)).await,
-                Ok(Message::Fellows(fellows)) => self.news.send(News::Fellows(peer, fellows)).await.ok()?,
-                Ok(Message::Door(directions)) => self.news.send(News::Door(peer, directions)).await.ok()?,
+                Ok(Message::Lobby(lobby)) => channels.report_and_wait(NetEvent::Lobby(peer, lobby)).await,
+                Ok(Message::Fellows(guests)) => self.events.send(TaskEvent::GuestList(peer, guests)).await.ok()?,
+                Ok(Message::Door(address)) => self.events.send(TaskEvent::Address(peer, address)).await.ok()?,
                 Err(_) => return Some("a malformed message"),
             }
-            [&mut messages, &mut bytes].into_iter().for_each(|limit| limit.save_up(Instant::now()));
+            let now = Instant::now();
+            message_limit.refill_past_burst(now);
+            byte_limit.refill_past_burst(now);
         }
     }
 
-    /// Pings while no input is going out. Returns when the link is hopeless.
+    /// Pings while no input is going out, and reports changes of route. Returns when the link has been silent too long.
     async fn keep_alive(&self) {
-        let (outlet, mut was_relayed, mut route_due) = (&self.outlet, None, Instant::now());
-        while outlet.silence() < HOPELESS {
-            let (now, paused) = (Instant::now(), self.bridge.is_paused());
-            if outlet.is_idle(now) {
-                let reaches = if outlet.is_for_watching { Seats::NONE } else { self.bridge.routing().reaches() };
-                outlet.send_pongs(now);
-                outlet.ping_if_due(now, paused, reaches);
+        let link = &self.link;
+        let channels = &self.context.channels;
+        let mut was_relayed = None;
+        let mut next_route_check = Instant::now();
+        while link.silence() < MAX_SILENCE {
+            let now = Instant::now();
+            let paused = channels.is_paused();
+            let is_idle = link.pings().is_idle(now);
+            if is_idle {
+                let reaches =
+                    if link.is_spectator_link { Seats::NONE } else { self.context.routing().reachable_seats() };
+                link.send_pongs(now);
+                link.ping_if_due(now, paused, reaches);
             }
-            if now >= route_due && !paused && !self.is_from_spectator() {
-                let relayed = outlet.is_relayed();
-                if was_relayed.replace(relayed) != Some(relayed) {
-                    self.bridge.post(NetEvent::Relayed(outlet.peer, relayed));
+            if now >= next_route_check && !paused && !self.is_peer_a_spectator() {
+                let is_relayed = link.is_relayed();
+                if was_relayed != Some(is_relayed) {
+                    was_relayed = Some(is_relayed);
+                    channels.report(NetEvent::Relayed(link.peer, is_relayed));
                 }
-                route_due = now + ROUTE_EVERY;
+                next_route_check = now + CHECK_ROUTE_EVERY;
             }
-            self.bridge.flush();
-            tokio::time::sleep(if outlet.is_for_watching { WATCHING_TICK } else { TICK }).await;
+            channels.flush_backlog();
+            time::sleep(if link.is_spectator_link { SPECTATOR_KEEP_ALIVE_EVERY } else { KEEP_ALIVE_EVERY }).await;
         }
     }
 }

@@ -2,53 +2,59 @@
 
 use std::sync::Arc;
 
+use web_time::Instant;
+
 use super::{
     Prepare,
-    bridge::{Bridge, Order},
-    presence::{self, PresenceChannels},
-    routing::To,
-    thread::Thread,
+    channels::{Channels, MembershipCommand},
+    platform::Worker,
+    presence::{self, PresenceChannels, PresenceCommand},
+    room,
+    routing::Recipients,
 };
 use crate::{
     PlayerKey,
-    room::{NetCommand, NetEvent, Network, RoomPlan, Routes, StatusForFriend},
+    room::{NetCommand, NetEvent, NetFailure, Network, RoomPlan, Routes, StatusForFriend},
     session::Transmit,
     wire::{CloseReason, Message},
 };
-use std::collections::VecDeque;
-use web_time::Instant;
 
-/// A [`Network`] on iroh. It has one thread for the room and one for presence, each only while it is needed.
+/// A [`Network`] on iroh. It has one worker for the room and one for presence, each only while it is needed.
 ///
-/// Dropping it leaves the room, goes offline and joins both threads, in about a tenth of a second.
+/// Dropping it leaves the room, goes offline and waits for both workers, which takes about a tenth of a second.
 pub struct IrohNetwork {
     prepare: Prepare,
     room: Option<RoomHandle>,
-    /// The last room's thread, until it has ended. The next room's doesn't start before then.
-    closing_room: Option<Thread>,
+    /// The last room's worker, until it has ended. The next room's doesn't start before then.
+    closing_room: Option<Worker>,
     presence: Option<PresenceHandle>,
-    /// Likewise for presence.
-    closing_presence: Option<Thread>,
+    /// The last presence's worker, likewise.
+    closing_presence: Option<Worker>,
     /// The friends who were last reported as online.
-    online: Vec<PlayerKey>,
-    /// Friends who were online when presence restarted, and are still to be reported as offline.
+    online_friends: Vec<PlayerKey>,
+    /// Friends who were online when presence restarted, and have yet to be reported as offline.
     lost_friends: Vec<PlayerKey>,
 }
 
 struct RoomHandle {
-    bridge: Arc<Bridge>,
-    /// Until the thread is started.
-    plan: Option<Box<RoomPlan>>,
-    thread: Option<Thread>,
-    messages: VecDeque<(To, Message)>,
-    orders: VecDeque<Order>,
+    /// They exist before the worker does, and keep the commands that are sent until it starts.
+    channels: Arc<Channels>,
+    stage: RoomStage,
+    /// A command has not fitted in its queue, and the room has been reported as failed.
+    has_overflowed: bool,
+}
+
+enum RoomStage {
+    /// The last room is still closing.
+    Waiting(Box<RoomPlan>),
+    Started(Worker),
 }
 
 struct PresenceHandle {
     routes: Routes,
     channels: Arc<PresenceChannels>,
-    has_started: bool,
-    thread: Option<Thread>,
+    /// None while the last presence is still closing.
+    worker: Option<Worker>,
 }
 
 impl IrohNetwork {
@@ -60,82 +66,64 @@ impl IrohNetwork {
             closing_room: None,
             presence: None,
             closing_presence: None,
-            online: Vec::new(),
+            online_friends: Vec::new(),
             lost_friends: Vec::new(),
         }
     }
 
     fn open_room(&mut self, plan: Box<RoomPlan>) {
         self.close_room(CloseReason::Left);
-        self.room = Some(RoomHandle {
-            bridge: Arc::new(Bridge::new()),
-            plan: Some(plan),
-            thread: None,
-            messages: VecDeque::new(),
-            orders: VecDeque::new(),
-        });
+        let channels = Arc::new(Channels::new());
+        self.room = Some(RoomHandle { channels, stage: RoomStage::Waiting(plan), has_overflowed: false });
     }
 
     fn close_room(&mut self, reason: CloseReason) {
-        if let Some(room) = self.room.take()
-            && let Some(thread) = room.thread
-        {
-            room.bridge.closing.push_dropping_oldest(reason);
-            self.closing_room = Some(thread);
+        if let Some(RoomHandle { channels, stage: RoomStage::Started(worker), .. }) = self.room.take() {
+            channels.close.push_dropping_oldest(reason);
+            self.closing_room = Some(worker);
         }
     }
 
     fn show_presence(&mut self, routes: Routes, friends: Vec<StatusForFriend>) {
         if self.presence.as_ref().is_some_and(|presence| presence.routes != routes) {
             self.stop_presence();
-            self.lost_friends.append(&mut self.online);
+            self.lost_friends.append(&mut self.online_friends);
         }
-        self.online.retain(|key| friends.iter().any(|friend| friend.key == *key));
+        self.online_friends.retain(|key| friends.iter().any(|friend| friend.key == *key));
         let presence = self.presence.get_or_insert_with(|| PresenceHandle {
             routes,
             channels: Arc::new(PresenceChannels::new()),
-            has_started: false,
-            thread: None,
+            worker: None,
         });
-        presence.channels.audience.push_dropping_oldest(Some(friends));
+        presence.channels.command.push_dropping_oldest(PresenceCommand::Show(friends));
+    }
+
+    fn hide_presence(&mut self) {
+        self.stop_presence();
+        self.online_friends.clear();
+        self.lost_friends.clear();
     }
 
     fn stop_presence(&mut self) {
-        if let Some(presence) = self.presence.take()
-            && let Some(thread) = presence.thread
-        {
-            presence.channels.audience.push_dropping_oldest(None);
-            self.closing_presence = Some(thread);
+        if let Some(PresenceHandle { channels, worker: Some(worker), .. }) = self.presence.take() {
+            channels.command.push_dropping_oldest(PresenceCommand::Stop);
+            self.closing_presence = Some(worker);
         }
     }
 
-    fn update(&mut self) {
-        self.closing_room.take_if(|thread| thread.has_ended());
-        self.closing_presence.take_if(|thread| thread.has_ended());
-        if let Some(room) = &mut self.room {
-            room.bridge.orders.take_from(&mut room.orders);
-            room.bridge.messages_out.take_from(&mut room.messages);
-            if self.closing_room.is_none()
-                && let Some(plan) = room.plan.take()
-            {
-                let (prepare, working, failing) = (self.prepare.clone(), room.bridge.clone(), room.bridge.clone());
-                room.thread = Thread::spawn(
-                    move || super::run(*plan, &prepare, &working),
-                    move |failure| failing.report_last(NetEvent::Failed(failure)),
-                );
-            }
-        }
-        if let Some(presence) = &mut self.presence
-            && !presence.has_started
-            && self.closing_presence.is_none()
+    /// Starts each worker that is wanted, once the one before it has ended.
+    fn start_workers(&mut self) {
+        self.closing_room.take_if(|worker| worker.has_ended());
+        if self.closing_room.is_none()
+            && let Some(room) = &mut self.room
         {
-            let (routes, prepare) = (presence.routes, self.prepare.clone());
-            let (working, failing) = (presence.channels.clone(), presence.channels.clone());
-            presence.has_started = true;
-            presence.thread = Thread::spawn(
-                move || presence::run(routes, &prepare, &working),
-                move |failure| failing.news.push_dropping_oldest(NetEvent::PresenceFailed(failure)),
-            );
+            room.start(&self.prepare);
+        }
+        self.closing_presence.take_if(|worker| worker.has_ended());
+        if self.closing_presence.is_none()
+            && let Some(presence) = &mut self.presence
+        {
+            presence.start(&self.prepare);
         }
     }
 
@@ -143,11 +131,11 @@ impl IrohNetwork {
         if let Some(key) = self.lost_friends.pop() {
             return Some(NetEvent::FriendSeen(key, None));
         }
-        let event = self.presence.as_ref()?.channels.news.try_pop()?;
+        let event = self.presence.as_ref()?.channels.events.try_pop()?;
         if let NetEvent::FriendSeen(key, status) = &event {
-            self.online.retain(|online| online != key);
+            self.online_friends.retain(|online| online != key);
             if status.is_some() {
-                self.online.push(*key);
+                self.online_friends.push(*key);
             }
         }
         Some(event)
@@ -160,46 +148,93 @@ impl Network for IrohNetwork {
             (NetCommand::Open(plan), _) => self.open_room(plan),
             (NetCommand::Close(reason), _) => self.close_room(reason),
             (NetCommand::ShowPresence(routes, friends), _) => self.show_presence(routes, friends),
-            (NetCommand::HidePresence, _) => {
-                self.stop_presence();
-                self.online.clear();
-                self.lost_friends.clear();
-            }
+            (NetCommand::HidePresence, _) => self.hide_presence(),
+            // Every other command is about the room.
             (_, None) => {}
-            (NetCommand::FrameBegan(now, cost), Some(room)) => room.bridge.note_frame(now, cost),
-            (NetCommand::Transmit(Transmit::Datagram(peer, packet)), Some(room)) => {
-                room.bridge.datagrams_out.push_dropping_oldest((peer, packet));
-            }
-            (NetCommand::Transmit(Transmit::Control(peer, epoch, control)), Some(room)) => {
-                room.messages.push_back((To::Link(peer, epoch), Message::Control(control)));
-            }
-            (NetCommand::Transmit(Transmit::Broadcast(control)), Some(room)) => {
-                room.messages.push_back((To::Spectators, Message::Control(control)));
-            }
+            (NetCommand::FrameBegan(now, cost), Some(room)) => room.channels.note_frame(now, cost),
+            (NetCommand::Transmit(transmit), Some(room)) => room.transmit(transmit),
             (NetCommand::Voice(voice), Some(room)) => {
-                room.bridge.voice_out.push_dropping_oldest((Instant::now(), voice))
+                room.channels.voice_out.push_dropping_oldest((Instant::now(), voice));
             }
             (NetCommand::Lobby(peer, lobby), Some(room)) => {
-                room.messages.push_back((peer.map_or(To::Everyone, To::Peer), Message::Lobby(lobby)));
+                room.send_message(peer.map_or(Recipients::Everyone, Recipients::Peer), Message::Lobby(lobby));
             }
-            (NetCommand::Admit(rules), Some(room)) => room.orders.push_back(Order::Admit(rules)),
-            (NetCommand::Dismiss(peer, reason), Some(room)) => room.orders.push_back(Order::Dismiss(peer, reason)),
-            (NetCommand::BecomeHost(guests, rules), Some(room)) => room.orders.push_back(Order::Lead(guests, rules)),
-            (NetCommand::ChangeHost(host), Some(room)) => room.orders.push_back(Order::Follow(host)),
+            (NetCommand::Admit(rules), Some(room)) => room.send_command(MembershipCommand::Admit(rules)),
+            (NetCommand::Dismiss(peer, reason), Some(room)) => {
+                room.send_command(MembershipCommand::Dismiss(peer, reason));
+            }
+            (NetCommand::BecomeHost(guests, rules), Some(room)) => {
+                room.send_command(MembershipCommand::BecomeHost(guests, rules));
+            }
+            (NetCommand::ChangeHost(host), Some(room)) => room.send_command(MembershipCommand::ChangeHost(host)),
         }
-        self.update();
+        self.start_workers();
     }
 
     fn poll(&mut self) -> Option<NetEvent> {
-        self.update();
-        self.room.as_ref().and_then(|room| room.bridge.next_report()).or_else(|| self.poll_presence())
+        self.start_workers();
+        self.room.as_ref().and_then(|room| room.channels.next_event()).or_else(|| self.poll_presence())
     }
 }
 
 impl Drop for IrohNetwork {
-    /// Both threads are told to stop before either is joined.
+    /// Both workers are told to stop before either is waited for.
     fn drop(&mut self) {
         self.close_room(CloseReason::Left);
         self.stop_presence();
+    }
+}
+
+impl RoomHandle {
+    /// Starts the worker, unless that has been done.
+    fn start(&mut self, prepare: &Prepare) {
+        let RoomStage::Waiting(plan) = &self.stage else { return };
+        let work = room::run(RoomPlan::clone(plan), prepare.clone(), self.channels.clone());
+        let channels = self.channels.clone();
+        self.stage = RoomStage::Started(Worker::spawn(|| work, move |result| channels.end(result)));
+    }
+
+    fn transmit(&mut self, transmit: Transmit) {
+        match transmit {
+            Transmit::Datagram(peer, packet) => self.channels.datagrams_out.push_dropping_oldest((peer, packet)),
+            Transmit::Control(peer, epoch, control) => {
+                self.send_message(Recipients::Link(peer, epoch), Message::Control(control));
+            }
+            Transmit::Broadcast(control) => self.send_message(Recipients::Spectators, Message::Control(control)),
+        }
+    }
+
+    fn send_message(&mut self, recipients: Recipients, message: Message) {
+        if !self.has_overflowed && self.channels.messages_out.try_push((recipients, message)).is_err() {
+            self.overflow();
+        }
+    }
+
+    fn send_command(&mut self, command: MembershipCommand) {
+        if !self.has_overflowed && self.channels.commands.try_push(command).is_err() {
+            self.overflow();
+        }
+    }
+
+    /// A running worker empties its queues whatever the peers do, so a full one means that it is stuck. No link may go
+    /// on without a message that was meant for it, so the room is closed.
+    fn overflow(&mut self) {
+        self.has_overflowed = true;
+        // A worker that has ended has reported why.
+        if !matches!(&self.stage, RoomStage::Started(worker) if worker.has_ended()) {
+            self.channels.close.push_dropping_oldest(CloseReason::Left);
+            self.channels.report_failure(NetFailure::Panicked);
+        }
+    }
+}
+
+impl PresenceHandle {
+    /// Starts the worker, unless that has been done.
+    fn start(&mut self, prepare: &Prepare) {
+        if self.worker.is_none() {
+            let work = presence::run(self.routes, prepare.clone(), self.channels.clone());
+            let channels = self.channels.clone();
+            self.worker = Some(Worker::spawn(|| work, move |result| channels.end(result)));
+        }
     }
 }

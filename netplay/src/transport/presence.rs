@@ -3,122 +3,152 @@
 //! It listens under the player's lasting key, which only mDNS announces: a friend elsewhere dials that key at the
 //! relays that it knows the player to use. Each call trades one status each way, and hangs up.
 
-use std::{
-    collections::HashMap,
-    time::{Duration, Instant},
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use iroh::{
     Endpoint, EndpointAddr, PublicKey, TransportAddr,
-    endpoint::{Connection, Incoming, IncomingAddr},
+    endpoint::{Incoming, IncomingAddr},
 };
-use tokio::task::JoinSet;
+use n0_future::{
+    task::JoinSet,
+    time::{self, MissedTickBehavior},
+};
+use web_time::Instant;
 
 use super::{
-    CLOSING_TIME, NetEvent, NetFailure, Prepare, Purpose, Routes,
-    bridge::Queue,
+    Prepare, Purpose,
     endpoint::{EndpointKind, Endpoints, PRESENCE_ALPN},
     framing,
-    limit::RateLimit,
+    queue::Queue,
+    rate_limit::RateLimit,
 };
 use crate::{
     PlayerKey,
-    room::{FriendStatus, StatusForFriend},
+    room::{FriendStatus, NetEvent, NetFailure, Routes, StatusForFriend},
 };
 
-const CALL_TIME: Duration = Duration::from_secs(4);
-const CALL_EVERY: Duration = Duration::from_secs(8);
-/// A friend who comes online calls at once, so one who is away needs asking only in case that call was lost.
-const SLOWEST_CALLS: Duration = Duration::from_secs(128);
-const CHECK_EVERY: Duration = Duration::from_millis(250);
+const CALL_TIMEOUT: Duration = Duration::from_secs(4);
+/// How long the side that answers waits for the caller to hang up.
+const HANG_UP_TIMEOUT: Duration = Duration::from_secs(1);
+/// The time from the first call to a friend until the second. It doubles with each call that goes unanswered.
+const FIRST_CALL_INTERVAL: Duration = Duration::from_secs(2);
+const ONLINE_CALL_INTERVAL: Duration = Duration::from_secs(8);
+/// A friend who comes online calls at once, so one who is offline needs calling only in case that call was lost.
+const MAX_CALL_INTERVAL: Duration = Duration::from_secs(128);
+const UPDATE_EVERY: Duration = Duration::from_millis(250);
+const ANSWERS_PER_SECOND: u32 = 10;
+const ANSWER_BURST: u32 = 40;
 
+pub(super) enum PresenceCommand {
+    /// Replaces the list of friends. Each whose status has changed is told at once.
+    Show(Vec<StatusForFriend>),
+    Stop,
+}
+
+/// Everything that the frame thread and presence's worker share.
 pub(super) struct PresenceChannels {
-    pub(super) audience: Queue<Option<Vec<StatusForFriend>>>,
-    pub(super) news: Queue<NetEvent>,
+    /// Only the latest counts.
+    pub(super) command: Queue<PresenceCommand>,
+    pub(super) events: Queue<NetEvent>,
 }
 
 impl PresenceChannels {
     pub(super) fn new() -> Self {
-        Self { audience: Queue::new(1), news: Queue::new(256) }
+        Self { command: Queue::new(1), events: Queue::new(256) }
+    }
+
+    /// The worker has ended.
+    pub(super) fn end(&self, result: Result<(), NetFailure>) {
+        if let Err(failure) = result {
+            self.events.push_dropping_oldest(NetEvent::PresenceFailed(failure));
+        }
     }
 }
 
-pub(super) fn run(network: Routes, prepare: &Prepare, shared: &PresenceChannels) -> Result<(), NetFailure> {
+/// Returns when the frame thread has stopped presence, or if it can't start.
+pub(super) async fn run(routes: Routes, prepare: Prepare, channels: Arc<PresenceChannels>) -> Result<(), NetFailure> {
     let setup = prepare(Purpose::Presence).map_err(NetFailure::Setup)?;
     for message in setup.messages {
-        shared.news.push_dropping_oldest(NetEvent::SetupMessage(message));
+        channels.events.push_dropping_oldest(NetEvent::SetupMessage(message));
     }
-    let endpoints = Endpoints::new(network, &setup.settings, None)?;
-    let runtime = super::runtime()?;
-    let result = runtime.block_on(async {
-        let endpoint = endpoints.open(EndpointKind::Presence, setup.identity.key()).await?;
-        let mut desk = Desk { endpoints, endpoint, friends: HashMap::new(), calls: JoinSet::new() };
-        desk.serve(shared).await;
-        Ok(())
-    });
-    runtime.shutdown_timeout(CLOSING_TIME);
-    result
+    let endpoints = Endpoints::new(routes, &setup.settings, None)?;
+    let endpoint = endpoints.open(EndpointKind::Presence, setup.identity.secret_key()).await?;
+    Presence { channels, endpoints, endpoint, friends: HashMap::new(), calls: JoinSet::new() }.serve().await;
+    Ok(())
 }
 
 struct Friend {
-    audience: StatusForFriend,
-    due: Instant,
-    /// The time from one call to the next. It grows while they go unanswered.
-    pause: Duration,
-    heard: Option<Instant>,
+    shown: StatusForFriend,
+    next_call: Instant,
+    call_interval: Duration,
+    /// None while the friend is offline.
+    last_heard: Option<Instant>,
 }
 
-struct Desk {
+struct Presence {
+    channels: Arc<PresenceChannels>,
     endpoints: Endpoints,
     endpoint: Endpoint,
     friends: HashMap<PlayerKey, Friend>,
+    /// The calls under way, in both directions. One that succeeds gives the friend's status.
     calls: JoinSet<Option<(PlayerKey, FriendStatus)>>,
 }
 
-impl Desk {
-    async fn serve(&mut self, shared: &PresenceChannels) {
-        let (mut checks, mut limit) = (tokio::time::interval(CHECK_EVERY), RateLimit::new(10, 40));
-        checks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+impl Presence {
+    async fn serve(&mut self) {
+        let mut limit = RateLimit::new(ANSWERS_PER_SECOND, ANSWER_BURST);
+        let mut updates = time::interval(UPDATE_EVERY);
+        updates.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                audience = shared.audience.pop() => match audience {
-                    Some(audience) => self.replace(audience),
-                    None => return,
+                command = self.channels.command.pop() => match command {
+                    PresenceCommand::Show(friends) => self.replace_friends(friends),
+                    PresenceCommand::Stop => return,
                 },
                 Some(incoming) = self.endpoint.accept() => {
-                    if self.may_be_a_friends(&incoming) && limit.allows(Instant::now(), 1) {
+                    if self.may_be_from_a_friend(&incoming) && limit.allows(Instant::now(), 1) {
                         self.answer(incoming);
                     } else {
                         incoming.ignore();
                     }
                 }
                 Some(Ok(call)) = self.calls.join_next() => {
-                    if let Some((key, status)) = call
-                        && let Some(friend) = self.friends.get_mut(&key)
-                    {
-                        (friend.heard, friend.pause) = (Some(Instant::now()), CALL_EVERY);
-                        friend.due = friend.due.min(Instant::now() + CALL_EVERY);
-                        shared.news.push_dropping_oldest(NetEvent::FriendSeen(key, Some(status)));
+                    if let Some((key, status)) = call {
+                        self.handle_status(key, status);
                     }
                 }
-                _ = checks.tick() => self.tend(shared),
+                _ = updates.tick() => self.update(),
             }
         }
     }
 
-    fn replace(&mut self, audience: Vec<StatusForFriend>) {
-        let mut before = std::mem::take(&mut self.friends);
-        for audience in audience {
-            let earlier = before.remove(&audience.key);
-            let heard = earlier.as_ref().and_then(|friend| friend.heard);
-            let fresh = || Friend { audience: audience.clone(), due: Instant::now(), pause: CALL_EVERY / 4, heard };
-            let friend = earlier.filter(|friend| friend.audience == audience).unwrap_or_else(fresh);
-            self.friends.insert(audience.key, friend);
+    fn replace_friends(&mut self, friends: Vec<StatusForFriend>) {
+        let mut earlier_friends = std::mem::take(&mut self.friends);
+        for shown in friends {
+            let friend = match earlier_friends.remove(&shown.key) {
+                Some(unchanged) if unchanged.shown == shown => unchanged,
+                earlier => Friend {
+                    shown,
+                    next_call: Instant::now(),
+                    call_interval: FIRST_CALL_INTERVAL,
+                    last_heard: earlier.and_then(|friend| friend.last_heard),
+                },
+            };
+            self.friends.insert(friend.shown.key, friend);
         }
     }
 
+    fn handle_status(&mut self, key: PlayerKey, status: FriendStatus) {
+        let Some(friend) = self.friends.get_mut(&key) else { return };
+        let now = Instant::now();
+        friend.last_heard = Some(now);
+        friend.call_interval = ONLINE_CALL_INTERVAL;
+        friend.next_call = friend.next_call.min(now + ONLINE_CALL_INTERVAL);
+        self.channels.events.push_dropping_oldest(NetEvent::FriendSeen(key, Some(status)));
+    }
+
     /// A relay names the sender, so a stranger who comes that way gets no sign that anyone is here.
-    fn may_be_a_friends(&self, incoming: &Incoming) -> bool {
+    fn may_be_from_a_friend(&self, incoming: &Incoming) -> bool {
         match incoming.remote_addr() {
             IncomingAddr::Relay { endpoint_id, .. } => self.friends.contains_key(&PlayerKey(*endpoint_id.as_bytes())),
             _ => !self.friends.is_empty(),
@@ -127,25 +157,27 @@ impl Desk {
 
     fn answer(&mut self, incoming: Incoming) {
         let mut statuses: HashMap<_, _> =
-            self.friends.iter().map(|(key, friend)| (*key, friend.audience.status.clone())).collect();
-        self.spawn(async move {
+            self.friends.iter().map(|(key, friend)| (*key, friend.shown.status.clone())).collect();
+        self.spawn_call(async move {
             let connection = incoming.await.ok()?;
-            let own = statuses.remove(&key_of(&connection))?;
+            let key = PlayerKey(*connection.remote_id().as_bytes());
+            let own_status = statuses.remove(&key)?;
             let (mut send, mut receive) = connection.accept_bi().await.ok()?;
-            let theirs = framing::read(&mut receive).await?;
-            framing::write(&mut send, &own).await?;
+            let their_status = framing::read(&mut receive).await?;
+            framing::write(&mut send, &own_status).await?;
             // Closing first could lose the answer.
-            let _ = tokio::time::timeout(CALL_TIME / 4, connection.closed()).await;
-            Some((key_of(&connection), theirs))
+            let _ = time::timeout(HANG_UP_TIMEOUT, connection.closed()).await;
+            Some((key, their_status))
         });
     }
 
     fn call(&mut self, StatusForFriend { key, relays, status }: StatusForFriend) {
         let Ok(id) = PublicKey::from_bytes(&key.0) else { return };
-        let theirs = relays.iter().filter_map(|url| url.parse().ok()).filter(|url| self.endpoints.may_use(url));
-        let address = EndpointAddr::from_parts(id, theirs.chain(self.endpoints.relay_urls()).map(TransportAddr::Relay));
+        let their_relays = relays.iter().filter_map(|url| url.parse().ok());
+        let relays = their_relays.filter(|url| self.endpoints.may_use_relay(url)).chain(self.endpoints.relay_urls());
+        let address = EndpointAddr::from_parts(id, relays.map(TransportAddr::Relay));
         let endpoint = self.endpoint.clone();
-        self.spawn(async move {
+        self.spawn_call(async move {
             let connection = endpoint.connect(address, PRESENCE_ALPN).await.ok()?;
             let (mut send, mut receive) = connection.open_bi().await.ok()?;
             framing::write(&mut send, &status).await?;
@@ -153,25 +185,27 @@ impl Desk {
         });
     }
 
-    fn spawn(&mut self, call: impl Future<Output = Option<(PlayerKey, FriendStatus)>> + Send + 'static) {
-        self.calls.spawn(async { tokio::time::timeout(CALL_TIME, call).await.ok().flatten() });
+    fn spawn_call(&mut self, call: impl Future<Output = Option<(PlayerKey, FriendStatus)>> + Send + 'static) {
+        self.calls.spawn(async { time::timeout(CALL_TIMEOUT, call).await.ok().flatten() });
     }
 
-    fn tend(&mut self, shared: &PresenceChannels) {
-        let (now, mut due) = (Instant::now(), Vec::new());
+    /// Reports the friends who have stopped answering, and makes the calls that are due.
+    fn update(&mut self) {
+        let now = Instant::now();
+        let mut due = Vec::new();
         for (key, friend) in &mut self.friends {
-            if friend.heard.take_if(|heard| now - *heard > CALL_EVERY + CALL_TIME).is_some() {
-                shared.news.push_dropping_oldest(NetEvent::FriendSeen(*key, None));
+            if friend.last_heard.is_some_and(|heard| now - heard > ONLINE_CALL_INTERVAL + CALL_TIMEOUT) {
+                friend.last_heard = None;
+                self.channels.events.push_dropping_oldest(NetEvent::FriendSeen(*key, None));
             }
-            if friend.due <= now {
-                (friend.due, friend.pause) = (now + friend.pause, SLOWEST_CALLS.min(friend.pause * 2));
-                due.push(friend.audience.clone());
+            if friend.next_call <= now {
+                friend.next_call = now + friend.call_interval;
+                friend.call_interval = MAX_CALL_INTERVAL.min(friend.call_interval * 2);
+                due.push(friend.shown.clone());
             }
         }
-        due.into_iter().for_each(|audience| self.call(audience));
+        for friend in due {
+            self.call(friend);
+        }
     }
-}
-
-fn key_of(connection: &Connection) -> PlayerKey {
-    PlayerKey(*connection.remote_id().as_bytes())
 }

@@ -1,12 +1,12 @@
-//! QUIC, tuned for sixty small datagrams a second.
+//! QUIC, tuned for sixty small datagrams a second, and the codes that close a connection.
 
-use std::{
-    any::Any,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{any::Any, sync::Arc, time::Duration};
 
-use iroh::endpoint::{AckFrequencyConfig, Controller, ControllerFactory, QuicTransportConfig, VarInt};
+pub(super) use iroh::endpoint::Connection;
+use iroh::endpoint::{AckFrequencyConfig, ConnectionError, Controller, ControllerFactory, QuicTransportConfig, VarInt};
+use web_time::Instant;
+
+use crate::wire::CloseReason;
 
 /// Datagrams are congestion-controlled, and a window that shrinks on loss would hold input back just when it is late.
 const WINDOW: u64 = 256 << 10;
@@ -29,7 +29,7 @@ pub(super) fn config() -> QuicTransportConfig {
         .max_concurrent_bidi_streams(VarInt::from_u32(1))
         .max_concurrent_uni_streams(VarInt::from_u32(0))
         .ack_frequency_config(Some(acks))
-        // Its probes are most of what a join sends, and no datagram needs more than the least size.
+        // MTU discovery's probes are most of what a join sends, and no datagram needs more than the smallest MTU.
         .mtu_discovery_config(None)
         // In a batch, noq 1.6 sizes every packet by the first, and panics if a probe's frames don't fit.
         .enable_segmentation_offload(false)
@@ -37,6 +37,25 @@ pub(super) fn config() -> QuicTransportConfig {
         .build()
 }
 
+/// Closes the connection for good, and tells the peer why.
+pub(super) fn close(connection: &Connection, reason: CloseReason) {
+    connection.close(VarInt::from_u32(reason as u32), b"");
+}
+
+/// Closes the connection with no reason, so the side that dialled it dials again.
+pub(super) fn hang_up(connection: &Connection) {
+    connection.close(VarInt::from_u32(0), b"");
+}
+
+/// The reason that the peer gave, if it has closed the connection for good.
+pub(super) fn peers_close_reason(connection: &Connection) -> Option<CloseReason> {
+    match connection.close_reason()? {
+        ConnectionError::ApplicationClosed(close) => CloseReason::from_code(close.error_code.into_inner()),
+        _ => None,
+    }
+}
+
+/// A congestion controller that ignores loss.
 #[derive(Clone, Debug)]
 struct FixedWindow;
 

@@ -1,24 +1,27 @@
-//! Who the player is, and which routes a transport may use.
+//! What the transport needs from the player's files: who they are, and their network settings.
 
-use std::{fs::File, net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, sync::Arc};
 
 use iroh::SecretKey;
 use url::Url;
 
-/// What a player can set beyond that. The default needs no set-up.
+use super::SlotLock;
+
+/// Network settings for a player who runs their own services. The default needs no set-up.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
-    /// Instead of the public relays.
+    /// The relays to use instead of the public ones.
     pub relays: Option<Vec<Url>>,
-    /// Instead of the public lookup service.
+    /// The lookup services to use instead of the public one.
     pub lookup: Option<Vec<Url>>,
-    /// The address to listen on. A loopback one turns every public default off. The port is the rendezvous's.
+    /// The address to listen on. A loopback one turns every public default off. Only a host's
+    /// rendezvous endpoint uses the port.
     pub bind: Option<SocketAddr>,
     /// Where a guest looks for the room, besides any lookup.
     pub host_address: Option<SocketAddr>,
     /// More certificates to trust, as PEM, for a relay of one's own.
     pub relay_certificate: Option<String>,
-    /// What the relays in `relays` ask for. No other relay is sent it.
+    /// The token that the relays in `relays` ask for. No other relay is sent it.
     pub relay_token: Option<String>,
 }
 
@@ -28,28 +31,28 @@ pub struct Identity {
     pub secret: [u8; 32],
     /// Tells apart copies that share a key.
     pub slot: u8,
-    /// Whatever keeps other copies from the slot, for as long as it is in use.
-    pub slot_lock: Option<File>,
+    /// Keeps other copies from the slot. The transport drops it when the room ends.
+    pub slot_lock: Option<SlotLock>,
 }
 
 impl Identity {
-    /// One that no one has had before.
+    /// A new identity, which is stored nowhere.
     pub fn random() -> Self {
         Self { secret: rand::random(), slot: 0, slot_lock: None }
     }
 
-    pub(super) fn key(&self) -> SecretKey {
+    pub(super) fn secret_key(&self) -> SecretKey {
         SecretKey::from_bytes(&self.secret)
     }
 }
 
 /// What has to be read from files.
 pub struct Setup {
-    /// The routes.
+    /// The player's network settings.
     pub settings: Settings,
-    /// The player.
+    /// Who the player is.
     pub identity: Identity,
-    /// Messages for the player about what was found.
+    /// Messages for the player about what was found in the files.
     pub messages: Vec<String>,
 }
 

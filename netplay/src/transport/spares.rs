@@ -1,76 +1,84 @@
-//! The endpoints that a host opens while a link is silent.
+//! The spare listeners that a host opens while a link is silent, in case the fault is at the host's end.
 //!
-//! An endpoint that has lost its address or relay is slow to notice. A new one starts from the network as it is, and
+//! An endpoint that has lost its address or relay is slow to notice. A new one starts from the network as it is now, and
 //! the guests have been told its key in advance.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use iroh::{PublicKey, RelayUrl, SecretKey};
-use tokio::sync::mpsc;
+use web_time::Instant;
 
-use super::{Room, door::Door, endpoint::EndpointKind, news::News};
+use super::{context::Context, endpoint::EndpointKind, listener::Listener, task_event::TaskEvents};
 
 pub(super) const MAX_SPARES: usize = 4;
-/// One that has not reached its relay in this time is opened again, since iroh would wait 20 s to try.
-const LIFE_WITHOUT_RELAY: Duration = Duration::from_secs(2);
+/// A spare that has not reached its relay in this time is opened again, since iroh would wait 20 s to try again.
+const REOPEN_WITHOUT_RELAY_AFTER: Duration = Duration::from_secs(2);
 /// Any other is opened again after this long, in case the network has changed once more.
-const LIFE: Duration = Duration::from_secs(8);
+const REOPEN_AFTER: Duration = Duration::from_secs(8);
 
 struct Spare {
     key: SecretKey,
     relay: Option<RelayUrl>,
-    door: Option<(Door, Instant)>,
+    /// While it is open: its listener, and when that was opened.
+    open: Option<(Listener, Instant)>,
+}
+
+impl Spare {
+    fn is_stale(&self) -> bool {
+        let Some((listener, opened_at)) = &self.open else { return false };
+        let lacks_relay = self.relay.is_some() && listener.endpoint.addr().relay_urls().next().is_none();
+        opened_at.elapsed() >= if lacks_relay { REOPEN_WITHOUT_RELAY_AFTER } else { REOPEN_AFTER }
+    }
+
+    fn close(&mut self) {
+        if let Some((listener, _)) = self.open.take() {
+            listener.close();
+        }
+    }
 }
 
 pub(super) struct Spares(Vec<Spare>);
 
 impl Spares {
-    /// One for each relay, or one with none.
+    /// Makes the keys of one spare for each relay, or of one spare with no relay. None is open yet.
     pub(super) fn new(relays: Vec<RelayUrl>) -> Self {
         let relays = if relays.is_empty() { vec![None] } else { relays.into_iter().map(Some).collect() };
-        Self(
-            relays
-                .into_iter()
-                .take(MAX_SPARES)
-                .map(|relay| Spare { key: SecretKey::generate(), relay, door: None })
-                .collect(),
-        )
+        let spare = |relay| Spare { key: SecretKey::generate(), relay, open: None };
+        Self(relays.into_iter().take(MAX_SPARES).map(spare).collect())
     }
 
-    pub(super) fn directions(&self) -> Vec<([u8; 32], Option<String>)> {
-        self.0
-            .iter()
-            .map(|spare| (*spare.key.public().as_bytes(), spare.relay.as_ref().map(ToString::to_string)))
-            .collect()
+    /// Each spare's key and relay, for a [`crate::wire::PeerAddress`].
+    pub(super) fn addresses(&self) -> Vec<([u8; 32], Option<String>)> {
+        let address = |spare: &Spare| (*spare.key.public().as_bytes(), spare.relay.as_ref().map(ToString::to_string));
+        self.0.iter().map(address).collect()
     }
 
-    /// Gives up the open spare with this key, for the host to play on.
-    pub(super) fn take(&mut self, key: PublicKey) -> Option<Door> {
+    /// Takes the open spare with this key, for the host to play on. A spare with a new key takes its place.
+    pub(super) fn take(&mut self, key: PublicKey) -> Option<Listener> {
         let spare = self.0.iter_mut().find(|spare| spare.key.public() == key)?;
-        let (door, _) = spare.door.take()?;
+        let (listener, _) = spare.open.take()?;
         spare.key = SecretKey::generate();
-        Some(door)
+        Some(listener)
     }
 
-    pub(super) fn shut(&mut self) {
-        self.0.iter_mut().filter_map(|spare| spare.door.take()).for_each(|(door, _)| door.shut());
+    pub(super) fn close(&mut self) {
+        for spare in &mut self.0 {
+            spare.close();
+        }
     }
 
-    /// Returns whether any had to be opened.
-    pub(super) async fn keep_open(&mut self, room: &Arc<Room>, callers: &mpsc::Sender<News>) -> bool {
+    /// Opens each spare that is closed or stale. Returns whether there was any.
+    pub(super) async fn keep_open(&mut self, context: &Arc<Context>, events: &TaskEvents) -> bool {
         let mut opened_any = false;
-        for Spare { key, relay, door } in &mut self.0 {
-            let is_stale = |(door, opened): &mut (Door, Instant)| {
-                let lacks_relay = relay.is_some() && door.endpoint.addr().relay_urls().next().is_none();
-                opened.elapsed() >= if lacks_relay { LIFE_WITHOUT_RELAY } else { LIFE }
-            };
-            door.take_if(is_stale).into_iter().for_each(|(stale, _)| stale.shut());
-            if door.is_none() {
-                let opened = Door::open(room, EndpointKind::Spare(relay.clone()), key.clone(), callers.clone()).await;
-                (*door, opened_any) = (opened.ok().map(|door| (door, Instant::now())), true);
+        for spare in &mut self.0 {
+            if spare.is_stale() {
+                spare.close();
+            }
+            if spare.open.is_none() {
+                let kind = EndpointKind::Spare(spare.relay.clone());
+                let opened = Listener::open(context, kind, spare.key.clone(), events.clone()).await;
+                spare.open = opened.ok().map(|listener| (listener, Instant::now()));
+                opened_any = true;
             }
         }
         opened_any

@@ -1,0 +1,81 @@
+//! What all the tasks of one room share.
+
+use std::sync::{
+    Arc, Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+use iroh::SecretKey;
+
+use super::{Setup, channels::Channels, endpoint::Endpoints, keys::RoomKeys, routing::Routing};
+use crate::{
+    PlayerKey, RoomCode,
+    room::{NetEvent, NetFailure, Role, RoomPlan},
+    wire::{self, Profile, Version},
+};
+
+pub(super) struct Context {
+    pub(super) channels: Arc<Channels>,
+    pub(super) endpoints: Endpoints,
+    pub(super) code: RoomCode,
+    pub(super) keys: RoomKeys,
+    pub(super) version: Version,
+    /// The player's lasting key.
+    pub(super) secret_key: SecretKey,
+    pub(super) slot: u8,
+    /// How many seats each join request asks for. A spectator's ask for none.
+    pub(super) pads: u8,
+    /// A random number that is the same in all the join requests for this room.
+    pub(super) visit: u64,
+    join_requests_sent: AtomicU32,
+    /// Its frame cost is out of date.
+    profile: Profile,
+    routing: Mutex<Routing>,
+}
+
+impl Context {
+    /// Takes about a tenth of a second, to derive the room's keys.
+    pub(super) fn new(plan: &RoomPlan, setup: Setup, channels: Arc<Channels>) -> Result<Self, NetFailure> {
+        let Setup { settings, identity, messages } = setup;
+        let secret_key = identity.secret_key();
+        channels.set_slot_lock(identity.slot_lock);
+        for message in messages {
+            channels.report_optional(NetEvent::SetupMessage(message));
+        }
+        let endpoints = Endpoints::new(plan.routes, &settings, plan.invite.as_ref().map(|invite| &invite.route))?;
+        let profile = Profile {
+            name: plan.name.clone(),
+            key: PlayerKey(*secret_key.public().as_bytes()),
+            relays: endpoints.relays_for_profile(),
+            game: plan.game.clone(),
+            frame_cost: channels.frame_cost(),
+        };
+        Ok(Self {
+            channels,
+            endpoints,
+            code: plan.code,
+            keys: RoomKeys::derive(plan.code),
+            version: Version { wire: wire::VERSION, emulation: plan.emulation_revision },
+            secret_key,
+            slot: identity.slot,
+            pads: if plan.role == Role::Spectator { 0 } else { plan.seats.len() as u8 },
+            visit: rand::random(),
+            join_requests_sent: AtomicU32::new(0),
+            profile,
+            routing: Mutex::default(),
+        })
+    }
+
+    /// This player's profile, with the latest frame cost.
+    pub(super) fn profile(&self) -> Profile {
+        Profile { frame_cost: self.channels.frame_cost(), ..self.profile.clone() }
+    }
+
+    pub(super) fn next_join_request_number(&self) -> u32 {
+        self.join_requests_sent.fetch_add(1, Relaxed)
+    }
+
+    pub(super) fn routing(&self) -> MutexGuard<'_, Routing> {
+        self.routing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
