@@ -1,7 +1,8 @@
 //! Rollback netplay over iroh, for any deterministic game.
 //!
-//! [`session`] decides what each frame plays and has no I/O, clock or thread. [`transport`] finds the other players
-//! and keeps links to them. [`wire`] is every message between them, and [`voice`] lets them talk.
+//! [`session`] decides what each frame plays and has no I/O, clock or thread. [`room`] is all that a player
+//! asks of a network, and [`transport`] does that with iroh: it finds the other players and keeps links to them.
+//! [`wire`] is every message between them, and [`voice`] lets them talk.
 #![forbid(unsafe_code)]
 
 mod frame_cost;

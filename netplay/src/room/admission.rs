@@ -5,11 +5,12 @@ use crate::{
     wire::{CloseReason, Spectators},
 };
 
-/// What one home uplink carries beside the players. `docs/performance.md` has the sum.
+/// As many as a home connection can feed beside the players. `docs/performance.md` has the sum.
 pub const MAX_SPECTATORS: usize = 32;
+/// Bounds the lists of removed players and of spectators.
 const MAX_REMEMBERED: usize = 256;
 
-/// A lasting key and a slot. They own a seat.
+/// Whose a seat is: a player's lasting key, and the slot that tells apart running copies with that key.
 pub type Owner = (PlayerKey, u8);
 
 /// A host's rules for newcomers.
@@ -19,7 +20,7 @@ pub struct AdmissionRules {
     pub seats: Seats,
     /// No one gets in, unless seats are kept for them.
     pub is_locked: bool,
-    /// Those for whom seats are kept.
+    /// The players for whom seats are kept, and those seats.
     pub expected: Vec<(PlayerKey, Seats)>,
     /// What spectators may do.
     pub spectators: Spectators,
@@ -53,28 +54,48 @@ impl Admission {
         remember(&mut self.watched, owner);
     }
 
-    /// The seats for a newcomer with that many pads. It gets fewer if fewer are free.
+    /// The seats for a newcomer with that many pads, or why it is refused. It gets fewer seats if fewer are free, and a
+    /// newcomer with no pads is a spectator. `watching` is how many spectators there already are.
     pub fn seat(&self, owner: Owner, pads: usize, taken: Seats, watching: usize) -> Result<Seats, CloseReason> {
         let AdmissionRules { seats, is_locked, expected, spectators } = &self.admission;
-        let kept = |is_own: bool| {
-            let kept = expected.iter().filter(|(key, _)| (*key == owner.0) == is_own);
-            kept.fold(Seats::NONE, |all, (_, seats)| all | *seats)
-        };
-        let own = self.former.iter().filter(|(former, _)| *former == owner).fold(kept(true), |all, had| all | had.1);
-        let (free, is_stranger) = (*seats - taken - kept(false), own.is_empty());
-        let has_watched = self.watched.contains(&owner);
-        match pads {
-            _ if self.removed.contains(&owner) => Err(CloseReason::Removed),
-            0 if spectators.are_shut_out => Err(CloseReason::NoSpectators),
-            // A spectator whose link was cut comes back as a newcomer.
-            _ if is_stranger && *is_locked && !(has_watched && pads == 0) => Err(CloseReason::Locked),
-            1.. if is_stranger && has_watched && !spectators.may_sit => Err(CloseReason::NoSitting),
-            0 if watching < MAX_SPECTATORS => Ok(Seats::NONE),
-            _ if pads == 0 || free.is_empty() => Err(CloseReason::Full),
-            _ => {
-                let own = (own & free).take(pads);
-                Ok(own | (free - own).take(pads - own.len()))
+        let mut own = Seats::NONE;
+        let mut free = *seats - taken;
+        for &(key, kept) in expected {
+            if key == owner.0 {
+                own = own | kept;
+            } else {
+                free = free - kept;
             }
         }
+        for &(former, had) in &self.former {
+            if former == owner {
+                own = own | had;
+            }
+        }
+        let is_stranger = own.is_empty();
+        let wants_to_watch = pads == 0;
+        let has_watched = self.watched.contains(&owner);
+
+        if self.removed.contains(&owner) {
+            return Err(CloseReason::Removed);
+        }
+        if wants_to_watch && spectators.are_shut_out {
+            return Err(CloseReason::NoSpectators);
+        }
+        // A spectator whose link was cut comes back as a newcomer, and a lock must not keep it out.
+        if *is_locked && is_stranger && !(wants_to_watch && has_watched) {
+            return Err(CloseReason::Locked);
+        }
+        if wants_to_watch {
+            return if watching < MAX_SPECTATORS { Ok(Seats::NONE) } else { Err(CloseReason::Full) };
+        }
+        if is_stranger && has_watched && !spectators.may_sit {
+            return Err(CloseReason::NoSitting);
+        }
+        if free.is_empty() {
+            return Err(CloseReason::Full);
+        }
+        let own = (own & free).take(pads);
+        Ok(own | (free - own).take(pads - own.len()))
     }
 }

@@ -38,7 +38,7 @@ impl RoomCode {
         }
     }
 
-    /// A code that no one can guess, given bytes that no one can.
+    /// A new code. The bytes must come from a secure random source, or the code can be guessed.
     pub fn from_random_bytes(bytes: [u8; LEN]) -> Self {
         Self(bytes.map(|byte| SYMBOLS[usize::from(byte) % SYMBOLS.len()]))
     }
@@ -48,8 +48,10 @@ impl FromStr for RoomCode {
     type Err = CodeError;
 
     fn from_str(text: &str) -> Result<Self, CodeError> {
-        let symbol = |c| Self::symbol(c).map(|symbol| symbol as u8).ok_or(CodeError::Symbol(c));
-        let symbols: Vec<u8> = text.chars().filter(|c| !"- ".contains(*c)).map(symbol).collect::<Result<_, _>>()?;
+        let mut symbols = Vec::new();
+        for character in text.chars().filter(|character| !matches!(character, '-' | ' ')) {
+            symbols.push(Self::symbol(character).ok_or(CodeError::Symbol(character))? as u8);
+        }
         match symbols.len() {
             0 => Err(CodeError::Blank),
             len => symbols.try_into().map(Self).map_err(|_| CodeError::Incomplete(len)),

@@ -1,4 +1,4 @@
-//! What a transport tells the frame thread.
+//! What a [`super::Network`] tells a player.
 
 use std::net::SocketAddr;
 
@@ -20,13 +20,13 @@ pub enum NetEvent {
     Invite(Invite),
     /// Reading the player's settings or identity has given this message, which is already worded for the player.
     SetupMessage(String),
-    /// Something is in the way. The transport keeps trying.
+    /// Something is in the way. The network keeps trying.
     Trouble(Trouble),
-    /// For a host: a newcomer has linked. Its later links are arrivals.
+    /// For a host: a newcomer has linked. Each later link to it comes as an [`Arrival`].
     PeerAdded(Meeting),
     /// This machine has linked to a host, and has this number and these seats. Any earlier room's match is over.
     Joined(Meeting, Peer, Seats),
-    /// For the session, with the time at which it came off the network.
+    /// For the session: when it came off the network, from whom, and on the link with which epoch.
     Arrival(Instant, Peer, Epoch, Arrival),
     /// For the room screen.
     Lobby(Peer, Lobby),
@@ -38,13 +38,13 @@ pub enum NetEvent {
     Relayed(Peer, bool),
     /// That machine has gone for good.
     PeerLeft(Peer, CloseReason),
-    /// That machine has sent this, and should be dismissed.
+    /// That machine has sent this breach of the protocol, and should be dismissed.
     Violation(Peer, &'static str),
     /// The host won't have this guest, who has stopped trying.
     Refused(Refusal),
     /// The host has refused a guest who knew the code.
     TurnedAway(Refusal),
-    /// The room is over, and must still be closed.
+    /// The room can't go on. It must still be closed with [`super::NetCommand::Close`].
     Failed(NetFailure),
     /// This friend's status, or none if they are offline.
     FriendSeen(PlayerKey, Option<FriendStatus>),
@@ -52,7 +52,7 @@ pub enum NetEvent {
     PresenceFailed(NetFailure),
 }
 
-/// Why a network can't go on. The player's crate has the words for each.
+/// Why a network can't go on. None of it is worded for the player, unless it says so.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NetFailure {
     /// The player's settings or identity can't be used. The message is already worded for the player.
@@ -61,7 +61,8 @@ pub enum NetFailure {
     NoRelayAllowed,
     /// The certificate in the player's settings is not a whole one in PEM.
     BadCertificate,
-    /// No socket can be opened: on the address in the player's settings, if they name one. It comes with the system's error.
+    /// No socket can be opened: on the address in the player's settings, if they name one. It comes with the system's
+    /// error.
     CantListen(Option<SocketAddr>, String),
     /// The system has refused a thread or a runtime, with this error.
     CantStart(String),
@@ -69,13 +70,13 @@ pub enum NetFailure {
     Panicked,
 }
 
-/// The first link to another machine.
+/// Another machine, when the first link to it is made.
 pub struct Meeting {
     /// Its number.
     pub peer: Peer,
     /// Its seats. A spectator has none.
     pub seats: Seats,
-    /// The link's.
+    /// The epoch of that link.
     pub epoch: Epoch,
     /// Its player.
     pub profile: Profile,

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{RoomCode, wire};
 
-/// As it reads once everything but letters and digits is gone.
+/// How an invite starts, in capitals and with everything but letters and digits taken out.
 const MARK: &str = "CONTRAINVITE";
 const FORMAT: char = '1';
+/// The body's length is written before it, in this many hexadecimal digits.
 const LENGTH_DIGITS: usize = 3;
-const CHECK_LEN: usize = 4;
+const CHECKSUM_LEN: usize = 4;
 
 /// What lets a guest join, whatever its own relay settings are.
 #[derive(Clone, PartialEq, Eq)]
@@ -52,7 +53,7 @@ pub enum InviteError {
     Newer,
 }
 
-fn check(code: RoomCode, route: &[u8]) -> [u8; CHECK_LEN] {
+fn checksum(code: RoomCode, route: &[u8]) -> [u8; CHECKSUM_LEN] {
     let hash = blake3::Hasher::new().update(&code.0).update(route).finalize();
     std::array::from_fn(|at| hash.as_bytes()[at])
 }
@@ -60,7 +61,7 @@ fn check(code: RoomCode, route: &[u8]) -> [u8; CHECK_LEN] {
 impl fmt::Display for Invite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let route = wire::encode(&self.route);
-        let body = BASE32_NOPAD.encode(&[&route[..], &check(self.code, &route)].concat()).to_lowercase();
+        let body = BASE32_NOPAD.encode(&[&route[..], &checksum(self.code, &route)].concat()).to_lowercase();
         write!(f, "contra-invite-{FORMAT}-{}-{:0LENGTH_DIGITS$x}{body}", self.code, body.len())
     }
 }
@@ -71,6 +72,8 @@ impl FromStr for Invite {
     /// Finds the invite among other text. Only its letters and digits count, in either case.
     fn from_str(text: &str) -> Result<Self, InviteError> {
         let plain: String = text.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_uppercase()).collect();
+        // The mark may occur in the text around the invite too. The last that parses wins, or else the last one's
+        // error.
         let mut attempts: Vec<_> = plain.match_indices(MARK).map(|(at, _)| parse(&plain[at + MARK.len()..])).collect();
         match attempts.iter().rposition(Result::is_ok).or(attempts.len().checked_sub(1)) {
             Some(best) => attempts.swap_remove(best),
@@ -80,6 +83,7 @@ impl FromStr for Invite {
     }
 }
 
+/// Reads what follows the mark, and ignores any text after the invite's end.
 fn parse(mut rest: &str) -> Result<Invite, InviteError> {
     let mut take = |len| {
         let (taken, after) = rest.split_at_checked(len).ok_or(InviteError::CutOff)?;
@@ -95,7 +99,7 @@ fn parse(mut rest: &str) -> Result<Invite, InviteError> {
     let len = usize::from_str_radix(take(LENGTH_DIGITS)?, 16).map_err(|_| InviteError::Damaged)?;
     let body = BASE32_NOPAD.decode(take(len)?.as_bytes()).map_err(|_| InviteError::Damaged)?;
     let (route, _) =
-        body.split_last_chunk().filter(|(route, sum)| **sum == check(code, route)).ok_or(InviteError::Damaged)?;
+        body.split_last_chunk().filter(|(route, sum)| **sum == checksum(code, route)).ok_or(InviteError::Damaged)?;
     Ok(Invite { code, route: wire::decode(route).map_err(|_| InviteError::Damaged)? })
 }
 

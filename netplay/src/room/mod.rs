@@ -1,5 +1,5 @@
-//! Rooms, with no I/O: how they are named, who gets in, what their players know of each other, and all that a player asks of
-//! a network.
+//! Rooms, with no I/O: how they are named, who gets in, what their players know of each other, and all that a player
+//! asks of a network.
 
 mod admission;
 mod code;

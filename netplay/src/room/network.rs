@@ -24,6 +24,7 @@ pub trait Network {
 #[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
 pub enum NetCommand {
     /// Opens a room or looks for one, once the last room has finished closing, since they may need the same port.
+    /// Commands that are sent meanwhile are kept for the new room. A room that is still open is left first.
     Open(Box<RoomPlan>),
     /// Tells the others why, and closes the room. No further event is about that room.
     Close(CloseReason),
@@ -31,9 +32,9 @@ pub enum NetCommand {
     FrameBegan(Instant, FrameCost),
     /// For the session. When a link falls behind, old datagrams are dropped, and messages to a player never are.
     Transmit(Transmit),
-    /// It leaves with the next input, in the same packet, or is dropped if it can't leave soon.
+    /// This player's voice. It leaves with the next input, in the same packet, or is dropped if it can't leave soon.
     Voice(Voice),
-    /// For the current link to that machine, or else for every link.
+    /// A message about the room, for that machine or else for everyone. It is lost if its link dies.
     Lobby(Option<Peer>, Lobby),
     /// For a host: changes who may come in.
     Admit(AdmissionRules),
@@ -74,7 +75,7 @@ pub enum Routes {
 /// A room to open or join.
 #[derive(Clone)]
 pub struct RoomPlan {
-    /// What to do there.
+    /// This player's part in it.
     pub role: Role,
     /// A host's own seats. A guest asks for as many.
     pub seats: Seats,
@@ -84,7 +85,7 @@ pub struct RoomPlan {
     pub code_may_be_in_use: bool,
     /// For a host: who may come in at first.
     pub admission: AdmissionRules,
-    /// For a guest: more ways to the host.
+    /// For a guest: the host's invite, which has more ways to reach it than the code alone.
     pub invite: Option<Invite>,
     /// Which routes may be used.
     pub routes: Routes,
@@ -92,6 +93,6 @@ pub struct RoomPlan {
     pub name: Name,
     /// Only players with the same game play together.
     pub game: GameInfo,
-    /// Likewise.
+    /// Only players whose emulators have the same revision play together.
     pub emulation_revision: u16,
 }

@@ -114,7 +114,8 @@ impl Channels {
         self.flush_backlog();
     }
 
-    /// Reports an event, and waits until it has left the backlog. So a task that calls this has one event there at most.
+    /// Reports an event, and waits until it has left the backlog. So a task that calls this has one event there at
+    /// most.
     pub(super) async fn report_and_wait(&self, event: NetEvent) {
         self.backlog().push_back(event);
         while !self.flush_backlog() {
@@ -122,7 +123,8 @@ impl Channels {
         }
     }
 
-    /// Reports an event that the player can do without, unless events are piling up. Anyone with the code can cause some.
+    /// Reports an event that the player can do without, unless events are piling up. Anyone with the code can cause
+    /// some.
     pub(super) fn report_optional(&self, event: NetEvent) {
         if self.events.len() < MAX_EVENTS_BEFORE_OPTIONAL {
             let _ = self.events.try_push(event);

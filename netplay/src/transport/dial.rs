@@ -104,8 +104,8 @@ pub(super) async fn connect(context: &Arc<Context>, target: &Target) -> DialResu
     }
 }
 
-/// Watches a link, and dials its peer again while it is silent or relayed. Returns when a new link is accepted or refused.
-/// Until then the old one runs, and may recover first.
+/// Watches a link, and dials its peer again while it is silent or relayed. Returns when a new link is accepted or
+/// refused. Until then the old one runs, and may recover first.
 pub(super) async fn replace(context: &Arc<Context>, old: &LinkSender, target: &Target) -> DialResult {
     let wait_until_silent_is = async |silent| {
         while old.is_silent() != silent {
@@ -207,7 +207,8 @@ async fn race(context: &Arc<Context>, target: &Target) -> Dialled {
                 }
             }
             _ = ticks.tick() => {
-                let round = if began.elapsed() < SLOW_DOWN_AFTER { DIALS_PER_FULL_DIAL } else { SLOW_DIALS_PER_FULL_DIAL };
+                let is_slow = began.elapsed() >= SLOW_DOWN_AFTER;
+                let round = if is_slow { SLOW_DIALS_PER_FULL_DIAL } else { DIALS_PER_FULL_DIAL };
                 let kind = if count.is_multiple_of(round) { EndpointKind::Dial } else { EndpointKind::DialDirect };
                 dials.spawn(dial(context.clone(), target.clone(), kind));
                 count += 1;

@@ -26,7 +26,8 @@ const MAX_RELAYS_IN_PROFILE: usize = 4;
 const MAX_INVITE_ADDRESSES: usize = 4;
 const MAX_INVITE_URL_LEN: usize = 200;
 const MAX_INVITE_CREDENTIAL_LEN: usize = 800;
-/// How long reaching a relay or a peer may take: enough for a slow link, and little enough to tell the player within 10 s.
+/// How long reaching a relay or a peer may take: enough for a slow link, and little enough to tell the player within 10
+/// s.
 pub(super) const REACH_TIMEOUT: Duration = Duration::from_secs(6);
 
 /// What an endpoint is for, which decides the routes that it gets.
@@ -36,7 +37,8 @@ pub(super) enum EndpointKind {
     Rendezvous,
     /// One that others dial to play or watch.
     Play,
-    /// A host's, for a guest who redials. It has one relay at most, since choosing among several waits for any dead one.
+    /// A host's, for a guest who redials. It has one relay at most, since choosing among several waits for any dead
+    /// one.
     Spare(Option<RelayUrl>),
     /// For one dial, over every route.
     Dial,
@@ -126,8 +128,8 @@ impl Endpoints {
         }
     }
 
-    /// Whether the player's routes allow a relay that another machine has named. That machine's player may run the relay,
-    /// and would see this machine's address there.
+    /// Whether the player's routes allow a relay that another machine has named. That machine's player may run the
+    /// relay, and would see this machine's address there.
     pub(super) fn may_use_relay(&self, relay: &RelayUrl) -> bool {
         self.relays.contains(relay) || (self.allows_direct && self.allows_internet && !self.relays.is_empty())
     }

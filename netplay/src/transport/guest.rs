@@ -21,8 +21,8 @@ use crate::{
     wire::{CloseReason, GuestInfo, Linked, Message},
 };
 
-/// The wait before looking for a room that may have moved. An election takes about this long, and a room that has refused
-/// is not asked again any sooner.
+/// The wait before looking for a room that may have moved. An election takes about this long, and a room that has
+/// refused is not asked again any sooner.
 const SEARCH_DELAY: Duration = Duration::from_millis(700);
 
 impl Peers {
@@ -59,8 +59,8 @@ impl Peers {
         }));
     }
 
-    /// `dialled` is none for a search. A refusal is returned only if it is final: one from this machine's own host, or from
-    /// the room that it is looking for as a guest.
+    /// `dialled` is none for a search. A refusal is returned only if it is final: one from this machine's own host, or
+    /// from the room that it is looking for as a guest.
     pub(super) fn handle_dial_result(&mut self, dialled: Option<Peer>, result: DialResult) -> Result<(), Refusal> {
         match dialled {
             Some(peer) => {
@@ -111,8 +111,8 @@ impl Peers {
         self.start_link(peer, connection, epoch, None);
     }
 
-    /// Whether to join the host with this key as a newcomer. Anyone with the code can open a room under it, so a machine
-    /// that has been in a room follows only someone who was in it too.
+    /// Whether to join the host with this key as a newcomer. Anyone with the code can open a room under it, so a
+    /// machine that has been in a room follows only someone who was in it too.
     fn may_join(&self, key: PlayerKey) -> bool {
         let is_successor = self.possible_successors.contains(&key);
         match &self.place {
@@ -166,7 +166,8 @@ impl Peers {
     }
 
     pub(super) async fn update_as_guest(&mut self, host: Peer) {
-        // Each list can add events to the backlog. While that is full the latest list waits, and replaces those before it.
+        // Each list can add events to the backlog. While that is full the latest list waits, and replaces those before
+        // it.
         if !self.context.channels.is_backlog_full()
             && let Some(guests) = self.records.get_mut(&host).and_then(|host| host.guest_list.take())
         {

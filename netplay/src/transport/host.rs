@@ -89,8 +89,8 @@ impl Peers {
         Ok(())
     }
 
-    /// Takes the room over with these guests. The last host and any other peer can come back as newcomers, and get their
-    /// seats back if those are still free.
+    /// Takes the room over with these guests. The last host and any other peer can come back as newcomers, and get
+    /// their seats back if those are still free.
     pub(super) fn become_host(&mut self, guests: &[Peer], rules: AdmissionRules) {
         let highest = self.records.keys().fold(self.own_peer, |highest, &peer| highest.max(peer));
         let mut host = HostState::new(Peer((highest.0 | (PEER_NUMBERS_PER_HOST - 1)).saturating_add(1)));
@@ -301,8 +301,8 @@ impl Peers {
         }
     }
 
-    /// Guests who have all been silent for long may have elected the earliest of them as their host. If that guest answers
-    /// as a host, this machine joins it.
+    /// Guests who have all been silent for long may have elected the earliest of them as their host. If that guest
+    /// answers as a host, this machine joins it.
     fn look_for_successor(&mut self) {
         let is_cut_off = self.guests().count() > 1 && self.guests().all(|(_, guest)| guest.silence() >= REPLACED_AFTER);
         let successor = match self.guests().next() {

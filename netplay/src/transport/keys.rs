@@ -15,7 +15,8 @@ const SALT: &[u8] = b"contra room code";
 const MEMORY_KIB: u32 = 32 << 10;
 const PASSES: u32 = 2;
 
-/// Which end of a connection makes a proof. It is part of the proof, so that the other end can't send the same one back.
+/// Which end of a connection makes a proof. It is part of the proof, so that the other end can't send the same one
+/// back.
 #[derive(Clone, Copy)]
 pub(super) enum Side {
     Caller = 0,

@@ -82,8 +82,8 @@ impl Link {
         Self { sender, context: context.clone(), _task: AbortOnDropHandle::new(task) }
     }
 
-    /// Stops using the link, but leaves its connection open for a moment, so that the peer hears of the next link before
-    /// it hears that this one has closed.
+    /// Stops using the link, but leaves its connection open for a moment, so that the peer hears of the next link
+    /// before it hears that this one has closed.
     pub(super) fn retire(self, close_endpoint: bool) {
         let connection = self.sender.connection.clone();
         let endpoint = self.sender.endpoint.clone();

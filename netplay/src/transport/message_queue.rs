@@ -9,8 +9,8 @@ use tokio::sync::Notify;
 
 use crate::wire::CHUNK_LEN;
 
-/// However large a state is, the session has only a few of its chunks on their way. These leave room for several times as
-/// many. A spectator's is smaller, since a room may have dozens of them.
+/// However large a state is, the session has only a few of its chunks on their way. These leave room for several times
+/// as many. A spectator's is smaller, since a room may have dozens of them.
 const MAX_PLAYER_BYTES: usize = 64 * CHUNK_LEN;
 const MAX_SPECTATOR_BYTES: usize = 16 * CHUNK_LEN;
 /// Enough for the small messages that pile up behind those chunks on a thin link.

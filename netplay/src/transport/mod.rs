@@ -1,13 +1,13 @@
 //! Finds the other players with iroh, and keeps links to them.
 //!
-//! [`IrohNetwork`] lives on the frame thread. The room and presence are each an `async fn run`, which a *worker* runs in
-//! the background. The frame thread talks to a worker only through bounded queues and atomics, so it never waits for one,
-//! except when the network is dropped. Everything that needs a native system is in `platform`.
+//! [`IrohNetwork`] lives on the frame thread. The room and presence are each an `async fn run`, which a *worker* runs
+//! in the background. The frame thread talks to a worker only through bounded queues and atomics, so it never waits for
+//! one, except when the network is dropped. Everything that needs a native system is in `platform`.
 //!
 //! A guest finds a room in two steps. The room's code gives the key of the host's *rendezvous* endpoint, which checks
 //! that the guest knows the code and sends it on to the endpoint that the host plays on. A connection to that endpoint
-//! becomes a *link* once its handshake is over. Each link has an epoch, and a link that falls silent is replaced by a new
-//! one.
+//! becomes a *link* once its handshake is over. Each link has an epoch, and a link that falls silent is replaced by a
+//! new one.
 
 mod channels;
 mod context;

@@ -1,8 +1,8 @@
 //! Every other machine that this one knows of in its room, and the link to each. `host.rs` and `guest.rs` have what
 //! only one of the two roles does.
 //!
-//! A guest dials its host, and a later guest dials an earlier one. A host's successor is the earliest guest, so the other
-//! guests' links to it serve unchanged when it takes over.
+//! A guest dials its host, and a later guest dials an earlier one. A host's successor is the earliest guest, so the
+//! other guests' links to it serve unchanged when it takes over.
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
@@ -323,8 +323,8 @@ impl Peers {
         Some(PeerAddress { spares: self.spares.addresses(), ..self.listeners.last()?.address() })
     }
 
-    /// Tells a caller that its connection is now a link, with its number and seats and where to redial. Gives the link's
-    /// epoch, unless the answer can't be sent.
+    /// Tells a caller that its connection is now a link, with its number and seats and where to redial. Gives the
+    /// link's epoch, unless the answer can't be sent.
     pub(super) async fn accept_link(
         &mut self,
         connection: &mut Connection,
@@ -347,7 +347,8 @@ impl Peers {
         Some(self.last_epoch)
     }
 
-    /// Makes the connection the peer's link, in place of any other. `request` is the peer's, unless this machine dialled.
+    /// Makes the connection the peer's link, in place of any other. `request` is the peer's, unless this machine
+    /// dialled.
     pub(super) fn start_link(
         &mut self,
         peer: Peer,

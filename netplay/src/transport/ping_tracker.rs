@@ -1,4 +1,5 @@
-//! The pings on one link: when to send them, what their pongs measure, and which of the peer's are still to be answered.
+//! The pings on one link: when to send them, what their pongs measure, and which of the peer's are still to be
+//! answered.
 
 use std::time::Duration;
 
@@ -9,7 +10,8 @@ use crate::{Seats, session::MEASURING};
 
 /// A link that has had no input to send for this long is idle, and nothing waits to share a packet with input.
 pub(super) const IDLE_AFTER: Duration = Duration::from_millis(40);
-/// After this long with no pong, a link is silent and a new one is raced against it. A 300 ms blackout stays just under.
+/// After this long with no pong, a link is silent and a new one is raced against it. A 300 ms blackout stays just
+/// under.
 const SILENT_AFTER: Duration = Duration::from_millis(550);
 /// A link's first pings go with every frame, while the input delay is being chosen.
 const MEASURING_PING_INTERVAL: Duration = Duration::from_millis(12);
@@ -118,7 +120,8 @@ impl PingTracker {
         let (_, sent_at) = self.awaiting_pong[usize::from(number) % PINGS_KEPT].take_if(|(sent, _)| *sent == number)?;
         let missed = self.count_missed(number);
         self.last_pong = at;
-        // A ping from before the first pong may have waited for the peer to finish the handshake, so it measures nothing.
+        // A ping from before the first pong may have waited for the peer to finish the handshake, so it measures
+        // nothing.
         if sent_at < *self.first_pong.get_or_insert(at) {
             return None;
         }

@@ -22,8 +22,8 @@ impl RateLimit {
         elapsed.as_secs_f64() * self.per_second
     }
 
-    /// Refills the bucket even past its burst. For a reader that has been kept from reading since it last asked: all that
-    /// was sent meanwhile will come at once, and is no flood.
+    /// Refills the bucket even past its burst. For a reader that has been kept from reading since it last asked: all
+    /// that was sent meanwhile will come at once, and is no flood.
     pub(super) fn refill_past_burst(&mut self, now: Instant) {
         self.tokens += self.take_earned(now);
     }

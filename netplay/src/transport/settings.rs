@@ -65,6 +65,6 @@ pub enum Purpose {
     Presence,
 }
 
-/// Reads the player's files each time that a room or presence starts. It is called on a thread of the transport's, so it
-/// may wait for a disk. An error is a message for the player.
+/// Reads the player's files each time that a room or presence starts. It is called on a thread of the transport's, so
+/// it may wait for a disk. An error is a message for the player.
 pub type Prepare = Arc<dyn Fn(Purpose) -> Result<Setup, String> + Send + Sync>;

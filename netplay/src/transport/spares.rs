@@ -1,7 +1,7 @@
 //! The spare listeners that a host opens while a link is silent, in case the fault is at the host's end.
 //!
-//! An endpoint that has lost its address or relay is slow to notice. A new one starts from the network as it is now, and
-//! the guests have been told its key in advance.
+//! An endpoint that has lost its address or relay is slow to notice. A new one starts from the network as it is now,
+//! and the guests have been told its key in advance.
 
 use std::{sync::Arc, time::Duration};
 

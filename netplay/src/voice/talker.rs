@@ -4,7 +4,7 @@ use opus::{Application, Bitrate, Channels, Encoder};
 
 use super::{
     FRAME, RATE, VoiceError,
-    echo::{BLOCK, Canceller},
+    echo::{BLOCK, EchoCanceller},
     level_of,
     resampler::Resampler,
 };
@@ -17,14 +17,17 @@ const EXPECTED_LOSS_PERCENT: i32 = 10;
 const COMPLEXITY: i32 = 5;
 /// A packet this short is Opus's way of saying that nothing need be sent.
 const SUPPRESSED_LEN: usize = 2;
-/// The gate opens above -42 dB, or 10 dB over a noisier room, up to -26 dB.
-const GATE_RANGE: (f32, f32) = (0.008, 0.05);
+/// An open microphone's sound is sent while a noise gate is open. The gate opens 10 dB above the room's noise, but at
+/// no less than -42 dB and no more than -26 dB.
+const MIN_GATE_LEVEL: f32 = 0.008;
+const MAX_GATE_LEVEL: f32 = 0.05;
 const ABOVE_NOISE: f32 = 3.0;
 /// The noise estimate falls at once, and rises by about 2 dB a second.
 const NOISE_RISE: f32 = 1.005;
-/// In frames: the gate stays open through the gaps between words.
+/// The gate stays open for this many frames after a loud one, which bridges the gaps between words.
 const HANGOVER: u32 = 15;
-/// In frames: after a longer silence, the listener sets its clock afresh.
+/// A *take* is a run of frames with one timing. After more silent frames than this a new take begins, and the listener
+/// works out the timing afresh.
 const NEW_TAKE_AFTER: u32 = 50;
 
 /// When the microphone's sound is sent.
@@ -34,21 +37,27 @@ pub enum Mode {
     Silent,
     /// Always, as while a button is held.
     Keyed,
-    /// When it is loud enough, less any echo.
+    /// When it is loud enough once any echo has been removed.
     Open,
 }
 
 /// Encodes one microphone.
 pub struct Talker {
     encoder: Encoder,
+    /// None if the microphone has the codec's rate.
     resampler: Option<Resampler>,
-    canceller: Option<Canceller>,
+    /// Only an open microphone has one.
+    canceller: Option<EchoCanceller>,
+    /// Samples at the microphone's rate that wait for the resampler.
     captured: Vec<f32>,
+    /// Samples that don't yet fill a frame.
     at_codec_rate: Vec<f32>,
-    noise: f32,
-    open_for: u32,
+    noise_level: f32,
+    open_frames_left: u32,
+    /// How many frames in a row the gate has been closed for.
     unsent_frames: u32,
     take: u8,
+    /// The last frame's number. It counts unsent frames too.
     number: u16,
     level: f32,
 }
@@ -60,19 +69,18 @@ impl Talker {
             return Err(VoiceError::from(format!("it gives {rate} samples a second")));
         }
         let mut encoder = Encoder::new(RATE, Channels::Mono, Application::Voip).map_err(VoiceError::from)?;
-        (encoder.set_bitrate(Bitrate::Bits(BITS_A_SECOND)))
-            .and_then(|()| encoder.set_inband_fec(true))
-            .and_then(|()| encoder.set_packet_loss_perc(EXPECTED_LOSS_PERCENT))
-            .and_then(|()| encoder.set_complexity(COMPLEXITY))
-            .map_err(VoiceError::from)?;
+        encoder.set_bitrate(Bitrate::Bits(BITS_A_SECOND)).map_err(VoiceError::from)?;
+        encoder.set_inband_fec(true).map_err(VoiceError::from)?;
+        encoder.set_packet_loss_perc(EXPECTED_LOSS_PERCENT).map_err(VoiceError::from)?;
+        encoder.set_complexity(COMPLEXITY).map_err(VoiceError::from)?;
         Ok(Self {
             encoder,
             resampler: (rate != RATE).then(|| Resampler::new(rate, RATE)).transpose()?,
             canceller: None,
             captured: Vec::new(),
             at_codec_rate: Vec::new(),
-            noise: 0.0,
-            open_for: 0,
+            noise_level: 0.0,
+            open_frames_left: 0,
             unsent_frames: 0,
             take,
             number: 0,
@@ -88,35 +96,39 @@ impl Talker {
             None => self.at_codec_rate.extend(amplified),
             Some(resampler) => {
                 self.captured.extend(amplified);
-                while self.captured.len() >= resampler.wants() {
-                    self.at_codec_rate.extend(resampler.chunk(&mut self.captured));
+                while self.captured.len() >= resampler.input_needed() {
+                    self.at_codec_rate.extend(resampler.next_chunk(&mut self.captured));
                 }
             }
         }
         while let Some(&frame) = self.at_codec_rate.first_chunk::<FRAME>() {
             self.at_codec_rate.drain(..FRAME);
-            self.encode(frame, mode).into_iter().for_each(&mut send);
+            if let Some(voice) = self.encode(frame, mode) {
+                send(voice);
+            }
         }
     }
 
     fn encode(&mut self, mut frame: [f32; FRAME], mode: Mode) -> Option<Voice> {
         if mode == Mode::Open {
-            let canceller = self.canceller.get_or_insert_with(Canceller::new);
-            frame.as_chunks_mut::<BLOCK>().0.iter_mut().for_each(|block| canceller.clean(block));
+            let canceller = self.canceller.get_or_insert_with(EchoCanceller::new);
+            for block in frame.as_chunks_mut::<BLOCK>().0 {
+                canceller.clean(block);
+            }
         } else {
             self.canceller = None;
         }
         self.level = level_of(&frame);
-        self.noise = self.level.min(self.noise.max(GATE_RANGE.0 / ABOVE_NOISE) * NOISE_RISE);
-        let is_loud = self.level > (self.noise * ABOVE_NOISE).clamp(GATE_RANGE.0, GATE_RANGE.1);
-        self.open_for = match mode {
+        self.noise_level = self.level.min(self.noise_level.max(MIN_GATE_LEVEL / ABOVE_NOISE) * NOISE_RISE);
+        let is_loud = self.level > (self.noise_level * ABOVE_NOISE).clamp(MIN_GATE_LEVEL, MAX_GATE_LEVEL);
+        self.open_frames_left = match mode {
             Mode::Keyed => 1,
             Mode::Open if is_loud => HANGOVER,
-            Mode::Open => self.open_for.saturating_sub(1),
+            Mode::Open => self.open_frames_left.saturating_sub(1),
             Mode::Silent => 0,
         };
         self.number = self.number.wrapping_add(1);
-        if self.open_for == 0 {
+        if self.open_frames_left == 0 {
             // Error correction would carry the last frame's sound into the next word.
             if self.unsent_frames == 0 {
                 self.encoder.reset_state().ok()?;
@@ -141,12 +153,14 @@ impl Talker {
 
     /// Tells the echo canceller what the loudspeakers are about to play, as pairs of left and right.
     pub fn note_played(&mut self, stereo: &[i16]) {
-        self.canceller.iter_mut().for_each(|canceller| canceller.note_played(stereo));
+        if let Some(canceller) = &mut self.canceller {
+            canceller.note_played(stereo);
+        }
     }
 
     /// Whether the last frame was let through.
     pub fn is_sending(&self) -> bool {
-        self.open_for > 0
+        self.open_frames_left > 0
     }
 
     /// The last frame's level, from 0 to 1.

@@ -26,8 +26,10 @@ fn level(samples: impl ExactSizeIterator<Item = f32>) -> f32 {
 /// One second that starts with 300 ms of a loud vowel. The rest is soft, so there is no silence to hide drift in.
 fn packets_of_a_call() -> Vec<Voice> {
     let sample = |at: u32| vowel(at as f32 / RATE as f32, 150.0) * if at < RATE * 3 / 10 { 0.4 } else { 0.04 };
-    let (second, mut talker, mut packets) =
-        (Vec::from_iter((0..RATE).map(sample)), Talker::new(RATE, 0).unwrap(), vec![]);
+    let second: Vec<_> = (0..RATE).map(sample).collect();
+    let mut talker = Talker::new(RATE, 0).unwrap();
+    let mut packets = Vec::new();
+    // The first second only lets the encoder settle.
     talker.talk(&second, 1.0, Mode::Keyed, |_| {});
     talker.talk(&second, 1.0, Mode::Keyed, |voice| packets.push(voice));
     packets
@@ -35,11 +37,19 @@ fn packets_of_a_call() -> Vec<Voice> {
 
 /// For each second of the speaker's: how late its loud part starts to sound, and which share of that is heard.
 fn listen(link: Link, drift: f64, seconds: u32) -> Vec<(Duration, f32)> {
-    let (packets, mut dice, mut mixer) = (packets_of_a_call(), StdRng::seed_from_u64(1), Mixer::default());
+    let packets = packets_of_a_call();
+    let mut dice = StdRng::seed_from_u64(1);
+    let mut mixer = Mixer::default();
     assert_eq!(packets.len(), 50);
-    let (mut in_flight, mut sent, mut calls) = (BTreeMap::new(), 0, vec![(Duration::MAX, 0.0); seconds as usize]);
+    let mut in_flight = BTreeMap::new();
+    let mut sent = 0;
+    let mut calls = vec![(Duration::MAX, 0.0); seconds as usize];
     for now in (0..seconds * 60).map(|frame| secs(frame.into()) / 60) {
-        while let Some(at) = Some((PACKET * (sent + 1)).mul_f64(1.0 + drift)).filter(|at| *at <= now) {
+        loop {
+            let at = (PACKET * (sent + 1)).mul_f64(1.0 + drift);
+            if at > now {
+                break;
+            }
             let voice = Voice { number: sent as u16, ..packets[sent as usize % 50].clone() };
             in_flight.extend(link.trip(at, &mut dice).map(|trip| ((at + trip, sent), voice)));
             sent += 1;
@@ -52,12 +62,15 @@ fn listen(link: Link, drift: f64, seconds: u32) -> Vec<(Duration, f32)> {
         if level(sound.iter().step_by(16).map(|&sample| f32::from(sample) / 32768.0)) > 0.05
             && let Some((lag, heard)) = calls.get_mut(spoken.as_secs() as usize)
         {
-            (*lag, *heard) = ((*lag).min(ms(spoken.subsec_millis().into())), (*heard + 1.0 / 18.0f32).min(1.0));
+            *lag = (*lag).min(ms(spoken.subsec_millis().into()));
+            // The loud part lasts for 18 frames.
+            *heard = (*heard + 1.0 / 18.0f32).min(1.0);
         }
     }
     calls[2..calls.len() * 99 / 100].into()
 }
 
+/// The median lag, and the mean share that is heard.
 fn summary(calls: &[(Duration, f32)]) -> (Duration, f32) {
     let mut lags: Vec<_> = calls.iter().map(|(lag, _)| *lag).collect();
     lags.sort();
@@ -82,16 +95,20 @@ fn voice_comes_through_jitter_loss_and_bursts() {
 fn an_hour_of_clock_drift_adds_no_lag() {
     for (drift, seconds) in [(-0.001, 3600), (0.001, 600)] {
         let calls = listen(Link::GATE, drift, seconds);
-        let (first, last) = (summary(&calls[..60]), summary(&calls[calls.len() - 60..]));
-        assert!(last.0 <= first.0 + ms(10) && last.1 >= 0.99, "{drift}: from {first:?} to {last:?}");
+        let (first_lag, _) = summary(&calls[..60]);
+        let (last_lag, last_heard) = summary(&calls[calls.len() - 60..]);
+        assert!(last_lag <= first_lag + ms(10), "{drift}: from {first_lag:?} to {last_lag:?}");
+        assert!(last_heard >= 0.99, "{drift}: {last_heard}");
     }
 }
 
 /// Syllables of random pitch and length, at the game's rate.
 fn babble(seed: u64, seconds: usize) -> Vec<f32> {
-    let (mut dice, mut sound) = (StdRng::seed_from_u64(seed), Vec::new());
+    let mut dice = StdRng::seed_from_u64(seed);
+    let mut sound = Vec::new();
     while sound.len() < seconds * 48_000 {
-        let (pitch, len) = (dice.random_range(100.0..260.0), dice.random_range(5000..14_000));
+        let pitch = dice.random_range(100.0..260.0);
+        let len = dice.random_range(5000..14_000);
         let swell = |at: usize| (at as f32 / len as f32 * TAU / 2.0).sin() * 0.3;
         sound
             .extend((0..len).map(|at| (vowel(at as f32 / 48_000.0, pitch) + dice.random_range(-0.1..0.1)) * swell(at)));
@@ -103,7 +120,9 @@ fn babble(seed: u64, seconds: usize) -> Vec<f32> {
 
 /// The change in dB from what an open microphone picks up to what the other player hears, over the second half.
 fn gain_through_an_open_microphone(played: &[f32], picked_up: &[f32]) -> f32 {
-    let (mut talker, mut mixer, mut heard) = (Talker::new(48_000, 0).unwrap(), Mixer::default(), Vec::new());
+    let mut talker = Talker::new(48_000, 0).unwrap();
+    let mut mixer = Mixer::default();
+    let mut heard = Vec::new();
     for (played, picked_up) in played.chunks(FRAME_LEN).zip(picked_up.chunks(FRAME_LEN)) {
         talker.talk(picked_up, 1.0, Mode::Open, |voice| mixer.receive(1, voice));
         talker.note_played(&Vec::from_iter(played.iter().flat_map(|sample| [(sample * 32767.0) as i16; 2])));
@@ -137,10 +156,11 @@ fn sound_that_is_no_echo_passes_within_6_db() {
 #[test]
 fn a_quiet_room_sends_nothing_and_speech_takes_about_24_kbit_a_second() {
     let bytes_sent = |sound: &[f32]| {
-        let (mut talker, mut bytes) = (Talker::new(48_000, 0).unwrap(), 0);
-        sound
-            .chunks(3 * PACKET_LEN)
-            .for_each(|part| talker.talk(part, 1.0, Mode::Open, |voice| bytes += voice.opus.len()));
+        let mut talker = Talker::new(48_000, 0).unwrap();
+        let mut bytes = 0;
+        for part in sound.chunks(3 * PACKET_LEN) {
+            talker.talk(part, 1.0, Mode::Open, |voice| bytes += voice.opus.len());
+        }
         bytes
     };
     let mut dice = StdRng::seed_from_u64(1);
@@ -151,13 +171,19 @@ fn a_quiet_room_sends_nothing_and_speech_takes_about_24_kbit_a_second() {
 
 #[test]
 fn loud_voices_over_a_loud_game_are_limited() {
-    let (packets, mut mixer) = (packets_of_a_call(), Mixer::default());
+    let mut mixer = Mixer::default();
     let game = [30_000; 2 * 3 * PACKET_LEN];
     assert_eq!(mixer.mix(&game, 2.0), game);
-    let mut extremes = (i16::MAX, 0);
-    for voice in packets {
-        (1..4).for_each(|seat| mixer.receive(seat, voice.clone()));
-        extremes = mixer.mix(&game, 2.0).iter().fold(extremes, |(low, high), &at| (low.min(at), high.max(at)));
+    let mut lowest = i16::MAX;
+    let mut highest = 0;
+    for voice in packets_of_a_call() {
+        for seat in 1..4 {
+            mixer.receive(seat, voice.clone());
+        }
+        for &sample in mixer.mix(&game, 2.0) {
+            lowest = lowest.min(sample);
+            highest = highest.max(sample);
+        }
     }
-    assert!(extremes.0 < 20_000 && (30_001..32_000).contains(&extremes.1), "{extremes:?}");
+    assert!(lowest < 20_000 && (30_001..32_000).contains(&highest), "from {lowest} to {highest}");
 }

@@ -2,8 +2,8 @@
 //!
 //! No panic in the network code may take the process down. A panic inside QUIC poisons the connection's lock. The
 //! connection's streams take that lock as they are dropped, and a second panic while unwinding aborts. So a worker's
-//! thread is *stranded* at the first poisoned lock: it is parked for good, and what it holds is never freed. Whatever the
-//! next room needs must therefore be held elsewhere, and be released by `on_end` or by [`spawn_isolated`].
+//! thread is *stranded* at the first poisoned lock: it is parked for good, and what it holds is never freed. Whatever
+//! the next room needs must therefore be held elsewhere, and be released by `on_end` or by [`spawn_isolated`].
 
 use std::{
     cell::RefCell,
@@ -58,7 +58,8 @@ struct IsolatedTask {
     worker: Worker,
 }
 
-/// A thread that runs one future, and the tasks that it spawns, on a runtime of its own. Dropping it waits for the thread.
+/// A thread that runs one future, and the tasks that it spawns, on a runtime of its own. Dropping it waits for the
+/// thread.
 pub(in crate::transport) struct Worker {
     /// None if the system refused the thread.
     thread: Option<JoinHandle<()>>,
