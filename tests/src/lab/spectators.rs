@@ -3,16 +3,18 @@
 use std::{
     net::SocketAddr,
     path::Path,
+    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
 use contra_console::{Cartridge, EMULATION_REVISION};
 use contra_netplay::{
-    Seats,
+    Name, Seats,
+    room::{AdmissionRules, MAX_SPECTATORS, NetCommand, NetEvent, Network as _, Role, RoomPlan, Routes},
     session::{Arrival, Transmit},
-    transport::{self, Identity, MAX_SPECTATORS, Plan, Report, Role, Settings, Transport},
-    wire::{Control, GameInfo, Profile, Standing},
+    transport::{self, Identity, IrohNetwork, Settings},
+    wire::{Control, GameInfo, Standing},
 };
 use contra_tests::{
     games::WITNESS,
@@ -26,59 +28,67 @@ use contra_tests::{
 
 const WINDOW: Duration = Duration::from_secs(20);
 
-/// The core's own transport with no console behind it, since two processors can't run 32 more of those.
-struct Onlooker {
-    transport: Transport,
+/// The core's own transport with no console behind it, since two processors can't run 32 more consoles.
+struct Spectator {
+    network: IrohNetwork,
+    /// How many feeds it has received.
     feeds: u32,
 }
 
-impl Onlooker {
+impl Spectator {
     fn start(host: SocketAddr) -> Self {
-        let mut settings = Settings::default();
-        (settings.bind, settings.host_address) = (Some(([127, 0, 0, 1], 0).into()), Some(host));
+        let settings =
+            Settings { bind: Some(([127, 0, 0, 1], 0).into()), host_address: Some(host), ..Settings::default() };
         let game = GameInfo { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..GameInfo::default() };
-        let (name, key, relays, frame_cost, admission) = Default::default();
-        let plan = Plan {
+        let plan = RoomPlan {
             role: Role::Spectator,
             seats: Seats::NONE,
             code: CODE.parse().unwrap(),
-            is_standing: false,
-            admission,
+            code_may_be_in_use: false,
+            admission: AdmissionRules::default(),
             invite: None,
-            network: transport::Network::Lan,
-            profile: Profile { name, key, relays, game, frame_cost },
+            routes: Routes::Lan,
+            name: Name::default(),
+            game,
             emulation_revision: EMULATION_REVISION,
-            prepare: Box::new(|| Ok(transport::Setup { settings, identity: Identity::random(), notices: Vec::new() })),
         };
-        Self { transport: Transport::start(plan).unwrap(), feeds: 0 }
+        let mut network = IrohNetwork::new(Arc::new(move |_| {
+            Ok(transport::Setup { settings: settings.clone(), identity: Identity::random(), messages: Vec::new() })
+        }));
+        network.send(NetCommand::Open(Box::new(plan)));
+        Self { network, feeds: 0 }
     }
 
-    fn tend(&mut self) {
-        while let Some(report) = self.transport.poll() {
-            match report {
-                Report::Joined(host, ..) => {
-                    let present = Control::Present { lineage: 0, standing: Standing::Outside };
-                    self.transport.send(Transmit::Control(host.peer, host.epoch, present));
+    fn update(&mut self) {
+        while let Some(event) = self.network.poll() {
+            match event {
+                NetEvent::Joined(host, ..) => {
+                    let present = Control::Present { state_generation: 0, standing: Standing::Unseated };
+                    self.network.send(NetCommand::Transmit(Transmit::Control(host.peer, host.epoch, present)));
                 }
-                Report::Arrival(.., Arrival::Control(Control::Feed(_))) => self.feeds += 1,
+                NetEvent::Arrival(.., Arrival::Control(Control::Feed(_))) => self.feeds += 1,
                 _ => {}
             }
         }
     }
 }
 
-fn tend_for(onlookers: &mut [Onlooker], time: Duration) {
+fn update_for(spectators: &mut [Spectator], time: Duration) {
     let end = Instant::now() + time;
     while Instant::now() < end {
-        onlookers.iter_mut().for_each(Onlooker::tend);
+        for spectator in spectators.iter_mut() {
+            spectator.update();
+        }
         thread::sleep(Duration::from_millis(50));
     }
 }
 
 /// The host's mean `retro_run` against the guest's, which takes out the machine's drift, and the host's memory in KiB.
-fn sample(pair: &Pair, onlookers: &mut [Onlooker]) -> (f64, f64) {
-    pair.both().iter().for_each(|player| _ = player.order(Order::Watch { traces: true }));
-    tend_for(onlookers, WINDOW);
+fn sample(pair: &Pair, spectators: &mut [Spectator]) -> (f64, f64) {
+    for player in pair.both() {
+        player.order(Order::Watch { traces: true });
+    }
+    update_for(spectators, WINDOW);
     let [host, guest] = pair.both().map(|player| player.order(Order::TakeTrace));
     let [hosts, guests] = [&host, &guest].map(|view| {
         view.trace.iter().map(|run| (run.ended - run.began).as_secs_f64()).sum::<f64>() / view.trace.len() as f64
@@ -92,15 +102,17 @@ fn time_and_memory(core: &Path) {
     let pair = Pair::load(&Setup { core: core.into(), ..host }, &Setup { core: core.into(), ..guest });
     let pair = pair.set("input_delay", "3").join();
     pair.mash(5.0).host.play(200);
-    let (alone, mut onlookers) = (sample(&pair, &mut []), Vec::new());
+    let (time_alone, memory_alone) = sample(&pair, &mut []);
+    let mut spectators = Vec::new();
     for _ in 0..MAX_SPECTATORS {
-        onlookers.push(Onlooker::start(address));
-        tend_for(&mut onlookers, Duration::from_millis(300));
+        spectators.push(Spectator::start(address));
+        update_for(&mut spectators, Duration::from_millis(300));
     }
-    tend_for(&mut onlookers, Duration::from_secs(3));
-    let watched = sample(&pair, &mut onlookers);
-    assert!(onlookers.iter().all(|onlooker| onlooker.feeds > 150), "every spectator must have been watching");
-    let (time, memory) = (100.0 * (watched.0 / alone.0 - 1.0), (watched.1 - alone.1) / MAX_SPECTATORS as f64);
+    update_for(&mut spectators, Duration::from_secs(3));
+    let (time_watched, memory_watched) = sample(&pair, &mut spectators);
+    assert!(spectators.iter().all(|spectator| spectator.feeds > 150), "every spectator must have been watching");
+    let time = 100.0 * (time_watched / time_alone - 1.0);
+    let memory = (memory_watched - memory_alone) / MAX_SPECTATORS as f64;
     println!("{MAX_SPECTATORS} spectators add {time:.1}% to the host's retro_run, and {memory:.0} KiB each.");
 }
 
@@ -108,7 +120,9 @@ fn traffic(core: &Path) {
     let network = Network::new(Link::GATE, 1);
     network.rules().carries_multicast = true;
     let players = [0, 1, 2, 3].map(|machine| Setup { core: core.into(), ..network.player(machine, &[]) }.load());
-    players.iter().for_each(|player| _ = player.set("network", "lan").mash(5.0));
+    for player in &players {
+        player.set("network", "lan").mash(5.0);
+    }
     let players = group::gather(players);
     let rates = |ways: &[&[(usize, usize)]; 2]| {
         players[0].play(300);

@@ -1,14 +1,16 @@
 //! A peer on loopback that speaks the wire by hand, and so can say anything.
+//!
+//! It makes its keys and proofs as `docs/wire.md` describes, so it also shows that those never change.
 
 use std::{net::SocketAddr, time::Duration};
 
 use contra_console::{Cartridge, EMULATION_REVISION};
 use contra_netplay::{
-    Epoch, FrameCost, PlayerKey, Seats,
-    transport::{ALPN, Role, RoomKeys},
+    Epoch, FrameCost, PlayerKey, RoomCode, Seats,
+    room::Role,
     wire::{
-        self, Answer, Control, PeerAddress, GameInfo, CloseReason, Hello, JoinRequest, Linked, Message, Profile, Standing,
-        Version, Welcome,
+        self, Answer, CloseReason, Control, GameInfo, Hello, JoinRequest, Linked, Message, PeerAddress, Profile,
+        Standing, Version, Welcome,
     },
 };
 use contra_tests::{PATIENCE, games::WITNESS, remote::CODE};
@@ -21,6 +23,43 @@ use serde::{Serialize, de::DeserializeOwned};
 use tokio::runtime::Runtime;
 
 pub(crate) const VERSION: Version = Version { wire: wire::VERSION, emulation: EMULATION_REVISION };
+pub(crate) const ALPN: &[u8] = b"contra";
+
+/// The keys that a room's code gives.
+pub(crate) struct RoomKeys {
+    pub(crate) rendezvous: SecretKey,
+    proof: [u8; 32],
+}
+
+impl RoomKeys {
+    pub(crate) fn derive(code: RoomCode) -> Self {
+        let symbols = code.to_string().replace('-', "");
+        let params = argon2::Params::new(32 << 10, 2, 1, Some(32)).unwrap();
+        let argon2 = argon2::Argon2::new(argon2::Algorithm::Argon2id, argon2::Version::V0x13, params);
+        let mut secret = [0; 32];
+        argon2.hash_password_into(symbols.as_bytes(), b"contra room code", &mut secret).unwrap();
+        Self {
+            rendezvous: SecretKey::from_bytes(&blake3::derive_key("contra rendezvous key", &secret)),
+            proof: blake3::derive_key("contra proof key", &secret),
+        }
+    }
+
+    /// The hello that `role` sends on this connection.
+    pub(crate) fn hello(&self, connection: &Connection, role: Role, version: Version) -> Hello {
+        Hello { version, proof: blake3::keyed_hash(&self.proof, &challenge(connection, role)).into() }
+    }
+}
+
+/// What a hello's proof and a lasting key's signature cover.
+fn challenge(connection: &Connection, role: Role) -> Vec<u8> {
+    let mut binding = [0; 32];
+    connection.export_keying_material(&mut binding, b"contra binding", b"").unwrap();
+    [&binding[..], &[u8::from(role == Role::Host)]].concat()
+}
+
+fn signature(connection: &Connection, role: Role) -> Vec<u8> {
+    identity().sign(&challenge(connection, role)).to_bytes().to_vec()
+}
 
 pub(crate) struct Peer {
     pub(crate) keys: RoomKeys,
@@ -30,6 +69,7 @@ pub(crate) struct Peer {
     runtime: Runtime,
 }
 
+/// One connection to the core, with its stream.
 pub(crate) struct Line<'a> {
     pub(crate) connection: Connection,
     pub(crate) epoch: Epoch,
@@ -99,8 +139,8 @@ impl Peer {
         let mut line = self.dial(key, address);
         line.trade_hellos(Role::Guest, VERSION).unwrap();
         let role = if forges_signature { Role::Host } else { Role::Guest };
-        let signature = RoomKeys::vouch(&identity(), &line.connection, role).unwrap();
-        let knock = wire::encode(&JoinRequest {
+        let signature = signature(&line.connection, role);
+        let request = wire::encode(&JoinRequest {
             profile: self.profile(),
             pads: self.pads,
             slot: 0,
@@ -108,7 +148,8 @@ impl Peer {
             visit: rand::random(),
             number: 1,
         });
-        line.write_bytes(&[&wire::encode(&self.name)[..], &knock[2..]].concat());
+        // The request starts with the two bytes of the profile's name, which the raw one replaces.
+        line.write_bytes(&[&wire::encode(&self.name)[..], &request[2..]].concat());
         let answer = line.read();
         (line, answer)
     }
@@ -125,7 +166,7 @@ impl Peer {
             panic!("no link")
         };
         line.epoch = epoch;
-        line.control(Control::Present { lineage: 0, standing: Standing::Outside });
+        line.control(Control::Present { state_generation: 0, standing: Standing::Unseated });
         let connection = line.connection.clone();
         let answering_pings = self.runtime.spawn(async move {
             while let Ok(ping) = connection.read_datagram().await {
@@ -172,15 +213,15 @@ impl Peer {
         line.connection = connection;
         line.trade_hellos(Role::Host, VERSION).unwrap();
         line.read::<JoinRequest>().unwrap();
-        let signature = RoomKeys::vouch(&identity(), &line.connection, Role::Host).unwrap();
-        let [answerer, caller] = [0, 1].map(|seat| (contra_netplay::Peer(seat), Seats::from(1 << seat)));
-        let (epoch, profile) = (line.epoch, self.profile());
+        let signature = signature(&line.connection, Role::Host);
+        let answerer = (contra_netplay::Peer(0), Seats::from(0b01));
+        let caller = (contra_netplay::Peer(1), Seats::from(0b10));
         line.write(&Answer::Linked(Linked {
-            epoch,
+            epoch: line.epoch,
             caller,
             answerer,
             hosts: true,
-            profile,
+            profile: self.profile(),
             slot: 0,
             signature,
             directions,
@@ -191,7 +232,7 @@ impl Peer {
 
 impl Line<'_> {
     pub(crate) fn trade_hellos(&mut self, role: Role, version: Version) -> Option<Version> {
-        self.write_raw(&self.peer.keys.hello(&self.connection, role, version).unwrap().encode());
+        self.write_raw(&self.peer.keys.hello(&self.connection, role, version).encode());
         Some(Hello::decode(&self.read_raw(Hello::LEN)?).unwrap().version)
     }
 
@@ -227,7 +268,7 @@ impl Line<'_> {
         let _ = self.connection.send_datagram([&[self.epoch.0 as u8][..], body].concat().into());
     }
 
-    /// Waits for the core to hang up.
+    /// Waits for the core to close the connection, and gives its reason.
     pub(crate) fn reason(&self) -> Option<CloseReason> {
         match self.peer.wait(self.connection.closed()) {
             ConnectionError::ApplicationClosed(close) => CloseReason::from_code(close.error_code.into_inner()),
