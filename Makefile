@@ -123,5 +123,5 @@ generate:
 game:
 	@scripts/need.sh test
 	mkdir -p "$(CARGO_TARGET_DIR)"
-	ca65 core/game/star-scramble.s -o "$(CARGO_TARGET_DIR)/star-scramble.o"
-	ld65 -C core/game/nrom.cfg "$(CARGO_TARGET_DIR)/star-scramble.o" -o core/game/star-scramble.nes
+	ca65 machine/nes/game/star-scramble.s -o "$(CARGO_TARGET_DIR)/star-scramble.o"
+	ld65 -C machine/nes/game/nrom.cfg "$(CARGO_TARGET_DIR)/star-scramble.o" -o machine/nes/game/star-scramble.nes

@@ -2,19 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use contra_console::{Cheat, MAX_CHEATS};
+use contra_nes::{Cheat, MAX_CHEATS};
 
 #[derive(Default)]
 pub(crate) struct Cheats {
     entries: BTreeMap<u32, Vec<Cheat>>,
-    /// Until the frontend has said anything about cheats, a state's own are kept.
-    pub(crate) are_managed: bool,
     changed: bool,
 }
 
 impl Cheats {
     pub(crate) fn clear(&mut self) {
-        *self = Self { entries: BTreeMap::new(), are_managed: true, changed: true };
+        *self = Self { entries: BTreeMap::new(), changed: true };
     }
 
     /// An empty code switches the entry off. An error is a message for the player.
@@ -25,16 +23,12 @@ impl Cheats {
             return Err(format!("No more than {MAX_CHEATS} cheat codes work at once. Switch some off."));
         }
         self.entries.insert(index, cheats);
-        (self.are_managed, self.changed) = (true, true);
+        self.changed = true;
         Ok(())
-    }
-
-    pub(crate) fn list(&self) -> Vec<Cheat> {
-        self.entries.values().flatten().copied().collect()
     }
 
     /// A frontend clears its list and sets every entry again for each change, so they are applied together.
     pub(crate) fn take_change(&mut self) -> Option<Vec<Cheat>> {
-        std::mem::take(&mut self.changed).then(|| self.list())
+        std::mem::take(&mut self.changed).then(|| self.entries.values().flatten().copied().collect())
     }
 }

@@ -7,14 +7,16 @@ use std::{
     net::{IpAddr, SocketAddr},
     ops::Range,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use contra_netplay::transport::{Prepare, Settings, Setup};
+use contra_netplay::transport::{Prepare, Purpose, Settings, Setup};
+use contra_player::storage::decode_text;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 use url::{Host, Url};
 
-use crate::{stored, text_file};
+use crate::identity::open_identity;
 
 /// Windows hides a `.txt` that Notepad has added, and with it a second `.toml`.
 const NAMES: [&str; 3] = ["contra.toml", "contra.toml.txt", "contra.toml.toml"];
@@ -35,11 +37,11 @@ struct File {
 type Mistake = (Range<usize>, String);
 
 /// Reads the settings and the identity, when and where the transport chooses. Only a room needs a slot.
-pub(crate) fn prepare(system_folder: Option<PathBuf>, takes_slot: bool) -> Prepare {
-    Box::new(move || {
-        let (settings, mut notices) = (load(system_folder.as_deref())?, Vec::new());
-        let identity = stored::open_identity(system_folder.as_deref(), takes_slot, &mut notices);
-        Ok(Setup { settings, identity, notices })
+pub(crate) fn prepare(system_folder: Option<PathBuf>) -> Prepare {
+    Arc::new(move |purpose| {
+        let (settings, mut messages) = (load(system_folder.as_deref())?, Vec::new());
+        let identity = open_identity(system_folder.as_deref(), purpose == Purpose::Room, &mut messages);
+        Ok(Setup { settings, identity, messages })
     })
 }
 
@@ -70,7 +72,7 @@ fn read(folder: &Path) -> Result<String, String> {
     let rank = |name: &OsString| NAMES.iter().position(|known| name.eq_ignore_ascii_case(known));
     let name = entries.filter_map(|name| Some((rank(&name)?, name != NAMES[0], name))).min();
     match fs::read(folder.join(name.map_or(NAMES[0].into(), |(.., name)| name))) {
-        Ok(bytes) => Ok(text_file::decode(&bytes)),
+        Ok(bytes) => Ok(decode_text(&bytes)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
         Err(error) => Err(format!("Can't read contra.toml: {error}. Fix or remove it, then try again.")),
     }
@@ -94,17 +96,19 @@ fn load(system_folder: Option<&Path>) -> Result<Settings, String> {
 fn parse(text: &str, folder: &Path) -> Result<Settings, Mistake> {
     let file: File =
         toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
-    let mut settings = Settings::default();
-    settings.bind = address(file.bind, Some(0), "bind must be an IP address, such as \"0.0.0.0:7845\"")?;
-    settings.host_address =
+    let bind = address(file.bind, Some(0), "bind must be an IP address, such as \"0.0.0.0:7845\"")?;
+    let host_address =
         address(file.host_address, None, "host_address must be an IP address and port, such as \"192.168.1.5:7845\"")?;
-    let on_loopback = settings.bind.is_some_and(|bind| bind.ip().is_loopback());
-    settings.relays = file.relays.map(|value| urls(&value, on_loopback)).transpose()?;
-    settings.lookup = file.lookup.map(|value| urls(&value, on_loopback)).transpose()?;
-    let named = file.relay_certificate.filter(|value| !value.get_ref().is_empty());
-    settings.relay_certificate = named.map(|value| certificate(&value, folder)).transpose()?;
-    settings.relay_token = file.relay_token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
-    Ok(settings)
+    let on_loopback = bind.is_some_and(|bind| bind.ip().is_loopback());
+    let named_certificate = file.relay_certificate.filter(|value| !value.get_ref().is_empty());
+    Ok(Settings {
+        bind,
+        host_address,
+        relays: file.relays.map(|value| urls(&value, on_loopback)).transpose()?,
+        lookup: file.lookup.map(|value| urls(&value, on_loopback)).transpose()?,
+        relay_certificate: named_certificate.map(|value| certificate(&value, folder)).transpose()?,
+        relay_token: file.relay_token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty()),
+    })
 }
 
 /// The PEM text itself, or the name of a file that has it.
@@ -114,7 +118,7 @@ fn certificate(value: &Spanned<String>, folder: &Path) -> Result<String, Mistake
     }
     let bytes = fs::read(folder.join(value.get_ref()));
     bytes
-        .map(|bytes| text_file::decode(&bytes))
+        .map(|bytes| decode_text(&bytes))
         .map_err(|error| (value.span(), format!("can't read the relay_certificate: {error}")))
 }
 

@@ -5,12 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use contra_console::Cartridge;
-use contra_netplay::transport::{Invite, InviteError};
+use contra_nes::{BUILT_IN_GAME, Cartridge};
+use contra_netplay::room::{Invite, InviteError};
+use contra_player::storage::decode_text;
 
-use crate::text_file;
-
-const BUILT_IN_GAME: &[u8] = include_bytes!("../game/star-scramble.nes");
 const BUILT_IN_TITLE: &str = "Star Scramble";
 
 /// A larger file is no invite.
@@ -48,7 +46,7 @@ impl Content<'_> {
         };
         let is_named_as_invite =
             self.path.as_deref().and_then(Path::extension).is_some_and(|end| end.eq_ignore_ascii_case("contra"));
-        match text_file::decode(&file[..file.len().min(MAX_INVITE_LEN)]).parse() {
+        match decode_text(&file[..file.len().min(MAX_INVITE_LEN)]).parse() {
             Err(InviteError::NotAnInvite) if !is_named_as_invite => Err(not_a_game),
             Err(why) => Err(format!("Can't use this file: {why}.")),
             Ok(invite) => {

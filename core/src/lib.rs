@@ -1,26 +1,25 @@
-//! Contra: a libretro NES core with online play inside it. Its only public interface is libretro's, in C.
+//! Contra as a libretro core: the edge that joins a [`contra_player::Player`] and a NES to a frontend, a disk, a microphone
+//! and iroh. Its only public interface is libretro's, in C.
 #![deny(unsafe_code)]
 
 mod cheats;
 mod clock;
 mod config;
 mod content;
-mod disk;
-mod drawing;
+mod disk_thread;
+#[allow(unsafe_code)]
+mod exports;
+mod exposed_memory;
+mod files;
+mod frontend_features;
+mod game;
+mod identity;
+mod input;
 #[allow(unsafe_code)]
 mod libretro;
-mod look;
-mod mirrors;
-mod online;
+mod option_sync;
 mod options;
-mod pads;
-mod player;
-mod replays;
-mod rollback;
-mod room_screen;
 mod screen;
-mod solo;
-mod stopwatch;
-mod stored;
-mod text_file;
+mod startup;
+mod video_options;
 mod voice;

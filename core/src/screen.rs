@@ -1,57 +1,44 @@
-//! The picture that the frontend gets: painted, drawn on and cropped.
+//! The picture as the frontend gets it: cropped, and with its shape and rate declared.
 
-use contra_console::{Console, HEIGHT, Painter, Region, WIDTH};
+use contra_machine::Picture;
 
 use crate::{
-    drawing::Canvas,
     libretro::{Frontend, Timing},
-    look::Look,
+    video_options::VideoOptions,
 };
 
 pub(crate) struct Screen {
-    look: Look,
-    painter: Painter,
     timing: Timing,
-    /// The last frame that was played, which a hold shows again.
-    game: Vec<u32>,
-    shown: Vec<u32>,
+    /// The rows without their sides, if those are cropped.
+    cropped: Vec<u32>,
 }
 
 impl Screen {
-    pub(crate) fn new(look: Look, region: Region) -> Self {
-        let (painter, blank) = (Painter::new(look.palette, look.ntsc_filter), vec![0; WIDTH * HEIGHT]);
-        Self { look, painter, timing: look.timing(region), game: blank.clone(), shown: blank }
+    pub(crate) fn new(timing: Timing) -> Self {
+        Self { timing, cropped: Vec::new() }
     }
 
     pub(crate) fn timing(&self) -> Timing {
         self.timing
     }
 
-    pub(crate) fn adjust(&mut self, frontend: &Frontend, look: Look, region: Region) {
-        if std::mem::replace(&mut self.look, look) != look {
-            self.painter = Painter::new(look.palette, look.ntsc_filter);
-        }
-        let before = std::mem::replace(&mut self.timing, look.timing(region));
-        if before != self.timing {
-            frontend.change_timing(before, self.timing);
+    pub(crate) fn set_timing(&mut self, frontend: &Frontend, timing: Timing) {
+        if self.timing != timing {
+            frontend.change_timing(self.timing, timing);
+            self.timing = timing;
         }
     }
 
-    pub(crate) fn paint(&mut self, console: &Console) {
-        self.painter.paint(console, &mut self.game);
-    }
-
-    pub(crate) fn show(&mut self, frontend: &Frontend, draw: impl FnOnce(&mut Canvas<'_>)) {
-        let mut canvas = Canvas::new(&self.game, &mut self.shown);
-        draw(&mut canvas);
-        let ((side, top), geometry) = (self.look.margins(), self.timing.geometry);
+    pub(crate) fn show(&mut self, frontend: &Frontend, picture: &Picture, options: VideoOptions) {
+        let ((side, top), geometry) = (options.margins(), self.timing.geometry);
+        let from_top_row = &picture.pixels[top * picture.width..];
         if side == 0 {
-            return frontend.show(&canvas.pixels()[top * WIDTH..], geometry);
+            return frontend.show(from_top_row, geometry);
         }
-        for row in 0..geometry.height {
-            let start = (top + row) * WIDTH + side;
-            canvas.pixels_mut().copy_within(start..start + geometry.width, row * geometry.width);
+        self.cropped.clear();
+        for row in from_top_row.chunks(picture.width).take(geometry.height) {
+            self.cropped.extend_from_slice(&row[side..][..geometry.width]);
         }
-        frontend.show(canvas.pixels(), geometry);
+        frontend.show(&self.cropped, geometry);
     }
 }

@@ -4,7 +4,8 @@
 
 use std::sync::LazyLock;
 
-use contra_console::{Cartridge, Console, Controls, Mixer, Output, Painter, Palette, Region, Volumes};
+use contra_machine::SaveOwner;
+use contra_nes::{BUILT_IN_GAME, Cartridge, Console, Controls, Mixer, Output, Painter, Palette, Region, Volumes};
 
 const MAPPERS: [u8; 16] = [0, 1, 4, 5, 9, 16, 18, 19, 21, 24, 48, 69, 105, 157, 176, 206];
 const HEADER_LEN: usize = 22;
@@ -18,13 +19,16 @@ static STATES: LazyLock<Vec<(Cartridge, Vec<u8>)>> = LazyLock::new(|| {
         }
     }));
     let on_board = |mapper: u8| {
-        let mut rom = include_bytes!("../../core/game/star-scramble.nes").to_vec();
-        (rom[6], rom[7]) = (mapper << 4, mapper & 0xF0);
+        let mut rom = BUILT_IN_GAME.to_vec();
+        rom[6] = mapper << 4;
+        rom[7] = mapper & 0xF0;
         let cartridge = Cartridge::parse(&rom, "").unwrap();
         let mut console = Console::new(&cartridge, Region::Ntsc).unwrap();
-        (0..20).for_each(|_| _ = console.run_frame(Controls::default(), Output::default()));
+        for _ in 0..20 {
+            let _ = console.run_frame(Controls::default(), Output::default());
+        }
         let mut state = vec![0; console.state_len()];
-        console.write_state(&console.snapshot(), &mut state).unwrap();
+        console.write_state(&console.snapshot(), SaveOwner::ThisPlayer, &mut state).unwrap();
         (cartridge, state)
     };
     MAPPERS.map(on_board).into()
@@ -42,7 +46,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<(u16, u8)>)| {
     state[14..HEADER_LEN].copy_from_slice(&checksum.to_le_bytes());
 
     let mut console = Console::new(&cartridge, Region::Ntsc).unwrap();
-    let Ok(snapshot) = console.read_state(&state) else { return };
+    let Ok((snapshot, _)) = console.read_state(&state) else { return };
     if console.try_out(&snapshot).is_err() {
         return;
     }

@@ -17,6 +17,6 @@ pub mod voice;
 pub mod wire;
 
 pub use frame_cost::{FrameCost, UNNOTICED_ROLLBACK};
-pub use ids::{Epoch, Frame, MatchId, Pad, Peer, PlayerKey, SEATS, Seat, Seats, Wiring};
+pub use ids::{Epoch, Frame, Pad, Peer, PlayerKey, SEATS, Seat, Seats, Wiring};
 pub use room::{CodeError, RoomCode};
 pub use text::{Line, Name, Text};

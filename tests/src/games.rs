@@ -53,7 +53,7 @@ pub fn assemble(source: &str, layout: &str) -> Vec<u8> {
 }
 
 pub fn built_in() -> PathBuf {
-    project_file("core/game/star-scramble.nes")
+    project_file("machine/nes/game/star-scramble.nes")
 }
 
 fn file_of_package(package: &str, ending: &str) -> PathBuf {

@@ -52,7 +52,7 @@ fn play_with(frontend: &Frontend, frames: std::ops::Range<u32>, before: impl Fn(
 pub fn committed_hashes(core: &Path) -> String {
     let frontend = Frontend::new(core, &std::env::temp_dir());
     frontend.set_option("contra_overscan", "off");
-    let mut text = format!("emulation revision {}\n", contra_console::EMULATION_REVISION);
+    let mut text = format!("emulation revision {}\n", contra_nes::EMULATION_REVISION);
     for (name, game) in [("built-in", games::built_in()), ("efp", games::efp())] {
         frontend.load_file(&game);
         for (frame, (ram, picture)) in (50..).step_by(50).zip(play(&frontend, 0..1000)) {

@@ -10,8 +10,10 @@ use contra_info::{Category, OPTIONS};
 use libretro_rs::sys;
 use once_cell::sync::Lazy;
 
-use super::frontend::{Frontend, c_string};
-use crate::{mirrors::Mirrors, pads};
+use super::{
+    controllers,
+    frontend::{Frontend, c_string},
+};
 
 const NO_VALUE: sys::retro_core_option_value = sys::retro_core_option_value { value: ptr::null(), label: ptr::null() };
 
@@ -62,8 +64,8 @@ static TABLES: Lazy<Tables> = Lazy::new(|| {
         variables.push(sys::retro_variable { key, value: keep(&format!("{}; {}", option.label, choices.join("|"))) });
     }
     let mut buttons = Vec::new();
-    for (port, (id, label)) in (0..pads::PORTS as c_uint)
-        .flat_map(|port| pads::buttons_of(port as usize).iter().map(move |&button| (port, button)))
+    for (port, (id, label)) in (0..controllers::PORTS as c_uint)
+        .flat_map(|port| controllers::buttons_of(port as usize).iter().map(move |&button| (port, button)))
     {
         buttons.push(sys::retro_input_descriptor {
             port,
@@ -74,7 +76,7 @@ static TABLES: Lazy<Tables> = Lazy::new(|| {
         });
     }
     let controllers =
-        pads::DEVICES.map(|(id, label)| sys::retro_controller_description { desc: keep(label), id }).to_vec();
+        controllers::DEVICES.map(|(id, label)| sys::retro_controller_description { desc: keep(label), id }).to_vec();
     // SAFETY: these are plain numbers and pointers, and a zeroed one ends each list.
     unsafe {
         categories.push(std::mem::zeroed());
@@ -96,7 +98,7 @@ impl Frontend {
     }
 
     /// What has to be known before a game is loaded.
-    pub(super) fn declare_core(&self) {
+    pub(crate) fn declare_core(&self) {
         let tables = &*TABLES;
         let mut options = sys::retro_core_options_v2 {
             categories: tables.categories.as_ptr().cast_mut(),
@@ -124,14 +126,14 @@ impl Frontend {
     }
 
     /// Returns whether the frontend can show the core's pixels.
-    pub(super) fn declare_pixels(&self) -> bool {
+    pub(crate) fn declare_pixels(&self) -> bool {
         let mut format = sys::retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888;
         // SAFETY: this call reads a pixel format.
         unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_PIXEL_FORMAT, &mut format) }
     }
 
-    /// `mirrors` must live until the game is unloaded.
-    pub(crate) fn declare_game(&self, mirrors: &Mirrors) {
+    /// The memory must live until the game is unloaded. Returns whether the frontend has taken the map of it.
+    pub(crate) fn declare_game(&self, ram: &[Cell<u8>], work_ram: &[Cell<u8>]) -> bool {
         let area = |memory: &[Cell<u8>], flags: u32, start: u16| sys::retro_memory_descriptor {
             flags: flags.into(),
             ptr: memory.as_ptr().cast_mut().cast(),
@@ -143,18 +145,19 @@ impl Frontend {
             len: memory.len() as _,
             addrspace: ptr::null(),
         };
-        let areas = [area(mirrors.mapped_ram(), sys::RETRO_MEMDESC_SYSTEM_RAM, 0), area(mirrors.work_ram(), 0, 0x6000)];
+        let areas = [area(ram, sys::RETRO_MEMDESC_SYSTEM_RAM, 0), area(work_ram, 0, 0x6000)];
         let mut map = sys::retro_memory_map { descriptors: areas.as_ptr(), num_descriptors: areas.len() as c_uint };
         // SAFETY: each call gets the type that it asks for. The frontend copies the map, and may write to cells.
         unsafe {
             self.declare(sys::RETRO_ENVIRONMENT_SET_INPUT_DESCRIPTORS, &TABLES.buttons);
-            mirrors.is_mapped.set(self.call(sys::RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &mut map));
+            let is_mapped = self.call(sys::RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &mut map);
             self.call(sys::RETRO_ENVIRONMENT_SET_SUPPORT_ACHIEVEMENTS, &mut true);
+            is_mapped
         }
     }
 }
 
-pub(super) fn system_info() -> sys::retro_system_info {
+pub(crate) fn system_info() -> sys::retro_system_info {
     static TEXTS: Lazy<[CString; 3]> =
         Lazy::new(|| [contra_info::NAME, contra_info::VERSION, contra_info::EXTENSIONS].map(c_string));
     let [library_name, library_version, valid_extensions] = TEXTS.each_ref().map(|text| CStr::as_ptr(text));

@@ -2,13 +2,15 @@
 
 use std::{
     ffi::{CStr, CString, c_char, c_uint},
+    fmt::Display,
     path::PathBuf,
     ptr,
     sync::{Mutex, PoisonError},
     time::Duration,
 };
 
-use contra_console::{HEIGHT, SAMPLE_RATE, WIDTH};
+use contra_machine::SAMPLE_RATE;
+use contra_nes::{HEIGHT, WIDTH};
 use libretro_rs::sys;
 
 // `sys` stops at call 69.
@@ -19,11 +21,11 @@ const GET_SAVESTATE_CONTEXT: c_uint = 72 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
 /// The callbacks that the frontend has set. One that it hasn't does nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Frontend {
-    pub(super) environment: sys::retro_environment_t,
-    pub(super) video: sys::retro_video_refresh_t,
-    pub(super) audio: sys::retro_audio_sample_batch_t,
-    pub(super) input_poll: sys::retro_input_poll_t,
-    pub(super) input_state: sys::retro_input_state_t,
+    pub(crate) environment: sys::retro_environment_t,
+    pub(crate) video: sys::retro_video_refresh_t,
+    pub(crate) audio: sys::retro_audio_sample_batch_t,
+    pub(crate) input_poll: sys::retro_input_poll_t,
+    pub(crate) input_state: sys::retro_input_state_t,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +63,7 @@ pub(crate) enum Speed {
 }
 
 impl Timing {
-    pub(super) fn to_sys(self) -> sys::retro_system_av_info {
+    pub(crate) fn to_sys(self) -> sys::retro_system_av_info {
         let Geometry { width, height, aspect } = self.geometry;
         sys::retro_system_av_info {
             geometry: sys::retro_game_geometry {
@@ -76,19 +78,19 @@ impl Timing {
     }
 }
 
-pub(super) fn c_string(text: &str) -> CString {
+pub(crate) fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "")).unwrap_or_default()
 }
 
 /// # Safety
 /// `text` is null, or a C string that outlives `'a`.
-pub(super) unsafe fn c_str<'a>(text: *const c_char) -> Option<&'a CStr> {
+pub(crate) unsafe fn c_str<'a>(text: *const c_char) -> Option<&'a CStr> {
     // SAFETY: the caller's promise.
     (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }).filter(|text| !text.is_empty())
 }
 
 /// A file's name need not be UTF-8.
-pub(super) fn path(text: &CStr) -> PathBuf {
+pub(crate) fn path(text: &CStr) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(text.to_bytes()).into();
     #[cfg(not(unix))]
@@ -98,7 +100,7 @@ pub(super) fn path(text: &CStr) -> PathBuf {
 impl Frontend {
     /// # Safety
     /// `data` is what libretro says that `command` takes, and every pointer in it lives as long as libretro asks.
-    pub(super) unsafe fn call<T: ?Sized>(&self, command: c_uint, data: &mut T) -> bool {
+    pub(crate) unsafe fn call<T: ?Sized>(&self, command: c_uint, data: &mut T) -> bool {
         // SAFETY: the caller's promise.
         self.environment.is_some_and(|environment| unsafe { environment(command, ptr::from_mut(data).cast()) })
     }
@@ -149,10 +151,11 @@ impl Frontend {
     }
 
     /// Shows a message for long enough to read it, and logs it.
-    pub(crate) fn say(&self, text: &str) {
+    pub(crate) fn say(&self, message: &impl Display) {
+        let text = message.to_string();
         log::info!("{text}");
         let duration = Duration::from_millis(2000 + 50 * text.len() as u64);
-        let text = c_string(text);
+        let text = c_string(&text);
         let mut message = sys::retro_message_ext {
             msg: text.as_ptr(),
             duration: duration.as_millis() as c_uint,
@@ -273,10 +276,10 @@ impl Frontend {
 /// A frontend may ask for it from inside one of its own callbacks, while the player is busy.
 static TIMING: Mutex<Option<Timing>> = Mutex::new(None);
 
-pub(super) fn remember_timing(timing: Option<Timing>) {
+pub(crate) fn remember_timing(timing: Option<Timing>) {
     *TIMING.lock().unwrap_or_else(PoisonError::into_inner) = timing;
 }
 
-pub(super) fn declared_timing() -> Option<Timing> {
+pub(crate) fn declared_timing() -> Option<Timing> {
     *TIMING.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,12 +2,12 @@
 
 use std::ffi::c_uint;
 
+use contra_player::ui::Press;
 use crossbeam_channel::{Receiver, Sender};
 use libretro_rs::sys;
 use once_cell::sync::Lazy;
 
-use super::Frontend;
-use crate::room_screen::Press;
+use super::frontend::Frontend;
 
 static KEYS: Lazy<(Sender<Press>, Receiver<Press>)> = Lazy::new(|| crossbeam_channel::bounded(128));
 
@@ -31,7 +31,7 @@ extern "C" fn on_key(is_down: bool, key: c_uint, character: u32, _modifiers: u16
 }
 
 impl Frontend {
-    pub(super) fn listen_to_keyboard(&self) {
+    pub(crate) fn listen_to_keyboard(&self) {
         KEYS.1.try_iter().for_each(drop);
         // SAFETY: this call reads a `retro_keyboard_callback`.
         unsafe {

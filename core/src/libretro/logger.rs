@@ -29,13 +29,13 @@ impl Log for Logger {
     fn flush(&self) {}
 }
 
-pub(super) fn install() {
+pub(crate) fn install() {
     // It is there already if the core has been loaded before.
     let _ = log::set_logger(&*LOGGER);
     log::set_max_level(LevelFilter::Info);
 }
 
-pub(super) fn deliver(frontend: &Frontend) {
+pub(crate) fn deliver(frontend: &Frontend) {
     for (level, line) in LOGGER.1.try_iter() {
         let mut interface = sys::retro_log_callback { log: None };
         // SAFETY: this call takes a `retro_log_callback`.

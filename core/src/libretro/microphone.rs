@@ -7,7 +7,7 @@ use std::{
 
 use libretro_rs::sys;
 
-use super::Frontend;
+use super::frontend::Frontend;
 
 const GET_MICROPHONE_INTERFACE: c_uint = 75 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
 

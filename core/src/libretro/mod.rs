@@ -1,13 +1,13 @@
-//! The C exports and a typed wrapper of the frontend's calls. This is the only unsafe code in the product.
+//! A typed wrapper of the frontend's calls. This and `exports.rs` are the only unsafe code in the product.
 
-mod declarations;
-mod exports;
-mod frontend;
+pub(crate) mod controllers;
+pub(crate) mod declarations;
+pub(crate) mod frontend;
 mod keyboard;
-mod logger;
+pub(crate) mod logger;
 mod microphone;
 #[cfg(windows)]
-mod pin;
+pub(crate) mod pin;
 
 pub(crate) use frontend::{Frontend, Geometry, Speed, StateUse, Timing};
 pub(crate) use microphone::Microphone;

@@ -11,7 +11,7 @@ unsafe extern "system" {
 }
 
 /// A thread that unloading has left behind may still run this library's code.
-pub(super) fn keep_library_loaded() {
+pub(crate) fn keep_library_loaded() {
     let mut module = ptr::null_mut();
     // SAFETY: with `FROM_ADDRESS`, the name is any address in the library, and is not read.
     unsafe { GetModuleHandleExW(PIN | FROM_ADDRESS, keep_library_loaded as *const u16, &mut module) };

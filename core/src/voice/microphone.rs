@@ -2,19 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use contra_player::MicrophoneSource;
+
 use super::{frontend_capture::FrontendCapture, system_capture::SystemCapture};
 use crate::libretro::Frontend;
 
 /// A microphone that gives no samples for this long has gone.
 const DEAD_AFTER: Duration = Duration::from_secs(3);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Source {
-    /// The system's, or else the frontend's.
-    Auto,
-    System,
-    Frontend,
-}
 
 enum Capture {
     Frontend(FrontendCapture),
@@ -24,7 +18,7 @@ enum Capture {
 #[derive(Default)]
 pub(super) struct Microphone {
     /// It stays set after a failure, so that the player hears of that once.
-    pub(super) source: Option<Source>,
+    pub(super) source: Option<MicrophoneSource>,
     capture: Option<Capture>,
     closing: Vec<SystemCapture>,
     /// Frames' time since the last samples. Time in the frontend's menu doesn't count.
@@ -56,7 +50,7 @@ impl Microphone {
     }
 
     /// Opens or closes it, and leaves the new sound in `samples`. An error is the cause, for the player.
-    pub(super) fn read(&mut self, frontend: &Frontend, source: Option<Source>) -> Result<(), String> {
+    pub(super) fn read(&mut self, frontend: &Frontend, source: Option<MicrophoneSource>) -> Result<(), String> {
         self.samples.clear();
         let result = match (std::mem::replace(&mut self.source, source) != source, source) {
             (false, _) => self.listen(),
@@ -69,8 +63,8 @@ impl Microphone {
             let was_frontends = matches!(self.capture, Some(Capture::Frontend(_)));
             let had_worked = self.rate().is_some();
             self.give_up();
-            if source == Some(Source::Auto) && !was_frontends && !had_worked {
-                return self.open(frontend, Source::Frontend).map_err(|_| why);
+            if source == Some(MicrophoneSource::Auto) && !was_frontends && !had_worked {
+                return self.open(frontend, MicrophoneSource::Frontend).map_err(|_| why);
             }
             Err(why)
         });
@@ -78,10 +72,10 @@ impl Microphone {
         result
     }
 
-    fn open(&mut self, frontend: &Frontend, source: Source) -> Result<(), String> {
+    fn open(&mut self, frontend: &Frontend, source: MicrophoneSource) -> Result<(), String> {
         self.capture = Some(match source {
-            Source::Frontend => Capture::Frontend(FrontendCapture::open(frontend)?),
-            Source::Auto | Source::System => Capture::System(SystemCapture::open()?),
+            MicrophoneSource::Frontend => Capture::Frontend(FrontendCapture::open(frontend)?),
+            MicrophoneSource::Auto | MicrophoneSource::System => Capture::System(SystemCapture::open()?),
         });
         Ok(())
     }

@@ -59,6 +59,13 @@ impl FromStr for RoomCode {
     }
 }
 
+/// A code lets anyone into its room, so it stays out of debugging output.
+impl fmt::Debug for RoomCode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("RoomCode")
+    }
+}
+
 impl fmt::Display for RoomCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (first, second) = self.0.split_at(LEN / 2);

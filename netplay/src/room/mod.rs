@@ -5,6 +5,7 @@ mod admission;
 mod code;
 mod event;
 mod invite;
+mod lobby;
 mod network;
 mod presence;
 
@@ -13,6 +14,7 @@ pub use self::{
     code::{CodeError, RoomCode},
     event::{Meeting, NetEvent, NetFailure, Refusal, Trouble},
     invite::{Invite, InviteError, Route},
+    lobby::{ChatLine, Lobby, LobbyEvent},
     network::{NetCommand, Network, Role, RoomPlan, Routes},
     presence::{FriendStatus, StatusForFriend},
 };

@@ -32,8 +32,6 @@ pub struct Place {
     pub peer: Peer,
     /// Its seats. With none, it watches.
     pub seats: Seats,
-    /// Not used.
-    pub seed: u64,
 }
 
 /// What the transport hands over.

@@ -211,7 +211,7 @@ impl Peers {
         if (has_changed || !host.is_informed)
             && let Some(link) = host.link()
         {
-            dispatch::send(&self.context, link, &Message::Door(address));
+            dispatch::send(&self.context, link, &Message::Address(address));
         }
         host.is_informed = true;
     }

@@ -256,7 +256,7 @@ impl Peers {
                 }
             }
             if let Some(link) = record.link() {
-                dispatch::send(&self.context, link, &Message::Fellows(guests));
+                dispatch::send(&self.context, link, &Message::GuestList(guests));
             }
             record.is_informed = true;
         }
@@ -270,7 +270,7 @@ impl Peers {
         let has_changed = host.announced_listener.is_some() && host.announced_listener != current;
         host.announced_listener = current;
         if has_changed && let Some(address) = self.own_address() {
-            let message = Message::Door(address);
+            let message = Message::Address(address);
             for link in self.guests().filter_map(|(_, guest)| guest.link()) {
                 dispatch::send(&self.context, link, &message);
             }

@@ -244,8 +244,8 @@ impl LinkTask {
                     channels.report_and_wait(NetEvent::Arrival(at, peer, epoch, Arrival::Control(control))).await;
                 }
                 Ok(Message::Lobby(lobby)) => channels.report_and_wait(NetEvent::Lobby(peer, lobby)).await,
-                Ok(Message::Fellows(guests)) => self.events.send(TaskEvent::GuestList(peer, guests)).await.ok()?,
-                Ok(Message::Door(address)) => self.events.send(TaskEvent::Address(peer, address)).await.ok()?,
+                Ok(Message::GuestList(guests)) => self.events.send(TaskEvent::GuestList(peer, guests)).await.ok()?,
+                Ok(Message::Address(address)) => self.events.send(TaskEvent::Address(peer, address)).await.ok()?,
                 Err(_) => return Some("a malformed message"),
             }
             let now = Instant::now();

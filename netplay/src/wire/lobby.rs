@@ -13,9 +13,9 @@ pub enum Message {
     /// For the room screen.
     Lobby(Lobby),
     /// Host, for the transport: every guest.
-    Fellows(Vec<GuestInfo>),
+    GuestList(Vec<GuestInfo>),
     /// Any player, for the transport: where the others can dial it.
-    Door(PeerAddress),
+    Address(PeerAddress),
 }
 
 /// A message about the room. A status and a roster each replace the last one, and are sent again on every new link. A

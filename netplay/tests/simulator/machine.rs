@@ -117,7 +117,7 @@ impl Machine {
 
     /// Passes on what arrived `at` that time.
     fn handle(&mut self, at: Instant, net_event: NetEvent) {
-        let place = |(peer, seats)| Place { peer, seats, seed: 0 };
+        let place = |(peer, seats)| Place { peer, seats };
         match (net_event, &mut self.session) {
             (NetEvent::Joined(own, host, epoch), Some(session)) if session.is_apart() => {
                 self.history.peer = own.0;

@@ -6,7 +6,7 @@ use std::{
     thread,
 };
 
-use contra_console::{Cartridge, Controls, Region, oracle::Oracle};
+use contra_nes::{Cartridge, Controls, Region, oracle::Oracle};
 use contra_tests::{frontend::Frontend, games, project_file, remote::skip_the_hint, scripts};
 
 const TEST_ROMS_TO_PASS: usize = 109;

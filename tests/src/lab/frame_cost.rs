@@ -8,7 +8,7 @@ use std::{
     time::Instant,
 };
 
-use contra_console::{Cartridge, Console, Controls, Output};
+use contra_nes::{Cartridge, Console, Controls, Output};
 use contra_tests::{
     frontend::Frontend,
     games,

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use contra_console::{Cartridge, EMULATION_REVISION};
+use contra_nes::{Cartridge, EMULATION_REVISION};
 use contra_netplay::{
     Name, Seats,
     room::{AdmissionRules, MAX_SPECTATORS, NetCommand, NetEvent, Network as _, Role, RoomPlan, Routes},

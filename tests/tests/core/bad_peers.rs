@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use contra_console::{Cartridge, Console, Region};
+use contra_machine::SaveOwner;
+use contra_nes::{Cartridge, Console, Region};
 use contra_netplay::{
-    Frame, MatchId, Wiring,
-    transport::{ALPN, Role, RoomKeys},
+    Frame, Wiring,
+    room::Role,
     wire::{
-        self, Change, Control, Decision, CloseReason, Hello, Lobby, Message, Occupant, Roster, Standing, Sync, Welcome,
+        self, Change, CloseReason, Control, Decision, Hello, Lobby, Message, Occupant, Roster, Standing, Sync, Welcome,
     },
 };
 use contra_tests::{
@@ -19,7 +20,7 @@ use contra_tests::{
 };
 use iroh::EndpointAddr;
 
-use crate::scripted_peer::{Line, Peer, VERSION};
+use crate::scripted_peer::{ALPN, Line, Peer, RoomKeys, VERSION};
 
 #[test]
 fn without_the_code_a_peer_who_has_found_the_host_gets_not_one_byte() {
@@ -30,7 +31,7 @@ fn without_the_code_a_peer_who_has_found_the_host_gets_not_one_byte() {
     let mut outsider = Peer::new();
     outsider.keys = RoomKeys::derive("K7QM2XWE".parse().unwrap());
     let overheard = insider.dial(play.0, play.1);
-    let replayed = insider.keys.hello(&overheard.connection, Role::Guest, VERSION).unwrap();
+    let replayed = insider.keys.hello(&overheard.connection, Role::Guest, VERSION);
     for (key, address) in [(insider.keys.rendezvous.public(), address), play] {
         assert_eq!(outsider.dial(key, address).trade_hellos(Role::Guest, VERSION), None);
         let mut line = outsider.dial(key, address);
@@ -128,7 +129,7 @@ fn a_name_is_shown_as_one_short_line_and_never_forms_a_path() {
 fn forged_states() -> Vec<(Vec<u8>, &'static str)> {
     let console = Console::new(&Cartridge::parse(&WITNESS, "").unwrap(), Region::Ntsc).unwrap();
     let mut good = vec![0; console.state_len()];
-    console.write_state(&console.snapshot(), &mut good).unwrap();
+    console.write_state(&console.snapshot(), SaveOwner::ThisPlayer, &mut good).unwrap();
     let registers = scripts::registers_in(&good);
     let forge = |at, bytes: &[u8]| {
         let mut state = patched(&good, at, bytes);
@@ -156,10 +157,8 @@ fn a_host_who_sends_a_forged_state_is_dropped_and_the_guests_game_goes_on() {
         let mut line = peer.host(address);
         let state = if as_command { good.clone() } else { forged.clone() };
         line.control(Control::Welcome(Welcome {
-            match_id: MatchId(1),
             wiring: Wiring::STRAIGHT,
-            term: 1,
-            lineage: 1,
+            state_generation: 1,
             decisions: 1,
             occupants: [0, 1, 2, 3]
                 .map(|seat| (seat < 2).then_some(Occupant { peer: contra_netplay::Peer(seat), since: Frame(0) })),
@@ -189,7 +188,7 @@ fn a_guest_who_offers_a_forged_state_is_dropped() {
     let (mut line, welcome) = peer.take_seat(peer.directions(address));
     host.wait_to_hear("Lost the link");
     line.control(Control::Present {
-        lineage: welcome.lineage,
+        state_generation: welcome.state_generation,
         standing: Standing::PlayedOn(forged_states().remove(0).0),
     });
     assert_eq!(line.reason(), Some(CloseReason::Violation));
@@ -205,7 +204,7 @@ fn a_paused_host_answers_any_number_of_new_links() {
     host.order(Order::Pace(None));
     for _ in 0..25 {
         let (mut line, answer) = peer.knock(directions.0, directions.1, false);
-        line.control(Control::Present { lineage: 0, standing: Standing::Outside });
+        line.control(Control::Present { state_generation: 0, standing: Standing::Unseated });
         assert!(answer.is_some() && peer.wait(line.connection.read_datagram()).is_ok());
     }
     host.go("host");

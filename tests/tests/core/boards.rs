@@ -2,7 +2,8 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use contra_console::{Cartridge, Console, Controls, Output, Region, Volumes};
+use contra_machine::SaveOwner;
+use contra_nes::{Cartridge, Console, Controls, Output, Region, Volumes};
 use contra_tests::games;
 
 static SCRIBBLER: LazyLock<Vec<u8>> =
@@ -35,8 +36,8 @@ fn on_every_documented_board_a_rollback_or_a_state_file_goes_on_exactly() {
         let [mut rolled, mut loaded] = [region, Region::Dendy].map(|region| Console::new(&cartridge, region).unwrap());
         let (mut file, mut progress) = (vec![0; loaded.state_len()], HashSet::new());
         for frame in 0..20 {
-            straight.write_state(&straight.snapshot(), &mut file).unwrap();
-            loaded.restore(&loaded.read_state(&file).unwrap());
+            straight.write_state(&straight.snapshot(), SaveOwner::ThisPlayer, &mut file).unwrap();
+            loaded.restore(&loaded.read_state(&file).unwrap().0);
             let before = rolled.snapshot();
             run(&mut rolled, frame + 101, seen);
             rolled.restore(&before);
@@ -48,11 +49,7 @@ fn on_every_documented_board_a_rollback_or_a_state_file_goes_on_exactly() {
             progress.insert(straight.ram()[..5].to_vec());
             for other in [&rolled, &loaded] {
                 let [ours, theirs] = [&straight, other].map(|console| console.pack_state(&console.snapshot()));
-                assert_eq!(
-                    contra_console::first_difference(&ours, &theirs),
-                    Ok(None),
-                    "mapper {mapper}, frame {frame}"
-                );
+                assert_eq!(contra_nes::first_difference(&ours, &theirs), Ok(None), "mapper {mapper}, frame {frame}");
                 assert_eq!(straight.snapshot().hash(), other.snapshot().hash());
             }
         }

@@ -1,6 +1,6 @@
 //! Games as they are found in collections.
 
-use contra_console::Cartridge;
+use contra_nes::Cartridge;
 use contra_tests::{
     games::{self, WITNESS, patched},
     scripts,

@@ -43,7 +43,7 @@ fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
                 && summary["wire_version"] == 1
         );
         assert_eq!(summary["inputs"].as_array().unwrap().len(), 50);
-        let explanation = contra_console::first_difference(&read("host.state"), &read("guest.state")).unwrap().unwrap();
+        let explanation = contra_nes::first_difference(&read("host.state"), &read("guest.state")).unwrap().unwrap();
         // The digest has taken in the wrong byte, unless the fault came on the very frame of the hash.
         assert!(
             ["ram[0x0008]", "ram[0x0009]", "ram[0x0707]"].iter().any(|part| explanation.contains(part)),

@@ -14,7 +14,7 @@ use crate::{frontend, load, witness};
 
 #[test]
 fn the_built_in_game_is_what_its_source_assembles_to() {
-    let assembled = games::assemble("core/game/star-scramble.s", "core/game/nrom.cfg");
+    let assembled = games::assemble("machine/nes/game/star-scramble.s", "machine/nes/game/nrom.cfg");
     assert!(assembled == std::fs::read(games::built_in()).unwrap(), "run `make game`");
 }
 

@@ -4,7 +4,7 @@
 
 use std::{net::SocketAddr, time::Duration};
 
-use contra_console::{Cartridge, EMULATION_REVISION};
+use contra_nes::{Cartridge, EMULATION_REVISION};
 use contra_netplay::{
     Epoch, FrameCost, PlayerKey, RoomCode, Seats,
     room::Role,

@@ -1,0 +1,267 @@
+//! A loaded game: what each of the frontend's calls means for the player.
+
+use contra_machine::WantedOutput;
+use contra_nes::{Cheat, Nes};
+use contra_player::{
+    Event, FrameInput, GameOnScreen, Notice, Player, Request, Settings,
+    notice::{Conflict, GameChange},
+};
+
+use crate::{
+    cheats::Cheats,
+    content::Content,
+    exposed_memory::ExposedMemory,
+    frontend_features::FrontendFeatures,
+    input::Input,
+    libretro::{Frontend, Speed, StateUse, Timing},
+    option_sync::OptionSync,
+    screen::Screen,
+    startup,
+};
+
+pub(crate) struct Game {
+    player: Player<Nes>,
+    options: OptionSync,
+    memory: ExposedMemory,
+    features: FrontendFeatures,
+    input: Input,
+    cheats: Cheats,
+    screen: Screen,
+    /// A frontend expects it never to change.
+    state_len: usize,
+    was_in_match: bool,
+}
+
+impl Game {
+    /// An error is a message for the player.
+    pub(crate) fn load(frontend: &Frontend, mut content: Content<'_>) -> Result<Self, String> {
+        let options = OptionSync::new(frontend);
+        let (cartridge, invite) = content.open()?;
+        let mut nes = Nes::new(&cartridge, options.options().nes).map_err(|error| error.to_string())?;
+        let region = nes.console().region();
+        log::info!("Loaded {} as {region:?}", content.title());
+        Ok(Self {
+            memory: ExposedMemory::new(nes.console_mut(), &content.save_paths(frontend.save_folder().as_deref())),
+            features: FrontendFeatures::default(),
+            input: Input::new(),
+            cheats: Cheats::default(),
+            screen: Screen::new(options.options().video.timing(region)),
+            state_len: nes.console().state_len(),
+            was_in_match: false,
+            player: startup::new_player(frontend, nes, &content, invite, options.options()),
+            options,
+        })
+    }
+
+    pub(crate) fn unload(mut self, frontend: &Frontend) {
+        self.player.unload();
+        self.take_events(frontend);
+        if self.features.is_main_copy() {
+            self.options.switch_role_off(frontend);
+        }
+    }
+
+    pub(crate) fn timing(&self) -> Timing {
+        self.screen.timing()
+    }
+
+    pub(crate) fn memory(&self) -> &ExposedMemory {
+        &self.memory
+    }
+
+    /// Gives the frontend the buttons' names and the map of memory.
+    pub(crate) fn declare(&mut self, frontend: &Frontend) {
+        self.memory.is_mapped = frontend.declare_game(self.memory.mapped_ram(), self.memory.work_ram());
+    }
+
+    pub(crate) fn plug_in(&mut self, port: usize, device: u32) {
+        self.input.plug_in(port, device);
+    }
+
+    pub(crate) fn run(&mut self, frontend: &Frontend) {
+        self.features.count_frame();
+        if frontend.options_changed() {
+            self.read_options(frontend);
+        }
+        self.stay_offline_if_needed(frontend);
+        self.take_frontends_changes();
+
+        frontend.poll_input();
+        let (options, speed) = (self.options.options(), frontend.speed());
+        let wanted = WantedOutput {
+            picture: !self.features.has_hidden_frames() || frontend.wants_picture(),
+            sound: !self.features.has_hidden_frames() || frontend.wants_sound(),
+        };
+        self.player.run_frame(&FrameInput {
+            held: self.input.held(frontend, options),
+            key: frontend.next_key(),
+            light_gun: self.input.zapper(frontend, options.video),
+            wanted,
+            // Under the frontend's own netplay the first pad may be another player's, and swallowing its presses would desync.
+            allows_room_screen: !self.features.has_own_netplay_on(),
+            is_slow_motion: speed == Speed::SlowMotion,
+        });
+        self.take_events(frontend);
+        self.show_ram();
+        self.warn_of_conflicts(frontend, speed);
+
+        let video = self.options.options().video;
+        self.screen.set_timing(frontend, video.timing(self.player.machine().console().region()));
+        let output = self.player.output(self.input.crosshair());
+        self.screen.show(frontend, output.picture, video);
+        frontend.play(output.sound);
+    }
+
+    fn read_options(&mut self, frontend: &Frontend) {
+        let before = self.options.read(frontend);
+        let now = self.options.options();
+        let presence = now.player.presence && !self.features.is_run_ahead_copy();
+        self.player.set_settings(Settings { presence, ..now.player });
+        self.player.machine_mut().set_settings(now.nes);
+        if self.was_in_match && before.role == now.role && now.differs_in_what_a_match_keeps(&before) {
+            frontend.say(&Notice::SettingWaitsForMatchToEnd);
+        }
+        if let Some(request) = self.options.request_since(&before, self.player.role()) {
+            self.player.request(request);
+        }
+    }
+
+    fn stay_offline_if_needed(&mut self, frontend: &Frontend) {
+        if self.player.role().is_none() {
+            return;
+        }
+        if self.features.is_run_ahead_copy() {
+            self.player.request(Request::StayOffline);
+        } else if self.features.has_own_netplay_on() {
+            frontend.say(&Notice::Conflict(Conflict::FrontendNetplay));
+            self.player.request(Request::StayOffline);
+        }
+    }
+
+    /// Catches up with what the frontend has done since it last called: to the save, to RAM, and to its list of cheats.
+    fn take_frontends_changes(&mut self) {
+        if let Some(save) = self.memory.take_save_change() {
+            self.player.set_save(save);
+        }
+        if self.player.game_on_screen() == GameOnScreen::Own {
+            self.memory.take_ram_changes(self.player.machine_mut().console_mut());
+        }
+        if let Some(cheats) = self.cheats.take_change() {
+            self.player.set_cheats(cheats);
+        }
+    }
+
+    /// Call this after anything that the player has been asked to do.
+    fn take_events(&mut self, frontend: &Frontend) {
+        while let Some(event) = self.player.poll_event() {
+            match event {
+                Event::SaveChanged => self.memory.show_save(self.player.save()),
+                // The first copy has the same events.
+                _ if self.features.is_run_ahead_copy() => {}
+                Event::Notice(notice) => frontend.say(&notice),
+                Event::RoleChanged(role) => self.options.show_role(frontend, role),
+                Event::StepSetting(setting) => {
+                    self.options.step(frontend, setting);
+                    self.read_options(frontend);
+                }
+            }
+        }
+        let is_in_match = matches!(self.player.game_on_screen(), GameOnScreen::Match(_));
+        if self.was_in_match != is_in_match {
+            self.was_in_match = is_in_match;
+            self.features.set_in_match(frontend, is_in_match);
+        }
+    }
+
+    fn show_ram(&mut self) {
+        let is_only_watched = self.player.game_on_screen().is_only_watched();
+        let console = self.player.machine_mut().console_mut();
+        if is_only_watched { self.memory.show_watched_ram(console) } else { self.memory.show_played_ram(console) }
+    }
+
+    fn warn_of_conflicts(&mut self, frontend: &Frontend, speed: Speed) {
+        if self.was_in_match {
+            self.features.warn_of_speed(frontend, speed);
+            if self.input.has_zapper() {
+                self.features.tell_once(frontend, Conflict::LightGun("Zapper"));
+            }
+        }
+        // Achievements read the memory map if the frontend has taken one, and otherwise the RAM on screen.
+        if self.player.game_on_screen().is_only_watched() && !self.memory.is_mapped {
+            self.features.tell_once(frontend, Conflict::Achievements);
+        }
+    }
+
+    pub(crate) fn reset(&mut self, frontend: &Frontend) {
+        self.take_frontends_changes();
+        self.player.reset();
+        self.take_events(frontend);
+        self.show_ram();
+    }
+
+    pub(crate) fn clear_cheats(&mut self) {
+        self.cheats.clear();
+    }
+
+    pub(crate) fn set_cheat(&mut self, frontend: &Frontend, index: u32, code: &str) {
+        // A guest's list belongs to its own game. It may shrink during a match, and the frontend then repeats the rest.
+        let own_cheats = self.player.own_cheats();
+        let is_in_own_game =
+            Cheat::parse_all(code).is_ok_and(|cheats| cheats.iter().all(|cheat| own_cheats.contains(cheat)));
+        if (is_in_own_game || self.player.may_change_game(GameChange::Cheats))
+            && let Err(why) = self.cheats.set(index, code)
+        {
+            frontend.say(&why);
+        }
+        self.take_events(frontend);
+    }
+
+    pub(crate) fn state_len(&mut self, frontend: &Frontend) -> usize {
+        self.features.note_state_use(frontend.state_use());
+        self.state_len
+    }
+
+    /// Whether the frontend may save or load a state for that purpose.
+    fn allows_state(&mut self, frontend: &Frontend, purpose: StateUse) -> bool {
+        self.features.note_state_use(purpose);
+        let is_alone = self.player.role().is_none() && self.player.game_on_screen() == GameOnScreen::Own;
+        is_alone || !self.features.refuses_run_ahead(frontend, purpose)
+    }
+
+    pub(crate) fn save_state(&mut self, frontend: &Frontend, file: &mut [u8]) -> bool {
+        if !self.allows_state(frontend, frontend.state_use()) {
+            // A second copy, which will now never run, has left the frontend with a map of its own memory.
+            self.declare(frontend);
+            return false;
+        }
+        self.take_frontends_changes();
+        let is_saved = self.player.save_state(file);
+        self.take_events(frontend);
+        is_saved
+    }
+
+    pub(crate) fn load_state(&mut self, frontend: &Frontend, file: &[u8]) -> bool {
+        let (purpose, was_run_ahead_copy) = (frontend.state_use(), self.features.is_run_ahead_copy());
+        self.features.note_load(purpose);
+        if self.features.is_run_ahead_copy() && !was_run_ahead_copy {
+            // It shows no presence.
+            self.read_options(frontend);
+        }
+        let is_own_game = self.player.game_on_screen() == GameOnScreen::Own;
+        if !self.allows_state(frontend, purpose) || !is_own_game && self.features.refuses_rewind(frontend) {
+            return false;
+        }
+        self.take_frontends_changes();
+        let is_frontends_own = purpose != StateUse::Normal || frontend.speed() == Speed::Rewind;
+        let is_loaded = self.player.load_state(file, is_frontends_own);
+        self.take_events(frontend);
+        self.show_ram();
+        is_loaded
+    }
+
+    pub(crate) fn recover_from_bug(&mut self, frontend: &Frontend) {
+        self.player.recover_from_bug();
+        self.take_events(frontend);
+        self.show_ram();
+    }
+}

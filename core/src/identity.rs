@@ -1,0 +1,131 @@
+//! A player's lasting key, and which running copy of the core this is.
+
+use std::{
+    fs::{self, File, OpenOptions},
+    io,
+    path::Path,
+};
+
+use contra_netplay::transport::Identity;
+use contra_player::{
+    Notice,
+    notice::FileProblem,
+    storage::{FilePath, Files, Folder, decode_text, set_aside},
+};
+use data_encoding::HEXLOWER_PERMISSIVE;
+
+use crate::files::DiskFiles;
+
+const FILE: &str = "identity";
+const MARK: &str = "contra-identity-";
+
+/// Where the files can't be used, it is a temporary one, and `messages` says why.
+pub(crate) fn open_identity(system_folder: Option<&Path>, takes_slot: bool, messages: &mut Vec<String>) -> Identity {
+    let mut files = DiskFiles::new(system_folder, None);
+    let Ok(folder) = files.locate(&Folder::System.join("")) else { return Identity::random() };
+    let opened = read_or_create(&mut files, &Folder::System.join(FILE), messages).and_then(|secret| {
+        let slot = takes_slot.then(|| take_slot(&folder)).transpose().map_err(unusable)?;
+        let (slot, slot_lock) = slot.unzip();
+        Ok(Identity { secret, slot: slot.unwrap_or(0), slot_lock })
+    });
+    opened.unwrap_or_else(|why| {
+        messages.push(format!("{why} Until then, friends won't know you, and a crash loses your seat."));
+        Identity::random()
+    })
+}
+
+fn describe(problem: FileProblem) -> String {
+    Notice::File { name: FILE.into(), problem }.to_string()
+}
+
+fn unusable(error: io::Error) -> String {
+    format!("Can't use the contra folder in the system folder: {error}. Make it writable.")
+}
+
+/// The system lets go of a lock when its process dies, so a restarted copy gets the same slot.
+fn take_slot(folder: &Path) -> io::Result<(u8, File)> {
+    for slot in 0..=u8::MAX {
+        // Windows locks no file that is open only for appending.
+        let path = folder.join(format!("slot-{slot}.lock"));
+        let lock = OpenOptions::new().create(true).write(true).truncate(false).open(path)?;
+        match lock.try_lock() {
+            Ok(()) => return Ok((slot, lock)),
+            Err(fs::TryLockError::WouldBlock) => {}
+            // Android and some network drives have no locks. A lasting key matters more than a second copy.
+            Err(fs::TryLockError::Error(_)) => return Ok((slot, lock)),
+        }
+    }
+    Err(io::Error::other("too many copies are running"))
+}
+
+fn read_or_create(files: &mut DiskFiles, path: &FilePath, messages: &mut Vec<String>) -> Result<[u8; 32], String> {
+    if files.locate(path).is_ok_and(|path| path.exists()) {
+        if let Some(secret) = read(files, path)? {
+            return Ok(secret);
+        }
+        let new_name = set_aside(files, path).map_err(describe)?;
+        messages
+            .push(describe(FileProblem::SetAside { new_name }) + " You have a new one, so friends must add you again.");
+    }
+    let line = format!("{MARK}1 {}\n", HEXLOWER_PERMISSIVE.encode(&Identity::random().secret));
+    files.create(path, line.as_bytes()).map_err(unusable)?;
+    read(files, path)?.ok_or_else(|| unusable(io::ErrorKind::InvalidData.into()))
+}
+
+/// Gives nothing if the file is damaged.
+fn read(files: &mut DiskFiles, path: &FilePath) -> Result<Option<[u8; 32]>, String> {
+    let text = decode_text(&files.read(path, u64::MAX).map_err(unusable)?);
+    let Some((format, hex)) = text.strip_prefix(MARK).and_then(|rest| rest.split_once(' ')) else { return Ok(None) };
+    match format.parse::<u32>() {
+        Ok(1) => Ok(HEXLOWER_PERMISSIVE.decode(hex.trim().as_bytes()).ok().and_then(|secret| secret.try_into().ok())),
+        Ok(2..) => Err(describe(FileProblem::FromNewerVersion)),
+        _ => Ok(None),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn open(folder: &Path) -> (Identity, String) {
+        let mut notices = Vec::new();
+        (open_identity(Some(folder), true, &mut notices), notices.concat())
+    }
+
+    fn folder_with(identity: &str) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        DiskFiles::new(Some(folder.path()), None).replace(&Folder::System.join(FILE), identity.as_bytes()).unwrap();
+        folder
+    }
+
+    #[test]
+    fn copies_share_the_key_and_a_restarted_one_gets_its_slot_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let [first, second] = [(); 2].map(|()| open(folder.path()).0);
+        assert_eq!((first.secret, first.slot, second.slot), (second.secret, 0, 1));
+        drop(first);
+        assert_eq!(open(folder.path()).0.slot, 0);
+    }
+
+    #[test]
+    fn the_first_released_identity_file_opens() {
+        let folder = folder_with(&format!("contra-identity-1 {}\n", "07".repeat(32)));
+        assert_eq!(open(folder.path()).0.secret, [7; 32]);
+    }
+
+    #[test]
+    fn a_damaged_key_is_set_aside_and_a_new_one_lasts() {
+        let folder = folder_with("contra-identity-1 07");
+        let (identity, notice) = open(folder.path());
+        assert!(notice.contains("set aside as identity.damaged-1"), "{notice}");
+        assert_eq!(fs::read(folder.path().join("contra/identity.damaged-1")).unwrap(), b"contra-identity-1 07");
+        assert_eq!(open(folder.path()).0.secret, identity.secret);
+    }
+
+    #[test]
+    fn a_newer_key_is_left_as_it_is() {
+        let folder = folder_with("contra-identity-2 anything");
+        assert!(open(folder.path()).1.contains("newer version"));
+        assert_eq!(fs::read(folder.path().join("contra/identity")).unwrap(), b"contra-identity-2 anything");
+    }
+}

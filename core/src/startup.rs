@@ -1,0 +1,44 @@
+//! Makes a player for a game, with this computer's clock, disk, network and microphone.
+
+use contra_nes::Nes;
+use contra_netplay::{room::Invite, transport::IrohNetwork};
+use contra_player::{Invites, Platform, Player, Startup};
+
+use crate::{
+    clock::SystemClock, config, content::Content, disk_thread::DiskThread, files::DiskFiles, libretro::Frontend,
+    options::Options, voice::NativeVoice,
+};
+
+/// It starts no thread and opens no socket: a frontend may load a second copy of the core for run-ahead, and only the first
+/// frame shows which copy is which.
+pub(crate) fn new_player(
+    frontend: &Frontend,
+    nes: Nes,
+    content: &Content<'_>,
+    opened_invite: Option<Invite>,
+    options: &Options,
+) -> Player<Nes> {
+    let system_folder = frontend.system_folder();
+    let mut files = DiskFiles::new(system_folder.as_deref(), frontend.save_folder().as_deref());
+    let invites = Invites {
+        opened: opened_invite,
+        from_environment: std::env::var_os("CONTRA_INVITE").map(|text| text.to_string_lossy().into()),
+        from_config: config::invite(system_folder.as_deref()),
+    };
+    let startup = Startup {
+        title: content.title(),
+        user_name: frontend.user_name(),
+        settings: options.player,
+        role: options.role,
+        invites,
+        is_built_in_game: content.is_empty(),
+    };
+    let platform = Platform {
+        clock: Box::new(SystemClock),
+        network: Box::new(IrohNetwork::new(config::prepare(system_folder))),
+        storage: Box::new(DiskThread::new(files.same_folders())),
+        voice: Box::new(NativeVoice::new(*frontend)),
+        random_seed: rand::random(),
+    };
+    Player::new(nes, platform, &mut files, startup)
+}

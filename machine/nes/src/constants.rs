@@ -1,0 +1,8 @@
+//! Facts about this NES that every part of it needs.
+
+/// Goes up whenever the same input could give a different game. Only equal revisions play together.
+pub const EMULATION_REVISION: u16 = 2;
+/// The picture's width in pixels.
+pub const WIDTH: usize = 256;
+/// The picture's height in pixels.
+pub const HEIGHT: usize = 240;

@@ -1,0 +1,30 @@
+//! `contra-explain BUNDLE` names the first part in which a desync bundle's two states differ.
+
+use std::{path::Path, process::ExitCode};
+
+fn explain(bundle: &Path) -> Result<String, String> {
+    let read = |name| {
+        let path = bundle.join(name);
+        std::fs::read(&path)
+            .map_err(|error| format!("Can't read {}: {error}. Try the other player's bundle.", path.display()))
+    };
+    match contra_nes::first_difference(&read("host.state")?, &read("guest.state")?) {
+        Ok(Some(difference)) => Ok(format!("First difference, host against guest: {difference}")),
+        Ok(None) => Ok("The two states are equal.".into()),
+        Err(error) => Err(format!("Can't read a state: {error}.")),
+    }
+}
+
+fn main() -> ExitCode {
+    let bundle = std::env::args_os().nth(1).ok_or_else(|| "Usage: contra-explain BUNDLE_FOLDER".to_owned());
+    match bundle.and_then(|bundle| explain(bundle.as_ref())) {
+        Ok(text) => {
+            println!("{text}");
+            ExitCode::SUCCESS
+        }
+        Err(text) => {
+            eprintln!("{text}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The NES, as a [`contra_machine::Machine`]. This is the only code that knows tetanes-core.
+#![forbid(unsafe_code)]
+
+mod address;
+mod board;
+mod cartridge;
+mod cheat;
+mod console;
+mod constants;
+mod controls;
+mod difference;
+mod engine_state;
+mod fast;
+mod flash;
+mod frame;
+mod header;
+mod mixer;
+mod nes;
+pub mod oracle;
+mod painter;
+mod revision_1;
+mod snapshot;
+mod sprites;
+mod state;
+mod waveform;
+mod zapper_light;
+
+pub use board::Region;
+pub use cartridge::{Cartridge, RomError};
+pub use cheat::{Cheat, CheatError, MAX_CHEATS};
+pub use console::{Console, Output};
+pub use constants::{EMULATION_REVISION, HEIGHT, WIDTH};
+pub use controls::{Adapter, Aim, Controls};
+pub use mixer::Mixer;
+pub use nes::{Nes, Settings};
+pub use painter::{Painter, Palette};
+pub use snapshot::Snapshot;
+pub use state::first_difference;
+pub use waveform::Volumes;
+
+/// Star Scramble, the game that is played when no other is loaded. Its source is beside it.
+pub const BUILT_IN_GAME: &[u8] = include_bytes!("../game/star-scramble.nes");

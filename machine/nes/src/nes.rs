@@ -1,0 +1,235 @@
+//! The NES as a [`Machine`]: a console, the player's settings for it, and what turns its frames into pixels and samples.
+
+use contra_machine::{
+    Buttons, Fault, Machine, MachineInfo, PowerOn, SAMPLE_RATE, SaveOwner, Sound, StateError,
+    buttons::{A, B, X, Y},
+};
+use contra_netplay::{Pad, session::Played, wire::GameInfo};
+
+use crate::{
+    board::Region,
+    cartridge::{Cartridge, RomError},
+    cheat::Cheat,
+    console::{Console, Output},
+    constants::{EMULATION_REVISION, HEIGHT, WIDTH},
+    controls::{Adapter, Aim, Controls},
+    mixer::Mixer,
+    painter::{Painter, Palette},
+    snapshot::Snapshot,
+    waveform::Volumes,
+};
+
+/// What a player can choose about a NES.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// Instead of the one that the game was made for.
+    pub region: Option<Region>,
+    /// What carries the third and fourth pads, when there are more than two players.
+    pub adapter: Adapter,
+    /// Lets a pad press left with right, or up with down.
+    pub opposite_directions: bool,
+    /// Frames from one turbo press to the next. With none, X and Y do nothing.
+    pub turbo_period: Option<u8>,
+    /// The colours.
+    pub palette: Palette,
+    /// Paints through a simulated television signal instead.
+    pub ntsc_filter: bool,
+    /// Also draws the sprites past a line's eighth.
+    pub extra_sprites: bool,
+    /// Of each sound channel.
+    pub volumes: Volumes,
+}
+
+/// A NES with a game in it.
+pub struct Nes {
+    console: Console,
+    settings: Settings,
+    /// [`Settings::region`] as it was when settings were last applied. A state may have brought another region since.
+    applied_region: Option<Region>,
+    painter: Painter,
+    mixer: Mixer,
+}
+
+impl Nes {
+    /// Switches one on, with two pads.
+    pub fn new(cartridge: &Cartridge, settings: Settings) -> Result<Self, RomError> {
+        Ok(Self {
+            console: Console::new(cartridge, settings.region.unwrap_or(cartridge.region()))?,
+            settings,
+            applied_region: settings.region,
+            painter: Painter::new(settings.palette, settings.ntsc_filter),
+            mixer: Mixer::default(),
+        })
+    }
+
+    /// Those that change only the picture, the sound or turbo count at once, and the rest at [`Machine::apply_settings`].
+    pub fn set_settings(&mut self, settings: Settings) {
+        if (settings.palette, settings.ntsc_filter) != (self.settings.palette, self.settings.ntsc_filter) {
+            self.painter = Painter::new(settings.palette, settings.ntsc_filter);
+        }
+        self.settings = settings;
+    }
+
+    /// The console, for its region and its memory.
+    pub fn console(&self) -> &Console {
+        &self.console
+    }
+
+    /// Likewise.
+    pub fn console_mut(&mut self) -> &mut Console {
+        &mut self.console
+    }
+
+    fn chosen_region(&self) -> Region {
+        self.applied_region.unwrap_or(self.console.cartridge().region())
+    }
+
+    fn samples_for(&self, sound: &Sound) -> f64 {
+        SAMPLE_RATE / self.console.region().frame_rate() * (1.0 + sound.stretch)
+    }
+}
+
+impl Machine for Nes {
+    type State = Snapshot;
+    type Cheat = Cheat;
+
+    fn info(&self) -> MachineInfo {
+        MachineInfo {
+            game_id: self.console.cartridge().id(),
+            emulation_revision: EMULATION_REVISION,
+            frame_period: self.console.region().frame_period(),
+            picture_size: (WIDTH, HEIGHT),
+        }
+    }
+
+    fn game_info(&self) -> GameInfo {
+        let cartridge = self.console.cartridge();
+        let region = format!("{:?}", cartridge.region()).into();
+        GameInfo { id: cartridge.id(), region, chunk_hashes: cartridge.chunk_hashes(), ..GameInfo::default() }
+    }
+
+    /// The first eight buttons are in the order of a NES pad's bits. Turbo is timed by the console's own count of frames, so
+    /// that it repeats exactly under the frontend's run-ahead and netplay.
+    fn pad_for(&self, held: Buttons) -> Pad {
+        let frame = self.console.frame_count();
+        let turbo_fires = self.settings.turbo_period.map(u32::from).is_some_and(|period| frame % period < period / 2);
+        let turbo = |turbo_button, button| if turbo_fires && held & turbo_button != 0 { button } else { 0 };
+        Pad(held & 0xFF | turbo(X, A) | turbo(Y, B))
+    }
+
+    fn run_frame(
+        &mut self,
+        controls: &contra_machine::Controls,
+        output: contra_machine::Output<'_>,
+    ) -> Result<Played, Fault> {
+        let pixel = |(x, y): (u16, u16)| Some((x.try_into().ok()?, y.try_into().ok()?));
+        let zapper = controls.light_gun.map(|aim| Aim { at: aim.at.and_then(pixel), trigger: aim.trigger });
+        let mut controls = Controls { pads: controls.pads.map(|pad| pad.0 as u8), zapper };
+        if zapper.is_some() {
+            // It is plugged in where the second pad would be.
+            controls.pads[1] = 0;
+        }
+        let wanted = Output {
+            picture: output.picture.is_some(),
+            extra_sprites: output.picture.is_some() && self.settings.extra_sprites,
+            sound: output.sound.is_some().then_some(self.settings.volumes),
+        };
+        let played = self.console.run_frame(controls, wanted)?;
+        if let Some(picture) = output.picture {
+            self.painter.paint(&self.console, &mut picture.pixels);
+        }
+        if let Some(sound) = output.sound {
+            let samples = self.samples_for(sound);
+            self.mixer.play(&self.console, samples).clone_into(&mut sound.samples);
+        }
+        Ok(played)
+    }
+
+    fn hold_sound(&mut self, sound: &mut Sound) {
+        let samples = self.samples_for(sound);
+        self.mixer.hold(samples).clone_into(&mut sound.samples);
+    }
+
+    fn reset(&mut self) {
+        self.console.reset();
+    }
+
+    fn power_cycle(&mut self, power_on: PowerOn, save: &[u8]) {
+        self.console.power_cycle((power_on == PowerOn::AsChosen).then(|| self.chosen_region()));
+        self.console.set_battery(save);
+    }
+
+    fn apply_settings(&mut self, players: Option<u8>) -> bool {
+        self.console.opposite_directions = self.settings.opposite_directions;
+        if let Some(players) = players {
+            self.console.adapter = if players > 2 { self.settings.adapter } else { Adapter::None };
+        }
+        let has_chosen_anew = self.applied_region != self.settings.region;
+        self.applied_region = self.settings.region;
+        has_chosen_anew && self.chosen_region() != self.console.region()
+    }
+
+    fn copy_settings_to(&self, state: &mut Snapshot, cheats: Option<&[Cheat]>) {
+        if let Some(cheats) = cheats.filter(|&cheats| *cheats != *state.cheats) {
+            state.cheats = cheats.into();
+        }
+        state.opposite_directions = self.console.opposite_directions;
+        state.adapter = self.console.adapter;
+    }
+
+    fn set_emulation_revision(&mut self, revision: u16) {
+        self.console.emulation_revision = revision;
+    }
+
+    fn cheats(&self) -> &[Cheat] {
+        self.console.cheats()
+    }
+
+    fn set_cheats(&mut self, cheats: &[Cheat]) {
+        self.console.set_cheats(cheats);
+    }
+
+    fn battery(&self) -> &[u8] {
+        self.console.battery()
+    }
+
+    fn set_battery(&mut self, save: &[u8]) {
+        self.console.set_battery(save);
+    }
+
+    fn battery_in(state: &Snapshot) -> &[u8] {
+        state.battery()
+    }
+
+    fn save(&self) -> Snapshot {
+        self.console.snapshot()
+    }
+
+    fn save_into(&self, state: &mut Snapshot) {
+        self.console.capture(state);
+    }
+
+    fn load(&mut self, state: &Snapshot) {
+        self.console.restore(state);
+    }
+
+    fn hash(state: &Snapshot) -> u64 {
+        state.hash()
+    }
+
+    fn write_state(&self, state: &Snapshot, owner: SaveOwner, file: &mut [u8]) -> Result<(), StateError> {
+        self.console.write_state(state, owner, file)
+    }
+
+    fn pack_state(&self, state: &Snapshot) -> Vec<u8> {
+        self.console.pack_state(state)
+    }
+
+    fn read_state(&self, file: &[u8]) -> Result<(Snapshot, SaveOwner), StateError> {
+        self.console.read_state(file)
+    }
+
+    fn try_out(&mut self, state: &Snapshot) -> Result<(), StateError> {
+        self.console.try_out(state)
+    }
+}

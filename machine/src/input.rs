@@ -1,0 +1,43 @@
+//! What a player holds, and what a machine is given for a frame.
+
+use contra_netplay::{Pad, SEATS};
+
+/// The buttons that are held on a player's own controller, as bits from [`buttons`]. A machine turns them into a [`Pad`].
+pub type Buttons = u16;
+
+/// The bits of [`Buttons`].
+#[allow(missing_docs, reason = "they are named as on the controller")]
+pub mod buttons {
+    use super::Buttons;
+
+    pub const A: Buttons = 1 << 0;
+    pub const B: Buttons = 1 << 1;
+    pub const SELECT: Buttons = 1 << 2;
+    pub const START: Buttons = 1 << 3;
+    pub const UP: Buttons = 1 << 4;
+    pub const DOWN: Buttons = 1 << 5;
+    pub const LEFT: Buttons = 1 << 6;
+    pub const RIGHT: Buttons = 1 << 7;
+    pub const X: Buttons = 1 << 8;
+    pub const Y: Buttons = 1 << 9;
+    pub const L: Buttons = 1 << 10;
+    pub const R: Buttons = 1 << 11;
+}
+
+/// What is plugged into a machine, for one frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Controls {
+    /// What each of its pads reads as.
+    pub pads: [Pad; SEATS],
+    /// Only a player who is alone can have one.
+    pub light_gun: Option<Aim>,
+}
+
+/// Where a light gun points.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Aim {
+    /// The pixel, or `None` for away from the screen.
+    pub at: Option<(u16, u16)>,
+    /// Whether the trigger is pulled.
+    pub trigger: bool,
+}

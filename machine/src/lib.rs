@@ -1,0 +1,25 @@
+//! What Contra asks of an emulated console, and what any such console gets.
+//!
+//! A console implements [`Machine`]. A [`Runner`] owns it, and is the one place that steps its frames: alone, in a match
+//! through [`Rollback`], and in a [`replay`]. Nothing here knows a particular console, or has a clock, thread or file.
+#![forbid(unsafe_code)]
+
+mod clock;
+mod command;
+mod frame_timer;
+mod input;
+mod machine;
+mod output;
+pub mod replay;
+mod rollback;
+mod runner;
+
+pub use self::{
+    clock::Clock,
+    command::{Command, CommandError, CommandKind},
+    input::{Aim, Buttons, Controls, buttons},
+    machine::{Fault, Machine, MachineInfo, PowerOn, SaveOwner, StateError},
+    output::{Output, Picture, SAMPLE_RATE, Sound, WantedOutput},
+    rollback::{Rollback, RollbackGame},
+    runner::Runner,
+};

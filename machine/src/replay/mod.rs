@@ -1,0 +1,11 @@
+//! Replays: a match's confirmed input, with states to start and seek from, and hashes to prove that it plays the same.
+
+mod format;
+mod playback;
+mod recorder;
+
+pub use self::{
+    format::{Header, Replay, ReplayError},
+    playback::{Playback, PlaybackError, PlaybackEvent},
+    recorder::Recorder,
+};

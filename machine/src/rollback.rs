@@ -1,0 +1,208 @@
+//! A machine as a session sees it: a ring of states, and resimulation that keeps to the frame's time budget.
+
+use contra_netplay::{
+    Frame,
+    session::{Game, Input, KEPT_STATES, Played, Visibility},
+};
+
+use crate::{
+    command::CommandKind,
+    machine::{Fault, Machine},
+    runner::Runner,
+};
+
+/// However slow the computer, a slice has this many frames, so that it gains on the game, which advances by one.
+const SHORTEST_SLICE: u32 = 2;
+
+struct Slot<State> {
+    /// The state before this frame.
+    state: State,
+    input: Input,
+    played: Played,
+}
+
+/// The last frames of a match.
+///
+/// When a guess at another player's input turns out wrong, the frames since then are *resimulated*: run again, hidden. If
+/// that doesn't fit in one frame's time, it goes on in slices, while the wrongly predicted game stays on screen.
+pub struct Rollback<M: Machine> {
+    ring: Vec<Slot<M::State>>,
+    /// The next frame to be shown.
+    frame: Frame,
+    /// The last frame whose state follows from the latest inputs. It is never after `frame`.
+    exact_to: Frame,
+    /// Where the game on screen is kept while the machine runs a slice.
+    predicted: M::State,
+    has_broken_down: bool,
+    last_command: Option<CommandKind>,
+    last_jump: Option<Frame>,
+}
+
+impl<M: Machine> Rollback<M> {
+    /// The machine's state now is that of frame 0.
+    pub fn new(machine: &M) -> Self {
+        let start = machine.save();
+        let slot = |_| Slot { state: start.clone(), input: Input::default(), played: Played::default() };
+        Self {
+            ring: (0..KEPT_STATES).map(slot).collect(),
+            frame: Frame(0),
+            exact_to: Frame(0),
+            predicted: start,
+            has_broken_down: false,
+            last_command: None,
+            last_jump: Some(Frame(0)),
+        }
+    }
+
+    /// The game to give a session.
+    pub fn on<'a>(&'a mut self, runner: &'a mut Runner<M>) -> RollbackGame<'a, M> {
+        RollbackGame { rollback: self, runner }
+    }
+
+    /// The state before one of the last [`KEPT_STATES`] frames.
+    pub fn state(&self, frame: Frame) -> &M::State {
+        &self.slot(frame).state
+    }
+
+    /// The machine has had a fault, so no later frame can be played.
+    pub fn has_broken_down(&self) -> bool {
+        self.has_broken_down
+    }
+
+    /// The last command that has arrived from the host, once.
+    pub fn take_last_command(&mut self) -> Option<CommandKind> {
+        self.last_command.take()
+    }
+
+    /// The frame at which the game last went on from a state instead of from the frame before, once.
+    pub fn take_last_jump(&mut self) -> Option<Frame> {
+        self.last_jump.take()
+    }
+
+    pub(crate) fn has_jumped(&self) -> bool {
+        self.last_jump.is_some()
+    }
+
+    fn slot(&self, frame: Frame) -> &Slot<M::State> {
+        &self.ring[frame.slot(KEPT_STATES)]
+    }
+
+    fn slot_mut(&mut self, frame: Frame) -> &mut Slot<M::State> {
+        &mut self.ring[frame.slot(KEPT_STATES)]
+    }
+}
+
+/// A [`Rollback`], and the runner that plays its frames.
+pub struct RollbackGame<'a, M: Machine> {
+    rollback: &'a mut Rollback<M>,
+    runner: &'a mut Runner<M>,
+}
+
+impl<M: Machine> RollbackGame<'_, M> {
+    /// Resimulates as many of the outstanding frames as there is time for. The rest wait for the next call.
+    pub fn resimulate_a_slice(&mut self) {
+        let cost = self.runner.frame_cost();
+        let time = cost.time_to_resimulate(self.runner.machine().info().frame_period);
+        let (began, first) = (self.runner.clock().now(), self.rollback.exact_to);
+        self.resimulate_while(|frame, runner| {
+            frame - first < SHORTEST_SLICE || runner.clock().now() - began + cost.hidden <= time
+        });
+    }
+
+    /// The last state, with every resimulation finished.
+    pub fn final_state(&mut self) -> &M::State {
+        self.resimulate_while(|_, _| true);
+        self.rollback.state(self.rollback.exact_to)
+    }
+
+    fn resimulate_while(&mut self, may_play: impl Fn(Frame, &Runner<M>) -> bool) {
+        let (first, end) = (self.rollback.exact_to, self.rollback.frame);
+        if first == end {
+            return;
+        }
+        self.runner.machine().save_into(&mut self.rollback.predicted);
+        self.runner.machine_mut().load(self.rollback.state(first));
+        for frame in first.until(end) {
+            if !may_play(frame, self.runner) {
+                return self.runner.machine_mut().load(&self.rollback.predicted);
+            }
+            self.play(frame, Visibility::Hidden);
+        }
+    }
+
+    fn play(&mut self, frame: Frame, visibility: Visibility) {
+        let rollback = &mut *self.rollback;
+        if rollback.has_broken_down {
+            return;
+        }
+        match self.runner.run_input(&rollback.slot(frame).input, visibility) {
+            Err(Fault) => rollback.has_broken_down = true,
+            Ok(played) if frame == rollback.exact_to => {
+                rollback.exact_to = frame + 1;
+                rollback.slot_mut(frame).played = played;
+                self.runner.machine().save_into(&mut rollback.slot_mut(frame + 1).state);
+            }
+            // It went on from a wrong prediction, and a later slice will play it again.
+            Ok(_) => {}
+        }
+    }
+}
+
+impl<M: Machine> Game for RollbackGame<'_, M> {
+    fn advance(&mut self, input: &Input, visibility: Visibility) {
+        let frame = self.rollback.frame;
+        self.rollback.slot_mut(frame).input = input.clone();
+        self.resimulate_a_slice();
+        self.rollback.frame = frame + 1;
+        self.play(frame, visibility);
+    }
+
+    fn resimulate(&mut self, from: Frame, inputs: &[Input]) {
+        let rollback = &mut *self.rollback;
+        let end = from + inputs.len() as u32;
+        for (frame, input) in from.until(end).zip(inputs) {
+            rollback.slot_mut(frame).input = input.clone();
+        }
+        // After an import there is no predicted game to show meanwhile.
+        let must_finish_now = end > rollback.frame;
+        rollback.frame = end;
+        rollback.exact_to = rollback.exact_to.min(from);
+        if must_finish_now {
+            self.resimulate_while(|_, _| true);
+        }
+    }
+
+    fn exact_to(&self) -> Frame {
+        self.rollback.exact_to
+    }
+
+    fn played(&self, frame: Frame) -> Played {
+        self.rollback.slot(frame).played
+    }
+
+    fn hash(&self, frame: Frame) -> u64 {
+        M::hash(self.rollback.state(frame))
+    }
+
+    fn export(&self, frame: Frame) -> Vec<u8> {
+        self.runner.machine().pack_state(self.rollback.state(frame))
+    }
+
+    fn import(&mut self, frame: Frame, state: &[u8]) -> Result<(), String> {
+        let state = self.runner.check_state(state).map_err(|error| error.to_string())?;
+        // Until its first state, a guest or spectator has gone on with its own game.
+        self.runner.park_own_game();
+        self.runner.machine_mut().load(&state);
+        let rollback = &mut *self.rollback;
+        rollback.slot_mut(frame).state = state;
+        rollback.frame = frame;
+        rollback.exact_to = frame;
+        rollback.last_jump = Some(frame);
+        Ok(())
+    }
+
+    fn check(&mut self, command: &[u8]) -> Result<(), String> {
+        self.rollback.last_command = Some(self.runner.check_command(command).map_err(|error| error.to_string())?);
+        Ok(())
+    }
+}

@@ -1,0 +1,200 @@
+//! The one place that steps a machine's frames.
+
+use contra_netplay::{
+    FrameCost,
+    session::{Input, Played, Visibility},
+};
+
+use crate::{
+    clock::Clock,
+    command::{Command, CommandError, CommandKind},
+    frame_timer::FrameTimer,
+    input::Controls,
+    machine::{Fault, Machine, StateError},
+    output::{Output, Picture, Sound, WantedOutput},
+};
+
+/// A machine, with the picture and sound of its last shown frame and what its frames cost.
+///
+/// The machine holds the player's own game, except while that is *parked* as a state to make way for a match or a replay.
+pub struct Runner<M: Machine> {
+    machine: M,
+    clock: Box<dyn Clock>,
+    timer: FrameTimer,
+    parked_own_game: Option<M::State>,
+    /// Where the running game is kept while the machine is borrowed for a moment.
+    scratch: M::State,
+    wanted: WantedOutput,
+    picture: Picture,
+    sound: Sound,
+    /// A frame has been shown since [`Self::begin_output`].
+    has_shown: bool,
+}
+
+impl<M: Machine> Runner<M> {
+    /// `machine` holds the player's own game.
+    pub fn new(machine: M, clock: Box<dyn Clock>) -> Self {
+        let (width, height) = machine.info().picture_size;
+        Self {
+            scratch: machine.save(),
+            machine,
+            clock,
+            timer: FrameTimer::default(),
+            parked_own_game: None,
+            wanted: WantedOutput { picture: true, sound: true },
+            picture: Picture::new(width, height),
+            sound: Sound::default(),
+            has_shown: false,
+        }
+    }
+
+    /// It holds the game on screen.
+    pub fn machine(&self) -> &M {
+        &self.machine
+    }
+
+    /// Likewise.
+    pub fn machine_mut(&mut self) -> &mut M {
+        &mut self.machine
+    }
+
+    /// The edge's clock.
+    pub fn clock(&self) -> &dyn Clock {
+        &*self.clock
+    }
+
+    /// Call this at the start of each of the frontend's frames. `stretch` is [`Sound::stretch`].
+    pub fn begin_output(&mut self, wanted: WantedOutput, stretch: f64) {
+        self.wanted = wanted;
+        self.sound.stretch = stretch;
+        self.has_shown = false;
+    }
+
+    /// Call this at its end. If no frame has been shown, the picture is the last one again and the sound fades out.
+    pub fn end_output(&mut self) {
+        if !self.wanted.sound {
+            self.sound.samples.clear();
+        } else if !self.has_shown {
+            self.machine.hold_sound(&mut self.sound);
+        }
+    }
+
+    /// The last picture that was shown.
+    pub fn picture(&self) -> &Picture {
+        &self.picture
+    }
+
+    /// The sound, once the output has ended.
+    pub fn sound(&self) -> &[i16] {
+        &self.sound.samples
+    }
+
+    /// Runs one frame, and times it.
+    pub fn run_frame(&mut self, controls: &Controls, visibility: Visibility) -> Result<Played, Fault> {
+        let is_shown = visibility == Visibility::Shown;
+        let has_picture = is_shown && self.wanted.picture;
+        let output = Output {
+            picture: has_picture.then_some(&mut self.picture),
+            sound: (is_shown && self.wanted.sound).then_some(&mut self.sound),
+        };
+        let began = self.clock.now();
+        let played = self.machine.run_frame(controls, output)?;
+        let time = self.clock.now() - began;
+        if has_picture {
+            self.timer.add_shown(time);
+        } else {
+            self.timer.add_hidden(time);
+        }
+        self.has_shown |= is_shown;
+        Ok(played)
+    }
+
+    /// Runs one frame of a match or a replay. Its command must have passed [`Self::check_command`].
+    pub(crate) fn run_input(&mut self, input: &Input, visibility: Visibility) -> Result<Played, Fault> {
+        if let Some(command) = &input.command {
+            self.carry_out(command).map_err(|_| Fault)?;
+        }
+        self.run_frame(&Controls { pads: input.pads, light_gun: None }, visibility)
+    }
+
+    fn carry_out(&mut self, command: &[u8]) -> Result<(), CommandError> {
+        match Command::decode(command)? {
+            Command::Reset => self.machine.reset(),
+            Command::Load(file) | Command::Start(file) => self.machine.load(&self.machine.read_state(&file)?.0),
+            Command::Cheats(cheats) => self.machine.set_cheats(&cheats),
+        }
+        Ok(())
+    }
+
+    /// Makes sure that a command from a peer or a file is safe to carry out.
+    pub(crate) fn check_command(&mut self, bytes: &[u8]) -> Result<CommandKind, CommandError> {
+        let command = Command::<M::Cheat>::decode(bytes)?;
+        if let Command::Load(file) | Command::Start(file) = &command {
+            self.check_state(file)?;
+        }
+        Ok(command.kind())
+    }
+
+    /// Reads a state from a peer or a replay, and makes sure that the machine can run it. What the file says of its save's
+    /// owner is ignored: only this player's own doing decides that.
+    pub(crate) fn check_state(&mut self, file: &[u8]) -> Result<M::State, StateError> {
+        let (state, _) = self.machine.read_state(file)?;
+        self.machine.try_out(&state)?;
+        Ok(state)
+    }
+
+    /// What frames have cost lately.
+    pub fn frame_cost(&self) -> FrameCost {
+        self.timer.frame_cost()
+    }
+
+    /// A hidden frame's cost varies thirtyfold between games and scenes, and only rollbacks run one. Call this before each
+    /// frame to keep the figure fresh without them. The game is left as it was.
+    pub fn time_a_hidden_frame_if_due(&mut self) {
+        if self.timer.needs_hidden_frame() {
+            self.machine.save_into(&mut self.scratch);
+            // A fault is for the real frame to find.
+            let _ = self.run_frame(&Controls::default(), Visibility::Hidden);
+            self.machine.load(&self.scratch);
+        }
+    }
+
+    /// Lets `work` do anything to the machine, and then puts the running game back.
+    pub fn with_copy<T>(&mut self, work: impl FnOnce(&mut M) -> T) -> T {
+        self.machine.save_into(&mut self.scratch);
+        let result = work(&mut self.machine);
+        self.machine.load(&self.scratch);
+        result
+    }
+
+    /// Lets `work` use the player's own game, whether or not that is parked.
+    pub fn with_own_game<T>(&mut self, work: impl FnOnce(&mut M) -> T) -> T {
+        let Some(own_game) = &mut self.parked_own_game else { return work(&mut self.machine) };
+        self.machine.save_into(&mut self.scratch);
+        self.machine.load(own_game);
+        let result = work(&mut self.machine);
+        self.machine.save_into(own_game);
+        self.machine.load(&self.scratch);
+        result
+    }
+
+    /// The battery save in the player's own game, whether or not that is parked.
+    pub fn own_battery(&self) -> &[u8] {
+        self.parked_own_game.as_ref().map_or_else(|| self.machine.battery(), M::battery_in)
+    }
+
+    /// Keeps the player's own game as it is now, unless it is parked already.
+    pub fn park_own_game(&mut self) {
+        if self.parked_own_game.is_none() {
+            self.parked_own_game = Some(self.machine.save());
+        }
+    }
+
+    /// Puts the player's own game back into the machine, if it is parked.
+    pub fn return_to_own_game(&mut self) {
+        if let Some(own_game) = self.parked_own_game.take() {
+            self.machine.load(&own_game);
+            self.machine.set_emulation_revision(self.machine.info().emulation_revision);
+        }
+    }
+}

@@ -1,0 +1,428 @@
+//! What the players in a room know of each other: their roles and names, who is ready, and what has been said.
+
+use std::{collections::VecDeque, time::Duration};
+
+use web_time::Instant;
+
+use super::{
+    event::Meeting,
+    network::{NetCommand, Network, Role},
+};
+use crate::{
+    frame_cost::FrameCost,
+    ids::{Peer, PlayerKey, SEATS, Seats, Wiring},
+    text::{Line, Name},
+    wire::{self, Member, PlayerStatus, Roster, Spectators},
+};
+
+const COUNTDOWN: Duration = Duration::from_secs(3);
+const CHAT_LINES_KEPT: usize = 4;
+/// A chat line is passed over if as many as are kept have come within this time.
+const FLOOD_TIME: Duration = Duration::from_secs(2);
+
+/// What a message from another player has changed.
+pub enum LobbyEvent {
+    /// That player has said this.
+    Chat(Name, Line),
+    /// That player is no longer on the host's roster.
+    Left(Name),
+    /// That player is new on it.
+    Met(Member),
+}
+
+/// A line that a player has said.
+pub struct ChatLine {
+    at: Instant,
+    /// Who said it.
+    pub name: Name,
+    /// What they said.
+    pub line: Line,
+}
+
+/// One player's view of who is in a room. The host keeps the *roster* and sends it out; each guest sends it their status.
+pub struct Lobby {
+    role: Role,
+    me: Peer,
+    host: Peer,
+    status: PlayerStatus,
+    /// The host's own, or the last that a guest has had.
+    roster: Roster,
+    /// Only a host knows who they are.
+    spectators: Vec<Peer>,
+    /// The players whose links go through a relay.
+    relayed: Vec<Peer>,
+    chat: VecDeque<ChatLine>,
+    /// For a host, when the countdown ends. For a guest, when it stops believing in the countdown.
+    starts_at: Option<Instant>,
+    /// The others' copy of this player's roster or status is out of date.
+    must_send: bool,
+}
+
+impl Member {
+    /// Their name, or else "Player" and the number of their first seat.
+    pub fn shown_name(&self) -> Name {
+        self.status.name.clone().or_player(self.seats.first().map_or(0, |seat| seat.index()) + 1)
+    }
+}
+
+fn member_of(Meeting { peer, seats, profile, .. }: &Meeting) -> Member {
+    let status = PlayerStatus { name: profile.name.clone(), ready_after: None, frame_cost: profile.frame_cost };
+    Member { peer: *peer, seats: *seats, key: profile.key, relays: profile.relays.clone(), status }
+}
+
+impl Lobby {
+    /// With this player alone in it, in those seats.
+    pub fn new(role: Role, name: Name, seats: Seats) -> Self {
+        let mut lobby = Self {
+            role,
+            me: Peer::default(),
+            host: Peer::default(),
+            status: PlayerStatus { name, ..PlayerStatus::default() },
+            roster: Roster { spectators: Spectators { may_sit: true, ..Spectators::default() }, ..Roster::default() },
+            spectators: Vec::new(),
+            relayed: Vec::new(),
+            chat: VecDeque::new(),
+            starts_at: None,
+            must_send: false,
+        };
+        lobby.sit_down(seats);
+        lobby
+    }
+
+    fn sit_down(&mut self, seats: Seats) {
+        if !seats.is_empty() {
+            // The others learn this player's key and relays from the link.
+            let (key, relays) = (PlayerKey::default(), Vec::new());
+            self.roster.members.push(Member { peer: self.me, seats, key, relays, status: self.status.clone() });
+        }
+    }
+
+    /// This player's part in the room. Nothing else above the session keeps it.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Short for `role() == Role::Host`.
+    pub fn is_hosting(&self) -> bool {
+        self.role == Role::Host
+    }
+
+    /// This player's number.
+    pub fn me(&self) -> Peer {
+        self.me
+    }
+
+    /// The host's number.
+    pub fn host(&self) -> Peer {
+        self.host
+    }
+
+    /// The players, and the room's rules.
+    pub fn roster(&self) -> &Roster {
+        &self.roster
+    }
+
+    /// The last few lines, the oldest first.
+    pub fn chat(&self) -> impl Iterator<Item = &ChatLine> {
+        self.chat.iter()
+    }
+
+    /// Spectators are not members.
+    pub fn member(&self, peer: Peer) -> Option<&Member> {
+        self.roster.members.iter().find(|member| member.peer == peer)
+    }
+
+    /// The members besides this player.
+    pub fn others(&self) -> impl Iterator<Item = &Member> {
+        self.roster.members.iter().filter(|member| member.peer != self.me)
+    }
+
+    /// None for anyone who is not a member.
+    pub fn seats_of(&self, peer: Peer) -> Seats {
+        self.member(peer).map_or(Seats::NONE, |member| member.seats)
+    }
+
+    /// This player's seats.
+    pub fn own_seats(&self) -> Seats {
+        self.seats_of(self.me)
+    }
+
+    /// What to call that player, even if they have gone.
+    pub fn name_of(&self, peer: Peer) -> Name {
+        self.member(peer).map_or_else(|| "A player".to_owned().into(), Member::shown_name)
+    }
+
+    /// What to call the host.
+    pub fn host_name(&self) -> Name {
+        self.name_of(self.host)
+    }
+
+    /// No one else plays or watches.
+    pub fn is_empty(&self) -> bool {
+        self.others().next().is_none() && self.spectators.is_empty()
+    }
+
+    /// As a member or a spectator.
+    pub fn knows(&self, peer: Peer) -> bool {
+        self.member(peer).is_some() || self.spectators.contains(&peer)
+    }
+
+    /// Whether the link to that player goes through a relay.
+    pub fn is_relayed(&self, peer: Peer) -> bool {
+        self.relayed.contains(&peer)
+    }
+
+    /// Sets that.
+    pub fn set_relayed(&mut self, peer: Peer, is_relayed: bool) {
+        self.relayed.retain(|&other| other != peer && self.roster.members.iter().any(|member| member.peer == other));
+        if is_relayed {
+            self.relayed.push(peer);
+        }
+    }
+
+    /// Tells the others what a frame costs this player's computer.
+    pub fn set_own_cost(&mut self, frame_cost: FrameCost) {
+        self.status.frame_cost = frame_cost;
+        self.set_status(self.me, self.status.clone());
+    }
+
+    /// The same, but only if the cost has moved far enough not to be noise, and that changes what the computer can do.
+    pub fn update_own_cost(&mut self, frame_cost: FrameCost, period: Duration) {
+        let told = self.status.frame_cost;
+        let is_far = |now: Duration, before: Duration| now.abs_diff(before) > before / 5;
+        let ability = |cost: FrameCost| (cost.affordable_rollback(period), cost.shown > period);
+        let has_moved = is_far(frame_cost.shown, told.shown) || is_far(frame_cost.hidden, told.hidden);
+        if has_moved && ability(frame_cost) != ability(told) {
+            self.set_own_cost(frame_cost);
+        }
+    }
+
+    /// For a host: a guest or spectator has linked.
+    pub fn add_peer(&mut self, newcomer: &Meeting) {
+        if newcomer.seats.is_empty() {
+            self.spectators.push(newcomer.peer);
+        } else {
+            self.roster.members.push(member_of(newcomer));
+        }
+        self.send_again();
+    }
+
+    /// That player or spectator has gone.
+    pub fn remove_peer(&mut self, peer: Peer) {
+        self.roster.members.retain(|member| member.peer != peer);
+        self.spectators.retain(|&spectator| spectator != peer);
+        self.send_again();
+    }
+
+    /// This player has linked to a host, and has that number and those seats. The rest comes with the host's roster.
+    pub fn join(&mut self, host: &Meeting, me: Peer, seats: Seats) {
+        self.role = if seats.is_empty() { Role::Spectator } else { Role::Guest };
+        self.me = me;
+        self.host = host.peer;
+        self.spectators.clear();
+        self.relayed.clear();
+        self.roster.members = vec![member_of(host)];
+        self.cancel_countdown();
+        self.sit_down(seats);
+        self.send_again();
+    }
+
+    /// The last host is no longer in the room, and that player, who may be this one, has been elected.
+    pub fn change_host(&mut self, host: Peer) {
+        self.remove_peer(self.host);
+        self.host = host;
+        if host == self.me {
+            self.role = Role::Host;
+        }
+        self.cancel_countdown();
+    }
+
+    /// Sends this player's status or roster again, as for a new link.
+    pub fn send_again(&mut self) {
+        self.must_send = true;
+    }
+
+    /// For a host.
+    pub fn change_roster(&mut self, change: impl FnOnce(&mut Roster)) {
+        change(&mut self.roster);
+        self.send_again();
+    }
+
+    /// Shows which pad each seat plays. The session decides that.
+    pub fn show_wiring(&mut self, wiring: Wiring) {
+        self.must_send |= self.is_hosting() && self.roster.wiring != wiring;
+        self.roster.wiring = wiring;
+    }
+
+    /// For a player whom the others have left. One who took turns keeps the first pad, whatever their seat.
+    pub fn wiring_when_alone(&self) -> Wiring {
+        let has_first_seat = self.own_seats().first().is_some_and(|seat| seat.index() == 0);
+        if self.roster.wiring.takes_turns() && !has_first_seat { Wiring::SHARED } else { Wiring::STRAIGHT }
+    }
+
+    /// Whether the player with that status is ready for the next start.
+    pub fn is_ready(&self, status: &PlayerStatus) -> bool {
+        status.ready_after == Some(self.roster.starts)
+    }
+
+    /// The same for this player.
+    pub fn is_ready_here(&self) -> bool {
+        self.is_ready(&self.status)
+    }
+
+    /// There are two members or more, and each is ready.
+    pub fn all_are_ready(&self) -> bool {
+        self.roster.members.len() > 1 && self.roster.members.iter().all(|member| self.is_ready(&member.status))
+    }
+
+    /// Makes this player ready, or no longer.
+    pub fn toggle_ready(&mut self) {
+        self.status.ready_after = (!self.is_ready_here()).then_some(self.roster.starts);
+        self.set_status(self.me, self.status.clone());
+    }
+
+    /// Changes this player's name.
+    pub fn rename(&mut self, name: Name) {
+        self.status.name = name;
+        self.set_status(self.me, self.status.clone());
+    }
+
+    fn set_status(&mut self, peer: Peer, status: PlayerStatus) {
+        if let Some(member) = self.roster.members.iter_mut().find(|member| member.peer == peer) {
+            member.status = status;
+            self.send_again();
+        }
+    }
+
+    /// For a host: counts down to starting everyone from power-on.
+    pub fn start_countdown(&mut self, now: Instant) {
+        self.starts_at.get_or_insert(now + COUNTDOWN);
+    }
+
+    /// Stops that.
+    pub fn cancel_countdown(&mut self) {
+        self.starts_at = None;
+        self.roster.countdown = None;
+    }
+
+    /// Call this on every frame of a match. Returns whether this player hosts, and the countdown has just run out.
+    pub fn count_down(&mut self, now: Instant, all_are_here: bool) -> bool {
+        if !self.is_hosting() {
+            // The host may have paused or gone, and the room screen stays shut during a countdown.
+            if self.starts_at.is_some_and(|at| at <= now) {
+                self.cancel_countdown();
+            }
+            return false;
+        }
+        if !(all_are_here && self.all_are_ready()) {
+            self.starts_at = None;
+        }
+        let has_run_out = self.starts_at.take_if(|at| *at <= now).is_some();
+        let seconds_left = self.starts_at.map(|at| (at - now).as_secs_f32().ceil() as u8);
+        self.must_send |= has_run_out || self.roster.countdown != seconds_left;
+        self.roster.countdown = seconds_left;
+        self.roster.starts += u32::from(has_run_out);
+        has_run_out
+    }
+
+    /// Keeps a player's line, and passes it on if it is this player's own or this is the host. Returns it, unless it is
+    /// empty or one of too many.
+    pub fn add_chat_line(
+        &mut self,
+        now: Instant,
+        from: Peer,
+        line: Line,
+        network: &mut dyn Network,
+    ) -> Option<LobbyEvent> {
+        if self.chat.len() == CHAT_LINES_KEPT {
+            self.chat.pop_front_if(|oldest| now - oldest.at > FLOOD_TIME);
+        }
+        let name = self.member(from)?.shown_name();
+        if self.chat.len() == CHAT_LINES_KEPT || line.as_str().is_empty() {
+            return None;
+        }
+        self.chat.push_back(ChatLine { at: now, name: name.clone(), line: line.clone() });
+        if self.is_hosting() || from == self.me {
+            self.send(network, wire::Lobby::Line(from, line.clone()));
+        }
+        Some(LobbyEvent::Chat(name, line))
+    }
+
+    /// A host tells everyone, and a guest only its host.
+    fn send(&self, network: &mut dyn Network, message: wire::Lobby) {
+        network.send(NetCommand::Lobby((!self.is_hosting()).then_some(self.host), message));
+    }
+
+    /// Takes in a message. An error is what that player should never have sent.
+    pub fn handle(
+        &mut self,
+        now: Instant,
+        from: Peer,
+        message: wire::Lobby,
+        network: &mut dyn Network,
+    ) -> Result<Vec<LobbyEvent>, &'static str> {
+        let is_hosting = self.is_hosting();
+        match message {
+            // A new host's may come before this guest knows it as one, and then comes again.
+            _ if !is_hosting && from != self.host => Ok(Vec::new()),
+            wire::Lobby::Line(claimed_speaker, line) => {
+                let speaker = if is_hosting { from } else { claimed_speaker };
+                if speaker == self.me {
+                    return Ok(Vec::new());
+                }
+                Ok(Vec::from_iter(self.add_chat_line(now, speaker, line, network)))
+            }
+            wire::Lobby::PlayerStatus(status) if is_hosting => {
+                self.set_status(from, status);
+                Ok(Vec::new())
+            }
+            wire::Lobby::Roster(roster) if !is_hosting && self.is_possible(&roster) => {
+                Ok(self.take_roster(now, roster))
+            }
+            _ => Err("a room message that is not its to send"),
+        }
+    }
+
+    fn is_possible(&self, roster: &Roster) -> bool {
+        roster.members.len().max(roster.seats.into()) <= SEATS
+            && roster.members.iter().any(|member| member.peer == self.host)
+    }
+
+    fn take_roster(&mut self, now: Instant, mut roster: Roster) -> Vec<LobbyEvent> {
+        // One that was written before this guest asked to join may reach its link.
+        if self.member(self.me).is_some() && roster.members.iter().all(|member| member.peer != self.me) {
+            return Vec::new();
+        }
+        for member in &mut roster.members {
+            match self.member(member.peer) {
+                // The host may not have heard this player's latest yet.
+                Some(_) if member.peer == self.me => member.status = self.status.clone(),
+                Some(known) => {
+                    member.key = known.key;
+                    member.relays = known.relays.clone();
+                }
+                None => {}
+            }
+        }
+        self.starts_at = roster.countdown.map(|_| now + COUNTDOWN);
+        let before = std::mem::replace(&mut self.roster, roster).members;
+        let left = before.iter().filter(|member| self.member(member.peer).is_none());
+        let met = self.others().filter(|member| before.iter().all(|known| known.peer != member.peer));
+        left.map(|member| LobbyEvent::Left(member.shown_name())).chain(met.cloned().map(LobbyEvent::Met)).collect()
+    }
+
+    /// Sends the host's roster or a guest's status, if it has changed.
+    pub fn transmit(&mut self, network: &mut dyn Network) {
+        if !std::mem::take(&mut self.must_send) {
+            return;
+        }
+        match self.role {
+            Role::Host => {
+                self.roster.watching = self.spectators.len() as u8;
+                self.send(network, wire::Lobby::Roster(self.roster.clone()));
+            }
+            Role::Guest => self.send(network, wire::Lobby::PlayerStatus(self.status.clone())),
+            Role::Spectator => {}
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! All that a player of Contra does, on any console and any platform.
+//!
+//! A [`Player`] is given a frame's input, and gives back a picture, sound and [`Event`]s. It has no clock, thread, file or
+//! socket of its own. An *edge*, such as the libretro core or the simulator, supplies those as a [`Platform`].
+#![forbid(unsafe_code)]
+
+mod context;
+mod event;
+mod friends;
+mod game_relation;
+mod mode;
+pub mod notice;
+mod online_match;
+mod own_game;
+mod platform;
+mod player;
+mod replay_viewer;
+mod room;
+mod room_target;
+mod settings;
+pub mod storage;
+mod time_text;
+pub mod ui;
+mod voice;
+
+pub use self::{
+    event::Event,
+    game_relation::GameRelation,
+    mode::GameOnScreen,
+    notice::Notice,
+    platform::{Invites, Platform, Startup},
+    player::{FrameInput, FrameOutput, Player, Request},
+    settings::{MicrophoneSource, Settings, VoicePolicy, VoiceSettings},
+    voice::{MicrophoneStatus, TalkMode, VoiceDevice},
+};

@@ -1,0 +1,10 @@
+//! Everything that a player can be told. `english.rs` has the words for each [`Notice`].
+
+mod english;
+mod notices;
+mod repeat_filter;
+
+pub use self::notices::{
+    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, Relayed,
+};
+pub(crate) use self::{english::list_of_names, repeat_filter::RepeatFilter};

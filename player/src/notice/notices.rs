@@ -1,0 +1,318 @@
+//! The kinds of notice, with what each needs to know.
+
+use contra_machine::{
+    CommandKind, StateError,
+    replay::{PlaybackError, ReplayError},
+};
+use contra_netplay::{
+    CodeError, Line, Name, RoomCode, Seats,
+    room::{InviteError, NetFailure, Refusal, Role, Trouble},
+    session::Culprit,
+    wire::CloseReason,
+};
+
+use crate::{game_relation::GameRelation, ui::Fitness};
+
+/// Something to tell the player. Its `Display` is the English.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the English for each says it")]
+pub enum Notice {
+    // Starting up.
+    HowToOpenRoomScreen {
+        is_going_online: bool,
+    },
+    BadInvite(InviteSource, InviteError),
+    /// What an edge has found wrong with something that only it can read, such as its settings file, a game or a cheat.
+    WordedByEdge(String),
+
+    // The game on screen.
+    BrokeDownAlone,
+    RecoveredFromBug,
+    CantSaveState(StateError),
+    CantLoadState(StateError),
+    StateIsAnotherPlayers,
+    OnlyHostMay(GameChange),
+    NotInReplay(GameChange),
+    SettingWaitsForMatchToEnd,
+    Conflict(Conflict),
+
+    // Opening and finding a room.
+    BadCode(Role, CodeError),
+    HostKeepsSeatForGuest {
+        seats: u8,
+        pads: u8,
+    },
+    RoomOpened {
+        code: RoomCode,
+        seats_kept_for: Vec<Name>,
+    },
+    LookingForRoom(RoomCode),
+    WaitingForNextGame {
+        host: Name,
+    },
+    HostDidNotComeBack,
+    RoomHasAnotherHost {
+        code: RoomCode,
+        expected: Name,
+    },
+    Trouble {
+        role: Role,
+        code: RoomCode,
+        trouble: Trouble,
+    },
+    NetworkFailed(NetFailure),
+    /// `relation` is that of the host's game, if that is the cause.
+    Refused {
+        role: Role,
+        code: RoomCode,
+        refusal: Refusal,
+        relation: GameRelation,
+        will_rejoin: bool,
+    },
+    /// The same for a guest who has played on alone, and stays in that game.
+    RefusedWhilePlayingOn(Box<Notice>),
+    TurnedAway {
+        refusal: Refusal,
+        relation: GameRelation,
+    },
+    GoesOnUnderNewCode {
+        earlier: RoomCode,
+    },
+
+    // Who is in the room.
+    PlayerJoined {
+        name: Name,
+        pads: Seats,
+    },
+    PlayerIsBack {
+        name: Name,
+        pads: Seats,
+    },
+    YouJoined {
+        host: Name,
+        pads: Seats,
+    },
+    YouAreBack {
+        host: Name,
+    },
+    YouAreWatching {
+        host: Name,
+    },
+    SpectatorJoined(Name),
+    TooFewSeats {
+        seats: usize,
+        pads: u8,
+    },
+    /// With no name, it is this player's.
+    SlowComputer {
+        whose: Option<Name>,
+        fitness: Fitness,
+        frame_ms: u128,
+    },
+    ChatLine(Name, Line),
+    PlayerLeft(Name),
+    /// This player, in that role, no longer plays with `peer`.
+    Ended {
+        role: Role,
+        peer: Name,
+        ending: Ending,
+    },
+    YouLeft {
+        role: Role,
+        other_players: usize,
+    },
+    ChangingGame {
+        role: Role,
+        host: Name,
+    },
+
+    // A change of host.
+    /// With no `successor`, it is this player.
+    NewHost {
+        earlier: Name,
+        has_left: bool,
+        successor: Option<Name>,
+    },
+    AwaitingNewHost {
+        earlier: Name,
+    },
+    MatchWentOnWithoutYou {
+        host: Name,
+    },
+    SaveIsLastHosts,
+    MayPlayOn,
+
+    // In a match.
+    Command {
+        host: Name,
+        kind: CommandKind,
+    },
+    TooManyChanges,
+    YourPads(Seats),
+    Paused(Name),
+    LinkLost(Name),
+    Reconnected(Name),
+    LinkTurnedBad(Name),
+    Slowed(Name, Culprit),
+    InputDelay(u8),
+    PlayingOnAlone,
+    PlayingOnWithout {
+        name: Name,
+        may_take_over: bool,
+    },
+    MatchGoesOnWithout(Name),
+    AdoptedGameOf(Name),
+    SeatOffered {
+        host: Name,
+    },
+    DesyncRepaired,
+    SpectatorDesync,
+    BrokeDownInMatch,
+    MatchSummary(MatchSummary),
+
+    // Voice and friends.
+    VoiceGivesWay,
+    MicrophoneFailed(String),
+    Invited {
+        by: Name,
+        title: Line,
+    },
+    FriendAdded(Name),
+    TooManyFriends(usize),
+    PresenceFailed(NetFailure),
+
+    // Replays.
+    CantPlayReplay(ReplayError),
+    CantStartReplay(StateError),
+    ReplayCommand(CommandKind),
+    ReplayPlayers(Vec<Name>),
+    ReplayDesync {
+        at_second: u64,
+        resumed_at_second: u64,
+    },
+    ReplayEndsInDesync {
+        at_second: u64,
+    },
+    ReplayCantGoOn(PlaybackError),
+    ReplayEnded {
+        is_cut_off: bool,
+    },
+
+    // Files. Each `String` alone is the system's error.
+    /// About one of the player's own files in the system folder.
+    File {
+        name: String,
+        problem: FileProblem,
+    },
+    CantWriteSaveFolder(String),
+    CantRecord(String),
+    CantMoveReplay(String),
+    DiskTooSlow,
+    DiskTooSlowToRecord,
+    SaveKept {
+        which: KeptSave,
+        name: String,
+    },
+    CantKeepSave {
+        name: String,
+        error: String,
+    },
+}
+
+/// Where an invite was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InviteSource {
+    /// In `CONTRA_INVITE`.
+    Environment,
+    /// In `contra.toml`.
+    Config,
+}
+
+/// Something that only the owner of the game on screen may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum GameChange {
+    Reset,
+    LoadState,
+    Cheats,
+}
+
+/// A feature of the frontend that can't be had together with online play or a replay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the English for each says it")]
+pub enum Conflict {
+    FastForward,
+    SlowMotion,
+    Rewind,
+    RunAhead,
+    FrontendNetplay,
+    /// With the console's name for it.
+    LightGun(&'static str),
+    Achievements,
+}
+
+/// Who ended two players' play together, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// This player did. For a violation, the text says what the other sent.
+    Ours(CloseReason, String),
+    /// The other player did.
+    Theirs(CloseReason),
+}
+
+impl Ending {
+    /// What the other player has to be told.
+    pub(crate) fn reason_to_send(&self) -> Option<CloseReason> {
+        match self {
+            Self::Ours(reason, _) => Some(*reason),
+            Self::Theirs(_) => None,
+        }
+    }
+}
+
+/// What is wrong with one of the player's own files. Each `String` alone is the system's error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the English for each says it")]
+pub enum FileProblem {
+    CantRead(String),
+    CantWrite(String),
+    FromNewerVersion,
+    SetAside { new_name: String },
+    CantSetAside(String),
+}
+
+/// A battery save that is not the player's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeptSave {
+    /// That of this match, or of the last.
+    OfMatch,
+    /// That of a game which the player plays alone, on another's save.
+    OfGameOnScreen,
+}
+
+/// A finished match in a few figures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MatchSummary {
+    /// Its length.
+    pub seconds: u64,
+    /// The median.
+    pub ping_ms: usize,
+    /// The median, in frames.
+    pub input_delay: usize,
+    /// Of frames on which the game stood still, apart from pauses and lost links.
+    pub held_percent: f64,
+    /// How often a lost link came back.
+    pub reconnections: u32,
+    /// How much of it went through a relay.
+    pub relayed: Relayed,
+}
+
+/// How much of a match went through a relay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Relayed {
+    Never,
+    Partly,
+    Always,
+}

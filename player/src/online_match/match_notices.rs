@@ -1,0 +1,137 @@
+//! Turns what happens in a match into notices, and remembers what the player has been told.
+
+use std::time::Duration;
+
+use contra_machine::Machine;
+use contra_netplay::{
+    Peer, Seats, Wiring,
+    room::{Lobby, Role},
+    session::{Culprit, Event, Session},
+};
+use web_time::Instant;
+
+use crate::{context::Context, notice::Notice, ui::NOTICEABLE_PAUSE};
+
+const TIME_BETWEEN_LINK_WARNINGS: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(super) struct MatchNotices {
+    /// Those who have been announced, so that they are "back" the next time.
+    seated: Vec<Peer>,
+    /// The pads that this player was last told that they play. There are none until they have played with someone.
+    own_pads: Option<Seats>,
+    was_offered_seat: bool,
+    /// Who has paused, and when, too lately for that to be worth a word yet.
+    unannounced_pauses: Vec<(Peer, Instant)>,
+    was_link_bad: bool,
+    last_link_warning: Option<Instant>,
+}
+
+/// The pads that those seats play.
+fn pads_of(seats: Seats, wiring: Wiring) -> Seats {
+    let bit = |pad: u8| Seats::from(1u8.checked_shl(pad.into()).unwrap_or(0));
+    seats.iter().fold(Seats::NONE, |pads, seat| pads | bit(wiring.0[seat.index()]))
+}
+
+impl MatchNotices {
+    /// Not so for a spectator, or for a host who has only been watched.
+    pub(super) fn has_played_with_others(&self) -> bool {
+        self.own_pads.is_some()
+    }
+
+    /// In a room that has been found again, the players have new numbers.
+    pub(super) fn forget_players(&mut self) {
+        self.seated.clear();
+    }
+
+    /// For what comes with no event. Call this on every frame.
+    pub(super) fn update<M: Machine>(&mut self, context: &mut Context<M>, session: &Session, lobby: &Lobby) {
+        let now = context.now();
+        let is_offered_seat = session.is_offered_seat(now);
+        if is_offered_seat && !self.was_offered_seat {
+            context.notify(Notice::SeatOffered { host: lobby.host_name() });
+        }
+        self.was_offered_seat = is_offered_seat;
+
+        for (peer, _) in self.unannounced_pauses.extract_if(.., |(_, since)| now - *since >= NOTICEABLE_PAUSE) {
+            context.notify(Notice::Paused(lobby.name_of(peer)));
+        }
+
+        let pads = pads_of(lobby.own_seats(), session.wiring());
+        if self.own_pads.is_some_and(|told| told != pads) {
+            self.own_pads = Some(pads);
+            context.notify(Notice::YourPads(pads));
+        }
+
+        let bad_link = session.bad_link().filter(|_| self.has_played_with_others());
+        let may_warn = self.last_link_warning.is_none_or(|last| now - last >= TIME_BETWEEN_LINK_WARNINGS);
+        if let Some(peer) = bad_link.filter(|_| may_warn && !self.was_link_bad) {
+            self.last_link_warning = Some(now);
+            context.notify(Notice::LinkTurnedBad(lobby.name_of(peer)));
+        }
+        self.was_link_bad = bad_link.is_some();
+    }
+
+    /// What to say of a session's event about that player, if anything.
+    pub(super) fn for_event<M: Machine>(
+        &mut self,
+        context: &Context<M>,
+        session: &Session,
+        lobby: &Lobby,
+        peer: Peer,
+        event: &Event,
+    ) -> Option<Notice> {
+        let name = || lobby.name_of(peer);
+        if matches!(event, Event::Lost | Event::Paused(_) | Event::PlayedOn) {
+            self.unannounced_pauses.retain(|&(pausing, _)| pausing != peer);
+        }
+        match *event {
+            Event::Seated => Some(self.for_seating(peer, session.wiring(), lobby)),
+            Event::PlayedOn => Some(Notice::MatchGoesOnWithout(name())),
+            Event::Adopted => Some(Notice::AdoptedGameOf(name())),
+            Event::Lost => Some(Notice::LinkLost(name())),
+            Event::Reconnected => Some(Notice::Reconnected(name())),
+            Event::Paused(true) => {
+                self.unannounced_pauses.push((peer, context.now()));
+                None
+            }
+            Event::SpectatorDesync => Some(Notice::SpectatorDesync),
+            Event::Desync(_) => Some(Notice::DesyncRepaired),
+            Event::Delay(frames) => Some(Notice::InputDelay(frames)),
+            Event::Slowed(Culprit::OurMachine) if context.is_slow_motion => None,
+            Event::Slowed(culprit) => Some(Notice::Slowed(name(), culprit)),
+            Event::DecreaseCancelled => {
+                log::info!("A lower delay was cancelled, since play went on");
+                None
+            }
+            Event::Agreed { frame, barrier: true } => {
+                log::info!("The reconnection is proved by the hash at frame {}", frame.0);
+                None
+            }
+            Event::Paused(false) | Event::Agreed { .. } | Event::Evidence(_) | Event::NewHost | Event::Ended { .. } => {
+                None
+            }
+        }
+    }
+
+    fn for_seating(&mut self, peer: Peer, wiring: Wiring, lobby: &Lobby) -> Notice {
+        let host = lobby.host_name();
+        if lobby.role() == Role::Spectator {
+            return Notice::YouAreWatching { host };
+        }
+        let is_back = self.seated.contains(&peer);
+        self.seated.retain(|&known| known != peer && lobby.knows(known));
+        self.seated.push(peer);
+        self.own_pads.get_or_insert(pads_of(lobby.own_seats(), wiring));
+        let (name, pads) = (lobby.name_of(peer), pads_of(lobby.seats_of(peer), wiring));
+        match (peer == lobby.me(), is_back) {
+            (false, false) => Notice::PlayerJoined { name, pads },
+            (false, true) => Notice::PlayerIsBack { name, pads },
+            (true, false) => {
+                self.seated.extend(lobby.others().map(|member| member.peer));
+                Notice::YouJoined { host, pads }
+            }
+            (true, true) => Notice::YouAreBack { host },
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Whose battery save a match is played on.
+
+use std::collections::VecDeque;
+
+use contra_machine::SaveOwner;
+use contra_netplay::{Frame, session::Session};
+
+/// Whose battery save the match's confirmed state has in it.
+///
+/// Only this player's own doing changes that, never anything from the network: a match that they open starts on their own
+/// game's save, one that they join starts on another's, and as host they may load a state of either kind. Such a load takes
+/// effect some frames later, so the owner changes exactly when its frame is confirmed.
+pub(super) struct MatchSave {
+    owner: SaveOwner,
+    /// This player's commands that load a state and are not confirmed yet, with the owner of that state's save.
+    loads: VecDeque<(Vec<u8>, SaveOwner)>,
+    /// The first frame whose command has not been looked at.
+    next: Frame,
+}
+
+impl MatchSave {
+    pub(super) fn new(owner: SaveOwner) -> Self {
+        Self { owner, loads: VecDeque::new(), next: Frame(0) }
+    }
+
+    pub(super) fn confirmed_owner(&self) -> SaveOwner {
+        self.owner
+    }
+
+    /// The owner once every load so far has been carried out.
+    pub(super) fn latest_owner(&self) -> SaveOwner {
+        self.loads.back().map_or(self.owner, |&(_, owner)| owner)
+    }
+
+    pub(super) fn expect_load(&mut self, command: Vec<u8>, owner: SaveOwner) {
+        self.loads.push_back((command, owner));
+    }
+
+    /// The game has gone on from another player's state at that frame. A host takes one only in a game that saves nothing.
+    pub(super) fn note_jump(&mut self, frame: Frame) {
+        self.next = frame;
+    }
+
+    /// Call this on every frame.
+    pub(super) fn follow_confirmed_frames(&mut self, session: &Session) {
+        for frame in self.next.until(session.confirmed()) {
+            if let Some(command) = &session.confirmed_input(frame).command
+                && let Some(at) = self.loads.iter().position(|(load, _)| load[..] == command[..])
+            {
+                self.owner = self.loads[at].1;
+                self.loads.drain(..=at);
+            }
+            self.next = frame + 1;
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! The player's side of the room screen: what it is shown, and what each of its actions does.
+
+use contra_machine::{Machine, SaveOwner};
+use contra_netplay::{Name, PlayerKey, room::Role};
+
+use super::state::Player;
+use crate::{
+    context::{Context, LastMatch},
+    event::Event,
+    notice::{KeptSave, Notice},
+    room::{Exit, Room},
+    room_target::RoomTarget,
+    storage::{self, Party},
+    ui::{Action, Scene, VoiceScene},
+};
+
+impl<M: Machine> Player<M> {
+    /// All that the room screen shows, whether or not it is open.
+    pub fn scene(&self) -> Scene {
+        let context = &self.context;
+        Scene {
+            game: context.game_info.title.clone(),
+            name: context.own_name(),
+            room: self.mode.room().map(|room| room.scene(context)),
+            last_room: self.last_room().map(|target| (target.role, target.code)),
+            may_play_on: context.last_match.as_ref().is_some_and(|last_match| last_match.room.is_some()),
+            may_keep_save: !self.others_saves().is_empty(),
+            replays: self.replays.clone(),
+            close_reason: self.close_reason.as_ref().map(ToString::to_string).unwrap_or_default(),
+            shows_presence: context.settings.presence,
+            voice: VoiceScene {
+                settings: context.settings.voice,
+                is_switched_on: context.voice.is_switched_on,
+                level: context.voice.device.microphone().map(|microphone| microphone.level),
+            },
+            people: context.friends.rows(),
+        }
+    }
+
+    /// Does what choosing that on the room screen does. The screen offers only what the [`Self::scene`] allows.
+    pub fn act(&mut self, action: Action) {
+        let context = &mut self.context;
+        match action {
+            Action::Host => self.host(),
+            Action::Join(role, code) => self.go_to(RoomTarget::new(role, code)),
+            Action::Resume => {
+                if let Some(target) = self.last_room() {
+                    self.go_to(target);
+                }
+            }
+            Action::Leave => {
+                self.leave(Exit::Chosen);
+                self.context.end_party();
+            }
+            Action::ChangeGame => self.leave(Exit::ChangingGame),
+            Action::TakeSeat => self.take_seat(),
+            Action::TakeOver => {
+                self.leave(Exit::TakingOver);
+                self.play_on();
+            }
+            Action::PlayOn => self.play_on(),
+            Action::KeepSave => self.keep_saves(),
+            Action::Rename(name) => self.rename(&name),
+            Action::StepSetting(setting) => context.events.push_back(Event::StepSetting(setting)),
+            Action::ToggleMicrophone => context.voice.is_switched_on = !context.voice.is_switched_on,
+
+            Action::ListReplays => self.list_replays(),
+            Action::PlayReplay(path) => {
+                storage::open_replay(&mut context.storage, path, context.runner.machine().info())
+            }
+            Action::ToggleKeep(path) => {
+                storage::toggle_keep(&mut context.storage, path);
+                self.list_replays();
+            }
+
+            Action::AddFriend(key) => {
+                if let Some(notice) = context.friends.add(&mut context.storage, key) {
+                    context.notify(notice);
+                }
+            }
+            Action::RemoveFriend(key) => context.friends.remove(&mut context.storage, key),
+            Action::JoinFriend(key) => self.join_friend(key),
+            Action::InviteFriend(key) => {
+                if self.mode.room().is_none() {
+                    self.host();
+                }
+                self.context.friends.invite(key);
+            }
+
+            Action::ToggleReady => self.with_room(|room, _| room.toggle_ready()),
+            Action::Say(line) => self.with_room(|room, context| room.say(context, line)),
+            Action::ToggleMute(peer) => self.with_room(|room, context| room.toggle_mute(context, peer)),
+            Action::Start => self.with_room(|room, context| room.start_countdown(context)),
+            Action::Remove(peer) => _ = self.in_room(|room, context| room.remove_player(context, peer)),
+            Action::FreeSeat(key) => self.with_room(|room, context| room.free_seat(context, key)),
+            Action::ToggleLock => {
+                self.with_room(|room, context| {
+                    room.change_rules(context, |roster| roster.is_locked = !roster.is_locked)
+                });
+            }
+            Action::AllowSpectators(rules) => {
+                self.with_room(|room, context| room.change_rules(context, |roster| roster.spectators = rules));
+            }
+            Action::Rewire(wiring) => {
+                if let Some(current) = self.mode.hosted_match() {
+                    current.rewire(context, wiring);
+                }
+            }
+        }
+    }
+
+    fn with_room(&mut self, work: impl FnOnce(&mut Room<M>, &mut Context<M>)) {
+        if let Some(room) = self.mode.room_mut() {
+            work(room, &mut self.context);
+        }
+    }
+
+    fn last_room(&self) -> Option<RoomTarget> {
+        RoomTarget::from_note(self.context.preferences.get().last_room.as_ref()?)
+    }
+
+    fn host(&mut self) {
+        if let Some(target) = self.target_from_settings(Role::Host) {
+            self.go_to(target);
+        }
+    }
+
+    fn take_seat(&mut self) {
+        let Some(room) = self.mode.room_mut() else { return };
+        if room.role() == Role::Spectator {
+            let as_guest = RoomTarget { role: Role::Guest, ..room.target() };
+            self.go_to(as_guest);
+        } else {
+            room.take_offered_seat(&mut self.context);
+            self.room_screen.close();
+        }
+    }
+
+    /// Goes on with the last match's game, as the host of its room.
+    fn play_on(&mut self) {
+        let playable = self.context.last_match.take_if(|last_match| last_match.room.is_some());
+        let Some(LastMatch { state, room: Some(target) }) = playable else { return };
+        self.go_to(target);
+        self.stop_replay();
+        self.context.own_game.take_over(&mut self.context.runner, &state);
+        self.room_screen.close();
+        if !M::battery_in(&state).is_empty() {
+            self.context.notify(Notice::SaveIsLastHosts);
+        }
+    }
+
+    /// The friend may be playing another game, and loading that one then joins them.
+    fn join_friend(&mut self, key: PlayerKey) {
+        let Some(invite) = self.context.friends.invite_from(key) else { return };
+        self.leave(Exit::Chosen);
+        let party = Party { room: Some(RoomTarget::by_invite(Role::Guest, invite).to_note()), ..Party::default() };
+        self.next_room = self.context.keep_party(party).map(Into::into);
+    }
+
+    fn rename(&mut self, name: &Name) {
+        let context = &mut self.context;
+        let chosen = Some(name.to_string()).filter(|name| !name.is_empty());
+        context.preferences.change(&mut context.storage, move |preferences| preferences.name.clone_from(&chosen));
+        let name = context.own_name();
+        context.friends.show_name(name.clone());
+        self.with_room(|room, _| room.rename(name));
+    }
+
+    fn list_replays(&mut self) {
+        let (machine, seconds_since_1970) = (self.machine().info(), self.context.seconds_since_1970());
+        storage::list_replays(&mut self.context.storage, machine, seconds_since_1970);
+    }
+
+    /// The battery saves at hand that are not this player's own. Outside a match there may be two.
+    fn others_saves(&self) -> Vec<(KeptSave, &[u8])> {
+        let mut saves = Vec::new();
+        if let Some(current) = self.mode.match_on_screen() {
+            if current.save_owner() == SaveOwner::AnotherPlayer {
+                saves.push((KeptSave::OfMatch, M::battery_in(current.confirmed_state())));
+            }
+        } else {
+            if let Some(last_match) = &self.context.last_match {
+                saves.push((KeptSave::OfMatch, M::battery_in(&last_match.state)));
+            }
+            if self.context.own_game.save_owner() == SaveOwner::AnotherPlayer {
+                saves.push((KeptSave::OfGameOnScreen, self.context.runner.own_battery()));
+            }
+        }
+        saves.retain(|(_, battery)| !battery.is_empty());
+        saves
+    }
+
+    fn keep_saves(&mut self) {
+        let saves = Vec::from_iter(self.others_saves().into_iter().map(|(which, battery)| (which, battery.to_vec())));
+        let context = &mut self.context;
+        for (number, (which, battery)) in (context.runner.clock().since_1970().as_millis()..).zip(saves) {
+            let title = context.game_info.title.as_str();
+            if let Some(failure) = storage::keep_save(&mut context.storage, which, title, number, battery) {
+                context.notify(failure);
+            }
+        }
+    }
+}

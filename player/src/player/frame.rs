@@ -1,0 +1,188 @@
+//! One frame, from the player's buttons to the machine.
+
+use std::time::Duration;
+
+use contra_machine::{Aim, Buttons, Controls, Machine, WantedOutput, replay::Playback};
+use contra_netplay::{
+    SEATS,
+    room::{NetCommand, NetEvent, Role},
+    session::{Step, Visibility},
+};
+
+use super::state::Player;
+use crate::{
+    event::Event,
+    mode::{GameOnScreen, Mode},
+    notice::Notice,
+    replay_viewer::ReplayViewer,
+    storage::JobResult,
+    ui::{Press, TALK_BUTTON},
+    voice::TalkInput,
+};
+
+/// An event that brings a state costs a frame's trial. Past this time the rest wait, so that no peer can stall a frame.
+const TIME_FOR_NETWORK_EVENTS: Duration = Duration::from_millis(4);
+
+/// What an edge knows at the start of a frame.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameInput {
+    /// What is held on each of this computer's controllers.
+    pub held: [Buttons; SEATS],
+    /// A key that has been typed, for the room screen.
+    pub key: Option<Press>,
+    /// It counts only in the player's own game.
+    pub light_gun: Option<Aim>,
+    /// What the edge will use of the output.
+    pub wanted: WantedOutput,
+    /// Whether the first controller's presses may be taken for the room screen.
+    pub allows_room_screen: bool,
+    /// The edge is running slowly on purpose.
+    pub is_slow_motion: bool,
+}
+
+impl Default for FrameInput {
+    fn default() -> Self {
+        Self {
+            held: [0; SEATS],
+            key: None,
+            light_gun: None,
+            wanted: WantedOutput { picture: true, sound: true },
+            allows_room_screen: true,
+            is_slow_motion: false,
+        }
+    }
+}
+
+impl<M: Machine> Player<M> {
+    /// Plays one frame of whatever the player is doing, or holds the game for one.
+    pub fn run_frame(&mut self, input: &FrameInput) {
+        self.context.is_slow_motion = input.is_slow_motion;
+        self.context.events.extend(self.greetings.drain(..).map(Event::Notice));
+        let input_for_game = self.feed_room_screen(input);
+        // Before the input is sent, so that both leave in one packet.
+        self.talk(input.held[0]);
+        self.take_job_results();
+        self.update_room();
+        let presence = self.context.settings.presence.then_some(self.context.settings.routes);
+        self.context.friends.update_presence(&mut *self.context.network, presence);
+        self.apply_machine_settings();
+
+        let now = self.context.now();
+        if let Some(room) = self.mode.room() {
+            room.begin_frame(&mut self.context, now);
+        }
+        self.take_network_events();
+
+        let stretch = self.mode.match_on_screen().map_or(0.0, |current| current.session.sound_trim().into());
+        self.context.runner.begin_output(input.wanted, stretch);
+        let match_step = self.in_room(|room, context| room.run_frame(context, now, input_for_game.held));
+        if let Mode::Playback(viewer) = &mut self.mode
+            && viewer.run_frame(&mut self.context, input_for_game.held[0]).is_err()
+        {
+            self.stop_replay();
+            self.room_screen.open();
+        }
+        if match_step.is_none_or(|step| step == Step::Outside) && self.game_on_screen() == GameOnScreen::Own {
+            self.run_own_game(&input_for_game);
+        }
+        self.context.runner.end_output();
+
+        if self.role_known_to_edge != self.role() {
+            self.role_known_to_edge = self.role();
+            self.context.events.push_back(Event::RoleChanged(self.role_known_to_edge));
+        }
+    }
+
+    /// Gives the room screen its presses, and returns what is left for the game.
+    fn feed_room_screen(&mut self, input: &FrameInput) -> FrameInput {
+        let was_open = self.room_screen.is_open();
+        if input.allows_room_screen
+            && let Some(press) = self.room_screen.read_press(input.held[0], input.key)
+            && let Some(action) = self.room_screen.press(press, &self.scene())
+        {
+            self.act(action);
+        }
+        // Everyone gets to see a start.
+        let is_counting_down = self.mode.room().is_some_and(|room| room.lobby().roster().countdown.is_some());
+        if is_counting_down || !input.allows_room_screen {
+            self.room_screen.close();
+        }
+        if was_open || self.room_screen.is_open() {
+            return FrameInput { held: [0; SEATS], light_gun: None, ..*input };
+        }
+        let mut input_for_game = *input;
+        input_for_game.held[0] &= !self.room_screen.swallowed();
+        input_for_game
+    }
+
+    fn talk(&mut self, held: Buttons) {
+        let room = self.mode.room().filter(|room| room.is_entered() && room.role() != Role::Spectator);
+        let input = TalkInput {
+            has_seat: room.is_some(),
+            holds_button: held & TALK_BUTTON != 0,
+            watches_meter: self.room_screen.shows_meter(),
+        };
+        let has_listeners = room.is_some_and(|room| room.current_match().is_some());
+        let context = &mut self.context;
+        let mode = context.voice.talk_mode(context.settings.voice.policy, input);
+        let mut send = |voice| {
+            if has_listeners {
+                context.network.send(NetCommand::Voice(voice));
+            }
+        };
+        if let Err(why) = context.voice.device.talk(mode, context.settings.voice, &mut send) {
+            context.notify(Notice::MicrophoneFailed(why));
+        }
+    }
+
+    fn take_job_results(&mut self) {
+        while let Some(result) = self.context.storage.poll(self.context.now()) {
+            match result {
+                JobResult::Notice(notice) => self.context.notify(notice),
+                JobResult::ReplaysListed(rows) => self.replays = rows,
+                JobResult::ReplayOpened(Err(why)) => self.context.notify(Notice::CantPlayReplay(why)),
+                // The player has gone online while the file was being read.
+                JobResult::ReplayOpened(Ok(_)) if self.role().is_some() => {}
+                JobResult::ReplayOpened(Ok(replay)) => match Playback::start(replay, &mut self.context.runner) {
+                    Ok(playback) => {
+                        self.mode = Mode::Playback(Box::new(ReplayViewer::new(playback)));
+                        self.room_screen.close();
+                    }
+                    Err(why) => self.context.notify(Notice::CantStartReplay(why)),
+                },
+            }
+        }
+    }
+
+    fn take_network_events(&mut self) {
+        let deadline = self.context.now() + TIME_FOR_NETWORK_EVENTS;
+        while let Some(event) = self.context.network.poll() {
+            match event {
+                NetEvent::SetupMessage(text) => self.context.notify(Notice::WordedByEdge(text)),
+                NetEvent::PresenceFailed(failure) => self.context.notify(Notice::PresenceFailed(failure)),
+                NetEvent::FriendSeen(key, status) => {
+                    if let Some(invitation) = self.context.friends.note_status(key, status) {
+                        self.context.notify(invitation);
+                    }
+                }
+                about_room => _ = self.in_room(|room, context| room.handle(context, about_room)),
+            }
+            if self.context.now() >= deadline {
+                break;
+            }
+        }
+    }
+
+    fn run_own_game(&mut self, input: &FrameInput) {
+        let context = &mut self.context;
+        let mut pads = input.held.map(|held| context.runner.machine().pad_for(held));
+        if let Some(room) = self.mode.room() {
+            pads = room.pads_when_alone(context, pads);
+        }
+        if context.runner.run_frame(&Controls { pads, light_gun: input.light_gun }, Visibility::Shown).is_err() {
+            context.notify(Notice::BrokeDownAlone);
+            context.own_game.power_cycle(&mut context.runner);
+        }
+        context.own_game.store_save(context.runner.machine().battery(), context.own_game.save_owner());
+    }
+}

@@ -1,0 +1,11 @@
+//! The [`Player`] itself. `state.rs` defines it, and each other file gives it the methods for one job.
+
+mod actions;
+mod frame;
+mod game;
+mod output;
+mod rooms;
+mod startup;
+mod state;
+
+pub use self::{frame::FrameInput, output::FrameOutput, rooms::Request, state::Player};

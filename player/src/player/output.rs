@@ -1,0 +1,56 @@
+//! What the player sees and hears of a frame.
+
+use contra_machine::{Machine, Picture};
+use contra_netplay::Seats;
+
+use super::state::Player;
+use crate::{
+    mode::{GameOnScreen, Mode},
+    ui::{Canvas, OwnBadge, draw_voice_badges},
+};
+
+/// A frame's picture and sound, with everything of Contra's own in them.
+pub struct FrameOutput<'a> {
+    /// The last one again if the game was held, or no picture was wanted.
+    pub picture: &'a Picture,
+    /// Left and right in turn. It is empty if no sound was wanted.
+    pub sound: &'a [i16],
+}
+
+impl<M: Machine> Player<M> {
+    /// Draws over the last frame, and mixes the others' voices in. Call it at most once a frame. `crosshair` is the pixel
+    /// at which to mark a light gun's aim.
+    pub fn output(&mut self, crosshair: Option<(i32, i32)>) -> FrameOutput<'_> {
+        let scene = self.room_screen.is_open().then(|| self.scene());
+        let now = self.context.now();
+        let context = &mut self.context;
+        let mut canvas = Canvas::new(context.runner.picture(), &mut self.drawn_picture);
+        if let Some(scene) = &scene {
+            self.room_screen.draw(&mut canvas, scene);
+        } else {
+            if let Some(at) = crosshair.filter(|_| self.mode.game_on_screen() == GameOnScreen::Own) {
+                canvas.crosshair(at);
+            }
+            match &mut self.mode {
+                Mode::Solo => {}
+                Mode::Playback(viewer) => viewer.draw(&mut canvas),
+                Mode::InRoom(room) => room.draw(&mut canvas, now, context.settings.shows_overlay),
+            }
+        }
+
+        let voice = &mut context.voice;
+        let own_badge = match voice.device.microphone() {
+            Some(microphone) if microphone.is_on_air => Some(OwnBadge::OnAir),
+            Some(_) if voice.sends_on_speech(context.settings.voice.policy) => Some(OwnBadge::Listening),
+            _ => None,
+        };
+        let speaker = |seat| self.mode.room()?.lobby().others().find(|member| member.seats.contains(seat));
+        let speakers = Seats::ALL.iter().filter(|&seat| voice.device.is_speaking(seat)).filter_map(speaker);
+        draw_voice_badges(&mut canvas, own_badge, speakers.map(|member| &member.status.name));
+
+        let game_sound = context.runner.sound();
+        let sound =
+            if game_sound.is_empty() { game_sound } else { voice.device.mix(game_sound, context.settings.voice) };
+        FrameOutput { picture: canvas.finish(), sound }
+    }
+}

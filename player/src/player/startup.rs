@@ -1,0 +1,107 @@
+//! Making a player: reading their files, and deciding whether they go straight into a room.
+
+use std::collections::VecDeque;
+
+use contra_machine::{Machine, Picture, Runner};
+use contra_netplay::{
+    room::{Invite, Role},
+    wire::GameInfo,
+};
+use rand::{SeedableRng, rngs::StdRng};
+
+use super::state::{NextRoom, Player};
+use crate::{
+    context::Context,
+    friends::Friends,
+    mode::Mode,
+    notice::{InviteSource, Notice},
+    own_game::OwnGame,
+    platform::{Platform, Startup},
+    room_target::RoomTarget,
+    storage::{Files, Folder, JobQueue, Party, Preferences, Stored},
+    ui::RoomScreen,
+    voice::Voice,
+};
+
+fn parse_invite(source: InviteSource, text: Option<String>, greetings: &mut Vec<Notice>) -> Option<Invite> {
+    match text.filter(|text| !text.trim().is_empty())?.parse() {
+        Ok(invite) => Some(invite),
+        Err(why) => {
+            greetings.push(Notice::BadInvite(source, why));
+            None
+        }
+    }
+}
+
+impl<M: Machine> Player<M> {
+    /// `machine` has the game at power-on. This is the only call that waits for `files`. No room is opened until the first
+    /// frame.
+    pub fn new(machine: M, platform: Platform, files: &mut dyn Files, startup: Startup) -> Self {
+        let Startup { title, user_name, settings, role, invites, is_built_in_game } = startup;
+        let seconds_since_1970 = platform.clock.since_1970().as_secs();
+        let mut greetings = Vec::new();
+        let mut preferences = Stored::<Preferences>::open(files, &mut greetings);
+        let mut party = Stored::<Party>::open(files, &mut greetings);
+        let friends = Friends::new(Stored::open(files, &mut greetings));
+
+        if let Some(invite) = &invites.opened {
+            let room = Some(RoomTarget::by_invite(Role::Guest, invite.clone()).to_note());
+            let waiting = Party { written_at: seconds_since_1970, room, ..Party::default() };
+            greetings.extend(party.change_now(files, |party| *party = waiting.clone()));
+        }
+        let from_environment = parse_invite(InviteSource::Environment, invites.from_environment, &mut greetings);
+        let from_config = parse_invite(InviteSource::Config, invites.from_config, &mut greetings);
+        let configured_invite = from_config.as_ref().map(ToString::to_string);
+        let config_joins_by_itself = role.is_none() && preferences.get().used_invite != configured_invite;
+        let invite_to_follow = from_environment.clone().or(from_config.clone().filter(|_| config_joins_by_itself));
+        let invited = invite_to_follow.map(|invite| RoomTarget::by_invite(role.unwrap_or(Role::Guest), invite));
+        let target = RoomTarget::of_party(party.get().clone(), seconds_since_1970)
+            .or(invited.filter(|target| target.role != Role::Host));
+        let next_room = target.map(NextRoom::from).or(role.map(NextRoom::FromSettings));
+
+        if !preferences.get().has_seen_hint {
+            greetings.push(Notice::HowToOpenRoomScreen { is_going_online: next_room.is_some() });
+            // A folder that can't be written to gets its notice when online play needs it.
+            let _ = preferences.change_now(files, |preferences| preferences.has_seen_hint = true);
+        }
+        let mut room_screen = RoomScreen::default();
+        if invites.opened.is_some() || is_built_in_game && next_room.is_none() {
+            room_screen.open();
+        }
+
+        let (width, height) = machine.info().picture_size;
+        let mut context = Context {
+            own_game: OwnGame::new(&machine),
+            last_match: None,
+            game_info: GameInfo { title: title.into(), ..machine.game_info() },
+            runner: Runner::new(machine, platform.clock),
+            settings,
+            is_slow_motion: false,
+            user_name,
+            network: platform.network,
+            storage: JobQueue::new(platform.storage, files.has(Folder::Save)),
+            preferences,
+            party,
+            configured_invite,
+            friends,
+            voice: Voice::new(platform.voice),
+            random: StdRng::from_seed(platform.random_seed),
+            events: VecDeque::with_capacity(16),
+        };
+        let name = context.own_name();
+        context.friends.show_name(name);
+        Self {
+            context,
+            mode: Mode::Solo,
+            next_room,
+            role_known_to_edge: role,
+            given_invite: from_environment.or(from_config),
+            close_reason: None,
+            greetings,
+            cheats: None,
+            replays: Vec::new(),
+            room_screen,
+            drawn_picture: Picture::new(width, height),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! What a player consists of, and what an edge can ask about it.
+
+use contra_machine::{Machine, Picture};
+use contra_netplay::room::{Invite, Role};
+
+use crate::{
+    context::Context,
+    event::Event,
+    mode::{GameOnScreen, Mode},
+    notice::Notice,
+    room_target::RoomTarget,
+    settings::Settings,
+    ui::{ReplayRow, RoomScreen},
+};
+
+/// One person's Contra, with one game loaded.
+///
+/// For each frame an edge calls [`Self::run_frame`], takes every event from [`Self::poll_event`], and shows what
+/// [`Self::output`] gives. It takes the events after any other call too.
+pub struct Player<M: Machine> {
+    pub(super) context: Context<M>,
+    pub(super) mode: Mode<M>,
+    /// It is entered on the next frame, unless that would end a match for a room in which the player has the same role.
+    pub(super) next_room: Option<NextRoom>,
+    /// The role that the edge last asked for or was told of.
+    pub(super) role_known_to_edge: Option<Role>,
+    /// From the environment or `contra.toml`. Joining uses it if the code is blank or its own.
+    pub(super) given_invite: Option<Invite>,
+    /// Why the last room ended, which the room screen shows for longer than the frontend does.
+    pub(super) close_reason: Option<Notice>,
+    /// What starting up had to say. It waits for the first frame, since a frontend may load a copy that it never shows.
+    pub(super) greetings: Vec<Notice>,
+    /// The edge's list. Until it has given one, a state's own cheats are kept.
+    pub(super) cheats: Option<Vec<M::Cheat>>,
+    pub(super) replays: Vec<ReplayRow>,
+    pub(super) room_screen: RoomScreen,
+    /// The game's picture with something drawn over it.
+    pub(super) drawn_picture: Picture,
+}
+
+pub(super) enum NextRoom {
+    /// The one with the code in the settings, as they are when it is entered.
+    FromSettings(Role),
+    Target(Box<RoomTarget>),
+}
+
+impl NextRoom {
+    pub(super) fn role(&self) -> Role {
+        match self {
+            Self::FromSettings(role) => *role,
+            Self::Target(target) => target.role,
+        }
+    }
+}
+
+impl From<RoomTarget> for NextRoom {
+    fn from(target: RoomTarget) -> Self {
+        Self::Target(Box::new(target))
+    }
+}
+
+impl<M: Machine> Player<M> {
+    /// The next thing for the edge to do.
+    pub fn poll_event(&mut self) -> Option<Event> {
+        if self.context.own_game.take_save_change() {
+            return Some(Event::SaveChanged);
+        }
+        self.context.events.pop_front()
+    }
+
+    /// The player's part in the room that they are in, or are about to be.
+    pub fn role(&self) -> Option<Role> {
+        self.next_room.as_ref().map(NextRoom::role).or(self.mode.room().map(|room| room.role()))
+    }
+
+    /// Whose game the machine holds.
+    pub fn game_on_screen(&self) -> GameOnScreen {
+        self.mode.game_on_screen()
+    }
+
+    /// It holds the game on screen.
+    pub fn machine(&self) -> &M {
+        self.context.runner.machine()
+    }
+
+    /// For the console's own settings and its memory. Only a player's own game may be changed through it.
+    pub fn machine_mut(&mut self) -> &mut M {
+        self.context.runner.machine_mut()
+    }
+
+    /// Those about a room count once it has no match.
+    pub fn set_settings(&mut self, settings: Settings) {
+        self.context.settings = settings;
+    }
+}

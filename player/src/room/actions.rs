@@ -1,0 +1,64 @@
+//! What the player can do within a room, from the room screen.
+
+use contra_machine::Machine;
+use contra_netplay::{
+    Line, Name, Peer, PlayerKey,
+    wire::{CloseReason, Roster},
+};
+
+use super::{
+    exit::Exit,
+    state::{Phase, Room},
+};
+use crate::{context::Context, notice::Ending};
+
+impl<M: Machine> Room<M> {
+    pub(crate) fn rename(&mut self, name: Name) {
+        self.lobby.rename(name);
+    }
+
+    pub(crate) fn toggle_ready(&mut self) {
+        self.lobby.toggle_ready();
+    }
+
+    pub(crate) fn say(&mut self, context: &mut Context<M>, line: Line) {
+        self.lobby.add_chat_line(context.now(), self.lobby.me(), line, &mut *context.network);
+    }
+
+    pub(crate) fn toggle_mute(&self, context: &mut Context<M>, peer: Peer) {
+        if let Some(member) = self.lobby.member(peer)
+            && let Some(seat) = member.seats.first()
+        {
+            context.voice.toggle_mute(seat, member.key);
+        }
+    }
+
+    /// For a guest who has played on alone.
+    pub(crate) fn take_offered_seat(&mut self, context: &mut Context<M>) {
+        if let Phase::InMatch(current) = &mut self.phase {
+            current.take_seat(context);
+        }
+    }
+
+    /// For a host.
+    pub(crate) fn start_countdown(&mut self, context: &Context<M>) {
+        self.lobby.start_countdown(context.now());
+    }
+
+    /// For a host.
+    pub(crate) fn remove_player(&mut self, context: &mut Context<M>, peer: Peer) -> Result<(), Exit> {
+        self.remove_peer(context, peer, Ending::Ours(CloseReason::Removed, String::new()))
+    }
+
+    /// For a host: stops keeping a seat for that member of the party.
+    pub(crate) fn free_seat(&mut self, context: &mut Context<M>, key: PlayerKey) {
+        self.stop_expecting(key);
+        self.publish_admission(context);
+    }
+
+    /// For a host: changes who may come in.
+    pub(crate) fn change_rules(&mut self, context: &mut Context<M>, change: impl FnOnce(&mut Roster)) {
+        self.lobby.change_roster(change);
+        self.publish_admission(context);
+    }
+}

@@ -1,0 +1,137 @@
+//! What a room does on every frame.
+
+use contra_machine::{Buttons, Machine, SaveOwner};
+use contra_netplay::{
+    Pad, SEATS, Seats,
+    room::{NetCommand, Role},
+    session::{Event, Step},
+    wire::CloseReason,
+};
+use web_time::Instant;
+
+use super::{
+    exit::Exit,
+    state::{Phase, Room, size_for},
+};
+use crate::{
+    context::Context,
+    notice::{Ending, Notice},
+    ui::{Canvas, Place},
+};
+
+impl<M: Machine> Room<M> {
+    /// Keeps up with the time and with the player's settings.
+    pub(crate) fn update(&mut self, context: &mut Context<M>) -> Result<(), Exit> {
+        // An inherited room's party is only a note of this player's seats, and waits for no one.
+        if !self.is_inherited && self.party.take_if(|party| !party.is_current(context.seconds_since_1970())).is_some() {
+            if !self.lobby.is_hosting() {
+                return Err(Exit::gave_up(Notice::HostDidNotComeBack));
+            }
+            self.publish_admission(context);
+        }
+        if self.current_match().is_some() {
+            return Ok(());
+        }
+        let (before, now, role) = (self.settings, context.settings, self.role());
+        if before.routes != now.routes || before.seats_wanted(role) != now.seats_wanted(role) {
+            return Err(Exit::Reopening(Box::new(self.target())));
+        }
+        if before.players != now.players {
+            let size = now.players.max(size_for(self.lobby.roster().members.iter().map(|member| member.seats)));
+            self.lobby.change_roster(|roster| roster.seats = size);
+            self.is_inherited = false;
+            self.publish_admission(context);
+        }
+        self.settings = now;
+        Ok(())
+    }
+
+    /// Tells the network that a frame has begun, and what frames cost.
+    pub(crate) fn begin_frame(&self, context: &mut Context<M>, now: Instant) {
+        context.runner.time_a_hidden_frame_if_due();
+        context.network.send(NetCommand::FrameBegan(now, context.runner.frame_cost()));
+    }
+
+    /// Runs the match's part of a frame. The step is [`Step::Outside`] if the game on screen is not a match's.
+    pub(crate) fn run_frame(
+        &mut self,
+        context: &mut Context<M>,
+        now: Instant,
+        held: [Buttons; SEATS],
+    ) -> Result<Step, Exit> {
+        let Phase::InMatch(current) = &mut self.phase else { return Ok(Step::Outside) };
+        if self.lobby.count_down(now, current.all_are_here(now)) {
+            current.start_from_power_on(context);
+        }
+        if current.session.is_playing() && self.lobby.role() != Role::Spectator {
+            self.lobby.show_wiring(current.session.wiring());
+        }
+        self.lobby.update_own_cost(context.runner.frame_cost(), context.runner.machine().info().frame_period);
+        self.lobby.transmit(&mut *context.network);
+        let step = current.run_frame(context, &self.lobby, now, held);
+        self.take_session_events(context)?;
+        Ok(if self.current_match().is_some() { step } else { Step::Outside })
+    }
+
+    fn take_session_events(&mut self, context: &mut Context<M>) -> Result<(), Exit> {
+        // Any event may end the match.
+        while let Phase::InMatch(current) = &mut self.phase {
+            let Some((peer, event)) = current.session.poll_event() else {
+                current.report_changes(context, &self.lobby);
+                return if current.has_broken_down() { Err(Exit::gave_up(Notice::BrokeDownInMatch)) } else { Ok(()) };
+            };
+            current.report_event(context, &self.lobby, peer, &event);
+            match event {
+                // The host has gone, and no election has given the match another.
+                Event::Ended { reason: CloseReason::Left, .. } => {
+                    let reason = current.host_left_because.unwrap_or(CloseReason::Left);
+                    return Err(Exit::PartedFromHost(Ending::Theirs(reason)));
+                }
+                Event::Ended { reason: CloseReason::TimedOut, .. }
+                    if current.host_left_because == Some(CloseReason::Left) =>
+                {
+                    return Err(Exit::PartedFromHost(Ending::Theirs(CloseReason::Left)));
+                }
+                Event::Ended { reason, detail } => self.remove_peer(context, peer, Ending::Ours(reason, detail))?,
+                Event::NewHost => self.change_host(context, peer),
+                Event::Seated => self.lobby.send_again(),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// How many players the console is to have pads for, outside a match. With `None`, it keeps those that it has.
+    pub(crate) fn players_to_plug_in(&self, context: &Context<M>) -> Option<u8> {
+        match self.role() {
+            Role::Host if self.is_inherited => None,
+            Role::Host => Some(self.lobby.roster().seats),
+            Role::Guest | Role::Spectator => Some(context.settings.players),
+        }
+    }
+
+    /// Keeps a host who has taken a match over on the pads that they had in it, while they are alone there.
+    pub(crate) fn pads_when_alone(&self, context: &Context<M>, local_pads: [Pad; SEATS]) -> [Pad; SEATS] {
+        let (own_seats, wiring) = (self.lobby.own_seats(), self.lobby.roster().wiring);
+        if !self.lobby.is_hosting() || context.own_game.save_owner() == SaveOwner::ThisPlayer || wiring.takes_turns() {
+            return local_pads;
+        }
+        let mut pads = [Pad::default(); SEATS];
+        for (seat, pad) in own_seats.iter().chain((Seats::ALL - own_seats).iter()).zip(local_pads) {
+            pads[usize::from(wiring.0[seat.index()])] = pad;
+        }
+        pads
+    }
+
+    /// Draws over the game, while the room screen is closed.
+    pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, now: Instant, shows_overlay: bool) {
+        match &mut self.phase {
+            Phase::Opening => {}
+            Phase::Waiting { banner } | Phase::Searching { banner } => _ = canvas.panel(banner, Place::Top, 0),
+            Phase::InMatch(current) => current.draw(canvas, &self.lobby, now, shows_overlay),
+        }
+        if let Some(seconds) = self.lobby.roster().countdown {
+            crate::ui::draw_countdown(canvas, seconds);
+        }
+    }
+}

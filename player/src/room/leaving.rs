@@ -1,0 +1,144 @@
+//! The end of a match, and the one way out of a room.
+
+use contra_machine::{Machine, SaveOwner};
+use contra_netplay::{
+    Seats,
+    room::{NetCommand, Role},
+    wire::CloseReason,
+};
+
+use super::{
+    exit::Exit,
+    state::{Phase, Room},
+};
+use crate::{
+    context::{Context, LastMatch},
+    notice::{Ending, Notice},
+    room_target::RoomTarget,
+    storage::{self, Party, Person},
+};
+
+/// What follows from leaving a room.
+#[derive(Default)]
+pub(crate) struct AfterLeaving {
+    pub(crate) next_room: Option<RoomTarget>,
+    /// Why the room ended, if that was not the player's choice.
+    pub(crate) close_reason: Option<Notice>,
+}
+
+impl<M: Machine> Room<M> {
+    /// Tells the player and the others, and goes back to the player's own game.
+    pub(crate) fn leave(mut self, context: &mut Context<M>, exit: Exit) -> AfterLeaving {
+        let role = self.role();
+        let mut after = AfterLeaving::default();
+        match exit {
+            Exit::Chosen => {
+                if self.match_on_screen().is_some() {
+                    context.notify(Notice::YouLeft { role, other_players: self.lobby.others().count() });
+                }
+                self.close(context, CloseReason::Left);
+            }
+            Exit::Unloading => self.close(context, CloseReason::Left),
+            Exit::Reopening(target) => {
+                self.close_network(context, CloseReason::Left);
+                after.next_room = Some(*target);
+            }
+            Exit::ChangingGame => {
+                context.notify(Notice::ChangingGame { role, host: self.lobby.host_name() });
+                // A guest looks for the room again at once, to hear what the next game is.
+                after.next_room = context.keep_party(self.party_for_next_game()).filter(|_| role != Role::Host);
+                self.close(context, CloseReason::ChangingGame);
+            }
+            Exit::TakingOver => {
+                let again = self.target_to_inherit();
+                self.close(context, CloseReason::Left);
+                if let Some(last_match) = &mut context.last_match {
+                    last_match.room = again;
+                }
+            }
+            Exit::PartedFromHost(ending) => after.close_reason = Some(self.part_from_host(context, ending)),
+            Exit::GaveUp(reason) => {
+                context.notify((*reason).clone());
+                self.close(context, CloseReason::Left);
+                after.close_reason = Some(*reason);
+            }
+            Exit::Bug => self.close_network(context, CloseReason::Fault),
+        }
+        after
+    }
+
+    /// Returns what the player has been told.
+    fn part_from_host(&mut self, context: &mut Context<M>, ending: Ending) -> Notice {
+        let host_has_gone =
+            matches!(ending, Ending::Theirs(CloseReason::Left) | Ending::Ours(CloseReason::TimedOut, _));
+        let again = self.target_to_inherit().filter(|_| host_has_gone);
+        let reason = ending.reason_to_send().unwrap_or(CloseReason::Left);
+        let notice = Notice::Ended { role: self.role(), peer: self.lobby.host_name(), ending };
+        context.notify(notice.clone());
+        self.close(context, reason);
+        if let Some(last_match) = context.last_match.as_mut().filter(|_| again.is_some()) {
+            last_match.room = again;
+            context.notify(Notice::MayPlayOn);
+        }
+        notice
+    }
+
+    fn party_for_next_game(&self) -> Party {
+        let (lobby, not_back_yet) = (&self.lobby, self.party.clone().unwrap_or_default());
+        let others = || lobby.others().filter(|member| lobby.is_hosting() || member.peer == lobby.host());
+        let seats = [lobby.own_seats()].into_iter().chain(others().map(|member| member.seats));
+        Party {
+            room: Some(self.target().to_note()),
+            others: others().map(Person::from).chain(not_back_yet.others).collect(),
+            seats: seats.map(Seats::bits).chain(not_back_yet.seats.into_iter().skip(1)).collect(),
+            wiring: Some(lobby.roster().wiring.0),
+            is_locked: lobby.roster().is_locked,
+            spectators: Some(lobby.roster().spectators),
+            ..Party::default()
+        }
+    }
+
+    fn close(&mut self, context: &mut Context<M>, reason: CloseReason) {
+        let again = self.target_to_inherit();
+        let was_playing_guest = self.role() == Role::Guest && self.match_on_screen().is_some();
+        self.close_network(context, reason);
+        self.finish_match(context);
+        let taken_over = context.own_game.hand_back(&mut context.runner);
+        if let Some(state) = taken_over.filter(|_| !was_playing_guest) {
+            context.last_match = Some(LastMatch { state, room: again });
+        }
+    }
+
+    fn close_network(&mut self, context: &mut Context<M>, reason: CloseReason) {
+        context.network.send(NetCommand::Close(reason));
+        if self.lobby.is_hosting() && self.lobby.others().count() > 1 && reason == CloseReason::Left {
+            // The room lives on under another host.
+            context.remember_room(RoomTarget::new(Role::Guest, self.code).to_note());
+        }
+        self.withdraw_invite(context);
+        context.friends.withdraw_invitations();
+    }
+
+    pub(super) fn withdraw_invite(&mut self, context: &mut Context<M>) {
+        if self.own_invite.take().is_some() {
+            storage::remove_invite(&mut context.storage);
+        }
+        context.friends.show_room(None);
+    }
+
+    /// Ends the match if there is one, and leaves the room waiting for the next.
+    pub(super) fn finish_match(&mut self, context: &mut Context<M>) {
+        let Phase::InMatch(finished) = std::mem::replace(&mut self.phase, Phase::waiting(self.code)) else { return };
+        if self.role() == Role::Guest && finished.session.is_playing() {
+            context.last_match = Some(LastMatch { state: finished.confirmed_state().clone(), room: None });
+        } else if self.lobby.is_hosting() && finished.latest_save_owner() == SaveOwner::AnotherPlayer {
+            // Its game stays on screen, and an earlier match's must not pass for it.
+            context.last_match = None;
+        }
+        if self.party.is_none() {
+            self.lobby.show_wiring(self.lobby.wiring_when_alone());
+        }
+        self.lobby.cancel_countdown();
+        finished.finish(context, self.role());
+    }
+}

@@ -1,0 +1,146 @@
+//! Those who come into a room, and those who go.
+
+use contra_machine::Machine;
+use contra_netplay::{
+    Epoch, Peer, Seats,
+    room::{Meeting, NetCommand, Role},
+    wire::CloseReason,
+};
+
+use super::{
+    exit::Exit,
+    state::{Phase, Room},
+};
+use crate::{
+    context::Context,
+    notice::{Ending, Notice},
+    online_match::Match,
+    ui::Fitness,
+};
+
+impl<M: Machine> Room<M> {
+    fn start_match(&mut self, context: &mut Context<M>, link_to_host: Option<Epoch>) {
+        self.repeats.forget();
+        self.lobby.set_own_cost(context.runner.frame_cost());
+        self.phase = Phase::InMatch(Box::new(Match::new(context, &self.lobby, link_to_host)));
+    }
+
+    /// Warns if either computer is too slow, and notes the other player as someone who can be made a friend.
+    fn greet(&self, context: &mut Context<M>, peer: Peer) {
+        let Some(member) = self.lobby.member(peer) else { return };
+        for (whose, cost) in
+            [(None, context.runner.frame_cost()), (Some(member.shown_name()), member.status.frame_cost)]
+        {
+            let fitness = Fitness::of(cost, context.runner.machine().info().frame_period);
+            if fitness != Fitness::Good {
+                context.notify(Notice::SlowComputer { whose, fitness, frame_ms: cost.shown.as_millis() });
+            }
+        }
+        context.friends.note_met(&mut context.storage, member.into());
+    }
+
+    /// For a host: a guest or spectator has linked. The first one starts the match.
+    pub(super) fn add_peer(&mut self, context: &mut Context<M>, newcomer: &Meeting) {
+        if self.current_match().is_none() {
+            self.start_match(context, None);
+        }
+        self.lobby.add_peer(newcomer);
+        if let Phase::InMatch(current) = &mut self.phase {
+            current.session.add_peer(context.now(), newcomer.peer, newcomer.epoch, newcomer.seats);
+        }
+        if newcomer.seats.is_empty() {
+            return self.notify_once(context, Notice::SpectatorJoined(newcomer.profile.name.clone()));
+        }
+        self.stop_expecting(newcomer.profile.key);
+        self.greet(context, newcomer.peer);
+        self.remember(context);
+        self.publish_admission(context);
+    }
+
+    /// This player has linked to a host. That happens to a host too, if their guests have gone on under another.
+    pub(super) fn join(
+        &mut self,
+        context: &mut Context<M>,
+        host: &Meeting,
+        me: Peer,
+        seats: Seats,
+    ) -> Result<(), Exit> {
+        if let Phase::InMatch(current) = &mut self.phase
+            && current.session.is_apart()
+        {
+            self.lobby.join(host, me, seats);
+            current.rejoin(context, &self.lobby, host.epoch);
+            return Ok(());
+        }
+        let was_host = self.lobby.is_hosting();
+        self.finish_match(context);
+        if let Some(expected) = self.expected().first().filter(|expected| !was_host && expected.key != host.profile.key)
+        {
+            context.end_party();
+            return Err(Exit::gave_up(Notice::RoomHasAnotherHost { code: self.code, expected: expected.name.clone() }));
+        }
+        self.party = None;
+        self.lobby.join(host, me, seats);
+        let pads = context.settings.local_pads;
+        if was_host {
+            context.notify(Notice::MatchWentOnWithoutYou { host: self.lobby.host_name() });
+            self.is_inherited = false;
+            self.withdraw_invite(context);
+        } else if (1..pads.into()).contains(&seats.len()) {
+            context.notify(Notice::TooFewSeats { seats: seats.len(), pads });
+        }
+        self.start_match(context, Some(host.epoch));
+        if !seats.is_empty() {
+            self.greet(context, host.peer);
+        }
+        self.remember(context);
+        Ok(())
+    }
+
+    /// That player or spectator is out of the room, by their own choice or by this player's.
+    pub(super) fn remove_peer(&mut self, context: &mut Context<M>, peer: Peer, ending: Ending) -> Result<(), Exit> {
+        let Phase::InMatch(current) = &mut self.phase else { return Ok(()) };
+        current.session.remove_peer(context.now(), peer);
+        if self.lobby.is_hosting() {
+            self.remove_guest(context, peer, ending);
+        } else if peer == self.lobby.host() {
+            let someone_could_succeed = self.lobby.others().any(|member| member.peer != peer);
+            match ending {
+                Ending::Theirs(CloseReason::ChangingGame) => return Err(Exit::ChangingGame),
+                // The session holds an election, which `migration.rs` takes the result of.
+                Ending::Theirs(reason @ (CloseReason::Left | CloseReason::Fault)) if someone_could_succeed => {
+                    current.host_left_because = Some(reason);
+                    if self.lobby.role() == Role::Spectator {
+                        context.notify(Notice::AwaitingNewHost { earlier: self.lobby.host_name() });
+                    }
+                }
+                ending => return Err(Exit::PartedFromHost(ending)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Or spectator. The last one ends the match.
+    fn remove_guest(&mut self, context: &mut Context<M>, peer: Peer, ending: Ending) {
+        if !self.lobby.knows(peer) {
+            return;
+        }
+        if let Some(reason) = ending.reason_to_send() {
+            context.network.send(NetCommand::Dismiss(peer, reason));
+        }
+        if let Some(guest) = self.lobby.member(peer) {
+            context.notify(Notice::Ended { role: Role::Host, peer: guest.shown_name(), ending });
+        }
+        self.lobby.remove_peer(peer);
+        if self.lobby.is_empty() {
+            return self.finish_match(context);
+        }
+        let is_only_watched = self.lobby.others().next().is_none() && self.party.is_none();
+        let wiring = self.lobby.wiring_when_alone();
+        if let Some(current) =
+            self.hosted_match().filter(|current| is_only_watched && current.session.wiring() != wiring)
+        {
+            current.rewire(context, wiring);
+        }
+    }
+}

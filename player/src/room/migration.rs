@@ -1,0 +1,34 @@
+//! A change of host. The session elects the successor, and the room follows its result.
+
+use contra_machine::Machine;
+use contra_netplay::{Peer, room::NetCommand};
+
+use super::state::{Phase, Room};
+use crate::{context::Context, notice::Notice};
+
+impl<M: Machine> Room<M> {
+    /// The session has made that player, who may be this one, the host.
+    pub(super) fn change_host(&mut self, context: &mut Context<M>, host: Peer) {
+        let Phase::InMatch(current) = &mut self.phase else { return };
+        context.notify(Notice::NewHost {
+            earlier: self.lobby.host_name(),
+            has_left: current.host_left_because.take().is_some(),
+            successor: (host != self.lobby.me()).then(|| self.lobby.name_of(host)),
+        });
+        self.lobby.change_host(host);
+        if !self.lobby.is_hosting() {
+            return context.network.send(NetCommand::ChangeHost(host));
+        }
+
+        let guests = Vec::from_iter(current.session.players());
+        self.lobby.change_roster(|roster| {
+            roster.members.retain(|member| member.peer == host || guests.contains(&member.peer))
+        });
+        if !M::battery_in(current.confirmed_state()).is_empty() {
+            context.notify(Notice::SaveIsLastHosts);
+        }
+        self.is_inherited = true;
+        self.invite_received = None;
+        context.network.send(NetCommand::BecomeHost(guests, self.admission_rules()));
+    }
+}

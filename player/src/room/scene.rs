@@ -1,0 +1,78 @@
+//! A room as the room screen shows it.
+
+use contra_machine::Machine;
+use contra_netplay::{Name, Seat, Seats};
+
+use super::state::{Phase, Room};
+use crate::{
+    context::Context,
+    notice::list_of_names,
+    storage::INVITE_FILE,
+    ui::{Connection, Fitness, RoomScene, SeatRow},
+};
+
+impl<M: Machine> Room<M> {
+    pub(crate) fn scene(&self, context: &Context<M>) -> RoomScene {
+        let (lobby, roster) = (&self.lobby, self.lobby.roster());
+        let (current, now) = (self.current_match(), context.now());
+        let expected_guests = if lobby.is_hosting() { self.expected() } else { &[] };
+        let has_invite_to_send = lobby.is_hosting() && self.is_entered() && expected_guests.is_empty();
+        RoomScene {
+            role: self.role(),
+            code: self.code,
+            seats: Seats::ALL
+                .iter()
+                .filter(|_| self.is_entered())
+                .filter_map(|seat| self.seat_row(context, seat))
+                .collect(),
+            size: roster.seats.into(),
+            wiring: roster.wiring,
+            watching: if current.is_some() { roster.watching } else { 0 },
+            spectators: roster.spectators,
+            status: self.status(),
+            advice: if has_invite_to_send {
+                format!("or send them contra/{INVITE_FILE} from your save folder")
+            } else {
+                String::new()
+            },
+            lines: lobby.chat().map(|said| format!("{}: {}", said.name, said.line)).collect(),
+            is_locked: roster.is_locked,
+            is_ready: lobby.is_ready_here(),
+            is_offered_seat: current.is_some_and(|current| current.session.is_offered_seat(now)),
+            may_take_over: current.is_some_and(|current| current.may_take_over(lobby, now)),
+            may_start: lobby.all_are_ready(),
+            expected: expected_guests.iter().map(|guest| (guest.key, guest.name.clone())).collect(),
+        }
+    }
+
+    /// What the room is waiting for, if anything.
+    fn status(&self) -> String {
+        let expected: Vec<&Name> = self.expected().iter().map(|guest| &guest.name).collect();
+        match &self.phase {
+            Phase::Opening => "Opening the room...".into(),
+            Phase::Searching { banner } => format!("{banner}..."),
+            _ if !self.lobby.is_hosting() => String::new(),
+            _ if !expected.is_empty() => format!("A seat is kept for {}", list_of_names(&expected)),
+            _ if self.lobby.others().next().is_none() => "Read this code to a friend".into(),
+            _ => String::new(),
+        }
+    }
+
+    fn seat_row(&self, context: &Context<M>, seat: Seat) -> Option<SeatRow> {
+        let member = self.lobby.roster().members.iter().find(|member| member.seats.contains(seat))?;
+        let (connection, frame_cost) = match self.current_match() {
+            Some(current) => (current.connection_to(member.peer, &self.lobby, context.now()), member.status.frame_cost),
+            None => (Connection::Own, context.runner.frame_cost()),
+        };
+        Some(SeatRow {
+            peer: member.peer,
+            seat: seat.index(),
+            local_pad: member.seats.iter().position(|own| own == seat)?,
+            is_muted: context.voice.is_muted(member.key),
+            name: member.shown_name(),
+            connection,
+            fitness: Fitness::of(frame_cost, context.runner.machine().info().frame_period),
+            is_ready: self.lobby.is_ready(&member.status),
+        })
+    }
+}

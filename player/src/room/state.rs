@@ -1,0 +1,231 @@
+//! What a room consists of, and how one is opened.
+
+use std::time::Duration;
+
+use contra_machine::Machine;
+use contra_netplay::{
+    PlayerKey, RoomCode, Seats, Wiring,
+    room::{AdmissionRules, Invite, Lobby, NetCommand, Role, RoomPlan},
+};
+
+use crate::{
+    context::Context,
+    notice::{Notice, RepeatFilter},
+    online_match::Match,
+    room_target::RoomTarget,
+    settings::Settings,
+    storage::{Party, Person},
+};
+
+pub(crate) struct Room<M: Machine> {
+    pub(super) phase: Phase<M>,
+    /// It has this player's role.
+    pub(super) lobby: Lobby,
+    pub(super) code: RoomCode,
+    pub(super) code_may_be_in_use: bool,
+    /// The invite by which a guest or spectator looks for the room.
+    pub(super) invite_received: Option<Invite>,
+    /// The invite that a host gives out.
+    pub(super) own_invite: Option<Invite>,
+    /// Those who were in the room with the last game, until they are back.
+    pub(super) party: Option<Party>,
+    /// This host has taken the room over, and keeps its seats and the console's pads as they were.
+    pub(super) is_inherited: bool,
+    /// What the room was opened or last resized with. A change counts once there is no match.
+    pub(super) settings: Settings,
+    /// For what a stranger with the code could make happen again and again.
+    pub(super) repeats: RepeatFilter,
+}
+
+pub(super) enum Phase<M: Machine> {
+    /// A host's room is not open yet.
+    Opening,
+    /// It is open, and no one else is in it. The banner is drawn over the game.
+    Waiting {
+        banner: String,
+    },
+    /// A guest or spectator has not found the room yet.
+    Searching {
+        banner: String,
+    },
+    InMatch(Box<Match<M>>),
+}
+
+impl<M: Machine> Phase<M> {
+    pub(super) fn waiting(code: RoomCode) -> Self {
+        Self::Waiting { banner: format!("Room {code}\nWaiting for a friend") }
+    }
+}
+
+/// The fewest seats that a room can have with these among them.
+pub(super) fn size_for(seats: impl Iterator<Item = Seats>) -> u8 {
+    seats.flat_map(Seats::iter).map(|seat| seat.index() as u8 + 1).max().unwrap_or(0)
+}
+
+/// With the seats and rules that a host's party had, or else those of the player's settings.
+fn new_lobby<M: Machine>(context: &mut Context<M>, target: &RoomTarget) -> Lobby {
+    let Settings { players, local_pads, .. } = context.settings;
+    let party = target.party.clone().filter(|_| target.role == Role::Host).unwrap_or_default();
+    let kept_seats = party.seats.first().map(|&seats| Seats::from(seats)).filter(|seats| !seats.is_empty());
+    let seats_wanted = context.settings.seats_wanted(target.role);
+    if target.role == Role::Host && kept_seats.is_none() && seats_wanted < local_pads {
+        context.notify(Notice::HostKeepsSeatForGuest { seats: seats_wanted, pads: local_pads });
+    }
+    let seats = kept_seats.unwrap_or(Seats::ALL.take(seats_wanted.into()));
+    let mut lobby = Lobby::new(target.role, context.own_name(), seats);
+    lobby.change_roster(|roster| {
+        let size_for_party = size_for(party.seats.iter().map(|&seats| seats.into()));
+        roster.seats = target.inherited_size.unwrap_or(players.max(size_for_party));
+        roster.wiring = party.wiring.map_or(Wiring::STRAIGHT, Wiring);
+        roster.is_locked = party.is_locked;
+        roster.spectators = party.spectators.unwrap_or(roster.spectators);
+    });
+    lobby
+}
+
+impl<M: Machine> Room<M> {
+    /// Asks the network to open it or look for it.
+    pub(crate) fn open(context: &mut Context<M>, target: RoomTarget) -> Self {
+        let lobby = new_lobby(context, &target);
+        let RoomTarget { role, code, code_may_be_in_use, invite, party, inherited_size } = target;
+        let phase = if role == Role::Host {
+            Phase::Opening
+        } else {
+            let notice = match party.as_ref().and_then(|party| party.others.first()) {
+                Some(host) => Notice::WaitingForNextGame { host: host.name.clone() },
+                None => Notice::LookingForRoom(code),
+            };
+            let banner = notice.to_string().trim_end_matches('.').into();
+            context.notify(notice);
+            Phase::Searching { banner }
+        };
+        let room = Self {
+            phase,
+            lobby,
+            code,
+            code_may_be_in_use,
+            invite_received: invite.clone(),
+            own_invite: None,
+            party,
+            is_inherited: inherited_size.is_some(),
+            settings: context.settings,
+            repeats: RepeatFilter::new(Duration::MAX),
+        };
+        context.network.send(NetCommand::Open(Box::new(RoomPlan {
+            role,
+            seats: room.lobby.own_seats(),
+            code,
+            code_may_be_in_use: code_may_be_in_use && role == Role::Host,
+            admission: room.admission_rules(),
+            invite,
+            routes: context.settings.routes,
+            name: context.own_name(),
+            game: context.game_info.clone(),
+            emulation_revision: context.runner.machine().info().emulation_revision,
+        })));
+        room
+    }
+
+    pub(crate) fn lobby(&self) -> &Lobby {
+        &self.lobby
+    }
+
+    pub(crate) fn role(&self) -> Role {
+        self.lobby.role()
+    }
+
+    /// The match, from the first link on.
+    pub(crate) fn current_match(&self) -> Option<&Match<M>> {
+        match &self.phase {
+            Phase::InMatch(current) => Some(current),
+            Phase::Opening | Phase::Waiting { .. } | Phase::Searching { .. } => None,
+        }
+    }
+
+    /// The match, once its game is the one on screen.
+    pub(crate) fn match_on_screen(&self) -> Option<&Match<M>> {
+        self.current_match().filter(|current| current.session.is_playing())
+    }
+
+    /// The match, if this player is its host.
+    pub(crate) fn hosted_match(&mut self) -> Option<&mut Match<M>> {
+        match &mut self.phase {
+            Phase::InMatch(current) if self.lobby.is_hosting() => Some(current),
+            _ => None,
+        }
+    }
+
+    /// The room has been opened or found.
+    pub(crate) fn is_entered(&self) -> bool {
+        matches!(self.phase, Phase::Waiting { .. } | Phase::InMatch(_))
+    }
+
+    /// The way to this same room.
+    pub(crate) fn target(&self) -> RoomTarget {
+        match self.target_to_inherit().filter(|_| self.is_inherited) {
+            Some(inherited) => inherited,
+            None => RoomTarget {
+                code_may_be_in_use: self.code_may_be_in_use,
+                invite: self.invite_received.clone(),
+                party: self.party.clone(),
+                ..RoomTarget::new(self.role(), self.code)
+            },
+        }
+    }
+
+    /// The same room with this player as its host, and in the same seats, for a game that began as another's.
+    pub(super) fn target_to_inherit(&self) -> Option<RoomTarget> {
+        let has_game = self.lobby.is_hosting() || self.role() == Role::Guest && self.match_on_screen().is_some();
+        let roster = self.lobby.roster();
+        let Wiring(wiring) = if roster.wiring.takes_turns() { self.lobby.wiring_when_alone() } else { roster.wiring };
+        has_game.then(|| RoomTarget {
+            party: Some(Party { seats: vec![self.lobby.own_seats().bits()], wiring: Some(wiring), ..Party::default() }),
+            inherited_size: Some(roster.seats.max(2)),
+            ..RoomTarget::new(Role::Host, self.code)
+        })
+    }
+
+    /// Those of the party who are not back yet: a host's guests, or a guest's host.
+    pub(super) fn expected(&self) -> &[Person] {
+        self.party.as_ref().map_or(&[], |party| &party.others)
+    }
+
+    pub(super) fn stop_expecting(&mut self, key: PlayerKey) {
+        let Some(party) = &mut self.party else { return };
+        if let Some(at) = party.others.iter().position(|person| person.key == key) {
+            party.others.remove(at);
+            party.seats.remove(1 + at);
+        }
+        self.party.take_if(|party| party.others.is_empty());
+    }
+
+    pub(super) fn admission_rules(&self) -> AdmissionRules {
+        let roster = self.lobby.roster();
+        let kept_seats = self.party.iter().flat_map(|party| party.others.iter().zip(party.seats.iter().skip(1)));
+        AdmissionRules {
+            seats: Seats::ALL.take(roster.seats.into()),
+            is_locked: roster.is_locked,
+            expected: kept_seats.map(|(person, &seats)| (person.key, seats.into())).collect(),
+            spectators: roster.spectators,
+        }
+    }
+
+    /// Tells the network and the host's friends who may come in.
+    pub(super) fn publish_admission(&self, context: &mut Context<M>) {
+        context.network.send(NetCommand::Admit(self.admission_rules()));
+        let invite = self.own_invite.as_ref().filter(|_| !self.lobby.roster().is_locked);
+        context.friends.show_room(invite.map(|invite| (context.game_info.title.clone(), invite)));
+    }
+
+    /// The room has worked, so the room screen offers it again later, and whatever led here has done its job.
+    pub(super) fn remember(&self, context: &mut Context<M>) {
+        context.end_party();
+        context.remember_room(self.target().to_note());
+    }
+
+    pub(super) fn notify_once(&mut self, context: &mut Context<M>, notice: Notice) {
+        if self.repeats.allows(context.now(), &notice) {
+            context.notify(notice);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Work on files, which is done where no frame has to wait for it.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use contra_machine::replay::{Replay, ReplayError};
+use smallvec::SmallVec;
+use web_time::Instant;
+
+use super::files::{FilePath, Files, Folder};
+use crate::{
+    notice::{Notice, RepeatFilter},
+    ui::ReplayRow,
+};
+
+/// A failure that goes on is reported this often.
+const REPEAT_FAILURE_AFTER: Duration = Duration::from_secs(60);
+
+/// Runs jobs in the order given: on a thread, or in the simulator's own time. Neither method waits.
+pub trait Storage {
+    /// Returns false if too many jobs are waiting already.
+    #[must_use]
+    fn submit(&mut self, job: Job) -> bool;
+
+    /// What the next finished job gave.
+    fn poll(&mut self) -> Option<Outcome>;
+}
+
+/// Some work on files.
+pub struct Job {
+    folder: Folder,
+    work: Work,
+}
+
+type Task = Box<dyn FnOnce(&mut dyn Files) -> Option<JobResult> + Send>;
+
+#[allow(clippy::large_enum_variant, reason = "a box would allocate on steady frames")]
+enum Work {
+    Task(Task),
+    /// There is room for a block of frames, so that recording a steady match allocates nothing.
+    Record(Arc<ReplayFile>, SmallVec<[u8; 512]>),
+}
+
+/// A replay that is being written.
+pub(super) struct ReplayFile {
+    pub(super) path: FilePath,
+    /// Some bytes are missing from it, so any later ones would make it unreadable.
+    pub(super) has_failed: AtomicBool,
+}
+
+/// What a job has for the player that submitted it.
+pub struct Outcome(JobResult);
+
+pub(crate) enum JobResult {
+    Notice(Notice),
+    ReplaysListed(Vec<ReplayRow>),
+    ReplayOpened(Result<Replay, ReplayError>),
+}
+
+impl Job {
+    /// Does the work.
+    pub fn run(self, files: &mut dyn Files) -> Option<Outcome> {
+        match self.work {
+            _ if !files.has(self.folder) => None,
+            Work::Task(task) => task(files).map(Outcome),
+            Work::Record(file, _) if file.has_failed.load(Ordering::Relaxed) => None,
+            Work::Record(file, bytes) => {
+                let error = files.append(&file.path, &bytes).err()?;
+                file.has_failed.store(true, Ordering::Relaxed);
+                Some(Outcome(JobResult::Notice(Notice::CantRecord(error.to_string()))))
+            }
+        }
+    }
+}
+
+/// The player's end of a [`Storage`].
+pub(crate) struct JobQueue {
+    storage: Box<dyn Storage + Send>,
+    pub(crate) has_save_folder: bool,
+    /// What to say of a job that the storage had no room for.
+    refusal: Option<Notice>,
+    repeats: RepeatFilter,
+}
+
+impl JobQueue {
+    pub(crate) fn new(storage: Box<dyn Storage + Send>, has_save_folder: bool) -> Self {
+        Self { storage, has_save_folder, refusal: None, repeats: RepeatFilter::new(REPEAT_FAILURE_AFTER) }
+    }
+
+    /// The task is dropped if the platform has no such folder.
+    pub(super) fn run(
+        &mut self,
+        folder: Folder,
+        task: impl FnOnce(&mut dyn Files) -> Option<JobResult> + Send + 'static,
+    ) {
+        if !self.storage.submit(Job { folder, work: Work::Task(Box::new(task)) }) {
+            self.refusal.get_or_insert(Notice::DiskTooSlow);
+        }
+    }
+
+    /// Returns whether there was room for the job.
+    pub(super) fn record(&mut self, file: &Arc<ReplayFile>, bytes: &[u8]) -> bool {
+        let work = Work::Record(file.clone(), SmallVec::from_slice(bytes));
+        let is_taken = self.storage.submit(Job { folder: file.path.folder, work });
+        if !is_taken {
+            self.refusal = Some(Notice::DiskTooSlowToRecord);
+        }
+        is_taken
+    }
+
+    pub(crate) fn poll(&mut self, now: Instant) -> Option<JobResult> {
+        loop {
+            let result = match self.refusal.take() {
+                Some(refusal) => JobResult::Notice(refusal),
+                None => self.storage.poll()?.0,
+            };
+            let is_repeat = match &result {
+                // Each of these answers something that the player has just asked for.
+                JobResult::Notice(Notice::SaveKept { .. } | Notice::CantKeepSave { .. }) => false,
+                JobResult::ReplaysListed(_) | JobResult::ReplayOpened(_) => false,
+                JobResult::Notice(failure) => !self.repeats.allows(now, failure),
+            };
+            if !is_repeat {
+                return Some(result);
+            }
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The files that a player keeps. `docs/formats.md` describes them.
+//!
+//! An edge implements [`Files`], whose calls wait for the disk, and [`Storage`], which runs [`Job`]s on those files where
+//! no frame has to wait for them.
+
+mod files;
+mod jobs;
+mod profile;
+mod replay_library;
+mod save_folder;
+mod stored;
+mod text_file;
+
+pub use self::{
+    files::{FileEntry, FilePath, Files, Folder},
+    jobs::{Job, Outcome, Storage},
+    profile::{FriendList, Party, Person, Preferences, RoomNote},
+    stored::{Contents, Stored, set_aside},
+    text_file::decode_text,
+};
+pub(crate) use self::{
+    jobs::{JobQueue, JobResult},
+    replay_library::{Recording, list_replays, open_replay, toggle_keep},
+    save_folder::{INVITE_FILE, Record, RecordKind, keep_save, remove_invite, write_invite},
+};

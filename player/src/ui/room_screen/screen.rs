@@ -1,0 +1,192 @@
+//! Which page is open, what has the focus, and what each press does.
+
+use contra_machine::Buttons;
+
+use super::{
+    entry::{self, Entry, Field, Outcome},
+    item::{Effect, Item, Page},
+    paint,
+    scene::{Action, Scene},
+};
+use crate::ui::{
+    canvas::Canvas,
+    presses::{Press, Presses},
+};
+
+/// Some frontends pass one key both as a key and as the button that it is bound to, so buttons are ignored for this long.
+const FRAMES_DEAF_AFTER_KEY: u32 = 8;
+
+/// The open screen.
+struct View {
+    page: Page,
+    focus: usize,
+    /// The pages that Back leads to, with their focus.
+    trail: Vec<(Page, usize)>,
+    entry: Option<Entry>,
+    is_in_room: bool,
+    /// What the log last said has the focus.
+    announced: String,
+}
+
+#[derive(Default)]
+pub(crate) struct RoomScreen {
+    view: Option<View>,
+    presses: Presses,
+    frames_deaf: u32,
+    /// Pressed for the screen, and not let go since.
+    swallowed: Buttons,
+}
+
+impl RoomScreen {
+    pub(crate) fn open(&mut self) {
+        self.view = Some(View {
+            page: Page::Front,
+            focus: 0,
+            trail: Vec::new(),
+            entry: None,
+            is_in_room: false,
+            announced: String::new(),
+        });
+    }
+
+    pub(crate) fn close(&mut self) {
+        if self.view.take().is_some() {
+            log::info!("Room screen: closed");
+        }
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.view.is_some()
+    }
+
+    pub(crate) fn shows_meter(&self) -> bool {
+        self.view.as_ref().is_some_and(|view| view.page == Page::Voice)
+    }
+
+    /// The first pad's buttons that the game must not see.
+    pub(crate) fn swallowed(&self) -> Buttons {
+        self.swallowed
+    }
+
+    /// Call this on every frame, with the first pad's buttons and any key that was typed.
+    pub(crate) fn read_press(&mut self, held: Buttons, key: Option<Press>) -> Option<Press> {
+        let key = key.filter(|_| self.is_open());
+        self.frames_deaf = if key.is_some() { FRAMES_DEAF_AFTER_KEY } else { self.frames_deaf.saturating_sub(1) };
+        self.swallowed = if self.is_open() { held } else { self.swallowed & held };
+        let button = self.presses.read(held).filter(|_| self.frames_deaf == 0);
+        key.or(button).filter(|&press| self.is_open() || press == Press::Toggle)
+    }
+
+    /// For a press from [`Self::read_press`].
+    pub(crate) fn press(&mut self, press: Press, scene: &Scene) -> Option<Action> {
+        let Some(view) = &mut self.view else {
+            self.open();
+            return None;
+        };
+        match view.press(press, scene)? {
+            Effect::Do(action) => return Some(action),
+            _ => self.close(),
+        }
+        None
+    }
+
+    pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, scene: &Scene) {
+        let Some(view) = &mut self.view else { return };
+        let items = view.settle(scene);
+        view.announce(&items);
+        match &view.entry {
+            Some(entry) => paint::entry(canvas, scene, entry),
+            None => paint::page(canvas, scene, view.page, &items, view.focus),
+        }
+    }
+}
+
+impl View {
+    fn go_to_front(&mut self) {
+        if let Some(&(_, front_focus)) = self.trail.first() {
+            self.focus = front_focus;
+        }
+        self.page = Page::Front;
+        self.trail.clear();
+    }
+
+    /// Keeps the page and the focus on something that exists, and returns the page's items.
+    fn settle(&mut self, scene: &Scene) -> Vec<Item> {
+        if self.page.items(scene).is_empty() {
+            self.go_to_front();
+        }
+        if std::mem::replace(&mut self.is_in_room, scene.room.is_some()) != self.is_in_room {
+            *self.trail.first_mut().map_or(&mut self.focus, |(_, focus)| focus) = 0;
+        }
+        let items = self.page.items(scene);
+        self.focus = self.focus.min(items.len().saturating_sub(1));
+        items
+    }
+
+    /// For screen readers that follow the log, and for tests.
+    fn announce(&mut self, items: &[Item]) {
+        let focused = match (&self.entry, items.get(self.focus)) {
+            (Some(entry), _) => format!("key {} after {} symbols", entry.symbol(), entry.text.chars().count()),
+            (None, Some(Item { label, value, effect: Some(_), .. })) => format!("{label} [{value}]"),
+            (None, Some(Item { label, value, help, .. })) => format!("{label} [{value}] {help} It is unavailable"),
+            (None, None) => String::new(),
+        };
+        if focused != self.announced {
+            log::info!("Room screen: {focused}");
+            self.announced = focused;
+        }
+    }
+
+    /// Returns an action to do, or that the screen closes.
+    fn press(&mut self, press: Press, scene: &Scene) -> Option<Effect> {
+        let mut items = self.settle(scene);
+        let effect = match (&mut self.entry, press) {
+            (_, Press::Toggle) => Effect::Close,
+            (Some(entry), _) => match entry.press(press) {
+                Outcome::Going => return None,
+                Outcome::Cancelled => {
+                    self.entry = None;
+                    return None;
+                }
+                Outcome::Finished(action) => Effect::Finish(action),
+            },
+            (None, Press::Move(right, down)) => {
+                self.focus = entry::step(self.focus, (right, down), self.page.columns(scene), items.len());
+                return None;
+            }
+            (None, Press::Choose | Press::Done) => items.get_mut(self.focus)?.effect.take()?,
+            (None, Press::Back | Press::Escape | Press::Erase) => match self.trail.pop() {
+                Some((page, focus)) => {
+                    self.page = page;
+                    self.focus = focus;
+                    return None;
+                }
+                None => Effect::Close,
+            },
+            (None, Press::Shift | Press::Character(_)) => return None,
+        };
+        self.carry_out(effect, scene)
+    }
+
+    /// Returns the effect again if it is not one within the screen.
+    fn carry_out(&mut self, effect: Effect, scene: &Scene) -> Option<Effect> {
+        match effect {
+            Effect::Open(page) => {
+                self.trail.push((self.page, self.focus));
+                self.page = page;
+                self.focus = page.items(scene).iter().position(|item| item.effect.is_some()).unwrap_or(0);
+                return (page == Page::Replays).then_some(Effect::Do(Action::ListReplays));
+            }
+            Effect::Enter(Field::Name) => self.entry = Some(Entry::new(Field::Name, scene.name.as_str())),
+            Effect::EnterCode(role) => self.entry = Some(Entry { role, ..Entry::new(Field::Code, "") }),
+            Effect::Enter(field) => self.entry = Some(Entry::new(field, "")),
+            Effect::Finish(action) => {
+                self.entry = None;
+                self.go_to_front();
+                return Some(Effect::Do(action));
+            }
+            Effect::Do(_) | Effect::Close => return Some(effect),
+        }
+        None
+    }
+}
