@@ -39,7 +39,6 @@ pub struct Setup {
     pub game: PathBuf,
     pub folder: Rc<TempDir>,
     pub namespace: Option<String>,
-    pub frame_cost_ms: u8,
     pub seed: u64,
     pub environment: Vec<(&'static str, String)>,
 }
@@ -57,7 +56,6 @@ impl Setup {
             game: PathBuf::new(),
             folder,
             namespace: None,
-            frame_cost_ms: 0,
             seed,
             environment: Vec::new(),
         }
@@ -97,7 +95,7 @@ impl Setup {
         command.arg("player").arg(&self.core).arg(self.folder.path()).arg(self.seed.to_string());
         // So that no test opens the real microphone of whoever runs it.
         command.env("ALSA_CONFIG_PATH", "/dev/null");
-        command.env("CONTRA_FRAME_COST_MS", self.frame_cost_ms.to_string()).envs(self.environment.clone());
+        command.envs(self.environment.clone());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let pipes = RefCell::new((child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap())));
         let remote = Remote { setup: self.clone(), process: Process(child), pipes };

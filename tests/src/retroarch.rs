@@ -180,6 +180,14 @@ impl RetroArch {
         assert!(status.is_some_and(|status| status.success()), "{status:?}\n{}", self.log());
         self.setup
     }
+
+    /// RetroArch shuts down as cleanly as for [`Self::quit`], whose command it can miss for good while it runs ahead.
+    pub fn quit_as_by_ctrl_c(mut self) {
+        self.process.signal(libc::SIGINT);
+        let status = poll_for(PATIENCE, || self.process.0.try_wait().unwrap());
+        assert!(status.is_some_and(|status| status.success()), "{status:?}\n{}", self.log());
+        assert!(self.log().contains("Unloading core"), "{}", self.log());
+    }
 }
 
 impl AtThePad for RetroArch {

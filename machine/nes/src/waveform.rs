@@ -29,7 +29,7 @@ pub(crate) struct Waveform {
     pub(crate) steps: Vec<(u32, f32)>,
     /// How far the channels have been played; in the end, the frame's length.
     pub(crate) cycles: u32,
-    first_cpu_cycle: u32,
+    pub(crate) first_cpu_cycle: u32,
     /// As they were at `cycles`.
     channels: Channels,
     volumes: Volumes,

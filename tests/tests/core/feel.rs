@@ -1,9 +1,9 @@
-//! Sound, slow machines, the overlay and the frame's cost.
+//! Sound, the overlay and the frame's cost.
 
 use contra_tests::{
     pair::Pair,
     player::Order,
-    remote::{NTSC, Setup},
+    remote::NTSC,
 };
 
 #[test]
@@ -23,9 +23,8 @@ fn no_rollback_hold_reset_or_clock_trim_clicks() {
     pair.guest.order(Order::Pace(None));
     pair.host.wait_to_hear("Ben paused");
     pair.guest.go("join");
-    // The hum is a staircase of 15 steps. Across a load, two of them can fall on one sample, on top of the ramp.
     for view in pair.assert_in_sync() {
-        assert!(view.tally.largest_sound_step <= steady * 9 / 4, "{} against {steady}", view.tally.largest_sound_step);
+        assert!(view.tally.largest_sound_step <= steady * 5 / 4, "{} against {steady}", view.tally.largest_sound_step);
     }
     assert!(pair.host.finish()["held_frames"]["clock_sync"].as_u64() > Some(0));
 }
@@ -40,21 +39,6 @@ fn a_steady_frame_allocates_nothing() {
     }
     pair.host.watch().order(Order::Reset);
     assert!(pair.host.play(10).tally.allocating_runs > 0, "the count works");
-}
-
-#[test]
-fn a_machine_too_slow_for_the_game_is_named_before_it_takes_a_seat() {
-    let (host, guest, _) = Setup::on_loopback();
-    let pair = Pair::load(&host, &Setup { frame_cost_ms: 20, ..guest }).join();
-    for (player, warning) in
-        [(&pair.guest, "This machine is too slow to run"), (&pair.host, "Ben's machine is too slow to run")]
-    {
-        let messages = player.look().messages;
-        let place = |words| messages.iter().position(|message| message.contains(words)).unwrap();
-        assert!(place(warning) < place("joined"));
-    }
-    pair.host.wait_to_hear("Ben's machine is running slowly");
-    pair.assert_in_sync();
 }
 
 #[test]

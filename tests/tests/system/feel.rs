@@ -57,24 +57,6 @@ fn a_blackout_of_300_ms_is_resimulated_with_no_hold() {
 }
 
 #[test]
-fn a_guest_whose_frames_cost_10_ms_plays_at_full_speed() {
-    let network = lan(Link::GATE);
-    let pair = Pair::load(&network.player(HOST, &[]), &Setup { frame_cost_ms: 10, ..network.player(GUEST, &[]) })
-        .set("network", "lan")
-        .join();
-    assert_eq!(pair.host.look().times_said("Ben's machine is too slow for smooth rollback"), 1);
-    pair.mash(10.0).host.play(60);
-    let tally = pair.host.watch().play(600).tally;
-    assert!(
-        tally.held * 50 <= tally.runs && agreed_delay(&pair) >= 3,
-        "the host held {} of {} runs for it",
-        tally.held,
-        tally.runs
-    );
-    pair.assert_in_sync();
-}
-
-#[test]
 fn a_link_that_turns_bad_gets_a_warning_and_a_longer_delay() {
     let network = lan(Link::GATE);
     let pair = network.pair(&[]).set("network", "lan").join();

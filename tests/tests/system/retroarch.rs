@@ -57,9 +57,7 @@ fn two_retroarchs_play_the_built_in_game_and_efp() {
             reports.iter().all(|report| report["hashes_compared"].as_u64() >= Some(5) && report["desyncs"] == 0),
             "{reports:?}"
         );
-        // A slow machine is given a delay instead.
-        let has_delay = reports[0]["delay_frames"]["p50"].as_u64() > Some(0);
-        assert!(has_delay || reports.iter().any(|report| report["rollbacks"].as_u64() > Some(0)), "{reports:?}");
+        assert!(reports.iter().any(|report| report["rollbacks"].as_u64() > Some(0)), "{reports:?}");
         assert!(fs::read_to_string(host.folder.path().join("core.opt")).unwrap().contains("contra_netplay = \"off\""));
     }
 }
@@ -194,7 +192,7 @@ fn alone_rewind_and_both_kinds_of_run_ahead_work() {
             "{}",
             player.log()
         );
-        // It is killed, since RetroArch can miss every QUIT command while it runs ahead.
+        player.quit_as_by_ctrl_c();
     }
 }
 
