@@ -85,6 +85,7 @@ lint:
 	cargo clippy --locked --workspace --all-targets --test system --test platforms -- --deny warnings
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- --deny warnings
 	cargo clippy --locked --package contra-core --no-default-features -- --deny warnings
+	scripts/cross.sh wasm32-unknown-unknown check --locked --lib --package contra-player --package contra-machine --package contra-nes
 	cargo deny --locked check --hide-inclusion-graph licenses sources bans
 	actionlint
 	shellcheck .ci/run scripts/*.sh

@@ -8,6 +8,7 @@ mod feel;
 mod four_players;
 mod hotkeys;
 mod interface;
+mod layers;
 mod matches;
 mod options;
 mod parties;
