@@ -11,6 +11,8 @@ use tetanes_core::{
     memory::{Memory, RamState, Src},
 };
 
+use crate::flash;
+
 pub(crate) const PRG_BANK: usize = 0x4000;
 pub(crate) const CHR_BANK: usize = 0x2000;
 /// RAM sizes are `64 << shift` bytes. No supported board addresses more than 256 KiB.
@@ -116,7 +118,8 @@ impl Board {
         let [prg_low, prg_high] = ((prg_len / PRG_BANK) as u16).to_le_bytes();
         let [chr_low, chr_high] = ((chr_len / CHR_BANK) as u16).to_le_bytes();
         let [mapper_low, mapper_high] = self.mapper.to_le_bytes();
-        let flags = u8::from(self.vertical_mirroring) | u8::from(self.battery) << 1 | u8::from(self.four_screen) << 3;
+        let battery = self.battery && (self.mapper != flash::MAPPER || flash::can_save(chr_len));
+        let flags = u8::from(self.vertical_mirroring) | u8::from(battery) << 1 | u8::from(self.four_screen) << 3;
         let mut header = *b"NES\x1a\0\0\0\0\0\0\0\0\0\0\0\0";
         header[4..12].copy_from_slice(&[
             prg_low,

@@ -85,7 +85,8 @@ impl Console {
         let bus = catch_unwind(|| board.power_on(cartridge.prg(), cartridge.chr(), cartridge.trainer()));
         let bus = bus.ok().flatten().ok_or(RomError::Mapper(board.mapper))?;
         // A state may come from a copy of the game whose header has lost the battery flag.
-        let has_flash = board.mapper == flash::MAPPER && (board.battery || cartridge.board.battery);
+        let has_battery = board.battery || cartridge.board.battery;
+        let has_flash = board.mapper == flash::MAPPER && has_battery && flash::can_save(cartridge.chr().len());
         Ok(Self {
             cartridge: cartridge.clone(),
             fast_path: FastPath::new(&bus),

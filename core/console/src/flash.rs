@@ -50,6 +50,11 @@ impl Flash {
     }
 }
 
+/// Whether the battery flag means flash on a board with that much CHR ROM. No real one has both, and the engine would panic.
+pub(crate) fn can_save(chr_rom_len: usize) -> bool {
+    chr_rom_len == 0
+}
+
 /// A command is at least three writes and an instruction makes at most two. So before the instruction that changes the
 /// chip's content, this is true.
 pub(crate) fn is_taking_command(mapper: &Mapper) -> bool {

@@ -5,6 +5,8 @@ use std::{collections::HashSet, sync::LazyLock};
 use contra_console::{Cartridge, Console, Controls, Output, Region, Volumes};
 use contra_tests::games;
 
+use crate::{frontend, load};
+
 static SCRIBBLER: LazyLock<Vec<u8>> =
     LazyLock::new(|| games::assemble("tests/cartridges/scribbler.s", "tests/cartridges/layout.cfg"));
 
@@ -57,12 +59,35 @@ fn on_every_documented_board_a_rollback_or_a_state_file_goes_on_exactly() {
             }
         }
         assert!(progress.len() > 15, "the program must run on mapper {mapper}");
-        supported.extend(has_chr_rom.then(|| mapper.to_string()));
+        supported.push(mapper.to_string());
     }
+    supported.dedup();
     let documented = std::fs::read_to_string(contra_tests::project_file("docs/games.md")).unwrap().replace('\n', " ");
     assert!(
         documented.contains(&format!(": {}.", supported.join(", "))),
         "docs/games.md must list {}",
         supported.join(", ")
     );
+}
+
+#[test]
+fn the_vrc7s_fm_chip_is_heard_at_its_pitch_also_after_a_state_is_loaded() {
+    let (frontend, rom) = (frontend(), games::assemble("tests/cartridges/fm-tone.s", "tests/cartridges/layout.cfg"));
+    let pitch = || {
+        frontend.run_frames(10);
+        let mut second = Vec::new();
+        for _ in 0..60 {
+            frontend.run();
+            frontend.desk(|desk| second.extend(&desk.sound));
+        }
+        second.windows(2).filter(|pair: &&[i16]| pair[0] < 500 && pair[1] >= 500).count()
+    };
+    assert!(load(&frontend, &rom));
+    assert!(pitch().abs_diff(440) <= 2, "{}", pitch());
+    // The program has set the chip up by now, and never writes to it again.
+    let state = frontend.save_state().unwrap();
+    assert!(load(&frontend, &rom) && frontend.load_state(&state));
+    assert!(pitch().abs_diff(440) <= 2, "{}", pitch());
+    frontend.set_option("contra_volume_expansion", "0");
+    assert_eq!(pitch(), 0);
 }

@@ -105,7 +105,7 @@ fn a_file_that_cannot_be_played_is_refused_with_the_cause() {
         (WITNESS[..WITNESS.len() - 1].to_vec(), "truncated"),
         (patched(&patched(&nes2(&WITNESS), 4, &[0xFF]), 9, &[0x0F]), "truncated"),
         (patched(&WITNESS, 4, &[0]), "no PRG"),
-        (patched(&WITNESS, 6, &[0x50, 0x50]), "mapper 85"),
+        (patched(&WITNESS, 6, &[0xA0, 0x50]), "mapper 90"),
         (b"FDS\x1a\x01".to_vec(), "disk image"),
         (b"\x01*NINTENDO-HVC*".to_vec(), "disk image"),
         (b"NESM\x1a".to_vec(), "music"),

@@ -2,6 +2,7 @@
 
 use std::{fs, hint::black_box};
 
+use contra_netplay::wire;
 use contra_tests::{PATIENCE, games::witness, introspection::Needle, pair::Pair, player::Order, poll_for};
 
 fn inject(pair: &Pair, count: usize) {
@@ -40,7 +41,7 @@ fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
         assert!(
             summary["host_hash"] != summary["guest_hash"]
                 && summary["game"].is_string()
-                && summary["wire_version"] == 1
+                && summary["wire_version"] == wire::VERSION
         );
         assert_eq!(summary["inputs"].as_array().unwrap().len(), 50);
         let explanation = contra_console::first_difference(&read("host.state"), &read("guest.state")).unwrap().unwrap();

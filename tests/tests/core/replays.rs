@@ -61,6 +61,19 @@ fn frame(frontend: &Frontend) -> u32 {
     witness::frame(&frontend.memory(SYSTEM_RAM))
 }
 
+/// Where the first block starts. Each is its length twice, its bytes and their checksum.
+const HEADER_BLOCK: usize = 10;
+
+fn block_len(replay: &[u8], at: usize) -> usize {
+    u32::from_le_bytes(*replay[at..].first_chunk().unwrap()) as usize
+}
+
+fn reseal_block(replay: &mut [u8], at: usize) {
+    let end = at + 8 + block_len(replay, at);
+    let checksum = xxh3_64(&replay[at + 8..end]) as u32;
+    replay[end..end + 4].copy_from_slice(&checksum.to_le_bytes());
+}
+
 fn sample() -> (Vec<u8>, Vec<u8>) {
     (fs::read(project_file("tests/data/format-1.replay")).unwrap(), fs::read(games::built_in()).unwrap())
 }
@@ -139,6 +152,25 @@ fn the_first_released_replay_plays_and_can_be_kept() {
 }
 
 #[test]
+fn a_replay_from_emulation_revision_1_plays_to_its_end_by_the_rules_of_that_revision() {
+    for (name, game) in [("star-scramble", games::built_in()), ("efp", games::efp())] {
+        let mut replay = fs::read(project_file(&format!("tests/data/revision-1-{name}.replay"))).unwrap();
+        let play = |replay: &[u8]| {
+            let (frontend, _folder) = frontend_with(replay, &fs::read(&game).unwrap());
+            start(&frontend);
+            play_to_the_end(&frontend)
+        };
+        let said = play(&replay);
+        assert!(said.ends_with("The replay has ended.") && !said.contains("desync"), "{name}: {said}");
+
+        // The header is the first block, and the revision its first byte.
+        replay[HEADER_BLOCK + 8] = 2;
+        reseal_block(&mut replay, HEADER_BLOCK);
+        assert!(play(&replay).contains("desync"), "{name} must need those rules");
+    }
+}
+
+#[test]
 fn a_truncated_replay_plays_as_far_as_it_is_whole_and_a_frontend_with_no_map_hears_of_achievements_once() {
     let (replay, rom) = sample();
     let (frontend, _folder) = frontend_with(&replay[..replay.len() - 100], &rom);
@@ -174,14 +206,13 @@ fn a_damaged_or_foreign_replay_is_refused_with_the_reason() {
 #[test]
 fn a_replay_whose_input_no_longer_gives_its_hashes_says_so() {
     let (mut replay, rom) = sample();
-    // Each block is its length twice, its bytes and their checksum. One of frames starts with 1 and ends with a hash.
-    let len_at = |replay: &[u8], at: usize| u32::from_le_bytes(*replay[at..].first_chunk().unwrap()) as usize;
-    let mut starts = std::iter::successors(Some(10), |&at| Some(at + 12 + len_at(&replay, at))).skip(1);
+    // A block of frames starts with 1 and ends with a hash.
+    let mut starts = std::iter::successors(Some(HEADER_BLOCK), |&at| Some(at + 12 + block_len(&replay, at))).skip(1);
     let at = starts.find(|&at| replay[at + 8] == 1).unwrap();
-    let end = at + 8 + len_at(&replay, at);
-    replay[end - 1] ^= 1;
-    let checksum = xxh3_64(&replay[at + 8..end]) as u32;
-    let (frontend, _folder) = frontend_with(&patched(&replay, end, &checksum.to_le_bytes()), &rom);
+    let last_byte = at + 7 + block_len(&replay, at);
+    replay[last_byte] ^= 1;
+    reseal_block(&mut replay, at);
+    let (frontend, _folder) = frontend_with(&replay, &rom);
     start(&frontend);
     assert!(play_to_the_end(&frontend).contains("desync from the recorded match at 0:00"));
 }

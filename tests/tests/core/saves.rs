@@ -95,10 +95,12 @@ fn a_save_moves_between_this_core_and_nestopia() {
 #[test]
 fn each_board_exposes_the_save_that_other_cores_write() {
     let frontend = frontend();
-    for (mapper, len) in [(1, 0x2000), (4, 0x2000), (159, 128), (16, 256)] {
-        assert!(load(&frontend, &scribbler(mapper, true)));
+    for (mapper, len) in [(1, 0x2000), (4, 0x2000), (159, 128), (16, 256), (80, 128), (30, 0x20000)] {
+        assert!(load(&frontend, &scribbler(mapper, false)));
         assert_eq!(frontend.memory(SAVE_RAM).len(), len, "mapper {mapper}");
     }
+    // No real board of mapper 30 has both flash and CHR ROM. A header that claims both gets no flash.
+    assert!(load(&frontend, &scribbler(30, true)) && frontend.memory(SAVE_RAM).is_empty());
     assert!(frontend.load(None) && frontend.memory(SAVE_RAM).is_empty());
 }
 

@@ -57,6 +57,33 @@ fn the_first_released_state_format_loads() {
 }
 
 #[test]
+fn a_state_from_emulation_revision_1_opens_whole() {
+    let frontend = frontend();
+    // With the hash of RAM that the build which saved it gave.
+    for (name, game, ram) in
+        [("star-scramble", games::built_in(), 0x6dcd_e60b_40b4_6749), ("efp", games::efp(), 0x897e_c113_0136_d3d0)]
+    {
+        frontend.load_file(&game);
+        let sample = fs::read(project_file(&format!("tests/data/revision-1-{name}.state"))).unwrap();
+        assert!(frontend.load_state(&sample), "{}", frontend.take_messages());
+        assert_eq!(frontend.hashes().0, ram);
+        assert_eq!(contra_console::first_difference(&sample, &frontend.save_state().unwrap()), Ok(None));
+    }
+}
+
+#[test]
+fn a_frame_that_the_frontend_hides_makes_no_sound() {
+    let frontend = witness();
+    frontend.desk(|desk| desk.state_context = 1);
+    assert!(frontend.load_state(&frontend.save_state().unwrap()));
+    for hides_output in [true, false] {
+        frontend.desk(|desk| desk.hides_output = hides_output);
+        frontend.run();
+        assert_eq!(frontend.desk(|desk| desk.sound.is_empty()), hides_output);
+    }
+}
+
+#[test]
 fn the_size_never_changes_and_has_room_for_every_cheat_and_a_zapper() {
     let frontend = frontend();
     assert!(load(&frontend, &scribbler(5, true)));

@@ -1,4 +1,4 @@
-//! Delay and replay on links that have latency.
+//! Delay and resimulation on links that have latency.
 
 use std::time::Duration;
 
