@@ -1,6 +1,8 @@
 //! The fast path: runs a frame to exactly the state that the engine alone would reach, in a fraction of the time.
 //!
-//! The engine clocks the PPU, the APU and the mapper on every CPU cycle. A game notices them only when it touches one of
+//! The *engine* is tetanes-core.
+//!
+//! It clocks the PPU, the APU and the mapper on every CPU cycle. A game notices them only when it touches one of
 //! their registers or when one interrupts it, and both are rare. So the CPU runs ahead, and the others catch up in large
 //! steps just before they could be noticed. All state stays in the engine's `Bus`.
 //!
@@ -11,7 +13,7 @@
 //! 3. The engine runs it with the PPU *caught up*, which is how the engine runs alone.
 //!
 //! A *deadline* is a time until which a chip can't interrupt the CPU, stall it or end the frame. It may be too early,
-//! which costs only speed, and is never too late. `docs/fast-path.md` has the overview, and [`crate::oracle`] the proof.
+//! which costs only speed, and is never too late. `docs/fast-path.md` has the overview, and [`crate::oracle`] checks it all.
 
 mod apu;
 mod board;
@@ -29,7 +31,7 @@ use tetanes_core::{
 use self::{
     board::{BoardTraits, Watch},
     clock::{CpuClock, Cycles, Time},
-    cpu::{RegisterWrite, Stop},
+    cpu::{RegisterWrite, SteadyStatus, Stop},
     ppu::{LaggingPpu, StatusForecast},
 };
 use crate::{
@@ -72,9 +74,9 @@ impl FastPath {
 struct Scheduler<'a, 'b> {
     fast: &'a mut FastPath,
     frame: &'a mut Frame<'b>,
-    /// It holds until the CPU does something that the PPU notices.
+    /// The PPU's deadline. It is worked out again whenever the CPU does something that the PPU notices.
     ppu_deadline: Time,
-    /// Likewise.
+    /// What the PPU's status will read as. It is dropped whenever the CPU does something that the PPU notices.
     forecast: Option<StatusForecast>,
 }
 
@@ -87,6 +89,7 @@ impl Scheduler<'_, '_> {
             self.ppu_deadline = self.fast.ppu.deadline(self.frame.bus);
         }
         let free_cycles = self.free_cycles();
+        // Interrupts and DMAs that are on their way. The flag left out only remembers the level of the NMI line.
         let signals = self.frame.bus.cpu.irq_flags - IrqFlags::PREV_NMI_PENDING;
         if signals.is_empty() && free_cycles > cpu::LONGEST_INSTRUCTION {
             self.interpret(free_cycles);
@@ -118,28 +121,30 @@ impl Scheduler<'_, '_> {
     fn interpret(&mut self, free_cycles: Cycles) {
         let FastPath { board, clock, ppu } = &mut *self.fast;
         let bus = &mut *self.frame.bus;
-        let status = self.forecast.map(|forecast| (forecast.status, clock.cycles_until(forecast.until, bus)));
+        let status = self
+            .forecast
+            .map(|forecast| SteadyStatus { value: forecast.status, cycles: clock.cycles_until(forecast.until, bus) });
         let run = cpu::run(bus, *board, clock, free_cycles, status.unwrap_or_default());
         if let (Some(cycle), Some(forecast)) = (run.last_status_read, self.forecast) {
             ppu.note_status_read(clock.time_of_read(cycle, bus), forecast.status);
         }
         self.frame.noticed.ports_read |= run.ports_read;
         match run.stop {
-            Stop::OutOfCycles => self.pass(run.cycles),
+            Stop::OutOfCycles => self.pass_cycles(run.cycles),
             // Extra sprites are looked for between instructions, so for them the engine must run this one whole.
             Stop::RegisterWrite(write) if self.frame.extra_sprites.is_none() => {
-                self.pass(run.cycles + Cycles::from(write.cycles_before));
+                self.pass_cycles(run.cycles + Cycles::from(write.cycles_before));
                 self.write_register(write);
             }
             Stop::RegisterWrite(_) | Stop::ForEngine => {
-                self.pass(run.cycles);
+                self.pass_cycles(run.cycles);
                 self.run_engine_instruction();
             }
         }
     }
 
     /// Tells the engine of cycles that the CPU has run without it. Only the PPU is left behind.
-    fn pass(&mut self, cycles: Cycles) {
+    fn pass_cycles(&mut self, cycles: Cycles) {
         if self.fast.board.watch == Watch::FetchesAndTheirTiming {
             ppu::run_with_mapper(self.frame, &self.fast.clock, cycles);
         } else {
@@ -165,7 +170,7 @@ impl Scheduler<'_, '_> {
 
     /// Tier 2 or 3.
     fn run_engine_instruction(&mut self) {
-        // The clock can't tell which of the engine's cycles were writes.
+        // Where the clock must know which cycles were writes, parking is not exact, since the engine doesn't report its own.
         let may_park = !self.fast.clock.is_noting_writes() && self.cycles_to_ppu_deadline() > LONGEST_ENGINE_STEP;
         if may_park && parking::ppu_ignores_next_instruction(self.frame.bus, self.fast.board) {
             return self.with_ppu_parked(|frame| frame.run_engine_instruction());

@@ -18,10 +18,10 @@ pub(in crate::fast) fn cycles_before_irq(mapper: &Mapper) -> Cycles {
     if mapper.irq_pending() {
         return 0;
     }
-    let count_if = |is_enabled: bool, count: u16| if is_enabled { count.into() } else { NEVER };
+    let cycles_if = |is_enabled: bool, count: u16| if is_enabled { count.into() } else { NEVER };
     match mapper {
         Mapper::Txrom(_) | Mapper::Mmc3Multicart(_) | Mapper::Fk23C(_) | Mapper::Exrom(_) => NEVER,
-        Mapper::TaitoTc0190(board) => count_if(board.irq_delay > 0, 0),
+        Mapper::TaitoTc0190(board) => cycles_if(board.irq_delay > 0, 0),
         Mapper::Vrc24(board) => vrc(&board.irq),
         Mapper::Vrc6(board) => vrc(&board.irq),
         Mapper::Vrc7(board) => vrc(&board.irq),
@@ -29,33 +29,33 @@ pub(in crate::fast) fn cycles_before_irq(mapper: &Mapper) -> Cycles {
         Mapper::Rambo1(board) if board.irq_enabled && board.irq_cycle_mode => {
             (rambo_counts_to_irq(board) - 1) * CYCLES_A_RAMBO_COUNT
         }
-        Mapper::Rambo1(board) => count_if(board.irq_force_clock, 0),
+        Mapper::Rambo1(board) => cycles_if(board.irq_force_clock, 0),
         Mapper::NesEvent(board) => competition_timer(board),
 
         // These count down, and interrupt as they pass 0.
-        Mapper::BandaiFCG(board) => count_if(board.regs.irq_enabled, board.regs.irq_counter),
-        Mapper::Sunsoft3(board) => count_if(board.irq_enabled, board.irq_counter),
+        Mapper::BandaiFCG(board) => cycles_if(board.regs.irq_enabled, board.regs.irq_counter),
+        Mapper::Sunsoft3(board) => cycles_if(board.irq_enabled, board.irq_counter),
         Mapper::SunsoftFme7(board) => {
-            count_if(board.regs.irq_enabled && board.regs.irq_counter_enabled, board.regs.irq_counter)
+            cycles_if(board.regs.irq_enabled && board.regs.irq_counter_enabled, board.regs.irq_counter)
         }
         Mapper::JalecoSs88006(board) => {
             let mask = JALECO_COUNTER_MASKS[usize::from(board.regs.irq_counter_size)];
-            count_if(board.regs.irq_enabled, board.irq_counter & mask)
+            cycles_if(board.regs.irq_enabled, board.irq_counter & mask)
         }
         // This one interrupts as it reaches 0, and stops there.
         Mapper::IremH3001(board) => {
-            count_if(board.irq_enabled && board.irq_counter > 0, board.irq_counter.wrapping_sub(1))
+            cycles_if(board.irq_enabled && board.irq_counter > 0, board.irq_counter.wrapping_sub(1))
         }
         // This one counts up, and interrupts as it overflows.
         Mapper::Vrc3(board) => {
-            count_if(board.irq_enabled, !board.irq_counter & if board.irq_8bit { 0x00FF } else { 0xFFFF })
+            cycles_if(board.irq_enabled, !board.irq_counter & if board.irq_8bit { 0x00FF } else { 0xFFFF })
         }
         // This one counts up, interrupts as all its bits become set, and stops there.
         Mapper::Namco163(board) => {
             let counter = board.regs.irq_counter;
-            count_if((NAMCO_COUNTER_ENABLED..u16::MAX).contains(&counter), (!counter).wrapping_sub(1))
+            cycles_if((NAMCO_COUNTER_ENABLED..u16::MAX).contains(&counter), (!counter).wrapping_sub(1))
         }
-        _ => count_if(mapper.mapper_ops().contains(MapperOps::IRQ), 0),
+        _ => cycles_if(mapper.mapper_ops().contains(MapperOps::IRQ), 0),
     }
 }
 

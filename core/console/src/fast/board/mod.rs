@@ -53,9 +53,10 @@ impl BoardTraits {
             _ => Watch::Nothing,
         };
         let (first_memory, last_memory) = match mapper {
-            // It takes a read of the NMI vector for the end of the picture.
+            // The MMC5 takes a read of the NMI vector for the end of the picture.
             Mapper::Exrom(_) => (WORK_RAM.start, 0xFEFF),
-            // The first has its registers lower down. The second answers reads only while the interpreter is not used.
+            // Both can answer reads themselves. But the Namco 163's registers are below $6000, and UNROM 512's flash answers
+            // only while it shows its model number, when the scheduler doesn't use the interpreter.
             Mapper::Namco163(_) | Mapper::Unrom512(_) => (WORK_RAM.start, u16::MAX),
             _ if abilities.contains(MapperOps::SERVES_PRG_READS) => (PRG_ROM_START, u16::MAX),
             _ => (WORK_RAM.start, u16::MAX),

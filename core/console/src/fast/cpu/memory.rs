@@ -7,6 +7,7 @@ use tetanes_core::{
     patch::Patches,
 };
 
+use super::SteadyStatus;
 use crate::{
     address::{self, APU_STATUS, FIRST_PAD_PORT, IO_PAGE, RAM_END, RAM_LEN, SECOND_PAD_PORT, WORK_RAM},
     fast::{
@@ -40,7 +41,7 @@ pub(super) struct AddressSpace<'a, const CHEATS: bool> {
 
 impl<'a, const CHEATS: bool> AddressSpace<'a, CHEATS> {
     #[inline(always)]
-    pub(super) fn new(bus: &'a mut Bus, board: BoardTraits, clock: &'a mut CpuClock, status: (u8, Cycles)) -> Self {
+    pub(super) fn new(bus: &'a mut Bus, board: BoardTraits, clock: &'a mut CpuClock, status: SteadyStatus) -> Self {
         Self {
             ram: &mut bus.wram,
             cartridge: &mut bus.memory,
@@ -49,8 +50,8 @@ impl<'a, const CHEATS: bool> AddressSpace<'a, CHEATS> {
             board,
             clock,
             first_cycle: bus.cpu.cycle,
-            status: status.0,
-            status_limit: status.1,
+            status: status.value,
+            status_limit: status.cycles,
             last_status_read: None,
             ports_read: 0,
             has_changed: false,
@@ -118,6 +119,7 @@ impl<'a, const CHEATS: bool> AddressSpace<'a, CHEATS> {
     pub(super) fn strobe_pads(&mut self, value: u8, cycle: Cycles) {
         self.note_write(cycle);
         self.input.write(value);
+        // A write shifts no bit out, so the port counts as read only if the strobe is now on.
         self.ports_read |= ports_read(self.input, [u8::MAX; 2], FIRST_PAD_PORT);
         self.has_changed = true;
     }

@@ -42,23 +42,31 @@ pub(super) struct RegisterWrite {
     pub(super) next_pc: u16,
 }
 
+/// What the PPU's status register reads as, and for how many cycles from the interpreter's start. The default promises
+/// nothing, and so leaves every read of it to the engine.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SteadyStatus {
+    pub(super) value: u8,
+    pub(super) cycles: Cycles,
+}
+
 /// What the interpreter has done. It has changed the CPU's registers, RAM and the pads, and no clock.
 pub(super) struct Run {
     pub(super) cycles: Cycles,
     pub(super) stop: Stop,
     /// The cycles that came before its last read of the PPU's status.
     pub(super) last_status_read: Option<Cycles>,
+    /// A bit for each pad port whose buttons the game may have seen.
     pub(super) ports_read: u8,
 }
 
-/// Runs for at most `free_cycles`, which must be more than [`LONGEST_INSTRUCTION`]. `status` is what the PPU's status
-/// register reads as, and for how many cycles.
+/// Runs for at most `free_cycles`, which must be more than [`LONGEST_INSTRUCTION`].
 pub(super) fn run(
     bus: &mut Bus,
     board: BoardTraits,
     clock: &mut CpuClock,
     free_cycles: Cycles,
-    status: (u8, Cycles),
+    status: SteadyStatus,
 ) -> Run {
     // Cheats would slow every read, so games without them get a copy of the interpreter that doesn't look.
     if bus.patches.is_empty() {
@@ -81,7 +89,7 @@ struct Interpreter<'a, const CHEATS: bool> {
 
 impl<const CHEATS: bool> Interpreter<'_, CHEATS> {
     #[inline(never)]
-    fn run(bus: &mut Bus, board: BoardTraits, clock: &mut CpuClock, free_cycles: Cycles, status: (u8, Cycles)) -> Run {
+    fn run(bus: &mut Bus, board: BoardTraits, clock: &mut CpuClock, free_cycles: Cycles, status: SteadyStatus) -> Run {
         let mut cpu = Interpreter::<CHEATS> {
             registers: Registers::of(&bus.cpu),
             memory: AddressSpace::new(bus, board, clock, status),

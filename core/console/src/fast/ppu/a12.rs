@@ -7,7 +7,7 @@
 use tetanes_core::{bus::Bus, common::NesRegion, mapper::Mapper, ppu::Ppu};
 
 use super::{
-    is_settled,
+    has_16th_address_bit, is_settled,
     position::{LAST_SPRITE_FETCH_DOT, LAST_VISIBLE_DOT, POST_RENDER_LINE, lines_a_frame, time_of},
     sprite_evaluation::{self, SLOTS, SpriteIndex},
     sprite_fetch::{self, SECOND_PATTERN_TABLE, TALL},
@@ -102,7 +102,7 @@ fn slots_in(mut bits: u8) -> impl Iterator<Item = u16> {
 
 /// A time before which the mapper counts no more than that many rises.
 pub(super) fn time_of_rise_after(mut rises: u32, ppu: &Ppu, index: &mut SpriteIndex) -> Time {
-    if !is_settled(ppu) || ppu.scroll.v >= 0x8000 {
+    if !is_settled(ppu) || has_16th_address_bit(ppu) {
         return 0;
     }
     if !ppu.mask_rendering_enabled {

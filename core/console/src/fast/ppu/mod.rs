@@ -30,7 +30,7 @@ use crate::frame::{Frame, WantedLines};
 const LEAST_DOTS_AN_MMC5_LINE: u32 = 4;
 
 pub(super) struct LaggingPpu {
-    /// For this frame.
+    /// The board's own, unless this frame needs a closer one because the mapper's count of cycles is about to wrap.
     watch: Watch,
     sprite_index: SpriteIndex,
     colours: Colours,
@@ -143,8 +143,9 @@ impl LaggingPpu {
             LAST_VISIBLE_DOT..LAST_SPRITE_FETCH_DOT => (LAST_VISIBLE_DOT, dots_to(LAST_SPRITE_FETCH_DOT)),
             _ => (LAST_SPRITE_FETCH_DOT, dots_to(LAST_DOT) - u32::from(position::skips_a_dot(ppu))),
         };
-        // Sprite evaluation starts wherever OAMADDR points. A 16th bit in the VRAM address leaks into pattern addresses.
-        let is_usual = (ppu.oamaddr == 0 || first_dot > 0) && ppu.scroll.v < 0x8000 && ppu.mask_prev_rendering_enabled;
+        // Sprite evaluation starts wherever OAMADDR points.
+        let is_usual =
+            (ppu.oamaddr == 0 || first_dot > 0) && !has_16th_address_bit(ppu) && ppu.mask_prev_rendering_enabled;
         if ppu.cycle == first_dot && is_usual && self.watch < Watch::Fetches {
             Step::Phase { dots }
         } else {
@@ -187,6 +188,7 @@ impl LaggingPpu {
     }
 }
 
+/// Whether catching up may stop at the last whole phase, or must reach the very dot.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Precision {
     Phase,
@@ -198,17 +200,19 @@ enum Step {
     /// Until the end of the line, nothing is fetched or evaluated.
     Idle,
     /// A phase of that many dots starts here.
-    Phase {
-        dots: u32,
-    },
-    EngineDots {
-        dots: u32,
-    },
+    Phase { dots: u32 },
+    /// No shortcut is exact for that many dots, so the engine runs them one by one.
+    EngineDots { dots: u32 },
 }
 
 /// Whether the CPU's last writes have taken effect. A change of rendering or of the VRAM address takes two dots.
 fn is_settled(ppu: &Ppu) -> bool {
     !ppu.mask_pending_rendering_update && ppu.scroll.delay_v_cycles == 0
+}
+
+/// The engine lets the VRAM address carry into a 16th bit, which then leaks into pattern addresses. No shortcut follows that.
+fn has_16th_address_bit(ppu: &Ppu) -> bool {
+    ppu.scroll.v >= 0x8000
 }
 
 /// Whether this line fetches tiles or evaluates sprites. On PAL, the later lines of the vertical blank evaluate.

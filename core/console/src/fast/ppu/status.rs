@@ -4,7 +4,7 @@ use tetanes_core::{bus::Bus, ppu::Ppu};
 
 use super::{
     background::{self, TileRow},
-    idle_until, is_busy, is_settled,
+    has_16th_address_bit, idle_until, is_busy, is_settled,
     position::{LAST_VISIBLE_DOT, POST_RENDER_LINE, lines_a_frame, time_of},
     sprite_evaluation::{self, SpriteIndex},
     sprite_fetch,
@@ -42,8 +42,8 @@ pub(super) fn forecast(bus: &Bus, index: &mut SpriteIndex) -> Option<StatusForec
     }
     let status = ppu.peek_status();
     let until = if is_busy(ppu) {
-        // Each busy line clears the open bus. One with a 16th bit in its VRAM address fetches other patterns.
-        if status & OPEN_BUS_BITS != 0 || ppu.scroll.v >= 0x8000 {
+        // Each busy line clears the open bus.
+        if status & OPEN_BUS_BITS != 0 || has_16th_address_bit(ppu) {
             return None;
         }
         index.refresh(ppu);
