@@ -2,14 +2,9 @@
 #![forbid(unsafe_code)]
 
 mod generated;
+mod names;
 mod options;
 
 pub use generated::generated_files;
+pub use names::{EXTENSIONS, NAME, VERSION};
 pub use options::{Category, CoreOption, OPTIONS, Scope};
-
-/// Frontends name the core's folders after it.
-pub const NAME: &str = "Contra";
-/// The release.
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// The endings of the files that the core opens: games, and invites.
-pub const EXTENSIONS: &str = "nes|contra";

@@ -50,16 +50,8 @@ impl Setup {
         fs::write(folder.path().join("contra.toml"), config).unwrap();
         skip_the_hint(folder.path());
         let (core, seed) = (crate::built_core(), name.bytes().map(u64::from).sum());
-        Self {
-            name: name.into(),
-            core,
-            game: PathBuf::new(),
-            folder,
-            namespace: None,
-            seed,
-            environment: Vec::new(),
-        }
-        .with_game("witness.nes", &WITNESS)
+        Self { name: name.into(), core, game: PathBuf::new(), folder, namespace: None, seed, environment: Vec::new() }
+            .with_game("witness.nes", &WITNESS)
     }
 
     /// A host and a guest on loopback, and the host's address.

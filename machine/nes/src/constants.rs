@@ -6,3 +6,5 @@ pub const EMULATION_REVISION: u16 = 2;
 pub const WIDTH: usize = 256;
 /// The picture's height in pixels.
 pub const HEIGHT: usize = 240;
+/// 64 colours, under each of eight settings of the emphasis bits.
+pub(crate) const COLOURS: usize = 512;

@@ -3,17 +3,14 @@
 use std::ops::RangeInclusive;
 
 use contra_machine::Fault;
-use tetanes_core::{
-    bus::Bus,
-    input::{Input, PortDevice},
-};
+use tetanes_core::{bus::Bus, input::Input};
 
 use crate::{
     address::{FIRST_PAD_PORT, SECOND_PAD_PORT},
     flash, revision_1,
     sprites::ExtraSprites,
     waveform::Waveform,
-    zapper_light,
+    zapper_light::{self, has_zapper},
 };
 
 /// The longest frame, Dendy's, has 35,464 CPU cycles. One that takes this many started from a forged state.
@@ -47,10 +44,6 @@ impl WantedLines {
             Self::None => false,
         }
     }
-}
-
-pub(crate) fn has_zapper(input: &Input) -> bool {
-    input.ports[1] == PortDevice::Zapper
 }
 
 /// What a frame has noticed so far.

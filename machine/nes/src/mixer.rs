@@ -49,7 +49,8 @@ impl Mixer {
         let waveform = &console.waveform;
         let cycles = waveform.cycles.max(FADE_CYCLES);
         self.synth.set_rate(cycles as f32, samples as f32, cycles);
-        let follows_on = waveform.first_cpu_cycle == self.end_cycle && (waveform.first_level - self.level).abs() < LEAST_JUMP;
+        let follows_on =
+            waveform.first_cpu_cycle == self.end_cycle && (waveform.first_level - self.level).abs() < LEAST_JUMP;
         let faded_cycles = if follows_on { 0 } else { self.fade_in(waveform) };
         for &(cycle, change) in waveform.steps.iter().filter(|&&(cycle, _)| cycle >= faded_cycles) {
             self.synth.add_delta(cycle, change);

@@ -4,11 +4,8 @@ use tetanes_core::{ppu::Ppu, video::Video};
 
 use crate::{
     console::Console,
-    constants::{HEIGHT, WIDTH},
+    constants::{COLOURS, HEIGHT, WIDTH},
 };
-
-/// 64 colours, under each of eight settings of the emphasis bits.
-pub(crate) const COLOURS: usize = 512;
 
 /// A NES makes a television signal, not colours, so there is more than one right palette.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

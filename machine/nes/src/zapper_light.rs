@@ -1,13 +1,12 @@
 //! The light of the last picture that a Zapper can still see as the next frame begins.
 
 use serde::{Deserialize, Serialize};
-use tetanes_core::{bus::Bus, input::PortDevice};
-
-use crate::{
-    constants::{HEIGHT, WIDTH},
-    frame::has_zapper,
-    painter::COLOURS,
+use tetanes_core::{
+    bus::Bus,
+    input::{Input, PortDevice},
 };
+
+use crate::constants::{COLOURS, HEIGHT, WIDTH};
 
 /// The engine's Zapper sees a pixel for this many lines after it was drawn, if it is at least this bright.
 const LINES: usize = 20;
@@ -15,6 +14,10 @@ const BRIGHT: u32 = 85;
 pub(crate) const FIRST_LINE: u16 = (HEIGHT - LINES) as u16;
 const WHITE: u16 = 0x30;
 const BLACK: u16 = 0x0F;
+
+pub(crate) fn has_zapper(input: &Input) -> bool {
+    input.ports[1] == PortDevice::Zapper
+}
 
 /// A bit for each pixel of the last lines.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

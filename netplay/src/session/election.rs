@@ -9,10 +9,11 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::{
-    Event, Game, HoldReason, REPLACED_AFTER,
+    Event, Game, HoldReason,
     host::Host,
     match_state::{MAX_OPEN_DECISIONS, MatchState},
     peer_state::PeerState,
+    timeouts::REPLACED_AFTER,
 };
 use crate::{
     Epoch, Frame, Peer,

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use web_time::Instant;
 
 use super::{
-    Desync, Event, Game, HoldReason, MEASURING, PAUSE_RESPECTED,
+    Desync, Event, Game, HoldReason,
     delay::{self, AgreedDelay},
     event::{Violation, import},
     exchange::{MAX_AHEAD, Received},
@@ -13,6 +13,7 @@ use super::{
     match_state::{MAX_OPEN_DECISIONS, MatchState, PREDICTION_WINDOW},
     quality::Summary,
     spectator_feed::SpectatorFeed,
+    timeouts::{MEASURING, PAUSE_RESPECTED},
     tuning::{self, DelayTuning},
 };
 use crate::{

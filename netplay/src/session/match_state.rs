@@ -13,12 +13,11 @@ use super::{
     holds::Holds,
     link::Presence,
     peer_state::PeerState,
-    presses::QueuedPresses,
     seating::Seating,
     timeline::{FrameChange, Timeline},
 };
 use crate::{
-    Epoch, Frame, Peer, SEATS, Seats, Wiring,
+    Epoch, Frame, Pad, Peer, SEATS, Seats, Wiring,
     wire::{Change, CloseReason, Control, Occupant, Sync},
 };
 
@@ -37,7 +36,8 @@ pub(super) struct MatchState {
     pub(super) host: Peer,
 
     pub(super) timeline: Timeline,
-    pub(super) queued_presses: QueuedPresses,
+    /// Changes of this machine's pads that have no frame yet, oldest first. Each has the first pad for the lowest seat.
+    pub(super) queued_presses: VecDeque<[Pad; SEATS]>,
     pub(super) seating: Seating,
     pub(super) peer_states: Vec<PeerState>,
     /// How many decisions the host has made, or the guest has in hand.
@@ -62,7 +62,7 @@ impl MatchState {
             host,
 
             timeline: Timeline::new(Frame(0), config.wiring),
-            queued_presses: QueuedPresses::new(),
+            queued_presses: VecDeque::new(),
             seating: Seating::default(),
             peer_states: Vec::with_capacity(SEATS),
             decisions: 0,

@@ -26,18 +26,23 @@ mod seating;
 mod spectator;
 mod spectator_feed;
 mod timeline;
+mod timeouts;
 mod tuning;
 
 use std::time::Duration;
 
 use web_time::Instant;
 
+pub(crate) use self::timeouts::PAUSED_AFTER;
+#[cfg(feature = "transport")]
+pub(crate) use self::timeouts::{MEASURING, REPLACED_AFTER};
 use self::{
     event::Violation,
     guest::{Guest, Stage},
     host::Host,
     match_state::MatchState,
     spectator::Spectator,
+    timeouts::SEAT_KEPT,
 };
 pub use self::{
     event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Place, Step, Transmit},
@@ -48,17 +53,6 @@ use crate::{
     wire::{Change, CloseReason, Control, Datagram, Packet},
 };
 
-/// How long a missing player's seat is kept.
-const SEAT_KEPT: Duration = Duration::from_secs(120);
-/// How long a guest may be paused before the host may play on.
-const PAUSE_RESPECTED: Duration = Duration::from_secs(10);
-/// A frontend that runs no frame for this long is paused.
-pub(crate) const PAUSED_AFTER: Duration = Duration::from_millis(100);
-/// How long a host must be silent to be replaced.
-pub(crate) const REPLACED_AFTER: Duration = Duration::from_secs(10);
-/// How long a new guest's pings are measured before it is seated. Lockstep always waits this long, since its delay must
-/// be right from the start. Rollback waits only until it has enough pings.
-pub(crate) const MEASURING: Duration = Duration::from_secs(3);
 /// The least time between datagrams while the game is held. A frontend with no speed limit runs thousands of held
 /// frames a second, and a datagram for each would be a flood.
 const REPEAT_AFTER: Duration = Duration::from_millis(4);

@@ -4,8 +4,6 @@
 //! They then go on frames further ahead than the delay, and past a limit they wait in a queue. When there are more
 //! frames than changes, the pads are repeated.
 
-use std::collections::VecDeque;
-
 use super::{delay::MAX_DELAY, match_state::MatchState};
 use crate::{Frame, Pad, SEATS, wire::Sync};
 
@@ -17,9 +15,6 @@ const MAX_LOGGED_AHEAD: u32 = MAX_DELAY as u32 + 8;
 const MAX_QUEUED: usize = 64;
 /// In lockstep, a player who has logged this many frames more than the delay explains has a backlog of presses.
 const BACKLOG: u32 = 4;
-
-/// Changes of this machine's pads that have no frame yet, oldest first. Each has the first pad for the lowest seat.
-pub(super) type QueuedPresses = VecDeque<[Pad; SEATS]>;
 
 impl MatchState {
     /// Logs the pads, the first for this machine's lowest seat, up to the frame that the delay puts them on.

@@ -11,12 +11,10 @@ use web_time::Instant;
 
 use super::{
     context::Context,
-    endpoint::{self, EndpointKind, REACH_TIMEOUT, ROOM_ALPN},
+    endpoint::{self, EndpointKind, MAX_ADDRESSES, MAX_SPARES, REACH_TIMEOUT, ROOM_ALPN},
     handshake::{self, Accepted, Reply},
-    listener::MAX_ADDRESSES,
     quic,
     sender::LinkSender,
-    spares::MAX_SPARES,
 };
 use crate::{
     room::Refusal,

@@ -29,6 +29,10 @@ const MAX_INVITE_CREDENTIAL_LEN: usize = 800;
 /// How long reaching a relay or a peer may take: enough for a slow link, and little enough to tell the player within 10
 /// s.
 pub(super) const REACH_TIMEOUT: Duration = Duration::from_secs(6);
+/// The most direct addresses that a peer may give for itself.
+pub(super) const MAX_ADDRESSES: usize = 32;
+/// The most endpoints that a peer keeps on other relays, in case its own dies.
+pub(super) const MAX_SPARES: usize = 4;
 
 /// What an endpoint is for, which decides the routes that it gets.
 #[derive(Clone, PartialEq, Eq)]

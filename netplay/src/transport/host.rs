@@ -1,11 +1,10 @@
 //! What [`Peers`] does as a host: it keeps the room open, lets newcomers in, and tells its guests of each other.
 
-use iroh::PublicKey;
-
 use super::{
     dial::Target,
     dispatch,
     handshake::Caller,
+    host_state::HostState,
     listener::Listener,
     peers::{PeerRecord, Peers, Place},
     quic,
@@ -13,7 +12,7 @@ use super::{
 };
 use crate::{
     Peer, Seats,
-    room::{Admission, AdmissionRules, Meeting, NetEvent, NetFailure, Refusal},
+    room::{AdmissionRules, Meeting, NetEvent, NetFailure, Refusal},
     session::REPLACED_AFTER,
     wire::{Answer, CloseReason, GuestInfo, Message, PeerAddress},
 };
@@ -21,46 +20,6 @@ use crate::{
 /// A new host numbers its newcomers from the next multiple of this, since the last host may have given out numbers that
 /// the new one never heard of.
 const PEER_NUMBERS_PER_HOST: u32 = 1 << 16;
-
-/// What a machine has only while it is the host.
-pub(super) struct HostState {
-    admission: Admission,
-    /// The number that the last newcomer got.
-    last_peer: Peer,
-    rendezvous: Option<Rendezvous>,
-    /// Spectators have a listener of their own, so that their handshakes can't crowd out a player's.
-    spectator_listener: Option<Listener>,
-    /// The list of guests that was last sent.
-    announced_guests: Vec<GuestInfo>,
-    /// The key of the listener that the guests know to dial.
-    announced_listener: Option<PublicKey>,
-}
-
-impl HostState {
-    fn new(last_peer: Peer) -> Box<Self> {
-        Box::new(Self {
-            admission: Admission::default(),
-            last_peer,
-            rendezvous: None,
-            spectator_listener: None,
-            announced_guests: Vec::new(),
-            announced_listener: None,
-        })
-    }
-
-    fn next_peer(&mut self) -> Peer {
-        self.last_peer.0 = self.last_peer.0.wrapping_add(1);
-        self.last_peer
-    }
-}
-
-impl Drop for HostState {
-    fn drop(&mut self) {
-        if let Some(listener) = self.spectator_listener.take() {
-            listener.close();
-        }
-    }
-}
 
 /// Which listener a caller belongs on.
 enum ListenerChoice {

@@ -11,7 +11,7 @@ use web_time::Instant;
 
 use super::{
     context::Context,
-    endpoint::{self, EndpointKind},
+    endpoint::{self, EndpointKind, MAX_ADDRESSES},
     handshake::{self, HANDSHAKE_TIMEOUT},
     rate_limit::RateLimit,
     task_event::{TaskEvent, TaskEvents},
@@ -21,8 +21,6 @@ use crate::{room::NetFailure, wire::PeerAddress};
 /// Three guests who redial start three handshakes a second each. More than this are ignored before any cryptography.
 const HANDSHAKES_PER_SECOND: u32 = 10;
 const HANDSHAKE_BURST: u32 = 20;
-/// The most direct addresses in a [`PeerAddress`].
-pub(super) const MAX_ADDRESSES: usize = 32;
 
 /// Dropping it stops the accepting. The endpoint lives on for as long as a link uses it.
 pub(super) struct Listener {

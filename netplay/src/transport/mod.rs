@@ -18,6 +18,7 @@ mod framing;
 mod guest;
 mod handshake;
 mod host;
+mod host_state;
 mod keys;
 mod link;
 mod listener;

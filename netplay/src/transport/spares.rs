@@ -8,9 +8,13 @@ use std::{sync::Arc, time::Duration};
 use iroh::{PublicKey, RelayUrl, SecretKey};
 use web_time::Instant;
 
-use super::{context::Context, endpoint::EndpointKind, listener::Listener, task_event::TaskEvents};
+use super::{
+    context::Context,
+    endpoint::{EndpointKind, MAX_SPARES},
+    listener::Listener,
+    task_event::TaskEvents,
+};
 
-pub(super) const MAX_SPARES: usize = 4;
 /// A spare that has not reached its relay in this time is opened again, since iroh would wait 20 s to try again.
 const REOPEN_WITHOUT_RELAY_AFTER: Duration = Duration::from_secs(2);
 /// Any other is opened again after this long, in case the network has changed once more.

@@ -5,7 +5,7 @@
 
 use sonora::{AudioProcessing, Config, StreamConfig, config};
 
-use super::{OUTPUT_RATE, RATE, level_of};
+use super::samples::{OUTPUT_RATE, RATE, level_of};
 
 /// The canceller works in blocks of 10 ms.
 pub(super) const BLOCK: usize = RATE as usize / 100;

@@ -3,7 +3,7 @@
 //! Its clock is the listener's own output, in the codec's samples. A packet's *transit* is that clock at its arrival
 //! less its place in the speaker's stream. Playing at a fixed distance from the recent transits follows any drift.
 
-use super::{FRAME, RATE};
+use super::samples::{FRAME, RATE};
 use crate::wire::Voice;
 
 const MS: i64 = RATE as i64 / 1000;

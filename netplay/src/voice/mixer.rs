@@ -1,6 +1,6 @@
 //! Adds the other players' voices to the game's sound.
 
-use super::{OUTPUT_RATE, speaker::Speaker};
+use super::{samples::OUTPUT_RATE, speaker::Speaker};
 use crate::{SEATS, wire::Voice};
 
 /// The game is 4 dB quieter while someone speaks.

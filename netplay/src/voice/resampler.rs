@@ -5,7 +5,7 @@ use rubato::{
     audioadapter_buffers::direct::InterleavedSlice,
 };
 
-use super::VoiceError;
+use super::error::VoiceError;
 
 /// More than the most that a jitter buffer stretches by.
 const MAX_STRETCH: f64 = 1.1;

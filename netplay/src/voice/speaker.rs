@@ -3,10 +3,10 @@
 use opus::{Channels, Decoder};
 
 use super::{
-    FRAME, OUTPUT_RATE, RATE, VoiceError,
+    error::VoiceError,
     jitter::{JitterBuffer, Playout},
-    level_of,
     resampler::Resampler,
+    samples::{FRAME, OUTPUT_RATE, RATE, level_of},
 };
 use crate::wire::Voice;
 

@@ -3,10 +3,10 @@
 use opus::{Application, Bitrate, Channels, Encoder};
 
 use super::{
-    FRAME, RATE, VoiceError,
     echo::{BLOCK, EchoCanceller},
-    level_of,
+    error::VoiceError,
     resampler::Resampler,
+    samples::{FRAME, RATE, level_of},
 };
 use crate::wire::{MAX_VOICE, Voice};
 

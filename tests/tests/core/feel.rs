@@ -1,10 +1,6 @@
 //! Sound, the overlay and the frame's cost.
 
-use contra_tests::{
-    pair::Pair,
-    player::Order,
-    remote::NTSC,
-};
+use contra_tests::{pair::Pair, player::Order, remote::NTSC};
 
 #[test]
 fn no_rollback_hold_reset_or_clock_trim_clicks() {

@@ -63,6 +63,8 @@ fn read_paths(text: &mut &str, mut path: Module, paths: &mut Vec<Module>) {
 fn paths_in(module: &[String], source: &str, modules: &BTreeSet<&Module>) -> Vec<Module> {
     let product = source.split("\nmod tests {").next().unwrap();
     let code = Vec::from_iter(product.lines().map(|line| line.split("//").next().unwrap())).join("\n");
+    // A visibility such as `pub(in crate::a)` imports nothing.
+    let code = code.replace("pub(in crate::", "pub(in ");
     let mut paths = Vec::new();
     let mut rest = &code[..];
     while let Some(start) = rest.find(|c: char| c.is_alphabetic()) {
@@ -111,7 +113,8 @@ fn circles(imports: &Imports) -> BTreeSet<(String, String)> {
     let leads_back = |(from, to): &&(String, String)| {
         let (mut reached, mut to_visit) = (BTreeSet::from([to]), vec![to]);
         while let Some(visited) = to_visit.pop() {
-            to_visit.extend(edges.iter().filter(|edge| edge.0 == *visited && reached.insert(&edge.1)).map(|edge| &edge.1));
+            to_visit
+                .extend(edges.iter().filter(|edge| edge.0 == *visited && reached.insert(&edge.1)).map(|edge| &edge.1));
         }
         reached.contains(from)
     };
@@ -134,7 +137,10 @@ fn there_is_no_circle_of_files_or_modules() {
     let circles_in = |folder: &str| {
         let mut sources = BTreeMap::new();
         read_sources(&project().join(folder).join("src"), &[], &mut sources);
-        circles(&imports_of(&sources)).into_iter().map(|(from, to)| format!("{folder}: {from} -> {to}")).collect::<Vec<_>>()
+        circles(&imports_of(&sources))
+            .into_iter()
+            .map(|(from, to)| format!("{folder}: {from} -> {to}"))
+            .collect::<Vec<_>>()
     };
     let found = Vec::from_iter(CRATES.iter().flat_map(|(folder, _)| circles_in(folder)));
     assert!(found.is_empty(), "these imports go round:\n{}", found.join("\n"));

@@ -2,8 +2,6 @@
 
 use tetanes_core::{bus::Bus, common::NesRegion};
 
-use super::board::Watch;
-
 /// A number of CPU cycles.
 pub(super) type Cycles = u32;
 /// Ticks of the master clock. The engine counts from about zero again at each NMI and each frame.
@@ -25,9 +23,9 @@ pub(super) struct CpuClock {
 }
 
 impl CpuClock {
-    pub(super) fn new(bus: &Bus, watch: Watch) -> Self {
+    /// `times_fetches` says whether the mapper notices when the PPU fetches.
+    pub(super) fn new(bus: &Bus, times_fetches: bool) -> Self {
         let first_half = Time::from(bus.cpu.start_cycles);
-        let times_fetches = matches!(watch, Watch::A12 | Watch::FetchesAndTheirTiming);
         Self {
             ticks_a_cycle: first_half + Time::from(bus.cpu.end_cycles),
             ticks_before_read: first_half - 1,

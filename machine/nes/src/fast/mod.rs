@@ -55,7 +55,8 @@ pub(crate) struct FastPath {
 impl FastPath {
     pub(crate) fn new(bus: &Bus) -> Self {
         let board = BoardTraits::of(&bus.mapper);
-        Self { board, clock: CpuClock::new(bus, board.watch), ppu: LaggingPpu::new() }
+        let times_fetches = matches!(board.watch, Watch::A12 | Watch::FetchesAndTheirTiming);
+        Self { board, clock: CpuClock::new(bus, times_fetches), ppu: LaggingPpu::new() }
     }
 
     /// Runs until the picture is complete. The last instruction takes tier 3, so every chip ends level with the CPU.

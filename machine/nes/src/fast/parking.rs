@@ -11,7 +11,7 @@ use tetanes_core::{
 use super::{board::BoardTraits, clock::Time};
 use crate::{
     address::{IO_PAGE, OAM_DMA, PPU_REGISTERS, RAM_END, SECOND_PAD_PORT, STACK, WORK_RAM},
-    frame::has_zapper,
+    zapper_light::has_zapper,
 };
 
 /// While the PPU's clock shows this, the engine finds no dot due.

@@ -3,16 +3,8 @@
 //! If the CPU jumps back twice to one place with the same registers, and has changed nothing in between, then every further
 //! turn is the same again until an interrupt comes or the PPU's status changes. So whole turns can be counted, not run.
 
-use super::Interpreter;
+use super::{Interpreter, LoopWatch};
 use crate::fast::clock::Cycles;
-
-/// The last jump backwards.
-#[derive(Default)]
-pub(super) struct LoopWatch {
-    /// The registers just after it, or 0 for no such jump.
-    packed_registers: u64,
-    cycles: Cycles,
-}
 
 impl<const CHEATS: bool> Interpreter<'_, CHEATS> {
     /// Ends a jump or a taken branch of that many cycles.

@@ -14,7 +14,8 @@ use crate::{
         board::BoardTraits,
         clock::{CpuClock, Cycles},
     },
-    frame::{bits_shifted, has_zapper, ports_read},
+    frame::{bits_shifted, ports_read},
+    zapper_light::has_zapper,
 };
 
 /// A pad's port reads with this bit set, left on the bus by the high byte of the port's address.

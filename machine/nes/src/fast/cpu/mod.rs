@@ -13,42 +13,18 @@ mod instructions;
 mod memory;
 mod opcodes;
 mod registers;
+mod stop;
 
 use tetanes_core::bus::Bus;
 
-use self::{idle_loop::LoopWatch, memory::AddressSpace, registers::Registers};
+pub(super) use self::stop::{RegisterWrite, Stop};
+use self::{memory::AddressSpace, registers::Registers};
 use super::{
     board::BoardTraits,
     clock::{CpuClock, Cycles},
 };
 
 pub(super) const LONGEST_INSTRUCTION: Cycles = 7;
-
-/// Why the interpreter has stopped. It has run nothing of the instruction that the program counter is at.
-#[derive(Clone, Copy)]
-pub(super) enum Stop {
-    OutOfCycles,
-    /// That instruction is a store, and only its last cycle needs the engine.
-    RegisterWrite(RegisterWrite),
-    ForEngine,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct RegisterWrite {
-    pub(super) address: u16,
-    pub(super) value: u8,
-    /// The instruction's cycles before the one that writes.
-    pub(super) cycles_before: u8,
-    pub(super) next_pc: u16,
-}
-
-/// What the PPU's status register reads as, and for how many cycles from the interpreter's start. The default promises
-/// nothing, and so leaves every read of it to the engine.
-#[derive(Clone, Copy, Default)]
-pub(super) struct SteadyStatus {
-    pub(super) value: u8,
-    pub(super) cycles: Cycles,
-}
 
 /// What the interpreter has done. It has changed the CPU's registers, RAM and the pads, and no clock.
 pub(super) struct Run {
@@ -85,6 +61,14 @@ struct Interpreter<'a, const CHEATS: bool> {
     /// An instruction may start while `cycles` is below this.
     cycle_limit: Cycles,
     loop_watch: LoopWatch,
+}
+
+/// The last jump backwards, by which `idle_loop.rs` finds a loop that only waits.
+#[derive(Default)]
+struct LoopWatch {
+    /// The registers just after it, or 0 for no such jump.
+    packed_registers: u64,
+    cycles: Cycles,
 }
 
 impl<const CHEATS: bool> Interpreter<'_, CHEATS> {

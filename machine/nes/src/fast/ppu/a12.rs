@@ -7,7 +7,7 @@
 use tetanes_core::{bus::Bus, common::NesRegion, mapper::Mapper, ppu::Ppu};
 
 use super::{
-    has_16th_address_bit, is_settled,
+    activity::{has_16th_address_bit, is_settled},
     position::{LAST_SPRITE_FETCH_DOT, LAST_VISIBLE_DOT, POST_RENDER_LINE, lines_a_frame, time_of},
     sprite_evaluation::{self, SLOTS, SpriteIndex},
     sprite_fetch::{self, SECOND_PATTERN_TABLE, TALL},

@@ -5,6 +5,7 @@
 //! phase that is only partly due, or that starts in an unusual state, runs by the engine's own dots instead.
 
 mod a12;
+mod activity;
 mod background;
 mod draw;
 mod position;
@@ -14,8 +15,9 @@ mod status;
 
 use tetanes_core::{bus::Bus, ppu::Ppu};
 
-pub(super) use self::status::StatusForecast;
+pub(super) use self::{activity::idle_until, status::StatusForecast};
 use self::{
+    activity::{has_16th_address_bit, is_busy, is_settled},
     draw::Colours,
     position::{LAST_DOT, LAST_SPRITE_FETCH_DOT, LAST_VISIBLE_DOT, POST_RENDER_LINE, time_of},
     sprite_evaluation::SpriteIndex,
@@ -203,31 +205,6 @@ enum Step {
     Phase { dots: u32 },
     /// No shortcut is exact for that many dots, so the engine runs them one by one.
     EngineDots { dots: u32 },
-}
-
-/// Whether the CPU's last writes have taken effect. A change of rendering or of the VRAM address takes two dots.
-fn is_settled(ppu: &Ppu) -> bool {
-    !ppu.mask_pending_rendering_update && ppu.scroll.delay_v_cycles == 0
-}
-
-/// The engine lets the VRAM address carry into a 16th bit, which then leaks into pattern addresses. No shortcut follows that.
-fn has_16th_address_bit(ppu: &Ppu) -> bool {
-    ppu.scroll.v >= 0x8000
-}
-
-/// Whether this line fetches tiles or evaluates sprites. On PAL, the later lines of the vertical blank evaluate.
-fn is_busy(ppu: &Ppu) -> bool {
-    ppu.mask_rendering_enabled && (ppu.is_render_scanline || ppu.is_pal_spr_eval_scanline)
-}
-
-/// Until when the PPU neither uses sprite memory nor changes its open bus by itself.
-pub(super) fn idle_until(ppu: &Ppu) -> Time {
-    if is_busy(ppu) || !is_settled(ppu) {
-        return 0;
-    }
-    let is_pal_blank = ppu.mask_rendering_enabled && ppu.region.is_pal() && ppu.scanline >= POST_RENDER_LINE;
-    let line = if is_pal_blank { position::FIRST_PAL_EVALUATION_LINE } else { ppu.prerender_scanline };
-    time_of(ppu, line, 0)
 }
 
 /// Runs up to `dots_due` dots of a line that isn't busy, and returns how many.

@@ -3,8 +3,8 @@
 use tetanes_core::{bus::Bus, ppu::Ppu};
 
 use super::{
+    activity::{has_16th_address_bit, idle_until, is_busy, is_settled},
     background::{self, TileRow},
-    has_16th_address_bit, idle_until, is_busy, is_settled,
     position::{LAST_VISIBLE_DOT, POST_RENDER_LINE, lines_a_frame, time_of},
     sprite_evaluation::{self, SpriteIndex},
     sprite_fetch,

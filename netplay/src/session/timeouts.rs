@@ -1,0 +1,15 @@
+//! How long players wait for each other.
+
+use std::time::Duration;
+
+/// How long a missing player's seat is kept.
+pub(super) const SEAT_KEPT: Duration = Duration::from_secs(120);
+/// How long a guest may be paused before the host may play on.
+pub(super) const PAUSE_RESPECTED: Duration = Duration::from_secs(10);
+/// A frontend that runs no frame for this long is paused.
+pub(crate) const PAUSED_AFTER: Duration = Duration::from_millis(100);
+/// How long a host must be silent to be replaced.
+pub(crate) const REPLACED_AFTER: Duration = Duration::from_secs(10);
+/// How long a new guest's pings are measured before it is seated. Lockstep always waits this long, since its delay must
+/// be right from the start. Rollback waits only until it has enough pings.
+pub(crate) const MEASURING: Duration = Duration::from_secs(3);
