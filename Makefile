@@ -116,7 +116,7 @@ fuzz:
 	scripts/fuzz.sh $(or $(SECONDS),60)
 
 explain:
-	@cargo run --locked --quiet --bin contra-explain -- "$(or $(BUNDLE),$(error Name a desync bundle: make explain BUNDLE=...))"
+	@cargo run --locked --quiet --bin contra-explain -- "$(or $(BUNDLE),$(error Name the folder of a desync report: make explain BUNDLE=...))"
 
 generate:
 	cargo run --locked --quiet --bin contra-generate

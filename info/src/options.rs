@@ -2,7 +2,6 @@
 
 /// A page of the frontend's options menu.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the labels say it")]
 pub enum Category {
     Online,
@@ -41,7 +40,6 @@ pub enum Scope {
 
 /// One core option.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct CoreOption {
     /// Its name in option files.
     pub key: &'static str,

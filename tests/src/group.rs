@@ -17,7 +17,9 @@ pub fn setups<const N: usize>() -> [Setup; N] {
 #[track_caller]
 pub fn gather<const N: usize>(players: [Remote; N]) -> [Remote; N] {
     players[0].set("players", "4").go("host").wait_to_hear("is open");
-    players[1..].iter().for_each(|guest| _ = guest.go("join").wait_to_hear("You joined"));
+    for guest in players[1..].iter() {
+        guest.go("join").wait_to_hear("You joined");
+    }
     players
 }
 
@@ -25,7 +27,9 @@ pub fn gather<const N: usize>(players: [Remote; N]) -> [Remote; N] {
 /// digest of all input so far.
 #[track_caller]
 pub fn meet<const N: usize>(players: [&Remote; N]) -> [View; N] {
-    players.iter().for_each(|player| _ = player.order(Order::Hold(0)));
+    for player in players.iter() {
+        player.order(Order::Hold(0));
+    }
     let stale = players[0].look().tally.recent_ram;
     players[0].wait(|first| {
         let others = Vec::from_iter(players[1..].iter().map(|other| other.look().tally.recent_ram));
@@ -39,6 +43,8 @@ pub fn meet<const N: usize>(players: [&Remote; N]) -> [View; N] {
 #[track_caller]
 pub fn assert_in_sync<const N: usize>(players: [&Remote; N]) -> [View; N] {
     let views = meet(players);
-    views.iter().for_each(|view| assert_eq!(view.times_said("desync"), 0, "{:#?}", view.messages));
+    for view in views.iter() {
+        assert_eq!(view.times_said("desync"), 0, "{:#?}", view.messages);
+    }
     views
 }

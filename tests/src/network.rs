@@ -98,7 +98,9 @@ impl Network {
 
     pub fn set_addresses(&self, machine: usize, addresses: &[Ipv4Addr]) {
         self.ip(machine, "address flush dev eth0");
-        addresses.iter().for_each(|address| self.ip(machine, &format!("address add {address}/24 dev eth0")));
+        for address in addresses.iter() {
+            self.ip(machine, &format!("address add {address}/24 dev eth0"));
+        }
         if !addresses.is_empty() {
             self.ip(machine, "route replace default dev eth0");
         }

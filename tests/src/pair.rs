@@ -26,7 +26,9 @@ impl Pair {
     }
 
     pub fn set(self, option: &str, value: &str) -> Self {
-        self.both().iter().for_each(|player| _ = player.set(option, value));
+        for player in self.both().iter() {
+            player.set(option, value);
+        }
         self
     }
 
@@ -39,7 +41,9 @@ impl Pair {
     }
 
     pub fn mash(&self, rate: f64) -> &Self {
-        self.both().iter().for_each(|player| _ = player.mash(rate));
+        for player in self.both().iter() {
+            player.mash(rate);
+        }
         self
     }
 

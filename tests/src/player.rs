@@ -192,7 +192,8 @@ impl Player {
         tally.runs += 1;
         let ram = self.frontend.memory(SYSTEM_RAM);
         if tally.recent_ram.back() == Some(&xxh3_64(&ram)) {
-            (tally.held, tally.advanced_in_a_row) = (tally.held + 1, 0);
+            tally.held += 1;
+            tally.advanced_in_a_row = 0;
         } else {
             tally.advanced_in_a_row += 1;
             tally.recent_ram.push_back(xxh3_64(&ram));
@@ -202,15 +203,17 @@ impl Player {
         self.frontend.desk(|desk| {
             tally.odd_sound_runs +=
                 u32::from((desk.sound.len() as f64 * timing.fps / timing.sample_rate - 1.0).abs() > 0.015);
-            self.sound.iter_mut().for_each(|sound| sound.extend(&desk.sound));
+            if let Some(sound) = &mut self.sound {
+                sound.extend(&desk.sound);
+            }
             for &sample in &desk.sound {
                 let step = i32::from(sample) - i32::from(self.last_sample.replace(sample).unwrap_or(sample));
                 tally.largest_sound_step = tally.largest_sound_step.max(step.abs());
             }
         });
-        self.trace.iter_mut().for_each(|trace| {
-            trace.push(Run { began, ended, fed: fed as u8, seen: [ram[witness::PADS], ram[witness::PADS + 1]] })
-        });
+        if let Some(trace) = &mut self.trace {
+            trace.push(Run { began, ended, fed: fed as u8, seen: [ram[witness::PADS], ram[witness::PADS + 1]] });
+        }
     }
 
     fn obey(&mut self, order: Order) -> View {
@@ -250,14 +253,17 @@ impl Player {
             Order::TakeSound => view.sound = self.sound.replace(Vec::new()).unwrap_or_default(),
         }
         view.took = began.elapsed();
-        (view.ram, view.save, view.frame_rate) =
-            (frontend.memory(SYSTEM_RAM), frontend.memory(SAVE_RAM), frontend.av_info().timing.fps);
+        view.ram = frontend.memory(SYSTEM_RAM);
+        view.save = frontend.memory(SAVE_RAM);
+        view.frame_rate = frontend.av_info().timing.fps;
         view.mapped_frame = if view.ram.is_empty() { 0 } else { frontend.peek_mapped(0) };
-        (view.picture, view.tally, view.resources) =
-            (frontend.hashes().1, self.tally.clone(), introspection::resources());
+        view.picture = frontend.hashes().1;
+        view.tally = self.tally.clone();
+        view.resources = introspection::resources();
         frontend.desk(|desk| {
-            (view.messages, view.log, view.blocks_fast_forward) =
-                (desk.messages.clone(), desk.log.clone(), desk.blocks_fast_forward);
+            view.messages = desk.messages.clone();
+            view.log = desk.log.clone();
+            view.blocks_fast_forward = desk.blocks_fast_forward;
             view.microphone = desk.microphone.usage;
             view.netplay_option =
                 desk.options.get("contra_netplay").map(|value| value.to_string_lossy().into()).unwrap_or_default();

@@ -164,7 +164,9 @@ impl RetroArch {
         self.wait(|| self.log().contains("Unloading game").then_some(()));
         self.wait(|| {
             self.command("MENU_A");
-            (0..4).for_each(|_| _ = self.read(0, 1));
+            for _ in 0..4 {
+                self.read(0, 1);
+            }
             self.log().contains("[Contra] Loaded").then_some(())
         });
         self
@@ -195,8 +197,12 @@ impl AtThePad for RetroArch {
     fn tap(&self, button: u16) {
         let button = BUTTONS[button.trailing_zeros() as usize] as i32;
         self.next_frame();
-        [true, false].into_iter().for_each(|down| self.press(button, down));
-        (0..2).for_each(|_| self.next_frame());
+        for down in [true, false] {
+            self.press(button, down);
+        }
+        for _ in 0..2 {
+            self.next_frame();
+        }
     }
 
     fn log_lines(&self) -> Vec<String> {

@@ -81,7 +81,9 @@ pub trait AtThePad {
             at = to;
         }
         presses.push(A);
-        presses.iter().for_each(|&button| self.tap(button));
+        for &button in presses.iter() {
+            self.tap(button);
+        }
         presses.len() as u32
     }
 

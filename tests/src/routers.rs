@@ -72,7 +72,9 @@ impl Internet {
             internet.run(machine, "sh", &["-ec", settings]);
         }
         internet.ip("net", &format!("address add {} dev lo", internet.address(9, 1)));
-        routers.into_iter().enumerate().for_each(|(home, router)| internet.connect(home, router));
+        for (home, router) in routers.into_iter().enumerate() {
+            internet.connect(home, router);
+        }
         internet.start_relay();
         internet
     }

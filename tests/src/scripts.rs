@@ -31,7 +31,9 @@ pub fn play_with_rollbacks(frontend: &Frontend, frames: std::ops::Range<u32>) ->
         if frame % 5 == 0 {
             let state = frontend.save_state().unwrap();
             frontend.desk(|desk| desk.hides_output = true);
-            (0..=frame % 8).for_each(|ahead| play_frame(frontend, frame + 1000 + ahead));
+            for ahead in 0..=frame % 8 {
+                play_frame(frontend, frame + 1000 + ahead);
+            }
             assert!(frontend.load_state(&state), "{}", frontend.take_messages());
         }
         // The frames in between are played as a replay plays them.

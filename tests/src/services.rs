@@ -27,7 +27,8 @@ pub fn serve(certificates: &Path) {
     let mut relay = RelayConfig::new(port(80));
     relay.tls = Some(TlsConfig::new(port(443), CertConfig::Manual { server_config }));
     let mut config = ServerConfig::default();
-    (config.relay, config.quic) = (Some(relay), Some(QuicConfig::new(port(7842))));
+    config.relay = Some(relay);
+    config.quic = Some(QuicConfig::new(port(7842)));
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
     let _relay = runtime.block_on(Server::spawn(config)).unwrap();
 

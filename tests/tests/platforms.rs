@@ -137,7 +137,9 @@ impl Match {
     /// A frame on each, no faster than a NES.
     fn run(&mut self, pads: [u16; 2]) {
         let due = Instant::now() + Duration::from_secs_f64(NTSC.recip());
-        self.0.iter_mut().zip(pads).for_each(|(machine, pad)| _ = machine.order(&format!("run\t{pad}\t0")));
+        for (machine, pad) in self.0.iter_mut().zip(pads) {
+            machine.order(&format!("run\t{pad}\t0"));
+        }
         thread::sleep(due.saturating_duration_since(Instant::now()));
     }
 
@@ -168,14 +170,18 @@ fn play_a_match(platforms: [Platform; 2]) {
     game.0[1].order("option\tcontra_netplay\tjoin");
     game.run_until([0; 2], |[_, guest]| guest.has_heard("You joined"));
 
-    (0..FRAMES_OF_A_MATCH).for_each(|frame| game.run(pads_at(frame).map(|pad| pad & SAFE_BUTTONS)));
+    for frame in 0..FRAMES_OF_A_MATCH {
+        game.run(pads_at(frame).map(|pad| pad & SAFE_BUTTONS));
+    }
     let pads = [0x41, 0x12];
     let shows_both = |machine: &mut Machine| {
         (0..2).all(|seat| machine.order(&format!("peek\t{}", witness::PADS + seat)) == pads[seat].to_string())
     };
     game.run_until(pads, |machines| machines.iter_mut().all(shows_both));
 
-    game.0.iter_mut().for_each(|machine| _ = machine.order("unload"));
+    for machine in game.0.iter_mut() {
+        machine.order("unload");
+    }
     let reports = setups.map(|setup| {
         let file = setup.records("match-").pop().expect("a report");
         serde_json::from_slice::<serde_json::Value>(&std::fs::read(file).unwrap()).unwrap()

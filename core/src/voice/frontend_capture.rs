@@ -59,9 +59,12 @@ impl FrontendCapture {
         // A device hands its sound over in batches. Staying this much further behind saves waiting for the next.
         self.read_to += waited;
         if began - self.last_slow > QUIET {
-            (self.slow_reads, self.stall) = (0, Duration::ZERO);
+            self.slow_reads = 0;
+            self.stall = Duration::ZERO;
         }
-        (self.slow_reads, self.stall, self.last_slow) = (self.slow_reads + 1, self.stall + waited, began + waited);
+        self.slow_reads += 1;
+        self.stall += waited;
+        self.last_slow = began + waited;
         let is_too_slow = self.slow_reads >= MAX_SLOW_READS && self.stall >= MAX_STALL;
         if is_too_slow { Err("the frontend's microphone is so slow that it holds up the game".into()) } else { Ok(()) }
     }

@@ -13,7 +13,6 @@ const MAX_BANKS: usize = 0xEFF;
 
 /// Why a file can't be played. Each text is for the player.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum RomError {
     #[error("This file is empty. Copy or unpack the game again.")]
@@ -153,7 +152,8 @@ fn repair(header: &Header, prg: &[u8], chr: &[u8], name: &str) -> Board {
     if let Some(known) = board.look_up(prg, chr).filter(|known| holds(known.mapper_num)) {
         let lost_half = header.format == Format::Overwritten && known.mapper_num & 0x0F == board.mapper;
         if known.mapper_num == board.mapper || lost_half || !holds(board.mapper) {
-            (board.mapper, board.submapper) = (known.mapper_num, known.submapper_num);
+            board.mapper = known.mapper_num;
+            board.submapper = known.submapper_num;
         }
     }
     if !holds(board.mapper) {

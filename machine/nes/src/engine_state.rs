@@ -140,7 +140,9 @@ impl EngineState {
         registers.ppu.restore(&mut bus.ppu);
         bus.ppu.update_draw_thresholds();
         registers.apu.restore(&mut bus.apu);
-        (bus.apu.master_clock, bus.apu.clock, bus.apu.mix_clock) = (0, 0, 0);
+        bus.apu.master_clock = 0;
+        bus.apu.clock = 0;
+        bus.apu.mix_clock = 0;
         for (pad, shifter) in bus.input.joypads.iter_mut().chain(&mut bus.input.signatures).zip(registers.pad_shifters)
         {
             (pad.index, pad.strobe) = shifter;

@@ -1,12 +1,12 @@
-//! `contra-explain BUNDLE` names the first part in which a desync bundle's two states differ.
+//! `contra-explain FOLDER` names the first part in which a desync report's two states differ.
 
 use std::{path::Path, process::ExitCode};
 
-fn explain(bundle: &Path) -> Result<String, String> {
+fn explain(report: &Path) -> Result<String, String> {
     let read = |name| {
-        let path = bundle.join(name);
+        let path = report.join(name);
         std::fs::read(&path)
-            .map_err(|error| format!("Can't read {}: {error}. Try the other player's bundle.", path.display()))
+            .map_err(|error| format!("Can't read {}: {error}. Try the other player's report.", path.display()))
     };
     match contra_nes::first_difference(&read("host.state")?, &read("guest.state")?) {
         Ok(Some(difference)) => Ok(format!("First difference, host against guest: {difference}")),
@@ -16,8 +16,8 @@ fn explain(bundle: &Path) -> Result<String, String> {
 }
 
 fn main() -> ExitCode {
-    let bundle = std::env::args_os().nth(1).ok_or_else(|| "Usage: contra-explain BUNDLE_FOLDER".to_owned());
-    match bundle.and_then(|bundle| explain(bundle.as_ref())) {
+    let report = std::env::args_os().nth(1).ok_or_else(|| "Usage: contra-explain REPORT_FOLDER".to_owned());
+    match report.and_then(|report| explain(report.as_ref())) {
         Ok(text) => {
             println!("{text}");
             ExitCode::SUCCESS

@@ -9,7 +9,6 @@ use crate::{
 
 /// A NES makes a television signal, not colours, so there is more than one right palette.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Palette {
     /// As a television decodes the signal.
     Composite,
@@ -45,7 +44,9 @@ impl Painter {
         let mut picture = &*frame.buffer;
         if self.filtered.is_some() || !console.extra_sprites.is_empty() {
             // The filter indexes a table by these, and a forged state can leave any number in the picture.
-            self.with_extra_sprites.iter_mut().zip(picture).for_each(|(to, from)| *to = from % COLOURS as u16);
+            for (to, from) in self.with_extra_sprites.iter_mut().zip(picture) {
+                *to = from % COLOURS as u16;
+            }
             console.extra_sprites.paint(&mut self.with_extra_sprites[..]);
             picture = &self.with_extra_sprites;
         }

@@ -6,14 +6,14 @@ use contra_nes::{BUILT_IN_GAME, Cartridge, Console, Region};
 
 #[test]
 fn it_names_the_first_part_that_differs_or_the_file_that_is_missing() {
-    let bundle = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bundle");
-    let _ = fs::remove_dir_all(&bundle);
-    fs::create_dir_all(&bundle).unwrap();
+    let report = Path::new(env!("CARGO_TARGET_TMPDIR")).join("report");
+    let _ = fs::remove_dir_all(&report);
+    fs::create_dir_all(&report).unwrap();
     let cartridge = Cartridge::parse(BUILT_IN_GAME, "").unwrap();
     let mut console = Console::new(&cartridge, Region::Ntsc).unwrap();
-    let save = |console: &Console, name| fs::write(bundle.join(name), console.pack_state(&console.snapshot())).unwrap();
+    let save = |console: &Console, name| fs::write(report.join(name), console.pack_state(&console.snapshot())).unwrap();
     let explain = || {
-        let output = Command::new(env!("CARGO_BIN_EXE_contra-explain")).arg(&bundle).output().unwrap();
+        let output = Command::new(env!("CARGO_BIN_EXE_contra-explain")).arg(&report).output().unwrap();
         (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     };
 

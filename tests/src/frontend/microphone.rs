@@ -54,7 +54,8 @@ fn with<T>(work: impl FnOnce(&mut Microphone) -> T) -> T {
 
 extern "C" fn open(_: *const c_uint) -> *mut c_void {
     with(|Microphone { device, usage, .. }| {
-        (usage.opens, usage.is_open) = (usage.opens + 1, !matches!(device, Device::Refused));
+        usage.opens += 1;
+        usage.is_open = !matches!(device, Device::Refused);
         if usage.is_open { std::ptr::dangling_mut() } else { std::ptr::null_mut() }
     })
 }
@@ -84,7 +85,9 @@ unsafe extern "C" fn read(_: *mut c_void, samples: *mut i16, len: usize) -> c_in
         let Some(since) = switched_on else { return -1 };
         match device {
             Device::Hearing(sound) => {
-                samples.iter_mut().zip(*samples_read..).for_each(|(sample, at)| *sample = sound[at % sound.len()]);
+                for (sample, at) in samples.iter_mut().zip(*samples_read..) {
+                    *sample = sound[at % sound.len()];
+                }
             }
             Device::Stalling(time) => std::thread::sleep(*time),
             _ => return -1,

@@ -113,7 +113,9 @@ impl Frontend {
     }
 
     pub fn run_frames(&self, frames: u32) {
-        (0..frames).for_each(|_| self.run());
+        for _ in 0..frames {
+            self.run();
+        }
     }
 
     /// A key for each character, with a frame after each.
@@ -122,7 +124,9 @@ impl Frontend {
         for character in text.chars() {
             let key = if character.is_ascii() { character.to_ascii_lowercase().into() } else { 0 };
             // SAFETY: it takes only numbers.
-            [true, false].into_iter().for_each(|is_down| unsafe { keyboard(is_down, key, character.into(), 0) });
+            for is_down in [true, false] {
+                unsafe { keyboard(is_down, key, character.into(), 0) };
+            }
             self.run();
         }
     }

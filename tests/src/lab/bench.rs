@@ -43,7 +43,9 @@ fn lag_against_round_trip(core: &Path) {
     for sync in ["rollback", "lockstep"] {
         for round_trip_ms in [20.0, 80.0, 140.0, 200.0, 260.0] {
             let (_network, pair) = lan_match(core, Link { round_trip_ms, ..Link::GATE }, sync);
-            pair.both().iter().for_each(|player| _ = player.order(Order::Watch { traces: true }));
+            for player in pair.both().iter() {
+                player.order(Order::Watch { traces: true });
+            }
             thread::sleep(Duration::from_secs(10));
             let [host, guest] = pair.both().map(|player| player.order(Order::TakeTrace).trace);
             let own = lag_ms(&host, &host, HOST).max(lag_ms(&guest, &guest, GUEST));
@@ -74,7 +76,9 @@ fn memory(core: &Path) {
     let pair = Pair::load(&Setup { core: core.into(), ..host }, &Setup { core: core.into(), ..guest });
     let alone = pair.host.go("off").play(120).resources.resident_kib;
     let pair = pair.set("input_delay", "0").join();
-    pair.mash(5.0).both().iter().for_each(|player| _ = player.order(Order::Pace(Some(600.0))));
+    for player in pair.mash(5.0).both().iter() {
+        player.order(Order::Pace(Some(600.0)));
+    }
     let [early, late] = [10_000, 100_000].map(|frames| {
         pair.host.wait_within(Duration::from_secs(1800), |view| view.frame() >= frames).resources.resident_kib
     });

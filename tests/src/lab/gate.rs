@@ -57,9 +57,13 @@ fn match_with_cuts(core: &Path, seed: u64) -> bool {
 fn long_match(core: &Path, name: &str, link: Link, expires_nat: bool) -> bool {
     let network = Network::new(link, 1);
     let _server = network.start_server(SERVERS[0]);
-    [HOST, GUEST].into_iter().for_each(|machine| network.renew_nat(machine));
+    for machine in [HOST, GUEST] {
+        network.renew_nat(machine);
+    }
     let pair = pair(core, &network, &SERVERS[..1], 1).join();
-    pair.mash(5.0).both().iter().for_each(|player| _ = player.watch());
+    for player in pair.mash(5.0).both().iter() {
+        player.watch();
+    }
     for minute in 0..10 {
         // Each look costs the player a little, so there are few.
         thread::sleep(Duration::from_secs(if minute == 0 { 30 } else { 60 }));

@@ -19,9 +19,12 @@ pub(crate) fn measure() {
             talker.talk(&samples, 1.0, mode, |voice| packets.push(voice));
             talker.note_played(&game);
             let talked = Instant::now();
-            packets.into_iter().for_each(|voice| mixer.receive(1, voice));
+            for voice in packets {
+                mixer.receive(1, voice);
+            }
             std::hint::black_box(mixer.mix(&game, 1.0));
-            (talking, listening) = (talking + (talked - began), listening + talked.elapsed());
+            talking += talked - began;
+            listening += talked.elapsed();
         }
         let [talking, listening] = [talking, listening].map(|time| time.as_secs_f64() * 6000.0 / FRAMES as f64);
         println!("{name} takes {talking:.1}% of a core, and hearing that speaker {listening:.1}%.");

@@ -41,7 +41,9 @@ fn every_form_of_a_game_plays_the_same_and_is_the_same_game() {
     };
     for clean in [WITNESS.clone(), std::fs::read(games::built_in()).unwrap()] {
         let expected = play(&clean);
-        same_games(&clean).iter().for_each(|(form, rom)| assert_eq!(play(rom), expected, "{form}"));
+        for (form, rom) in same_games(&clean).iter() {
+            assert_eq!(play(rom), expected, "{form}");
+        }
     }
 }
 

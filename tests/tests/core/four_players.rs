@@ -11,7 +11,9 @@ use contra_tests::{
 };
 
 fn all_see<'a>(players: impl IntoIterator<Item = &'a Remote>, pads: [u8; 4]) {
-    players.into_iter().for_each(|player| _ = player.wait(|view| witness::four_pads(&view.ram) == pads));
+    for player in players {
+        player.wait(|view| witness::four_pads(&view.ram) == pads);
+    }
 }
 
 #[test]
@@ -37,7 +39,9 @@ fn each_adapter_carries_the_later_pads_offline() {
 fn four_machines_play_and_come_and_go_while_the_rest_play_on() {
     let players = gather(setups::<4>().map(|setup| setup.load()));
     let [ada, ben, cy, di] = &players;
-    players.iter().zip([1, 2, 0x10, 0x40]).for_each(|(player, pad)| _ = player.order(Order::Hold(pad)));
+    for (player, pad) in players.iter().zip([1, 2, 0x10, 0x40]) {
+        player.order(Order::Hold(pad));
+    }
     all_see(&players, [1, 2, 0x10, 0x40]);
     assert_eq!((ben.look().times_said("Di joined on pad 4"), di.look().times_said("Ada's game on pad 4")), (1, 1));
     ada.open_screen().choose("Say").choose("Again?").photograph("four");
@@ -45,7 +49,9 @@ fn four_machines_play_and_come_and_go_while_the_rest_play_on() {
     cy.open_screen().choose("Say").choose("One minute").tap(L);
     di.wait(|view| view.times_said("Ada: Again?") == 1 && view.times_said("Cy: One minute") == 1);
 
-    players.iter().for_each(|player| _ = player.mash(10.0));
+    for player in players.iter() {
+        player.mash(10.0);
+    }
     ben.set("netplay", "off");
     di.wait_to_hear("Ben left.");
     cy.order(Order::Pace(None));

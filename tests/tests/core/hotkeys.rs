@@ -64,7 +64,9 @@ fn speed_changes_and_the_zapper_get_one_message_each_and_cause_no_desync() {
     }
     let state = pair.host.go("host").order(Order::SaveState).state;
     pair.host.order(Order::Throttle(4));
-    (0..5).for_each(|_| assert!(!pair.host.order(Order::LoadState(state.clone())).succeeded));
+    for _ in 0..5 {
+        assert!(!pair.host.order(Order::LoadState(state.clone())).succeeded);
+    }
     pair.host.order(Order::Throttle(0));
     pair.guest.order(Order::PlugIn(libretro_rs::sys::RETRO_DEVICE_LIGHTGUN));
     let [host, guest] = pair.assert_in_sync();

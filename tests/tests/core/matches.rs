@@ -90,7 +90,9 @@ fn the_guest_takes_the_hosts_emulation_settings_and_board_for_the_match_only() {
     pair.host.set("region", "ntsc").wait_to_hear("takes effect when this match ends");
     assert!(pair.assert_in_sync().iter().all(|view| view.frame_rate < 51.0));
     pair.guest.set("netplay", "off");
-    pair.both().iter().for_each(|player| _ = player.wait(|view| view.frame_rate > 60.0));
+    for player in pair.both().iter() {
+        player.wait(|view| view.frame_rate > 60.0);
+    }
     assert!(pair.guest.order(Order::LoadState(state)).succeeded);
 }
 
@@ -120,7 +122,9 @@ fn only_the_newest_reports_are_kept() {
     let pair = Pair::on_loopback().join();
     let folder = pair.host.setup.folder.path().join("contra");
     std::fs::create_dir_all(&folder).unwrap();
-    (0..30).for_each(|old| std::fs::write(folder.join(format!("match-{old:013}-host.json")), "{}").unwrap());
+    for old in 0..30 {
+        std::fs::write(folder.join(format!("match-{old:013}-host.json")), "{}").unwrap();
+    }
     assert_eq!(pair.host.finish()["role"], "host");
     assert_eq!(pair.host.setup.records("match-").len(), 20);
 }

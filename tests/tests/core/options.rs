@@ -72,7 +72,9 @@ fn players_with_opposite_personal_options_and_turbo_rates_stay_in_sync() {
     pair.host.set("turbo", "fast");
     pair.guest.set("turbo", "slow").set("input_delay", "0");
     let pair = pair.join();
-    pair.both().iter().for_each(|player| _ = player.order(contra_tests::player::Order::Hold(0x300)));
+    for player in pair.both().iter() {
+        player.order(contra_tests::player::Order::Hold(0x300));
+    }
     pair.host.play(160);
     let [host, _] = pair.assert_in_sync();
     assert!(host.ram[witness::CHANGES] > 2 * host.ram[witness::CHANGES + 1] && host.ram[witness::CHANGES + 1] > 20);

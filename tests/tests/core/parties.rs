@@ -166,7 +166,9 @@ fn a_countdown_ends_with_the_last_guest_even_while_a_seat_is_kept() {
     ben.wait_to_hear("Ada is changing the game");
     let [ada, ben] = [ada, ben].map(|player| restart(player, 1));
     ben.wait_to_hear("You joined");
-    [&ada, &ben].iter().for_each(|player| _ = player.open_screen().choose("Ready [no]"));
+    for player in [&ada, &ben].iter() {
+        player.open_screen().choose("Ready [no]");
+    }
     ada.choose("Start");
     poll_for(PATIENCE, || (ben.focus() == "closed").then_some(())).unwrap();
     ben.order(Order::Unload);

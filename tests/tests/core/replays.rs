@@ -52,7 +52,9 @@ fn start(frontend: &Frontend) {
 
 /// Returns all that was said.
 fn play_to_the_end(frontend: &Frontend) -> String {
-    (0..3).for_each(|_| frontend.tap(UP));
+    for _ in 0..3 {
+        frontend.tap(UP);
+    }
     run_until(frontend, || frontend.desk(|desk| desk.messages.iter().any(|message| message.starts_with("The replay"))));
     frontend.take_messages()
 }
@@ -85,7 +87,9 @@ fn a_replay_equals_its_match_and_can_be_paused_and_sought_without_touching_a_sav
     pair.mash(15.0).host.play(100);
     pair.host.order(Order::LoadState(early));
     pair.host.order(Order::Cheats(vec![witness::CHEAT.into()]));
-    pair.both().iter().for_each(|player| _ = player.order(Order::Pace(Some(150.0))));
+    for player in pair.both().iter() {
+        player.order(Order::Pace(Some(150.0)));
+    }
     pair.host.wait(|view| view.frame() > 1300);
     pair.assert_in_sync();
     let last_frames = pair.both().map(|player| player.order(Order::Pace(None)).tally.recent_ram);

@@ -19,7 +19,9 @@ fn hold(frontend: &Frontend, pad: u16, frames: u32) {
 /// Both are at their pads, with no code in their options.
 fn strangers() -> Pair {
     let pair = Pair::on_loopback();
-    pair.both().iter().for_each(|player| _ = player.enter_code("--------").order(Order::Pace(Some(NTSC))));
+    for player in pair.both().iter() {
+        player.enter_code("--------").order(Order::Pace(Some(NTSC)));
+    }
     pair
 }
 
@@ -128,7 +130,9 @@ fn two_pads_alone_meet_get_ready_and_start_from_power_on() {
 #[test]
 fn a_countdown_that_the_host_never_finishes_lets_the_guest_leave() {
     let pair = Pair::on_loopback().join();
-    pair.both().iter().for_each(|player| _ = player.open_screen().choose("Ready [no]"));
+    for player in pair.both().iter() {
+        player.open_screen().choose("Ready [no]");
+    }
     pair.host.choose("Start");
     poll_for(PATIENCE, || (pair.guest.focus() == "closed").then_some(())).unwrap();
     pair.host.order(Order::Pace(None));
@@ -151,7 +155,9 @@ fn a_new_name_lasts_and_lines_reach_the_other_player() {
     let Pair { host, guest } = &pair;
     guest.open_screen().choose("Name").type_keys("\u{8}\u{8}\u{8}Zo\u{eb}").play(10);
     guest.photograph("name");
-    [RIGHT, A, SELECT, A, START].into_iter().for_each(|button| guest.tap(button));
+    for button in [RIGHT, A, SELECT, A, START] {
+        guest.tap(button);
+    }
     guest.choose("Say").choose("Again?");
     host.wait_to_hear("Zo\u{eb}bB: Again?");
     host.open_screen().choose("Say").choose("Type a line").type_keys("one more, then dinner\r");
@@ -171,7 +177,9 @@ fn pads_seen(view: &View) -> &[u8] {
 pub(crate) fn assert_seats_are_swapped(pair: &Pair) {
     pair.host.order(Order::Hold(A));
     pair.guest.order(Order::Hold(B));
-    pair.both().iter().for_each(|player| _ = player.wait(|view| pads_seen(view) == [B as u8, A as u8]));
+    for player in pair.both().iter() {
+        player.wait(|view| pads_seen(view) == [B as u8, A as u8]);
+    }
     pair.assert_in_sync();
 }
 

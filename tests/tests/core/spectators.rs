@@ -83,7 +83,9 @@ fn a_spectator_may_come_before_any_guest_and_stays_through_a_change_of_host() {
     let [ada, ben, cy, di] = setups().map(|setup| setup.load());
     ada.set("players", "3").go("host");
     di.go("watch").wait_to_hear("You are watching Ada's game");
-    [&ben, &cy].iter().for_each(|guest| _ = guest.mash(10.0).go("join").wait_to_hear("You joined"));
+    for guest in [&ben, &cy].iter() {
+        guest.mash(10.0).go("join").wait_to_hear("You joined");
+    }
     group::assert_in_sync([&ada, &di]);
     ada.order(Order::Unload);
     di.wait_to_hear("You are watching Ben's game");

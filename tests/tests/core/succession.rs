@@ -33,7 +33,9 @@ fn kept_save(player: &Remote, what: &str) -> Vec<u8> {
 #[test]
 fn when_the_host_leaves_the_rest_go_on_under_the_same_code_and_no_save_is_touched() {
     let [ada, ben, cy] = with_keepsakes();
-    [&ada, &ben, &cy].iter().for_each(|player| _ = player.mash(10.0));
+    for player in [&ada, &ben, &cy].iter() {
+        player.mash(10.0);
+    }
     let (reached, bens_save) = (ada.play(100).frame(), ben.look().save);
     ada.order(Order::Unload);
     assert_eq!(ben.wait_to_hear("Ada left. You are now the host").netplay_option, "host");
@@ -50,12 +52,16 @@ fn when_the_host_leaves_the_rest_go_on_under_the_same_code_and_no_save_is_touche
     let kept = kept_save(&ben, "The match's save");
     assert_eq!((kept.len(), kept[witness::KEEPSAKE]), (bens_save.len(), 0xA0));
 
-    [&ada, &ben, &cy].iter().for_each(|player| _ = player.open_screen().choose("Ready [no]"));
+    for player in [&ada, &ben, &cy].iter() {
+        player.open_screen().choose("Ready [no]");
+    }
     let before = ben.choose("Start").look().frame();
     ben.wait(|view| view.frame() < before);
     assert!(group::assert_in_sync([&ada, &ben, &cy])[1].save == bens_save, "a start stays on the match's save");
 
-    [&ada, &cy].iter().for_each(|guest| _ = guest.set("netplay", "off"));
+    for guest in [&ada, &cy].iter() {
+        guest.set("netplay", "off");
+    }
     assert!(
         ben.wait(|view| view.times_said("The room is still open") == 2).save == bens_save
             && ben.play(20).save == bens_save
@@ -172,7 +178,9 @@ fn a_guest_who_played_on_keeps_that_game_when_the_room_refuses_it() {
 fn keep_save_stores_the_last_matchs_save_even_when_the_players_own_game_is_a_borrowed_one() {
     let [ada, ben] = with_keepsakes();
     let earlier = ben.order(Order::SaveState).state;
-    [&ada, &ben].iter().for_each(|player| _ = player.go("off").play(2));
+    for player in [&ada, &ben].iter() {
+        player.go("off").play(2);
+    }
     ben.order(Order::LoadState(earlier));
     ada.order(Order::Poke(SAVE_RAM, witness::KEEPSAKE, vec![0xAA]));
     ada.go("host");

@@ -129,7 +129,9 @@ fn on_64_kbit_a_second_voice_delays_input_by_less_than_a_frame() {
     network.rules().bits_a_second = Some(64_000.0);
     pair.host.play(300);
     let lag = || {
-        pair.both().iter().for_each(|player| _ = player.order(Order::Watch { traces: true }));
+        for player in pair.both().iter() {
+            player.order(Order::Watch { traces: true });
+        }
         pair.host.play(600);
         let [host, guest] = pair.both().map(|player| player.order(Order::TakeTrace).trace);
         (lag_ms(&host, &guest, HOST) + lag_ms(&guest, &host, GUEST)) / 2.0
@@ -150,7 +152,9 @@ fn on_64_kbit_a_second_voice_delays_input_by_less_than_a_frame() {
 fn guests_play_and_talk_straight_to_each_other_and_through_the_host_when_they_cannot() {
     let network = lan(Link::GATE);
     let players = [0, 1, 2].map(|machine| network.player(machine, &[]).load());
-    players.iter().for_each(|player| _ = player.set("network", "lan").set("input_delay", "4").mash(5.0));
+    for player in players.iter() {
+        player.set("network", "lan").set("input_delay", "4").mash(5.0);
+    }
     let [ada, ben, cy] = group::gather(players);
     ben.order(Order::Microphone(Device::Hearing(SENTENCE.clone())));
     ben.set("microphone", "frontend").order(Order::Hold(R));

@@ -17,9 +17,13 @@ fn friends_see_join_and_invite_each_other_until_one_removes_the_other() {
     let internet = Internet::new([Router::SymmetricNat; 2]);
     let setups = [internet.player(0, "Ada", &internet.config), internet.player(1, "Ben", &internet.config)];
     let met = Pair::load(&setups[0], &setups[1]).join();
-    met.both().iter().for_each(|player| _ = player.order(Order::Unload));
+    for player in met.both().iter() {
+        player.order(Order::Unload);
+    }
     let [ada, ben] = setups.map(|setup| setup.load());
-    [&ada, &ben].iter().for_each(|player| _ = player.enter_code("--------").order(Order::Pace(Some(NTSC))));
+    for player in [&ada, &ben].iter() {
+        player.enter_code("--------").order(Order::Pace(Some(NTSC)));
+    }
 
     friends_page(&ben).choose("Ada [add]").wait_to_hear("Ada is now a friend");
     assert_eq!(ben.play(30).resources.sockets, 0, "presence is off until it is turned on");

@@ -86,11 +86,15 @@ fn the_users_own_settings_outlast_install_and_uninstall() {
         (".config/retroarch/config/Contra/Contra.opt", "contra_voice = \"off\"\n"),
         (".config/retroarch/system/contra.toml", "relays = []\n"),
     ];
-    settings.iter().for_each(|(path, text)| user.write(path, text));
+    for (path, text) in settings.iter() {
+        user.write(path, text);
+    }
     for task in ["install", "uninstall"] {
         user.make(&[task]);
         assert_eq!(user.files().contains("cores/contra_libretro.so"), task == "install");
-        settings.iter().for_each(|(path, text)| assert_eq!(user.read(path), *text));
+        for (path, text) in settings.iter() {
+            assert_eq!(user.read(path), *text);
+        }
     }
 }
 

@@ -78,7 +78,9 @@ fn so_is_one_on_a_lan_with_no_relay() {
 fn so_is_one_whose_nat_mapping_changes() {
     with_each_host(|network, _| {
         let _server = network.start_server(SERVERS[0]);
-        [HOST, GUEST].into_iter().for_each(|machine| network.renew_nat(machine));
+        for machine in [HOST, GUEST] {
+            network.renew_nat(machine);
+        }
         let pair = direct_match(network);
         for machine in [GUEST, HOST] {
             recovers_within(3, &pair, || network.renew_nat(machine));

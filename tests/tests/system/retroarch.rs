@@ -43,11 +43,15 @@ fn two_retroarchs_play_the_built_in_game_and_efp() {
             // efp reads only pad 1, so no one guesses wrong unless the guest is ahead when the host presses.
             if step % 40 == 0 {
                 host.process.signal(libc::SIGSTOP);
-                (0..6).for_each(|_| guest.next_frame());
+                for _ in 0..6 {
+                    guest.next_frame();
+                }
             }
             [&host, &guest][step % 2].press([A, UP][step / 2 % 2], step % 8 < 4);
             host.process.signal(libc::SIGCONT);
-            (0..2).for_each(|_| host.next_frame());
+            for _ in 0..2 {
+                host.next_frame();
+            }
         }
         let guest = guest.quit();
         host.wait_to_hear("Ben left");
@@ -170,7 +174,9 @@ fn alone_rewind_and_both_kinds_of_run_ahead_work() {
     player.play(120);
     let reached = player.frame();
     player.wait(|| {
-        (0..4).for_each(|_| player.command("REWIND"));
+        for _ in 0..4 {
+            player.command("REWIND");
+        }
         (player.frame() < reached).then_some(())
     });
     player.quit();

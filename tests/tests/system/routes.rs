@@ -33,7 +33,9 @@ pub(crate) fn plays_directly(network: &Network, pair: &Pair) -> bool {
 fn on_the_internet_lookup_finds_the_room_and_holes_are_punched_through_two_nats() {
     let network = Network::new(Link::GATE, 1);
     let _servers = SERVERS.map(|server| network.start_server(server));
-    [HOST, GUEST].into_iter().for_each(|machine| network.renew_nat(machine));
+    for machine in [HOST, GUEST] {
+        network.renew_nat(machine);
+    }
     // With no relay in common, only the lookup service can tell the guest where the host is.
     let pair = Pair::load(&network.player(HOST, &SERVERS[..1]), &network.player(GUEST, &SERVERS[1..])).join();
     assert!((0..15).any(|_| plays_directly(&network, &pair)));
@@ -110,11 +112,15 @@ fn the_default_needs_no_set_up_and_says_when_no_relay_answers() {
 fn with_no_network_both_are_told_and_they_meet_once_there_is_one() {
     let network = Network::new(Link::GATE, 7);
     let _server = network.start_server(RELAY);
-    [HOST, GUEST].into_iter().for_each(|machine| network.set_addresses(machine, &[]));
+    for machine in [HOST, GUEST] {
+        network.set_addresses(machine, &[]);
+    }
     let pair = network.pair(&[RELAY]);
     for player in [pair.host.go("host"), pair.guest.go("join")] {
         assert!(player.wait_within(Duration::from_secs(10), |view| view.times_said("No network") == 1).frame() > 100);
     }
-    [HOST, GUEST].into_iter().for_each(|machine| network.set_addresses(machine, &[Network::address(machine)]));
+    for machine in [HOST, GUEST] {
+        network.set_addresses(machine, &[Network::address(machine)]);
+    }
     pair.join().assert_in_sync();
 }

@@ -152,7 +152,9 @@ mod tests {
     #[test]
     fn a_typed_code_is_understood_however_it_was_heard() {
         let mut entry = Entry::new(Field::Code, "");
-        "k7 qm-2oil!x".chars().for_each(|character| _ = entry.press(Press::Character(character)));
+        for character in "k7 qm-2oil!x".chars() {
+            entry.press(Press::Character(character));
+        }
         assert!(
             matches!(entry.press(Press::Done), Outcome::Finished(Action::Join(_, code)) if code.to_string() == "K7QM-2011")
         );

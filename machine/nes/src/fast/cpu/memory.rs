@@ -7,7 +7,6 @@ use tetanes_core::{
     patch::Patches,
 };
 
-use super::SteadyStatus;
 use crate::{
     address::{self, APU_STATUS, FIRST_PAD_PORT, IO_PAGE, RAM_END, RAM_LEN, SECOND_PAD_PORT, WORK_RAM},
     fast::{
@@ -20,6 +19,14 @@ use crate::{
 
 /// A pad's port reads with this bit set, left on the bus by the high byte of the port's address.
 const PAD_PORT_OPEN_BUS: u8 = 0x40;
+
+/// What the PPU's status register reads as, and for how many cycles from the interpreter's start. The default promises
+/// nothing, and so leaves every read of it to the engine.
+#[derive(Clone, Copy, Default)]
+pub(in crate::fast) struct SteadyStatus {
+    pub(in crate::fast) value: u8,
+    pub(in crate::fast) cycles: Cycles,
+}
 
 /// Wherever a method takes a `cycle`, that is the number of cycles that the interpreter ran before the access.
 pub(super) struct AddressSpace<'a, const CHEATS: bool> {

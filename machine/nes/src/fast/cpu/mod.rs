@@ -17,8 +17,11 @@ mod stop;
 
 use tetanes_core::bus::Bus;
 
-pub(super) use self::stop::{RegisterWrite, Stop};
 use self::{memory::AddressSpace, registers::Registers};
+pub(super) use self::{
+    memory::SteadyStatus,
+    stop::{RegisterWrite, Stop},
+};
 use super::{
     board::BoardTraits,
     clock::{CpuClock, Cycles},

@@ -17,11 +17,3 @@ pub(in crate::fast) struct RegisterWrite {
     pub(in crate::fast) cycles_before: u8,
     pub(in crate::fast) next_pc: u16,
 }
-
-/// What the PPU's status register reads as, and for how many cycles from the interpreter's start. The default promises
-/// nothing, and so leaves every read of it to the engine.
-#[derive(Clone, Copy, Default)]
-pub(in crate::fast) struct SteadyStatus {
-    pub(in crate::fast) value: u8,
-    pub(in crate::fast) cycles: Cycles,
-}
