@@ -1,5 +1,7 @@
 //! What [`Peers`] does as a host: it keeps the room open, lets newcomers in, and tells its guests of each other.
 
+use iroh::PublicKey;
+
 use super::{
     dial::Target,
     dispatch,

@@ -123,8 +123,8 @@ impl Frontend {
         let keyboard = self.desk(|desk| desk.keyboard).unwrap();
         for character in text.chars() {
             let key = if character.is_ascii() { character.to_ascii_lowercase().into() } else { 0 };
-            // SAFETY: it takes only numbers.
             for is_down in [true, false] {
+                // SAFETY: it takes only numbers.
                 unsafe { keyboard(is_down, key, character.into(), 0) };
             }
             self.run();

@@ -2,7 +2,7 @@
 
 use std::{fs, sync::LazyLock};
 
-use contra_console::{Cartridge, Console, Controls, Output, Region};
+use contra_nes::{Cartridge, Console, Controls, Output, Region};
 use contra_tests::{
     built_core,
     frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},

@@ -67,7 +67,7 @@ fn a_state_from_emulation_revision_1_opens_whole() {
         let sample = fs::read(project_file(&format!("tests/data/revision-1-{name}.state"))).unwrap();
         assert!(frontend.load_state(&sample), "{}", frontend.take_messages());
         assert_eq!(frontend.hashes().0, ram);
-        assert_eq!(contra_console::first_difference(&sample, &frontend.save_state().unwrap()), Ok(None));
+        assert_eq!(contra_nes::first_difference(&sample, &frontend.save_state().unwrap()), Ok(None));
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) use self::{activity::idle_until, status::StatusForecast};
 use self::{
     activity::{has_16th_address_bit, is_busy, is_settled},
     draw::Colours,
-    position::{LAST_DOT, LAST_SPRITE_FETCH_DOT, LAST_VISIBLE_DOT, POST_RENDER_LINE, time_of},
+    position::{LAST_DOT, LAST_SPRITE_FETCH_DOT, LAST_VISIBLE_DOT, time_of},
     sprite_evaluation::SpriteIndex,
 };
 use super::{
