@@ -28,6 +28,7 @@ pub use self::{
     game_relation::GameRelation,
     mode::GameOnScreen,
     notice::Notice,
+    online_match::MatchView,
     platform::{Invites, Platform, Startup},
     player::{FrameInput, FrameOutput, Player, Request},
     settings::{MicrophoneSource, Settings, VoicePolicy, VoiceSettings},

@@ -7,3 +7,4 @@ mod play;
 mod statistics;
 
 pub(crate) use self::play::Match;
+pub use self::play::MatchView;

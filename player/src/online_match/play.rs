@@ -45,6 +45,16 @@ pub(crate) struct Match<M: Machine> {
     last_desync_report: Option<DesyncReport>,
 }
 
+/// A match as it stands, for an edge that measures or checks it.
+pub struct MatchView<'a, M: Machine> {
+    /// What has been confirmed, who plays, and how their links are.
+    pub session: &'a Session,
+    /// The states of the last frames.
+    pub rollback: &'a Rollback<M>,
+    /// What became of the last frame.
+    pub last_step: Step,
+}
+
 fn place_in(lobby: &Lobby) -> Place {
     Place { peer: lobby.me(), seats: lobby.own_seats() }
 }
@@ -122,6 +132,10 @@ impl<M: Machine> Match<M> {
         arrival: Arrival,
     ) {
         self.session.handle(at, (from, epoch), arrival, &mut self.rollback.on(&mut context.runner));
+    }
+
+    pub(crate) fn view(&self) -> MatchView<'_, M> {
+        MatchView { session: &self.session, rollback: &self.rollback, last_step: self.last_step }
     }
 
     /// The last state that no late input can change.

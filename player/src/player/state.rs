@@ -8,6 +8,7 @@ use crate::{
     event::Event,
     mode::{GameOnScreen, Mode},
     notice::Notice,
+    online_match::MatchView,
     room_target::RoomTarget,
     settings::Settings,
     ui::{ReplayRow, RoomScreen},
@@ -76,6 +77,11 @@ impl<M: Machine> Player<M> {
     /// Whose game the machine holds.
     pub fn game_on_screen(&self) -> GameOnScreen {
         self.mode.game_on_screen()
+    }
+
+    /// The match that the player is in, from their first link in a room.
+    pub fn current_match(&self) -> Option<MatchView<'_, M>> {
+        Some(self.mode.room()?.current_match()?.view())
     }
 
     /// It holds the game on screen.
