@@ -1,0 +1,36 @@
+//! Judges what has happened in a world. Each file checks one promise.
+
+mod agreement;
+mod files;
+pub mod history;
+mod progress;
+pub(crate) mod saves;
+
+use contra_netplay::wire::CloseReason;
+use contra_player::{Notice, notice::Ending};
+
+use crate::world::World;
+
+fn is_fault(notice: &&Notice) -> bool {
+    matches!(
+        notice,
+        Notice::DesyncRepaired
+            | Notice::SpectatorDesync
+            | Notice::BrokeDownInMatch
+            | Notice::Ended { ending: Ending::Ours(CloseReason::Violation, _), .. }
+    )
+}
+
+impl World {
+    /// All that must hold at any moment among honest players whose consoles work: they agree on what they have confirmed,
+    /// no confirmed save is lost, their files can be read, and no one has been told of a fault.
+    pub fn check(&self) -> Result<(), String> {
+        self.check_agreement()?;
+        self.check_saves()?;
+        self.check_files()?;
+        match self.computers.iter().flat_map(|computer| &computer.notices).find(is_fault) {
+            Some(fault) => Err(format!("{fault:?}")),
+            None => Ok(()),
+        }
+    }
+}

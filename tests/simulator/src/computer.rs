@@ -1,0 +1,325 @@
+//! One person's computer: a frontend's loop around a player, and what outlasts it.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use contra_machine::{Clock, Machine, SaveOwner};
+use contra_netplay::{
+    FrameCost, Name, PlayerKey, RoomCode,
+    room::{Role, Routes},
+    session::{Session, Step},
+    wire::Sync,
+};
+use contra_player::{
+    Event, FrameInput, GameOnScreen, Invites, MicrophoneSource, Notice, Platform, Player, Settings, Startup,
+    VoicePolicy, VoiceSettings,
+    ui::{Action, MenuSetting, RoomScene, Scene},
+};
+use rand::{RngExt, rngs::StdRng};
+use web_time::Instant;
+
+use crate::{
+    checker::{history::History, saves::SaveChecker},
+    clock::{VirtualClock, ms},
+    disk::{Disk, Jobs},
+    hands::Hands,
+    network::{Port, key_of},
+    silence::Silence,
+    toy::{Game, Memory, PERIOD, Toy},
+};
+
+/// The code in every computer's settings at first.
+pub const CODE: &str = "K7QM-2XWD";
+const NAMES: [&str; 8] = ["Ann", "Ben", "Cat", "Dan", "Eve", "Fay", "Gus", "Hal"];
+/// A person presses nothing new once the picture has stood still for this many frames.
+const FRAMES_TO_NOTICE_A_HOLD: u32 = 6;
+
+/// One person's computer.
+pub struct Computer {
+    /// The frontend's user name.
+    pub name: &'static str,
+    /// The game that the next start loads.
+    pub game: Game,
+    /// The player is given them before every frame.
+    pub settings: Settings,
+    /// What a frame costs, from the next start on.
+    pub frame_cost: FrameCost,
+    /// The time between the frontend's frames, unless they take longer.
+    pub period: Duration,
+    /// The frontend runs no frames, as in its menu. The network goes on.
+    pub is_paused: bool,
+    /// What the person holds.
+    pub hands: Hands,
+    /// The rest of each frame's input. At first the room screen takes no presses.
+    pub input: FrameInput,
+    /// The chance on each frame that a guest who has played on alone takes a seat that is offered.
+    pub take_seat_chance: f64,
+    /// Contra's files.
+    pub disk: Disk,
+    /// The battery saves that the frontend has stored, by the game's id.
+    pub saves: BTreeMap<u8, Vec<u8>>,
+    /// All that the player has been told.
+    pub notices: Vec<Notice>,
+    /// Each change of role that the frontend has been told of.
+    pub role_changes: Vec<Option<Role>>,
+    /// What became of each frame in a match.
+    pub steps: Vec<Step>,
+    /// What its matches have confirmed.
+    pub history: History,
+    pub(crate) save_checker: SaveChecker,
+    pub(crate) games_played: Vec<Game>,
+    pub(crate) clock: VirtualClock,
+    who: usize,
+    running: Option<Running>,
+    /// The last serial number of the last console.
+    serial: u32,
+    frames_standing_still: u32,
+}
+
+/// What a crash loses.
+struct Running {
+    player: Player<Toy>,
+    game: Game,
+    jobs: Jobs,
+    port: Port,
+}
+
+impl Computer {
+    pub(crate) fn new(who: usize, origin: Instant) -> Self {
+        let clock = VirtualClock::new(origin);
+        let voice = VoiceSettings {
+            policy: VoicePolicy::PushToTalk,
+            source: MicrophoneSource::Auto,
+            volume_percent: 100,
+            gain_db: 0,
+        };
+        Self {
+            name: NAMES[who % NAMES.len()],
+            game: Game::ARCADE,
+            settings: Settings {
+                code: CODE.parse::<RoomCode>(),
+                routes: Routes::Internet,
+                presence: false,
+                players: 4,
+                local_pads: 1,
+                records_replays: true,
+                sync: Sync::Rollback,
+                input_delay: None,
+                shows_overlay: false,
+                voice,
+            },
+            frame_cost: FrameCost { shown: ms(1), hidden: Duration::from_micros(300) },
+            period: PERIOD,
+            is_paused: false,
+            hands: Hands::default(),
+            input: FrameInput { allows_room_screen: false, ..FrameInput::default() },
+            take_seat_chance: 0.0,
+            disk: Disk::new(clock.clone()),
+            saves: BTreeMap::new(),
+            notices: Vec::new(),
+            role_changes: Vec::new(),
+            steps: Vec::new(),
+            history: History::default(),
+            save_checker: SaveChecker::default(),
+            games_played: Vec::new(),
+            clock,
+            who,
+            running: None,
+            serial: 0,
+            frames_standing_still: FRAMES_TO_NOTICE_A_HOLD,
+        }
+    }
+
+    /// Whether a game is loaded.
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    /// Its player. [`crate::World::with_player`] lends it to be changed.
+    pub fn player(&self) -> &Player<Toy> {
+        &self.running.as_ref().expect("the computer is running").player
+    }
+
+    /// Its console.
+    pub fn toy(&mut self) -> &mut Toy {
+        self.running.as_mut().expect("the computer is running").player.machine_mut()
+    }
+
+    /// The game on screen.
+    pub fn memory(&self) -> &Memory {
+        self.player().machine().memory()
+    }
+
+    /// What the room screen would show.
+    pub fn scene(&self) -> Scene {
+        self.player().scene()
+    }
+
+    /// The room in that.
+    pub fn room(&self) -> RoomScene {
+        self.scene().room.expect("the player is in a room")
+    }
+
+    /// Whose game is on screen.
+    pub fn game_on_screen(&self) -> GameOnScreen {
+        self.player().game_on_screen()
+    }
+
+    /// The player's part in the match whose game is on screen, if there is one.
+    pub fn role_in_match(&self) -> Option<Role> {
+        match self.running.as_ref()?.player.game_on_screen() {
+            GameOnScreen::Match(role) => Some(role),
+            GameOnScreen::Own | GameOnScreen::Replay => None,
+        }
+    }
+
+    /// The session of its match, if it is in one.
+    pub fn try_session(&self) -> Option<&Session> {
+        Some(self.running.as_ref()?.player.current_match()?.session)
+    }
+
+    /// The session of its match.
+    pub fn session(&self) -> &Session {
+        self.try_session().expect("the player is in a match")
+    }
+
+    /// The player's lasting key.
+    pub fn key(&self) -> PlayerKey {
+        key_of(self.who)
+    }
+
+    /// [`Self::name`], as notices have it.
+    pub fn shown_name(&self) -> Name {
+        self.name.to_owned().into()
+    }
+
+    /// The battery save that the frontend has stored for [`Self::game`]. It is empty if the game saves nothing.
+    pub fn stored_save(&self) -> &[u8] {
+        self.saves.get(&self.game.id).map_or(&[], Vec::as_slice)
+    }
+
+    /// How many of the notices pass that test.
+    pub fn count(&self, is_wanted: impl Fn(&Notice) -> bool) -> usize {
+        self.notices.iter().filter(|notice| is_wanted(notice)).count()
+    }
+
+    /// Whether any does.
+    pub fn was_told(&self, is_wanted: impl Fn(&Notice) -> bool) -> bool {
+        self.count(is_wanted) > 0
+    }
+
+    /// How many of the steps were holds.
+    pub fn holds(&self) -> usize {
+        self.steps.iter().filter(|step| matches!(step, Step::Held(_))).count()
+    }
+
+    pub(crate) fn start(&mut self, port: Port, random_seed: [u8; 32], change: impl FnOnce(&mut Startup)) {
+        let jobs = Jobs::default();
+        let platform = Platform {
+            clock: Box::new(self.clock.clone()),
+            network: Box::new(port.clone()),
+            storage: Box::new(jobs.clone()),
+            voice: Box::new(Silence),
+            random_seed,
+        };
+        let mut startup = Startup {
+            title: self.game.title.into(),
+            user_name: self.name.into(),
+            settings: self.settings,
+            role: None,
+            invites: Invites::default(),
+            is_built_in_game: false,
+        };
+        change(&mut startup);
+        self.settings = startup.settings;
+        self.games_played.push(self.game);
+        let toy = Toy::new(self.game, self.frame_cost, self.who, self.serial, self.clock.clone());
+        let mut player = Player::new(toy, platform, &mut self.disk, startup);
+        player.set_save(self.stored_save());
+        self.saves.insert(self.game.id, player.save().to_vec());
+        self.save_checker.accept(player.save());
+        self.running = Some(Running { player, game: self.game, jobs, port });
+    }
+
+    pub(crate) fn crash(&mut self) {
+        if let Some(running) = self.running.take() {
+            self.serial = running.player.machine().serial();
+            self.save_checker.forget_match();
+        }
+    }
+
+    pub(crate) fn run_jobs(&mut self) {
+        if let Some(running) = &self.running {
+            running.jobs.run_on(&mut self.disk);
+        }
+    }
+
+    /// Lets `work` call the player between two frames.
+    pub(crate) fn with_player<T>(&mut self, work: impl FnOnce(&mut Player<Toy>) -> T) -> T {
+        let player = &mut self.running.as_mut().expect("the computer is running").player;
+        player.set_settings(self.settings);
+        let result = work(player);
+        self.take_events();
+        let Running { player, game, .. } = self.running.as_ref().unwrap();
+        self.save_checker.check_between_frames(player, &self.saves[&game.id]);
+        result
+    }
+
+    /// A state of a player's own brings its save with it, which is the one way for a save to go back.
+    pub(crate) fn load_state(&mut self, file: &[u8]) -> bool {
+        let may_load = self.game_on_screen().may_be_changed();
+        if let Ok((state, SaveOwner::ThisPlayer)) = self.player().machine().read_state(file)
+            && may_load
+            && !state.is_borrowed
+        {
+            self.save_checker.accept(state.memory.battery());
+        }
+        self.with_player(|player| player.load_state(file, false))
+    }
+
+    pub(crate) fn run_frame(&mut self, now: Duration, dice: &mut StdRng) {
+        let Some(Running { player, port, .. }) = &mut self.running else { return };
+        player.set_settings(self.settings);
+        if self.frames_standing_still < FRAMES_TO_NOTICE_A_HOLD {
+            self.hands.play(dice);
+        }
+        self.input.held = self.hands.held;
+        let wants_to_play_on = std::mem::take(&mut self.hands.wants_to_play_on);
+        if let Some(session) = player.current_match().map(|current| current.session) {
+            let instant = self.clock.now();
+            if wants_to_play_on && session.may_play_on(instant) {
+                self.input.held = self.hands.with_play_on_chord();
+                self.history.record_playing_on(now, instant, session);
+            }
+            if session.is_offered_seat(instant) && dice.random_bool(self.take_seat_chance) {
+                player.act(Action::TakeSeat);
+            }
+        }
+        player.run_frame(&self.input);
+        self.input.key = None;
+
+        let current = player.current_match();
+        let step = current.as_ref().map(|current| current.last_step);
+        self.steps.extend(step);
+        let is_moving = matches!(step, Some(Step::Advanced { .. }));
+        self.frames_standing_still = if is_moving { 0 } else { self.frames_standing_still.saturating_add(1) };
+        let newly_confirmed = self.history.record_frame(now, self.who, player, port);
+        self.take_events();
+        let Running { player, game, .. } = self.running.as_ref().unwrap();
+        self.save_checker.check_frame(player, newly_confirmed, &self.saves[&game.id]);
+    }
+
+    fn take_events(&mut self) {
+        let Some(Running { player, game, .. }) = &mut self.running else { return };
+        while let Some(event) = player.poll_event() {
+            match event {
+                Event::Notice(notice) => self.notices.push(notice),
+                Event::RoleChanged(role) => self.role_changes.push(role),
+                Event::SaveChanged => player.save().clone_into(self.saves.entry(game.id).or_default()),
+                Event::StepSetting(MenuSetting::Presence) => self.settings.presence = !self.settings.presence,
+                Event::StepSetting(
+                    MenuSetting::VoicePolicy | MenuSetting::MicrophoneGain | MenuSetting::VoiceVolume,
+                ) => {}
+            }
+        }
+    }
+}
