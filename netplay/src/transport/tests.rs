@@ -177,6 +177,12 @@ fn after_a_panic_that_would_abort_the_next_room_gets_the_same_slot_and_port() {
         let output = child.arg("after_a_panic_that_would_abort").env("CONTRA_TEST_CHILD", "1").output().unwrap();
         return assert_eq!(output.status.code(), Some(SURVIVED), "{output:?}");
     }
+    // A failure must end the process too, or the harness would wait for the hook for ever.
+    let has_passed = std::panic::catch_unwind(host_again_after_a_panic).is_ok();
+    process::exit(if has_passed { SURVIVED } else { 1 });
+}
+
+fn host_again_after_a_panic() {
     let address = free_address();
     let slot_file = std::env::temp_dir().join(format!("contra-slot-{}.lock", process::id()));
     let path = slot_file.clone();
@@ -213,5 +219,4 @@ fn after_a_panic_that_would_abort_the_next_room_gets_the_same_slot_and_port() {
     wait_until_open(&mut next);
     drop(next);
     std::fs::remove_file(slot_file).unwrap();
-    process::exit(SURVIVED);
 }
