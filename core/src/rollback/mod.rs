@@ -186,7 +186,7 @@ mod tests {
     use super::*;
     use crate::content::Content;
 
-    const START: Input = Input { pads: [Pad(0x08), Pad(0), Pad(0), Pad(0)], command: None };
+    const STEER: Input = Input { pads: [Pad(0x80), Pad(0), Pad(0), Pad(0)], command: None };
 
     fn after_ten_frames_of(input: &Input, stopwatch: &Stopwatch) -> Rollback {
         let cartridge = Content::default().open().unwrap().0;
@@ -205,13 +205,13 @@ mod tests {
     #[test]
     fn a_resimulation_that_does_not_fit_goes_on_in_slices_while_the_predicted_game_is_shown() {
         let [mut right, mut predicted] =
-            [START, Input::default()].map(|input| after_ten_frames_of(&input, &Stopwatch::default()));
+            [STEER, Input::default()].map(|input| after_ten_frames_of(&input, &Stopwatch::default()));
         let mut no_time_to_spare = Stopwatch::default();
         no_time_to_spare.least_cost = Duration::from_millis(9);
         let mut game = after_ten_frames_of(&Input::default(), &no_time_to_spare);
         let on_screen = |game: &Rollback| game.console.snapshot().hash();
 
-        game.replay(Frame(0), &[START; 10]);
+        game.replay(Frame(0), &[STEER; 10]);
         for slice in 1..=9 {
             assert_eq!(on_screen(&game), on_screen(&predicted));
             assert_ne!(on_screen(&game), on_screen(&right));
