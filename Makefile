@@ -24,7 +24,7 @@ LAB := cargo run --locked --quiet --bin contra-lab --
 BUILD_RELAY := cargo build --locked --package contra-tests --package iroh-relay --bin iroh-relay
 
 .PHONY: core clean demo screenshots install uninstall dist relay test test-packages test-platforms test-fresh lint
-.PHONY: pgo bench gate fuzz games test-roms explain generate game
+.PHONY: pgo bench gate fuzz games test-roms planted-bugs explain generate game
 
 core:
 	scripts/build.sh $(CORE)
@@ -109,6 +109,10 @@ games: core
 
 test-roms: core
 	$(LAB) test-roms $(CORE) "$(or $(DIR),$(error Name a copy of nes-test-roms: make test-roms DIR=...))"
+
+planted-bugs:
+	@scripts/need.sh build
+	scripts/planted-bugs.sh
 
 fuzz:
 	@scripts/need.sh build fuzz
