@@ -44,7 +44,7 @@ CARGO_TARGET_DIR="$(realpath -m "${CARGO_TARGET_DIR:-target}")/planted-bugs"
 export CARGO_TARGET_DIR
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
-cp -R Cargo.toml Cargo.lock core info netplay tests "$copy"
+cp -R Cargo.toml Cargo.lock core info machine netplay player tests "$copy"
 cd "$copy"
 
 cargo_test() {

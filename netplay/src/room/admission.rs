@@ -30,7 +30,7 @@ pub struct AdmissionRules {
 #[derive(Default)]
 pub struct Admission {
     /// The rules that apply now.
-    pub admission: AdmissionRules,
+    pub rules: AdmissionRules,
     removed: Vec<Owner>,
     watched: Vec<Owner>,
     /// Those who were in the match under the last host. They get their seats back if those are still free.
@@ -57,7 +57,7 @@ impl Admission {
     /// The seats for a newcomer with that many pads, or why it is refused. It gets fewer seats if fewer are free, and a
     /// newcomer with no pads is a spectator. `watching` is how many spectators there already are.
     pub fn seat(&self, owner: Owner, pads: usize, taken: Seats, watching: usize) -> Result<Seats, CloseReason> {
-        let AdmissionRules { seats, is_locked, expected, spectators } = &self.admission;
+        let AdmissionRules { seats, is_locked, expected, spectators } = &self.rules;
         let mut own = Seats::NONE;
         let mut free = *seats - taken;
         for &(key, kept) in expected {

@@ -83,9 +83,7 @@ impl Peers {
 
     /// The connection is a new link to a known peer, or the first link to a new host, or else it is closed.
     fn handle_accepted(&mut self, Accepted { connection, terms }: Accepted) {
-        let Linked {
-            epoch, caller, answerer: (peer, seats), hosts: is_host, profile, slot, directions: address, ..
-        } = terms;
+        let Linked { epoch, caller, answerer: (peer, seats), hosts: is_host, profile, slot, address, .. } = terms;
         let is_known = self.records.get(&peer).is_some_and(|record| record.owner.0 == profile.key);
         if is_known && caller == (self.own_peer, self.own_seats) && !self.is_hosting() {
             self.context.channels.report_link_opened(peer, epoch);
@@ -194,7 +192,7 @@ impl Peers {
         if self.own_seats.is_empty() {
             return;
         }
-        for GuestInfo { peer, owner, seats, directions: address } in guests {
+        for GuestInfo { peer, owner, seats, address } in guests {
             let record = self.records.entry(peer).or_insert_with(|| PeerRecord::new(owner, seats));
             if let Some(address) = address {
                 record.update_address(address);

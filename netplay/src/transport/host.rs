@@ -81,7 +81,7 @@ impl Peers {
     pub(super) fn set_admission_rules(&mut self, rules: AdmissionRules) {
         let Some(host) = self.place.host_state() else { return };
         let spectators = rules.spectators;
-        host.admission.admission = rules;
+        host.admission.rules = rules;
         self.context.routing().spectators_may_listen = spectators.may_listen;
         if spectators.are_shut_out {
             for peer in self.peers_where(|_, record| record.is_spectator()) {
@@ -203,7 +203,7 @@ impl Peers {
             peer,
             owner: guest.owner,
             seats: guest.seats,
-            directions: guest.address.clone(),
+            address: guest.address.clone(),
         };
         let guests: Vec<_> = self.guests().map(describe).collect();
         let Some(host) = self.place.host_state() else { return };
@@ -213,7 +213,7 @@ impl Peers {
             // A spectator is never told where the guests are.
             if record.is_spectator() {
                 for guest in &mut guests {
-                    guest.directions = None;
+                    guest.address = None;
                 }
             }
             if let Some(link) = record.link() {

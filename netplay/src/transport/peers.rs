@@ -341,7 +341,7 @@ impl Peers {
             profile: self.context.profile(),
             slot: self.context.slot,
             signature: keys::sign(&self.context.secret_key, &connection.quic, Side::Answerer)?,
-            directions: own_address,
+            address: own_address,
         });
         time::timeout(WRITE_ANSWER_TIMEOUT, framing::write(&mut connection.send, &answer)).await.ok()??;
         Some(self.last_epoch)

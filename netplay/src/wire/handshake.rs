@@ -120,7 +120,7 @@ pub struct Linked {
     /// As in a [`JoinRequest`].
     pub signature: Vec<u8>,
     /// Where to redial.
-    pub directions: PeerAddress,
+    pub address: PeerAddress,
 }
 
 /// A guest, as the host introduces it to the others.
@@ -133,7 +133,7 @@ pub struct GuestInfo {
     /// Its seats.
     pub seats: Seats,
     /// Where to dial it. A spectator is never told.
-    pub directions: Option<PeerAddress>,
+    pub address: Option<PeerAddress>,
 }
 
 /// Where a player is. Every later link is pinned to these keys.

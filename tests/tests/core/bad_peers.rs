@@ -27,7 +27,7 @@ fn without_the_code_a_peer_who_has_found_the_host_gets_not_one_byte() {
     let (host, _, address) = Setup::on_loopback();
     let (host, insider) = (host.load(), Peer::new());
     host.go("host").wait_to_hear("is open");
-    let play = insider.directions(address);
+    let play = insider.play_address(address);
     let mut outsider = Peer::new();
     outsider.keys = RoomKeys::derive("K7QM2XWE".parse().unwrap());
     let overheard = insider.dial(play.0, play.1);
@@ -38,7 +38,7 @@ fn without_the_code_a_peer_who_has_found_the_host_gets_not_one_byte() {
         line.write_raw(&Hello::encode(&replayed));
         assert_eq!(line.read_raw(1), None);
     }
-    assert_eq!(insider.knock(play.0, play.1, true).1, None, "nor can anyone claim a key that they don't hold");
+    assert_eq!(insider.ask_to_join(play.0, play.1, true).1, None, "nor can anyone claim a key that they don't hold");
     assert_eq!(host.look().messages.len(), 1);
 }
 
@@ -102,9 +102,9 @@ fn a_seated_guest_who_breaks_the_protocol_is_dropped_with_the_cause() {
     let (host, guest, address) = Setup::on_loopback();
     let (pair, peer) = (Pair::load(&host, &guest), Peer::new());
     let before = pair.host.go("host").wait_to_hear("is open").resources.resident_kib;
-    let directions = peer.directions(address);
+    let play_address = peer.play_address(address);
     for (cause, attack) in attacks {
-        let (mut line, welcome) = peer.take_seat(directions);
+        let (mut line, welcome) = peer.take_seat(play_address);
         attack(&mut line, &welcome);
         assert_eq!(line.reason(), Some(CloseReason::Violation), "{cause}");
         let dropped = pair.host.wait_to_hear(&format!("Mal was dropped for sending {cause}. The room is still open."));
@@ -119,7 +119,7 @@ fn a_name_is_shown_as_one_short_line_and_never_forms_a_path() {
     let (host, mut peer) = (host.load(), Peer::new());
     peer.name = format!("../../%n\n\u{1b}{}", "x".repeat(2000));
     host.go("host").wait_to_hear("is open");
-    let _seat = peer.take_seat(peer.directions(address));
+    let _seat = peer.take_seat(peer.play_address(address));
     host.wait_to_hear(&format!("../../%n{} joined on pad 2.", "x".repeat(16)));
     host.finish();
     assert!(host.setup.records("").iter().all(|path| !path.to_string_lossy().contains("xx")));
@@ -185,7 +185,7 @@ fn a_guest_who_offers_a_forged_state_is_dropped() {
     let (host, _, address) = Setup::on_loopback();
     let (host, peer) = (host.with_game("no battery.nes", &patched(&WITNESS, 6, &[0])).load(), Peer::new());
     host.go("host").wait_to_hear("is open");
-    let (mut line, welcome) = peer.take_seat(peer.directions(address));
+    let (mut line, welcome) = peer.take_seat(peer.play_address(address));
     host.wait_to_hear("Lost the link");
     line.control(Control::Present {
         state_generation: welcome.state_generation,
@@ -200,13 +200,13 @@ fn a_paused_host_answers_any_number_of_new_links() {
     let (host, _, address) = Setup::on_loopback();
     let (host, peer) = (host.load(), Peer::new());
     host.go("host").wait_to_hear("is open");
-    let directions = peer.directions(address);
+    let play_address = peer.play_address(address);
     host.order(Order::Pace(None));
     for _ in 0..25 {
-        let (mut line, answer) = peer.knock(directions.0, directions.1, false);
+        let (mut line, answer) = peer.ask_to_join(play_address.0, play_address.1, false);
         line.control(Control::Present { state_generation: 0, standing: Standing::Unseated });
         assert!(answer.is_some() && peer.wait(line.connection.read_datagram()).is_ok());
     }
     host.go("host");
-    peer.take_seat(directions);
+    peer.take_seat(play_address);
 }

@@ -80,13 +80,13 @@ fn a_party_ends_after_ten_minutes_and_no_other_host_can_take_it_over() {
     assert_eq!(pair.guest.wait_to_hear("is no longer Ada's").times_said("Cy"), 0);
 }
 
-/// A host, and the invite that is in both its log and its save folder.
+/// A host, and the invite that is in its save folder. Logs get pasted in public, so it is not in the log.
 fn inviting_host() -> (Remote, String) {
     let host = start(&Setup::new("Ada", "bind = '127.0.0.1'"));
     host.go("host");
     let path = host.setup.folder.path().join("contra/invite.contra");
     let invite = poll_for(PATIENCE, || fs::read_to_string(&path).ok()).unwrap();
-    host.wait(|view| view.log.iter().any(|line| line.ends_with(&format!("Invite: {invite}"))));
+    assert!(host.wait_to_hear("is open").log.iter().all(|line| !line.contains(invite.trim())));
     assert_eq!((invite.lines().count(), fs::metadata(path).unwrap().permissions().mode() & 0o077), (1, 0));
     (host, invite.trim().into())
 }

@@ -199,7 +199,7 @@ fn a_damaged_or_foreign_replay_is_refused_with_the_reason() {
     for (file, rom, reason) in [
         (patched(&replay, replay.len() - 100, &[!replay[replay.len() - 100]]), &rom, "it is damaged"),
         (replay.clone(), &WITNESS, "it is of a different game: star-scramble"),
-        (patched(&replay, 8, &[2]), &rom, "a newer Contra recorded it"),
+        (patched(&replay, 8, &[3]), &rom, "a newer Contra recorded it"),
         (rom.clone(), &rom, "it is not a Contra replay"),
     ] {
         let (frontend, _folder) = frontend_with(&file, rom);

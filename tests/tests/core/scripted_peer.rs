@@ -130,7 +130,7 @@ impl Peer {
         self.dial(self.keys.rendezvous.public(), address).trade_hellos(Role::Guest, version)
     }
 
-    pub(crate) fn knock(
+    pub(crate) fn ask_to_join(
         &self,
         key: PublicKey,
         address: SocketAddr,
@@ -154,15 +154,15 @@ impl Peer {
         (line, answer)
     }
 
-    pub(crate) fn directions(&self, address: SocketAddr) -> (PublicKey, SocketAddr) {
-        let Some(Answer::GoTo(directions)) = self.knock(self.keys.rendezvous.public(), address, false).1 else {
-            panic!("no directions")
+    pub(crate) fn play_address(&self, address: SocketAddr) -> (PublicKey, SocketAddr) {
+        let Some(Answer::GoTo(play_address)) = self.ask_to_join(self.keys.rendezvous.public(), address, false).1 else {
+            panic!("no address")
         };
-        (PublicKey::from_bytes(&directions.endpoint).unwrap(), directions.addresses[0])
+        (PublicKey::from_bytes(&play_address.endpoint).unwrap(), play_address.addresses[0])
     }
 
     pub(crate) fn take_seat(&self, (key, address): (PublicKey, SocketAddr)) -> (Line<'_>, Welcome) {
-        let (mut line, Some(Answer::Linked(Linked { epoch, .. }))) = self.knock(key, address, false) else {
+        let (mut line, Some(Answer::Linked(Linked { epoch, .. }))) = self.ask_to_join(key, address, false) else {
             panic!("no link")
         };
         line.epoch = epoch;
@@ -204,10 +204,10 @@ impl Peer {
     pub(crate) fn host(&self, address: SocketAddr) -> Line<'_> {
         let mut line = self.accept(address);
         let key = *self.keys.rendezvous.public().as_bytes();
-        let directions = PeerAddress { endpoint: key, spares: Vec::new(), addresses: vec![address], relay: None };
+        let play_address = PeerAddress { endpoint: key, spares: Vec::new(), addresses: vec![address], relay: None };
         line.trade_hellos(Role::Host, VERSION).unwrap();
         line.read::<JoinRequest>().unwrap();
-        line.write(&Answer::GoTo(directions.clone()));
+        line.write(&Answer::GoTo(play_address.clone()));
         let connection = self.wait(async { line._endpoint.accept().await.unwrap().await.unwrap() });
         (line.send, line.receive) = self.wait(connection.accept_bi()).unwrap();
         line.connection = connection;
@@ -224,7 +224,7 @@ impl Peer {
             profile: self.profile(),
             slot: 0,
             signature,
-            directions,
+            address: play_address,
         }));
         line
     }

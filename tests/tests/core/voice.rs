@@ -133,7 +133,7 @@ fn damaged_oversized_and_flooding_voice_is_dropped_in_bounded_memory() {
     let (host, _, address) = Setup::on_loopback();
     let (host, peer, mut dice) = (host.load(), Peer::new(), StdRng::seed_from_u64(1));
     host.go("host").wait_to_hear("is open");
-    let (line, _) = peer.take_seat(peer.directions(address));
+    let (line, _) = peer.take_seat(peer.play_address(address));
     let before = host.play(10).resources.resident_kib;
     for _ in 0..60 {
         for _ in 0..500 {

@@ -87,7 +87,7 @@ impl Network {
         // A command that comes while the room is opening waits for it.
         room.plan.admission = rules.clone();
         let Some(host) = room.host_state() else { return };
-        host.admission.admission = rules;
+        host.admission.rules = rules;
         if are_spectators_shut_out {
             for peer in room.peers_where(|contact| contact.seats.is_empty()) {
                 self.dismiss(who, peer, CloseReason::NoSpectators);
