@@ -175,6 +175,8 @@ impl<M: Machine> Player<M> {
 
     fn run_own_game(&mut self, input: &FrameInput) {
         let context = &mut self.context;
+        // What this frame saves is stored, so it must never be run on a state that a match has left in the machine.
+        context.runner.return_to_own_game();
         let mut pads = input.held.map(|held| context.runner.machine().pad_for(held));
         if let Some(room) = self.mode.room() {
             pads = room.pads_when_alone(context, pads);

@@ -30,6 +30,7 @@ impl<M: Machine> Player<M> {
             return;
         }
         let context = &mut self.context;
+        context.runner.return_to_own_game();
         let players = match self.mode.room() {
             Some(room) => room.players_to_plug_in(context),
             // The room for that game opens on the next frame.

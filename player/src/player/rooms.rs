@@ -118,12 +118,14 @@ impl<M: Machine> Player<M> {
 
     /// Keeps the room in line with the settings, and enters the next one when it is time.
     pub(super) fn update_room(&mut self) {
-        let has_match = self.mode.room().is_some_and(|room| room.current_match().is_some());
-        if self.next_room.is_none() || has_match {
+        if let Some(room) = self.mode.room().filter(|room| room.current_match().is_some()) {
+            // The next room waits for the match to end, unless a change of host has overtaken that plan.
+            self.next_room.take_if(|next| next.role() != room.role());
             self.in_room(Room::update);
-        }
-        if self.mode.room().is_some_and(|room| room.current_match().is_some()) {
             return;
+        }
+        if self.next_room.is_none() {
+            self.in_room(Room::update);
         }
         let target = match self.next_room.take() {
             None => return,
