@@ -41,16 +41,22 @@ impl MatchSave {
         self.next = frame;
     }
 
-    /// Call this on every frame.
-    pub(super) fn follow_confirmed_frames(&mut self, session: &Session) {
+    /// Call this on every frame. Returns the last frame whose state is confirmed and has this player's own save in it, unless
+    /// the match has been on another's since before the last call.
+    pub(super) fn follow_confirmed_frames(&mut self, session: &Session) -> Option<Frame> {
+        let mut last_own = None;
         for frame in self.next.until(session.confirmed()) {
             if let Some(command) = &session.confirmed_input(frame).command
                 && let Some(at) = self.loads.iter().position(|(load, _)| load[..] == command[..])
             {
+                if self.owner == SaveOwner::ThisPlayer {
+                    last_own = Some(frame);
+                }
                 self.owner = self.loads[at].1;
                 self.loads.drain(..=at);
             }
             self.next = frame + 1;
         }
+        if self.owner == SaveOwner::ThisPlayer { Some(session.confirmed()) } else { last_own }
     }
 }

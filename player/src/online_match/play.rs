@@ -241,8 +241,9 @@ impl<M: Machine> Match<M> {
         if let Some(frame) = jump {
             self.save.note_jump(frame);
         }
-        self.save.follow_confirmed_frames(&self.session);
-        context.own_game.store_save(M::battery_in(self.confirmed_state()), self.save_owner());
+        if let Some(frame) = self.save.follow_confirmed_frames(&self.session) {
+            context.own_game.store_save(M::battery_in(self.rollback.state(frame)), SaveOwner::ThisPlayer);
+        }
 
         if let Some((recorder, recording)) = &mut self.replay {
             let machine = context.runner.machine();
