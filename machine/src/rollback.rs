@@ -83,6 +83,11 @@ impl<M: Machine> Rollback<M> {
         self.last_jump.is_some()
     }
 
+    /// Whether the state at that frame follows from the latest inputs, and is still kept.
+    fn has_exact_state(&self, frame: Frame) -> bool {
+        frame <= self.exact_to && ((self.frame - frame) as usize) < KEPT_STATES
+    }
+
     fn slot(&self, frame: Frame) -> &Slot<M::State> {
         &self.ring[frame.slot(KEPT_STATES)]
     }
@@ -160,6 +165,7 @@ impl<M: Machine> Game for RollbackGame<'_, M> {
     fn resimulate(&mut self, from: Frame, inputs: &[Input]) {
         let rollback = &mut *self.rollback;
         let end = from + inputs.len() as u32;
+        debug_assert!(end >= rollback.frame, "a resimulation reaches the current frame");
         for (frame, input) in from.until(end).zip(inputs) {
             rollback.slot_mut(frame).input = input.clone();
         }
@@ -177,14 +183,17 @@ impl<M: Machine> Game for RollbackGame<'_, M> {
     }
 
     fn played(&self, frame: Frame) -> Played {
+        debug_assert!(self.rollback.has_exact_state(frame) && self.rollback.has_exact_state(frame + 1));
         self.rollback.slot(frame).played
     }
 
     fn hash(&self, frame: Frame) -> u64 {
+        debug_assert!(self.rollback.has_exact_state(frame));
         M::hash(self.rollback.state(frame))
     }
 
     fn export(&self, frame: Frame) -> Vec<u8> {
+        debug_assert!(self.rollback.has_exact_state(frame));
         self.runner.machine().pack_state(self.rollback.state(frame))
     }
 
