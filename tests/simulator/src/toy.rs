@@ -80,6 +80,11 @@ impl Memory {
         if self.has_battery { &self.battery } else { &[] }
     }
 
+    /// The one in a state file.
+    pub fn in_state_file(file: &[u8]) -> Self {
+        StateFile::read(file).unwrap().memory
+    }
+
     /// Whether the next frame reads the pads.
     pub fn reads_pads(&self) -> bool {
         self.frames % 5 != 4
@@ -118,7 +123,7 @@ impl Memory {
             None => {}
             Some(Command::Reset) => self.reset(),
             Some(Command::Cheats(cheats)) => self.set_cheats(&cheats),
-            Some(Command::Load(file) | Command::Start(file)) => self = StateFile::read(&file).unwrap().memory,
+            Some(Command::Load(file) | Command::Start(file)) => self = Self::in_state_file(&file),
         }
         self.step(input.pads);
         self

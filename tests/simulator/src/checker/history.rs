@@ -112,9 +112,6 @@ pub(crate) enum Traffic {
         number: u32,
         seating: Option<(Peer, Option<Frame>)>,
     },
-    Resumed {
-        barrier: Frame,
-    },
     Agreed(Frame),
 }
 
@@ -136,7 +133,6 @@ impl Traffic {
                 };
                 Some(Self::Decision { number: decision.number, seating })
             }
-            Control::Resume { barrier } => Some(Self::Resumed { barrier: *barrier }),
             Control::Agreed { frame } => Some(Self::Agreed(*frame)),
             _ => None,
         }
@@ -150,8 +146,6 @@ pub struct History {
     pub runs: Vec<ConfirmedRun>,
     /// The frames at which a host has agreed with this guest's hash.
     pub agreements: Vec<Frame>,
-    /// The frames at which a host has asked for a hash, to prove a reconnection.
-    pub barriers: Vec<Frame>,
     pub(super) releases: Vec<Release>,
     pub(super) elections: Vec<Election>,
     /// This computer's number in its current room.
@@ -272,7 +266,6 @@ impl History {
             match (traffic, self.runs.last_mut()) {
                 (Traffic::Numbered(peer), _) => self.peer = peer,
                 (Traffic::Unseated(guest), _) => self.record_release(now, guest),
-                (Traffic::Resumed { barrier }, _) => self.barriers.push(barrier),
                 (Traffic::Agreed(frame), _) => self.agreements.push(frame),
                 (_, None) => {}
                 (Traffic::VotedFor(successor), Some(run)) => _ = run.voted_for.insert(successor),

@@ -14,6 +14,7 @@ use super::{
     guest::Acceptance,
     link::RateLimit,
     model::{Network, Task},
+    port::Lossy,
     room::{Contact, Record},
 };
 use crate::clock::{ms, secs};
@@ -30,6 +31,7 @@ const SILENT_AFTER: Duration = ms(550);
 const SPECTATOR_SLOWDOWN: u32 = 5;
 /// A connection on which nothing has come for this long is lost.
 const IDLE_TIMEOUT: Duration = secs(30);
+const RETIREMENT_TIME: Duration = secs(2);
 const MAX_STALE_DATAGRAMS: usize = 200;
 
 /// An index in [`Network::ends`]. The two ends of a connection are neighbours.
@@ -73,7 +75,7 @@ pub(super) struct End {
     /// The transport's limit on the stream's bytes.
     byte_limit: RateLimit,
     /// The datagrams that a relay holds through a cut, and delivers late after it.
-    stale: Vec<Packet>,
+    stale: Vec<Lossy>,
 }
 
 impl End {
@@ -121,8 +123,7 @@ impl Network {
         if let Some(earlier) = self.room_mut(own.visit.who).records.insert(other.peer, record) {
             self.room_mut(own.visit.who).records.get_mut(&other.peer).unwrap().guest_list = earlier.guest_list;
             if let Some(earlier_link) = earlier.link {
-                // The caller learns of the new link before it misses the old one.
-                self.ends[earlier_link.0].is_open = false;
+                self.retire(earlier_link);
             }
         }
     }
@@ -135,7 +136,7 @@ impl Network {
     pub(super) fn is_silent(&self, record: &Record) -> bool {
         let Some(end) = record.link.map(|end| &self.ends[end.0]) else { return true };
         let limit = if end.is_spectator_link() { SILENT_AFTER * SPECTATOR_SLOWDOWN } else { SILENT_AFTER };
-        self.silence(record) >= limit
+        !end.is_open || self.silence(record) >= limit
     }
 
     /// How long a packet sent from that end now takes, if it arrives.
@@ -147,6 +148,13 @@ impl Network {
     pub(super) fn close(&mut self, id: EndId, reason: Option<CloseReason>) {
         if std::mem::take(&mut self.ends[id.0].is_open) {
             self.send_close(id, reason);
+        }
+    }
+
+    /// Stops using a link, and hangs up a little later.
+    pub(super) fn retire(&mut self, id: EndId) {
+        if std::mem::take(&mut self.ends[id.0].is_open) {
+            self.schedule.add(self.now + RETIREMENT_TIME, Task::HangUp(id));
         }
     }
 
@@ -182,39 +190,40 @@ impl Network {
         self.report(end.own.visit.who, NetEvent::Arrival(self.instant(), end.other.peer, end.epoch, arrival));
     }
 
-    pub(super) fn send_datagram(&mut self, from: EndId, packet: Packet) {
+    pub(super) fn send_datagram(&mut self, from: EndId, packet: Box<Packet>) {
         let End { own, other, is_open, .. } = self.ends[from.0];
         if !is_open {
             return;
         }
         if self.is_cut(own.visit.who, other.visit.who) && self.ends[from.0].stale.len() < MAX_STALE_DATAGRAMS {
-            return self.ends[from.0].stale.push(packet);
+            return self.ends[from.0].stale.push(Lossy::Datagram(packet));
         }
         if self.dice.random_bool(self.link.duplicates) {
-            self.send_packet(from, Arrival::Datagram(packet.clone()));
+            self.send_packet(from, Lossy::Datagram(packet.clone()));
         }
-        self.send_packet(from, Arrival::Datagram(packet));
+        self.send_packet(from, Lossy::Datagram(packet));
     }
 
-    fn send_packet(&mut self, from: EndId, arrival: Arrival) {
+    fn send_packet(&mut self, from: EndId, lossy: Lossy) {
         if let Some(trip) = self.trip(from) {
-            self.schedule.add(self.now + trip, Task::Packet(from.opposite(), arrival));
+            self.schedule.add(self.now + trip, Task::Packet(from.opposite(), lossy));
         }
     }
 
-    pub(super) fn receive_packet(&mut self, id: EndId, arrival: Arrival) {
+    pub(super) fn receive_packet(&mut self, id: EndId, lossy: Lossy) {
         let end = &mut self.ends[id.0];
         if !end.is_open {
             return;
         }
         end.last_heard = self.now;
-        match arrival {
-            Arrival::Pong { .. } => end.last_pong = self.now,
-            Arrival::Ping { paused: true } => _ = end.other_paused_since.get_or_insert(self.now),
-            Arrival::Ping { paused: false } => end.other_paused_since = None,
-            _ => {}
+        match lossy {
+            Lossy::Pong { .. } => end.last_pong = self.now,
+            Lossy::Ping { paused: true } => _ = end.other_paused_since.get_or_insert(self.now),
+            Lossy::Ping { paused: false } => end.other_paused_since = None,
+            Lossy::Datagram(_) => {}
         }
-        self.report_arrival(id, arrival);
+        let End { own, other, epoch, .. } = *end;
+        self.nodes[own.visit.who].port.report_lossy(self.instant(), other.peer, epoch, lossy);
     }
 
     /// On each of that computer's links that passes the test.
@@ -298,9 +307,9 @@ impl Network {
             }
             let end = &self.ends[id.0];
             if !end.stale.is_empty() && !self.is_cut(end.own.visit.who, end.other.visit.who) {
-                for packet in std::mem::take(&mut self.ends[id.0].stale) {
+                for datagram in std::mem::take(&mut self.ends[id.0].stale) {
                     let due = self.now + ms(self.dice.random_range(0..1500));
-                    self.schedule.add(due, Task::Packet(id.opposite(), Arrival::Datagram(packet)));
+                    self.schedule.add(due, Task::Packet(id.opposite(), datagram));
                 }
             }
         }
@@ -310,12 +319,12 @@ impl Network {
         self.ends[from.0].last_ping = self.now;
         let Some(there) = self.trip(from) else { return };
         let paused = self.now - self.room(self.ends[from.0].own.visit.who).last_frame > PAUSED_AFTER;
-        self.schedule.add(self.now + there, Task::Packet(from.opposite(), Arrival::Ping { paused }));
+        self.schedule.add(self.now + there, Task::Packet(from.opposite(), Lossy::Ping { paused }));
         if self.ends[from.opposite().0].is_open
             && let Some(back) = self.trip(from.opposite())
         {
             let round_trip = there + back;
-            self.schedule.add(self.now + round_trip, Task::Packet(from, Arrival::Pong { round_trip, missed: 0 }));
+            self.schedule.add(self.now + round_trip, Task::Packet(from, Lossy::Pong { round_trip }));
         }
     }
 }

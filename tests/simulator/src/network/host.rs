@@ -70,7 +70,9 @@ impl Network {
         let mut admission = Admission::default();
         for former in Vec::from_iter(room.known_host().into_iter().chain(others)) {
             admission.former.push((owner_of(former.visit.who), former.seats));
-            self.remove(who, former.peer);
+            if let Some(end) = self.room_mut(who).records.remove(&former.peer).and_then(|record| record.link) {
+                self.close(end, None);
+            }
         }
         for record in self.room_mut(who).records.values_mut() {
             record.dial = Default::default();

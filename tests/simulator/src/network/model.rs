@@ -15,7 +15,7 @@ use super::{
     connection::{End, EndId, StreamItem},
     guest::Request,
     link::Link,
-    port::Port,
+    port::{Command, Lossy, Port},
     presence::Presence,
     room::{Place, Room, Visit},
     schedule::Schedule,
@@ -32,14 +32,14 @@ pub(crate) fn key_of(who: usize) -> PlayerKey {
     PlayerKey([who as u8 + 1; 32])
 }
 
-#[allow(clippy::large_enum_variant, reason = "a box would allocate on every frame")]
 pub(super) enum Task {
     Tick,
     /// A datagram, ping or pong reaches that end.
-    Packet(EndId, Arrival),
+    Packet(EndId, Lossy),
     Stream(EndId, StreamItem),
     /// The other end has closed the connection: for good if there is a reason.
     Close(EndId, Option<CloseReason>),
+    HangUp(EndId),
     Request(Request),
     Refusal(Request, Box<Refusal>),
 }
@@ -72,7 +72,7 @@ pub struct Network {
     /// By sender and receiver.
     cuts: Vec<Vec<bool>>,
     /// Swapped with a port's, so that neither is allocated again.
-    spare_commands: Vec<NetCommand>,
+    spare_commands: Vec<Command>,
 }
 
 impl Network {
@@ -112,6 +112,14 @@ impl Network {
             Place::Guest(host) => Some(host.visit.who),
             Place::Host(_) => Some(who),
         }
+    }
+
+    /// Whether each of the two has a working link to the other.
+    pub fn are_linked(&self, first: usize, second: usize) -> bool {
+        [(first, second), (second, first)].into_iter().all(|(who, other)| {
+            let record = self.nodes[who].room.as_ref().and_then(|room| room.record_of(other));
+            record.is_some_and(|record| self.is_current(record.contact.visit) && !self.is_silent(record))
+        })
     }
 
     /// Gives a player that event about their room, whatever the model would have done.
@@ -182,9 +190,10 @@ impl Network {
             self.now = due;
             match task {
                 Task::Tick => self.tick(),
-                Task::Packet(end, arrival) => self.receive_packet(end, arrival),
+                Task::Packet(end, lossy) => self.receive_packet(end, lossy),
                 Task::Stream(end, item) => self.receive_from_stream(end, item),
                 Task::Close(end, reason) => self.end_link(end, reason),
+                Task::HangUp(end) => self.send_close(end, None),
                 Task::Request(request) => self.answer(request),
                 Task::Refusal(request, refusal) => self.take_refusal(request, *refusal),
             }
@@ -218,7 +227,19 @@ impl Network {
         let mut commands = std::mem::take(&mut self.spare_commands);
         std::mem::swap(&mut commands, &mut self.nodes[who].port.queues().commands);
         for command in commands.drain(..) {
-            self.carry_out(who, command);
+            match (command, &mut self.nodes[who].room) {
+                (Command::Other(command), _) => self.carry_out(who, *command),
+                (Command::FrameBegan(_) | Command::Datagram(..), None) => {}
+                (Command::FrameBegan(frame_cost), Some(room)) => {
+                    room.last_frame = self.now;
+                    room.frame_cost = frame_cost;
+                }
+                (Command::Datagram(peer, packet), Some(room)) => {
+                    if let Some(end) = room.records.get(&peer).and_then(|record| record.link) {
+                        self.send_datagram(end, packet);
+                    }
+                }
+            }
         }
         self.spare_commands = commands;
     }
@@ -235,14 +256,8 @@ impl Network {
             NetCommand::HidePresence => self.nodes[who].presence = None,
             // Every other command is about the room.
             _ if self.nodes[who].room.is_none() => {}
-            NetCommand::FrameBegan(_, frame_cost) => {
-                self.room_mut(who).last_frame = self.now;
-                self.room_mut(who).frame_cost = frame_cost;
-            }
-            NetCommand::Transmit(Transmit::Datagram(peer, packet)) => {
-                if let Some(end) = self.room(who).records.get(&peer).and_then(|record| record.link) {
-                    self.send_datagram(end, packet);
-                }
+            NetCommand::FrameBegan(..) | NetCommand::Transmit(Transmit::Datagram(..)) => {
+                unreachable!("a port sets these apart")
             }
             NetCommand::Transmit(Transmit::Control(peer, epoch, control)) => {
                 self.send_message(who, &Message::Control(control), |end| end.other.peer == peer && end.epoch == epoch);
@@ -282,10 +297,10 @@ impl Network {
         }
     }
 
-    /// Forgets a peer and hangs up on it, without telling the player.
+    /// Forgets a peer and retires its link, without telling the player.
     pub(super) fn remove(&mut self, who: usize, peer: Peer) {
         if let Some(end) = self.room_mut(who).records.remove(&peer).and_then(|record| record.link) {
-            self.close(end, None);
+            self.retire(end);
         }
     }
 

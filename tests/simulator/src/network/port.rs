@@ -3,26 +3,42 @@
 use std::{
     collections::VecDeque,
     sync::{Arc, Mutex, MutexGuard},
+    time::Duration,
 };
 
 use contra_netplay::{
-    Peer,
+    Epoch, FrameCost, Peer,
     room::{self, NetCommand, NetEvent},
     session::{Arrival, Transmit},
-    wire::Control,
+    wire::{Control, Packet},
 };
+use web_time::Instant;
 
 use crate::checker::history::Traffic;
 
 /// As in the transport, a full queue of datagrams, pings and pongs drops its oldest.
 const MAX_LOSSY_EVENTS: usize = 256;
 
+/// A [`NetCommand`] that is cheap to move. Each has room for a datagram, and copying those would be a fifth of all the work.
+pub(super) enum Command {
+    FrameBegan(FrameCost),
+    Datagram(Peer, Box<Packet>),
+    Other(Box<NetCommand>),
+}
+
+/// Likewise, an [`Arrival`] that may be lost.
+pub(super) enum Lossy {
+    Datagram(Box<Packet>),
+    Ping { paused: bool },
+    Pong { round_trip: Duration },
+}
+
 #[derive(Default)]
 pub(crate) struct Queues {
-    pub(super) commands: Vec<NetCommand>,
+    pub(super) commands: Vec<Command>,
     /// They are all delivered before any lossy one.
     room_events: VecDeque<NetEvent>,
-    lossy_events: VecDeque<NetEvent>,
+    lossy_events: VecDeque<(Instant, Peer, Epoch, Lossy)>,
     pub(super) presence_events: VecDeque<NetEvent>,
     /// What the player has sent and taken that the checker needs to know of.
     pub(crate) traffic: Vec<Traffic>,
@@ -38,15 +54,15 @@ impl Port {
     }
 
     pub(super) fn report(&self, event: NetEvent) {
-        let mut queues = self.queues();
-        if let NetEvent::Arrival(.., Arrival::Datagram(_) | Arrival::Ping { .. } | Arrival::Pong { .. }) = event {
-            if queues.lossy_events.len() == MAX_LOSSY_EVENTS {
-                queues.lossy_events.pop_front();
-            }
-            queues.lossy_events.push_back(event);
-        } else {
-            queues.room_events.push_back(event);
+        self.queues().room_events.push_back(event);
+    }
+
+    pub(super) fn report_lossy(&self, at: Instant, from: Peer, epoch: Epoch, lossy: Lossy) {
+        let events = &mut self.queues().lossy_events;
+        if events.len() == MAX_LOSSY_EVENTS {
+            events.pop_front();
         }
+        events.push_back((at, from, epoch, lossy));
     }
 }
 
@@ -73,13 +89,26 @@ impl room::Network for Port {
             }
             _ => {}
         }
-        queues.commands.push(command);
+        queues.commands.push(match command {
+            NetCommand::FrameBegan(_, frame_cost) => Command::FrameBegan(frame_cost),
+            NetCommand::Transmit(Transmit::Datagram(peer, packet)) => Command::Datagram(peer, Box::new(packet)),
+            other => Command::Other(Box::new(other)),
+        });
     }
 
     fn poll(&mut self) -> Option<NetEvent> {
         let mut queues = self.queues();
         let Some(event) = queues.room_events.pop_front() else {
-            return queues.lossy_events.pop_front().or_else(|| queues.presence_events.pop_front());
+            let Some((at, from, epoch, lossy)) = queues.lossy_events.pop_front() else {
+                return queues.presence_events.pop_front();
+            };
+            return match lossy {
+                Lossy::Datagram(packet) => Some(NetEvent::Arrival(at, from, epoch, Arrival::Datagram(*packet))),
+                Lossy::Ping { paused } => Some(NetEvent::Arrival(at, from, epoch, Arrival::Ping { paused })),
+                Lossy::Pong { round_trip } => {
+                    Some(NetEvent::Arrival(at, from, epoch, Arrival::Pong { round_trip, missed: 0 }))
+                }
+            };
         };
         match &event {
             NetEvent::Joined(_, own_peer, _) => queues.traffic.push(Traffic::Numbered(*own_peer)),

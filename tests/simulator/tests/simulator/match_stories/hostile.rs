@@ -1,22 +1,19 @@
 //! A seated peer that sends well-formed nonsense.
 
+use contra_machine::{Command, Machine};
 use contra_netplay::{
     Frame, Pad, Peer, Seats, Wiring,
-    session::{Arrival, Event, Session},
+    session::{Arrival, Session},
     wire::{
         self, CHUNK_LEN, Change, CloseReason, Control, Datagram, Decision, Feed, MAX_STATE_LEN, Occupant, Packet, Span,
         Standing, Sync, Vote, Welcome,
     },
 };
+use contra_player::{Notice, notice::Ending};
+use contra_simulator::{GUEST, HOST, Link, ms, secs};
 use rand::{RngExt, rngs::StdRng};
 
-use crate::{
-    history::Origin,
-    machine::ROLLBACK,
-    network::{Link, ms, secs},
-    toy::{self, MIN_STATE_LEN},
-    world::{GUEST, HOST, World},
-};
+use super::setup::{ROLLBACK, gathering};
 
 /// What the victim reports when its peer sends it this message 20 times. The message is made from the confirmed frame.
 fn violation_for(victim: usize, message: impl Fn(Frame) -> Control) -> Option<String> {
@@ -24,13 +21,13 @@ fn violation_for(victim: usize, message: impl Fn(Frame) -> Control) -> Option<St
 }
 
 fn violation_for_all(victim: usize, messages: impl Fn(Frame) -> Vec<Control>) -> Option<String> {
-    let mut world = World::new(Link::GATE, [ROLLBACK; 2], 1);
-    let confirmed = world.play(secs(3)).machines[victim].session().confirmed();
+    let mut world = gathering(Link::GATE, &[1, 1], ROLLBACK, 1);
+    let confirmed = world.play(secs(3))[victim].session().confirmed();
     for message in messages(confirmed) {
-        world.inject((1 - victim, victim), Arrival::Control(message));
+        world.network.inject(1 - victim, victim, Arrival::Control(message));
     }
-    world.play(ms(20)).machines[victim].events.iter().find_map(|event| match event {
-        Event::Ended { reason: CloseReason::Violation, detail } => Some(detail.clone()),
+    world.play(ms(20))[victim].notices.iter().find_map(|notice| match notice {
+        Notice::Ended { ending: Ending::Ours(CloseReason::Violation, detail), .. } => Some(detail.clone()),
         _ => None,
     })
 }
@@ -40,16 +37,17 @@ fn a_message_that_no_honest_peer_sends_ends_the_match() {
     let decision = |frame, command: &[u8]| {
         Control::Decision(Decision { number: 2, frame, change: Change::Command(command.into()) })
     };
+    let reset = Command::<u8>::Reset.encode();
     let cases = [
-        (violation_for(HOST, |now| decision(now + 9, b"x")), "a message that only a host may send"),
+        (violation_for(HOST, |now| decision(now + 9, &reset)), "a message that only a host may send"),
         (
             violation_for(HOST, |now| Control::Hash { state_generation: 1, frame: now + 5000, hash: 0 }),
             "hashes of the far future",
         ),
         (violation_for(GUEST, |_| Control::Late { delay: 0 }), "a message that only a guest may send"),
-        (violation_for(GUEST, |now| decision(Frame(now.0 - 1), b"x")), "a change to a confirmed frame"),
-        (violation_for(GUEST, |now| decision(now + 5000, b"x")), "changes for the far future"),
-        (violation_for(GUEST, |now| decision(now + 9, b"")), "a bad command: it is empty"),
+        (violation_for(GUEST, |now| decision(Frame(now.0 - 1), &reset)), "a change to a confirmed frame"),
+        (violation_for(GUEST, |now| decision(now + 5000, &reset)), "changes for the far future"),
+        (violation_for(GUEST, |now| decision(now + 9, b"")), "a bad command: a malformed message"),
     ];
     for (violation_for, expected) in cases {
         assert_eq!(violation_for.as_deref(), Some(expected));
@@ -88,39 +86,8 @@ fn chunks_that_no_honest_peer_sends_end_the_match() {
     }
 }
 
-#[test]
-fn a_host_cannot_make_a_guest_store_commands_without_limit() {
-    let commands = |confirmed: Frame, count: u32| {
-        let mut messages = Vec::new();
-        for index in 0..count {
-            let change = Change::Command(Vec::new());
-            let decision = Decision { number: 2 + index, frame: confirmed + 20 + index, change };
-            messages.extend(full_chunks(MAX_STATE_LEN / CHUNK_LEN));
-            messages.push(end_of_chunks(MAX_STATE_LEN, &Control::Decision(decision)));
-        }
-        messages
-    };
-    assert_eq!(violation_for_all(GUEST, |confirmed| commands(confirmed, 2)), None);
-    assert_eq!(violation_for_all(GUEST, |confirmed| commands(confirmed, 3)).as_deref(), Some("oversized commands"));
-}
-
-#[test]
-fn a_guest_who_keeps_asking_for_a_command_and_never_takes_it_is_dropped() {
-    let mut world = World::new(Link::GATE, [ROLLBACK; 2], 1);
-    assert!(world.play(secs(3)).machines[HOST].session().command(vec![1; MAX_STATE_LEN]));
-    let standing = Standing::Seated { confirmed: Frame(0), decisions: 1 };
-    for _ in 0..5 {
-        world.inject(
-            (GUEST, HOST),
-            Arrival::Control(Control::Present { state_generation: 1, standing: standing.clone() }),
-        );
-    }
-    let ended = Event::Ended { reason: CloseReason::Violation, detail: "no sign of reading its messages".into() };
-    assert!(world.play(ms(20)).machines[HOST].events.contains(&ended));
-}
-
 /// A random message whose frames are near this one, or at the extremes.
-fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
+fn nonsense(dice: &mut StdRng, near: Frame, state: Vec<u8>) -> Arrival {
     let mut number = || {
         [0, 1, 2, 3, near.0, near.0 + 9, near.0.saturating_sub(40), near.0 + 200, 1 << 31, u32::MAX]
             [dice.random_range(0..10)]
@@ -130,7 +97,7 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
     let frame = Frame(number());
     let other = Frame(number());
     let delay = dice.random();
-    let state = toy::pack(1, Origin::default(), MIN_STATE_LEN);
+    let command = Command::<u8>::Load(state.clone()).encode();
     let peer = Peer(dice.random_range(0..4));
     let seats = Seats::from(dice.random::<u8>());
     let decide = |change| Control::Decision(Decision { number: decisions, frame, change });
@@ -139,7 +106,6 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
         1 => Control::Present { state_generation, standing: Standing::PlayedOn(state) },
         2 => Control::Welcome(Welcome {
             wiring: Wiring::STRAIGHT,
-
             state_generation,
             decisions,
             occupants: [0, 1, 2, 2]
@@ -153,7 +119,7 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
         3 => Control::Resume { barrier: frame },
         4 => decide(Change::SetDelay(delay)),
         5 => decide(Change::TryDelay(delay)),
-        6 => decide(Change::Command(state)),
+        6 => decide(Change::Command(command)),
         7 => Control::Hash { state_generation, frame, hash: 0 },
         8 => Control::Agreed { frame },
         9 => Control::Repair {
@@ -173,14 +139,14 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
         16 => Control::Vote(Vote { decisions, wiring: Wiring::STRAIGHT, since: frame, confirmed: frame }),
         17 => Control::View { state_generation, frame, state },
         18 => {
-            let span = Span { frames: delay, pads: [Pad(1); 4], command: Some(state) };
+            let span = Span { frames: delay, pads: [Pad(1); 4], command: Some(command) };
             Control::Feed(Feed { state_generation, first: frame, spans: vec![span], hash: Some((other, 0)) })
         }
         19 => Control::VoterStateRequest,
         20 => Control::VoterState { frame, state },
         21 => Control::Chunk(state),
         22 => Control::ChunkReceived,
-        23 => end_of_chunks(MIN_STATE_LEN, &Control::View { state_generation, frame, state: Vec::new() }),
+        23 => end_of_chunks(state.len(), &Control::View { state_generation, frame, state: Vec::new() }),
         _ => {
             // An input datagram with one acknowledgement, and one run of a pad at rest.
             let [ack, first] = [frame, other].map(|frame| (frame.0 as u16).to_le_bytes());
@@ -203,29 +169,28 @@ fn nonsense(dice: &mut StdRng, near: Frame) -> Arrival {
     })
 }
 
-/// The toy game panics if it is asked for a state that it doesn't have.
+/// With debug assertions, a rollback panics if it is asked for a state that it doesn't have.
 #[test]
 fn no_nonsense_makes_a_session_panic_or_ask_for_a_missing_state() {
     let mut survived = 0;
     for seed in 0..2000 {
-        let mut world = World::new(Link::GATE, vec![ROLLBACK; 2 + seed as usize % 3], seed);
-        if let Some(spectator) = world.machines.get_mut(3) {
-            spectator.pads = 0;
-        }
-        let everyone = world.play(secs(1)).everyone();
+        let mut world = gathering(Link::GATE, &[1, 1, 1, 0][..2 + seed as usize % 3], ROLLBACK, seed);
+        let toy = world[HOST].toy();
+        let state = toy.pack_state(&toy.save());
+        let everyone = world.play(ms(1500)).everyone();
         let [victim, sender] = [(); 2].map(|()| world.dice.random_range(everyone.clone()));
         let sender = if sender == victim || seed % 4 == 0 { usize::from(victim == HOST) } else { sender };
         world.split(&[if seed % 2 == 0 { sender } else { HOST }]).play(ms([2100, 10_100, 0, 0, 0][seed as usize % 5]));
         for _ in 0..6 {
-            let Some(near) = world.machines[victim].session.as_ref().map(Session::confirmed) else { break };
-            let arrival = nonsense(&mut world.dice, near);
+            let Some(near) = world[victim].try_session().map(Session::confirmed) else { break };
+            let arrival = nonsense(&mut world.dice, near, state.clone());
             if let Arrival::Control(control) = &arrival {
                 assert_eq!(wire::decode(&wire::encode(control)).as_ref(), Ok(control));
             }
-            world.inject((sender, victim), arrival);
+            world.network.inject(sender, victim, arrival);
             world.play(ms(seed % 7 * 30));
         }
-        survived += usize::from(world.machines[victim].count(|event| matches!(event, Event::Ended { .. })) == 0);
+        survived += usize::from(world[victim].count(|notice| matches!(notice, Notice::Ended { .. })) == 0);
     }
     assert!((1..2000).contains(&survived), "the nonsense must reach both outcomes");
 }

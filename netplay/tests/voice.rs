@@ -1,4 +1,5 @@
 //! Voice over bad links and between drifting clocks, and its echo.
+#![cfg(feature = "voice")]
 
 use std::{collections::BTreeMap, f32::consts::TAU, time::Duration};
 
@@ -8,11 +9,42 @@ use contra_netplay::{
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
-use crate::network::{Link, ms, secs};
-
 const PACKET: Duration = ms(20);
 const PACKET_LEN: usize = RATE as usize / 50;
 const FRAME_LEN: usize = 800;
+
+const fn ms(milliseconds: u64) -> Duration {
+    Duration::from_millis(milliseconds)
+}
+
+const fn secs(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
+
+/// What happens to a packet.
+#[derive(Clone, Copy, Debug)]
+struct Link {
+    round_trip: Duration,
+    /// Each way, plus or minus. It reorders packets.
+    jitter: Duration,
+    loss: f64,
+    duplicates: f64,
+    /// A blackout of this length, this often.
+    bursts: Option<(Duration, Duration)>,
+}
+
+impl Link {
+    const GATE: Self = Self { round_trip: ms(80), jitter: ms(10), loss: 0.005, duplicates: 0.0, bursts: None };
+
+    /// How long a packet sent now takes, if it arrives.
+    fn trip(&self, now: Duration, dice: &mut StdRng) -> Option<Duration> {
+        let in_burst =
+            self.bursts.is_some_and(|(length, every)| now.as_micros() % every.as_micros() < length.as_micros());
+        let trip =
+            (self.round_trip / 2 + self.jitter.mul_f64(dice.random_range(0.0..=2.0))).saturating_sub(self.jitter);
+        (!in_burst && !dice.random_bool(self.loss)).then_some(trip)
+    }
+}
 
 fn vowel(time: f32, pitch: f32) -> f32 {
     (1..8).map(|harmonic| (TAU * pitch * harmonic as f32 * time).sin() / harmonic as f32).sum::<f32>() / 2.0

@@ -1,0 +1,9 @@
+//! What a match promises about input, delay, lost links, elections and spectators, frame by frame.
+
+mod checker;
+mod hostile;
+mod large_states;
+mod parties;
+mod saves;
+mod setup;
+mod two_players;
