@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use contra_machine::{Clock, Machine, SaveOwner};
+use contra_machine::{Clock, Machine, Runner, SaveOwner};
 use contra_netplay::{
     FrameCost, Name, PlayerKey, RoomCode,
     room::{Role, Routes},
@@ -142,6 +142,12 @@ impl Computer {
     /// Its console.
     pub fn toy(&mut self) -> &mut Toy {
         self.running.as_mut().expect("the computer is running").player.machine_mut()
+    }
+
+    /// A second console like its own, just switched on, that no player runs.
+    pub fn spare_runner(&self) -> Runner<Toy> {
+        let toy = Toy::new(self.game, self.frame_cost, self.who, 0, self.clock.clone());
+        Runner::new(toy, Box::new(self.clock.clone()))
     }
 
     /// The game on screen.

@@ -1,3 +1,19 @@
 //! Rooms, saves, friends and replays, as the people at the computers see them.
 
 mod basics;
+mod commands;
+mod desyncs;
+mod feel;
+mod files;
+mod finding_a_room;
+mod four_players;
+mod interruptions;
+mod leaving;
+mod notices;
+mod parties;
+mod replays;
+mod room_screen;
+mod saves;
+mod spectators;
+mod steps;
+mod succession;

@@ -1,0 +1,75 @@
+//! Recording a match, and playing it back.
+
+use contra_machine::{
+    CommandKind,
+    buttons::{A, B, LEFT, RIGHT, UP},
+};
+use contra_player::{GameOnScreen, Notice, notice::GameChange, storage::Folder, ui::Action};
+use contra_simulator::{ANN, BEN, Game, World, secs};
+
+use super::{
+    notices::name,
+    steps::{Steps, match_with_saves},
+};
+
+const ENDED: Notice = Notice::ReplayEnded { is_cut_off: false };
+
+/// Loads the game again, and starts its newest replay.
+fn start_replay(world: &mut World, who: usize) {
+    world.start(who).act(who, Action::ListReplays).play_until(|world| !world[who].scene().replays.is_empty());
+    let path = world[who].scene().replays[0].path.clone();
+    world.act(who, Action::PlayReplay(path)).play_until(|world| world[who].game_on_screen() == GameOnScreen::Replay);
+}
+
+#[test]
+fn a_replay_equals_its_match_and_can_be_paused_and_sought_without_touching_a_save() {
+    let mut world = match_with_saves(2);
+    let early = world.save_state(ANN);
+    assert!(world.press_at_random(0.25).play(secs(2)).load_state(ANN, &early));
+    world.set_cheats(ANN, &[7]).play(secs(22)).let_go().quit(ANN).quit(BEN);
+    for who in world.everyone() {
+        let last_confirmed = world[who].history.runs.last().unwrap().last_hash();
+        let save = world[who].stored_save().to_vec();
+        start_replay(&mut world, who);
+        world.hears(who, Notice::ReplayPlayers(vec![name("Ann"), name("Ben")]));
+        world.hears(who, Notice::ReplayCommand(CommandKind::Load)).press(who, &[UP; 3]);
+        assert!(world.comes_true_within(secs(5), |world| world[who].notices.last() == Some(&ENDED)));
+        let end = *world[who].memory();
+        assert_eq!(end.hash(), last_confirmed);
+
+        let paused = *world.press(who, &[LEFT, A]).play(secs(1))[who].memory();
+        assert!((580..=600).contains(&(end.frames - paused.frames)), "{} of {}", paused.frames, end.frames);
+        assert_eq!(*world.play(secs(1))[who].memory(), paused);
+        world.press(who, &[RIGHT]).play_until(|world| *world[who].memory() == end);
+
+        assert!(!world.load_state(who, &early));
+        world.hears(who, Notice::NotInReplay(GameChange::LoadState)).press(who, &[B]);
+        assert!(world[who].game_on_screen() == GameOnScreen::Own && world[who].memory().frames < 200);
+        assert_eq!(world[who].stored_save(), save);
+        assert!(!world[who].was_told(|notice| matches!(notice, Notice::ReplayDesync { .. })));
+    }
+    world.check().unwrap();
+}
+
+#[test]
+fn a_crash_loses_only_the_last_seconds_and_recording_can_be_turned_off() {
+    let mut world = World::new(2, Game::ARCADE);
+    world[ANN].settings.records_replays = false;
+    let reached = world.start_match([BEN]).press_at_random(0.2).play(secs(5))[BEN].memory().frames;
+    start_replay(world.let_go().crash(BEN), BEN);
+    assert!(world.hears(BEN, ENDED)[BEN].memory().frames + 120 > reached);
+    assert!(world.quit(ANN)[ANN].disk.files_starting(Folder::Save, "replays").is_empty());
+}
+
+#[test]
+fn the_upper_eight_bits_of_a_pad_reach_the_other_player_and_the_replay() {
+    const PADS: [u16; 4] = [0xA500, 0x5A01, 0, 0];
+    let mut world = World::in_match(2, Game::ARCADE);
+    world.hold(ANN, PADS[0]).hold(BEN, PADS[1]).sees_pads(ANN, PADS).sees_pads(BEN, PADS);
+    world.play(secs(1)).let_go().quit(ANN).quit(BEN);
+    for who in world.everyone() {
+        start_replay(&mut world, who);
+        world.sees_pads(who, PADS).hears(who, ENDED);
+    }
+    world.check().unwrap();
+}

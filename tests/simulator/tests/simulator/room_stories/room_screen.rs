@@ -1,0 +1,134 @@
+//! The room screen of two players, by pad and by keyboard.
+
+use contra_machine::{
+    Buttons, CommandKind,
+    buttons::{A, B, DOWN, L, RIGHT, SELECT, START, UP},
+};
+use contra_netplay::{
+    CodeError, Pad, RoomCode, SEATS,
+    room::{Refusal, Role},
+    wire::CloseReason,
+};
+use contra_player::{
+    Notice,
+    ui::{Action, Press},
+};
+use contra_simulator::{ANN, BEN, CAT, Game, World, ms, secs};
+
+use super::{
+    notices::{codes_opened, command, ended_by, guest_left, is_refusal, name, pad, you_joined},
+    steps::{Steps, way_to},
+};
+
+const GUESTS_WAY_TO_LEAVE: &[Buttons] = &[DOWN, DOWN, RIGHT];
+const GUEST_LEFT: Notice = Notice::YouLeft { role: Role::Guest, other_players: 1 };
+
+fn allow_room_screens(world: &mut World) {
+    for computer in &mut world.computers {
+        computer.input.allows_room_screen = true;
+    }
+}
+
+/// The symbols are in a grid that wraps round, and the cursor starts on the first.
+fn enter_by_pad(world: &mut World, who: usize, code: RoomCode) {
+    const COLUMNS: usize = 8;
+    const ROWS: usize = 4;
+    let mut at = 0;
+    for symbol in code.to_string().bytes().filter(|&symbol| symbol != b'-') {
+        let to = RoomCode::SYMBOLS.iter().position(|&known| known == symbol).unwrap();
+        world.press(who, &vec![RIGHT; (to % COLUMNS + COLUMNS - at % COLUMNS) % COLUMNS]);
+        world.press(who, &vec![DOWN; (to / COLUMNS + ROWS - at / COLUMNS) % ROWS]).press(who, &[A]);
+        at = to;
+    }
+    world.press(who, &[A]);
+}
+
+fn type_keys(world: &mut World, who: usize, keys: impl IntoIterator<Item = Press>) {
+    for key in keys {
+        world[who].input.key = Some(key);
+        world.play(ms(40));
+    }
+    // Buttons are ignored for a moment after a key.
+    world.play(ms(200));
+}
+
+#[track_caller]
+fn assert_no_press_reached_the_match(world: &World) {
+    assert!(world[ANN].history.frames().all(|frame| frame.input.pads == [Pad(0); SEATS]));
+}
+
+#[test]
+fn two_pads_alone_meet_get_ready_and_start_from_power_on() {
+    let mut world = World::new(2, Game::ARCADE);
+    allow_room_screens(&mut world);
+    for computer in &mut world.computers {
+        computer.settings.code = Err(CodeError::Blank);
+    }
+    world.press(ANN, &[L, A]).play_until(|world| !codes_opened(&world[ANN].notices).is_empty());
+    let code = world[ANN].room().code;
+    enter_by_pad(world.press(BEN, &[L, DOWN, A]), BEN, code);
+    assert_eq!(world.hears(BEN, you_joined("Ann", 2))[BEN].role_changes, [Some(Role::Guest)]);
+
+    assert!(!world.press(ANN, &[A]).play(secs(2))[ANN].room().may_start);
+    world.press(BEN, &[A]).play_until(|world| world[ANN].room().may_start);
+    let before = world.press(ANN, &[RIGHT, A])[ANN].memory().frames;
+    world.hears(BEN, command("Ann", CommandKind::Start));
+    world.play_until(|world| world.everyone().all(|who| world[who].memory().frames < before));
+    assert_no_press_reached_the_match(&world);
+
+    // Both screens have closed by themselves.
+    world.hold(ANN, UP).hold(BEN, DOWN).sees_pads(ANN, [UP, DOWN, 0, 0]).assert_in_sync(&[ANN, BEN]);
+    assert!(!world[BEN].room().is_ready);
+    world.choose(BEN, GUESTS_WAY_TO_LEAVE).hears(BEN, GUEST_LEFT).hears(ANN, guest_left("Ben"));
+}
+
+#[test]
+fn a_countdown_that_the_host_never_finishes_lets_the_guest_leave() {
+    let mut world = World::in_match(2, Game::ARCADE);
+    world.act(ANN, Action::ToggleReady).act(BEN, Action::ToggleReady).play_until(|world| world[ANN].room().may_start);
+    world.act(ANN, Action::Start).play(ms(500)).set_paused(ANN, true);
+    world.choose(BEN, GUESTS_WAY_TO_LEAVE);
+    assert!(world[BEN].scene().room.is_some(), "the screen stays closed during a countdown");
+    world.play(secs(10)).choose(BEN, GUESTS_WAY_TO_LEAVE).hears(BEN, GUEST_LEFT);
+}
+
+#[test]
+fn a_new_name_lasts_and_lines_reach_the_other_player() {
+    const NEW_NAME: &str = "Zo\u{eb}bB";
+    const LINE: &str = "one more, then dinner";
+    let mut world = World::in_match(2, Game::ARCADE);
+    allow_room_screens(&mut world);
+    world.press(BEN, &[L, DOWN, DOWN, A]);
+    type_keys(&mut world, BEN, [Press::Erase; 3].into_iter().chain("Zo\u{eb}".chars().map(Press::Character)));
+    world.press(BEN, &[RIGHT, A, SELECT, A, START]).play(secs(1));
+    world.press(BEN, &[UP, A, DOWN, A]).hears(ANN, Notice::ChatLine(name(NEW_NAME), "Again?".to_owned().into()));
+
+    world.press(ANN, &[L, DOWN, RIGHT, A, UP, A]);
+    type_keys(&mut world, ANN, LINE.chars().map(Press::Character).chain([Press::Done]));
+    world.hears(BEN, Notice::ChatLine(name("Ann"), LINE.to_owned().into())).assert_in_sync(&[ANN, BEN]);
+    assert_no_press_reached_the_match(&world);
+    world.start(BEN).join(BEN).hears(ANN, Notice::PlayerJoined { name: name(NEW_NAME), pads: pad(2) });
+}
+
+#[test]
+fn the_host_swaps_seats_in_the_middle_of_play() {
+    let mut world = World::in_match(2, Game::ARCADE);
+    world.press_at_random(0.3).choose(ANN, &way_to::seats_item(0));
+    world.hears(ANN, Notice::YourPads(pad(2))).hears(BEN, Notice::YourPads(pad(1))).let_go();
+    world.hold(ANN, A).hold(BEN, B).sees_pads(ANN, [B, A, 0, 0]).sees_pads(BEN, [B, A, 0, 0]);
+    world.assert_in_sync(&[ANN, BEN]);
+}
+
+#[test]
+fn a_removed_player_stays_out_and_a_locked_room_keeps_only_its_own() {
+    const REMOVE: isize = -4;
+    let mut world = World::new(3, Game::ARCADE);
+    world.start_match([BEN]).choose(ANN, &way_to::seats_item(REMOVE));
+    world.hears(BEN, ended_by("Ann", Role::Guest, CloseReason::Removed));
+    world.choose(BEN, way_to::LAST_ROOM).hears_any(BEN, is_refusal(Refusal::Removed));
+
+    world.choose(ANN, way_to::LOCK).join(CAT).hears_any(CAT, is_refusal(Refusal::Locked));
+    world.choose(ANN, way_to::LOCK).join(CAT).hears(CAT, you_joined("Ann", 2));
+    assert!(world.choose(ANN, way_to::LOCK)[ANN].room().is_locked);
+    world.crash(CAT).start(CAT).join(CAT).hears_again(CAT, you_joined("Ann", 2)).check().unwrap();
+}

@@ -1,0 +1,197 @@
+//! Steps that many stories take.
+
+use std::collections::BTreeSet;
+
+use contra_machine::{Buttons, buttons};
+use contra_netplay::{Pad, SEATS, Wiring};
+use contra_player::{Notice, storage::Folder};
+use contra_simulator::{Computer, Game, PERIOD, World, ms, secs, toy::times_saved};
+use serde_json::Value;
+
+/// No story saves this often, so the count in a save shows whose it began as.
+const SAVES_BETWEEN_OWNERS: u32 = 1_000_000;
+
+/// That many computers playing [`Game::QUEST`] alone, each with a save that [`owner_of`] knows.
+pub(super) fn world_with_saves(computers: usize) -> World {
+    let mut world = World::switched_off(computers, 1);
+    for who in world.everyone() {
+        let count = u64::from(SAVES_BETWEEN_OWNERS) * (who as u64 + 1);
+        world[who].saves.insert(Game::QUEST.id, count.to_le_bytes().into());
+        world.start_game(who, Game::QUEST);
+    }
+    world
+}
+
+/// The same, with all of them in a match.
+pub(super) fn match_with_saves(players: usize) -> World {
+    let mut world = world_with_saves(players);
+    world.start_match(1..players);
+    world
+}
+
+/// Who had this save first.
+pub(super) fn owner_of(save: &[u8]) -> usize {
+    (times_saved(save) / SAVES_BETWEEN_OWNERS - 1) as usize
+}
+
+/// That seat plays pad 1, and the others nothing.
+pub(super) fn turn_of(seat: usize) -> Wiring {
+    let mut wiring = Wiring([SEATS as u8; SEATS]);
+    wiring.0[seat] = 0;
+    wiring
+}
+
+pub(super) fn times_told(computer: &Computer, wanted: &Notice) -> usize {
+    computer.count(|notice| notice == wanted)
+}
+
+pub(super) trait Steps {
+    /// Plays until the player has been told that.
+    fn hears(&mut self, who: usize, notice: Notice) -> &mut Self;
+
+    /// Plays until they have been told it once more than so far.
+    fn hears_again(&mut self, who: usize, notice: Notice) -> &mut Self;
+
+    /// Plays until they have been told something that passes the test.
+    fn hears_any(&mut self, who: usize, is_wanted: impl Fn(&Notice) -> bool) -> &mut Self;
+
+    /// Plays until the game on that screen reads these pads.
+    fn sees_pads(&mut self, who: usize, pads: [Buttons; SEATS]) -> &mut Self;
+
+    /// Everyone lets go of every button.
+    fn let_go(&mut self) -> &mut Self;
+
+    /// Everyone lets go. These screens must then show the same moving game, and [`World::check`] must pass.
+    fn assert_in_sync(&mut self, players: &[usize]) -> &mut Self;
+
+    /// The whole computer stops, with its network.
+    fn sleep(&mut self, who: usize) -> &mut Self;
+
+    fn wake(&mut self, who: usize) -> &mut Self;
+
+    /// Waits until the game offers to go on without someone, and accepts.
+    fn play_on_when_offered(&mut self, who: usize) -> &mut Self;
+
+    /// Presses and lets go of each button in turn.
+    fn press(&mut self, who: usize, buttons: &[Buttons]) -> &mut Self;
+
+    /// Opens the room screen, presses these buttons and then A, and closes it.
+    fn choose(&mut self, who: usize, way_to_item: &[Buttons]) -> &mut Self;
+
+    /// Closes the game, and reads the report of its last match.
+    fn quit_for_report(&mut self, who: usize) -> Value;
+}
+
+impl Steps for World {
+    #[track_caller]
+    fn hears(&mut self, who: usize, notice: Notice) -> &mut Self {
+        self.hears_any(who, |told| *told == notice)
+    }
+
+    #[track_caller]
+    fn hears_again(&mut self, who: usize, notice: Notice) -> &mut Self {
+        let before = times_told(&self[who], &notice);
+        self.play_until(|world| times_told(&world[who], &notice) > before)
+    }
+
+    #[track_caller]
+    fn hears_any(&mut self, who: usize, is_wanted: impl Fn(&Notice) -> bool) -> &mut Self {
+        self.play_until(|world| world[who].was_told(&is_wanted))
+    }
+
+    #[track_caller]
+    fn sees_pads(&mut self, who: usize, pads: [Buttons; SEATS]) -> &mut Self {
+        self.play_until(|world| world[who].memory().pads == pads.map(Pad))
+    }
+
+    fn let_go(&mut self) -> &mut Self {
+        for computer in &mut self.computers {
+            computer.hands.held = [0; SEATS];
+        }
+        self.press_at_random(0.0)
+    }
+
+    #[track_caller]
+    fn assert_in_sync(&mut self, players: &[usize]) -> &mut Self {
+        const FRAMES_WATCHED: usize = 180;
+        const LEAST_FRAMES_SHARED: usize = 70;
+        self.let_go().play(secs(2));
+        let mut seen = vec![BTreeSet::new(); players.len()];
+        for _ in 0..FRAMES_WATCHED {
+            self.play(PERIOD);
+            for (hashes, &who) in seen.iter_mut().zip(players) {
+                hashes.insert(self[who].memory().hash());
+            }
+        }
+        let shared = seen[0].iter().filter(|hash| seen.iter().all(|hashes| hashes.contains(hash))).count();
+        assert!(shared >= LEAST_FRAMES_SHARED, "they shared {shared} frames, and were told:\n{}", self.transcript());
+        self.check().unwrap();
+        self
+    }
+
+    fn sleep(&mut self, who: usize) -> &mut Self {
+        self.set_paused(who, true).split(&[who])
+    }
+
+    fn wake(&mut self, who: usize) -> &mut Self {
+        self.set_paused(who, false).heal()
+    }
+
+    #[track_caller]
+    fn play_on_when_offered(&mut self, who: usize) -> &mut Self {
+        self.play_until(|world| world[who].session().may_play_on(world.network.instant()));
+        self.play_on(who).play(ms(100))
+    }
+
+    fn press(&mut self, who: usize, buttons: &[Buttons]) -> &mut Self {
+        for &button in buttons {
+            self.hold(who, button).play(ms(40)).hold(who, 0).play(ms(40));
+        }
+        self
+    }
+
+    fn choose(&mut self, who: usize, way_to_item: &[Buttons]) -> &mut Self {
+        let change_chance = std::mem::take(&mut self[who].hands.change_chance);
+        self.hold(who, 0).play(ms(40));
+        self[who].input.allows_room_screen = true;
+        self.press(who, &[buttons::L]).press(who, way_to_item).press(who, &[buttons::A]);
+        self[who].input.allows_room_screen = false;
+        self[who].hands.change_chance = change_chance;
+        self
+    }
+
+    fn quit_for_report(&mut self, who: usize) -> Value {
+        self.quit(who);
+        let reports = self[who].disk.files_starting(Folder::Save, "match-");
+        serde_json::from_slice(reports.last().expect("a match leaves a report").1).unwrap()
+    }
+}
+
+/// The buttons that lead from the top of the room screen to an item.
+pub(super) mod way_to {
+    use contra_machine::{
+        Buttons,
+        buttons::{A, DOWN, RIGHT, UP},
+    };
+
+    /// Outside a room, after a match whose host has gone.
+    pub(crate) const PLAY_ON: &[Buttons] = &[];
+    /// Outside a room, after any other.
+    pub(crate) const LAST_ROOM: &[Buttons] = &[];
+    /// Outside a room.
+    pub(crate) const KEEP_SAVE: &[Buttons] = &[UP, UP, UP];
+    /// For a spectator, or a guest who has played on.
+    pub(crate) const TAKE_A_SEAT: &[Buttons] = &[];
+    /// For a guest whose host is missing.
+    pub(crate) const TAKE_OVER: &[Buttons] = &[DOWN];
+    /// For a host.
+    pub(crate) const LOCK: &[Buttons] = &[DOWN, DOWN, DOWN, RIGHT];
+    /// For a host.
+    pub(crate) const CHANGE_GAME: &[Buttons] = &[DOWN, DOWN, DOWN, DOWN];
+
+    /// For a host: the item that is so many rows down the Seats page, or up from its end if `rows` is negative.
+    pub(crate) fn seats_item(rows: isize) -> Vec<Buttons> {
+        let direction = if rows < 0 { UP } else { DOWN };
+        [vec![DOWN, DOWN, DOWN, A], vec![direction; rows.unsigned_abs()]].concat()
+    }
+}
