@@ -79,13 +79,17 @@ fn a_computer_that_slept_gets_its_seat_back_and_a_hash_proves_it() {
 
 #[test]
 fn a_guest_who_crashed_gets_the_seat_back_and_no_one_else_does() {
-    let mut world = World::new(3, Game::ARCADE);
-    world[ANN].settings.players = 2;
-    world.start_match([BEN]).crash(BEN).hears(ANN, link_lost("Ben"));
-    world.join(CAT).hears_any(CAT, is_refusal(Refusal::Full));
-    play_on_without(&mut world, ANN, BEN);
-    world.start(BEN).join(BEN).press_at_random(0.2).play(secs(3)).assert_in_sync(&[ANN, BEN]);
-    assert_eq!(times_told(&world[ANN], &Notice::PlayerIsBack { name: name("Ben"), pads: pad(2) }), 1);
+    for host_plays_on in [false, true] {
+        let mut world = World::new(3, Game::ARCADE);
+        world[ANN].settings.players = 2;
+        world.start_match([BEN]).crash(BEN).hears(ANN, link_lost("Ben"));
+        world.join(CAT).hears_any(CAT, is_refusal(Refusal::Full));
+        if host_plays_on {
+            play_on_without(&mut world, ANN, BEN);
+        }
+        world.start(BEN).join(BEN).press_at_random(0.2).play(secs(3)).assert_in_sync(&[ANN, BEN]);
+        assert_eq!(times_told(&world[ANN], &Notice::PlayerIsBack { name: name("Ben"), pads: pad(2) }), 1);
+    }
 }
 
 fn after_the_guest_played_on(game: Game) -> World {
