@@ -33,8 +33,6 @@ pub enum Order {
     /// Frames a second, or `None` to stop as a menu does.
     Pace(Option<f64>),
     Hold(u16),
-    /// On a port after the first.
-    HoldOn(usize, u16),
     Tap(u16),
     Type(String),
     /// Changes one of these buttons this often a second, on average.
@@ -232,7 +230,6 @@ impl Player {
                 frontend.desk(|desk| desk.pads[0] = pad);
                 self.mash = None;
             }
-            Order::HoldOn(port, pad) => frontend.desk(|desk| desk.pads[port] = pad),
             Order::Tap(button) => frontend.tap(button),
             Order::Type(text) => frontend.type_keys(&text),
             Order::Mash { buttons, rate } => self.mash = Some((buttons, rate)),

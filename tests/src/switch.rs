@@ -20,12 +20,10 @@ pub struct Link {
     /// Each way, plus or minus.
     pub jitter_ms: f64,
     pub loss: f64,
-    /// A blackout of this many milliseconds, this often.
-    pub bursts_ms: Option<(u128, u128)>,
 }
 
 impl Link {
-    pub const GATE: Self = Self { round_trip_ms: 80.0, jitter_ms: 10.0, loss: 0.005, bursts_ms: None };
+    pub const GATE: Self = Self { round_trip_ms: 80.0, jitter_ms: 10.0, loss: 0.005 };
 }
 
 /// A router that gives each UDP port another, and lets in only answers.
@@ -90,12 +88,8 @@ impl Rules {
         dice: &mut StdRng,
     ) -> Option<Duration> {
         *self.bytes.entry((from, to)).or_default() += packet.len() + 14;
-        let Link { round_trip_ms, jitter_ms, loss, bursts_ms } = self.link;
-        let in_burst = bursts_ms.is_some_and(|(length, every)| age.as_millis() % every < length);
-        let passes = !self.blocked.contains(&(from, to))
-            && !in_burst
-            && !dice.random_bool(loss)
-            && self.translate(packet, from, to);
+        let Link { round_trip_ms, jitter_ms, loss } = self.link;
+        let passes = !self.blocked.contains(&(from, to)) && !dice.random_bool(loss) && self.translate(packet, from, to);
         let milliseconds =
             (round_trip_ms / 2.0 + dice.random_range(-jitter_ms..=jitter_ms)) / if from + to == 1 { 1.0 } else { 2.0 };
         let empty_at = self.queues_empty_at.entry((from, to)).or_default();

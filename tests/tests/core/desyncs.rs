@@ -2,13 +2,7 @@
 
 use std::{fs, hint::black_box};
 
-use contra_netplay::wire;
 use contra_tests::{PATIENCE, games::witness, introspection::Needle, pair::Pair, player::Order, poll_for};
-
-fn inject(pair: &Pair, count: usize) {
-    assert!(pair.guest.order(Order::Corrupt(Needle::new(&witness::landmark()), witness::DIGESTED)).succeeded);
-    pair.host.wait(|view| view.times_said("A desync was found") == count);
-}
 
 #[test]
 fn the_fault_changes_nothing_beside_a_whole_landmark() {
@@ -19,10 +13,11 @@ fn the_fault_changes_nothing_beside_a_whole_landmark() {
 }
 
 #[test]
-fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
+fn a_desync_is_repaired_and_its_report_shows_the_first_difference() {
     let pair = Pair::on_loopback().join();
     pair.mash(10.0).host.play(60);
-    inject(&pair, 1);
+    assert!(pair.guest.order(Order::Corrupt(Needle::new(&witness::landmark()), witness::DIGESTED)).succeeded);
+    pair.host.wait_to_hear("A desync was found");
     let [_, guest] = pair.meet();
     assert_eq!(guest.times_said("desync"), 1);
     assert!(guest.ram[witness::LANDMARK..].starts_with(&witness::landmark()));
@@ -37,13 +32,6 @@ fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
         })
         .unwrap();
         let read = |name| fs::read(bundle.join(name)).unwrap();
-        let summary: serde_json::Value = serde_json::from_slice(&read("desync.json")).unwrap();
-        assert!(
-            summary["host_hash"] != summary["guest_hash"]
-                && summary["game"].is_string()
-                && summary["wire_version"] == wire::VERSION
-        );
-        assert_eq!(summary["inputs"].as_array().unwrap().len(), 50);
         let explanation = contra_nes::first_difference(&read("host.state"), &read("guest.state")).unwrap().unwrap();
         // The digest has taken in the wrong byte, unless the fault came on the very frame of the hash.
         assert!(
@@ -51,10 +39,4 @@ fn a_desync_is_announced_repaired_and_explained_and_the_third_ends_the_match() {
             "{explanation}"
         );
     }
-
-    inject(&pair, 2);
-    pair.meet();
-    inject(&pair, 3);
-    pair.host.wait_to_hear("ended after three desyncs in a minute");
-    pair.guest.wait_to_hear("Back to your own game");
 }

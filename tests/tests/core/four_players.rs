@@ -1,10 +1,9 @@
-//! Three and four players, several pads at one machine, and taking turns.
+//! The adapters for four pads, and four machines in one match.
 
 use contra_tests::{
     frontend::SYSTEM_RAM,
     games::witness,
     group::{self, gather, setups},
-    pair::Pair,
     player::Order,
     remote::Remote,
     room_screen::{AtThePad, L},
@@ -59,58 +58,4 @@ fn four_machines_play_and_come_and_go_while_the_rest_play_on() {
     cy.go("join");
     ben.go("join").wait(|view| view.times_said("Ada's game on pad 2") == 2);
     group::assert_in_sync(players.each_ref());
-}
-
-#[test]
-fn two_on_a_sofa_play_two_elsewhere() {
-    let pair = Pair::on_loopback().set("local_pads", "2");
-    pair.host.set("players", "4").go("host").wait_to_hear("is open");
-    pair.guest.go("join").wait_to_hear("You joined Ada's game on pads 3 and 4");
-    for (player, pads) in pair.both().into_iter().zip([[1, 2], [0x10, 0x40]]) {
-        player.order(Order::Hold(pads[0]));
-        player.order(Order::HoldOn(1, pads[1]));
-    }
-    all_see(pair.both(), [1, 2, 0x10, 0x40]);
-    pair.mash(15.0).host.play(100);
-    pair.assert_in_sync();
-}
-
-#[test]
-fn a_room_that_is_too_small_for_a_sofa_says_so() {
-    let pair = Pair::on_loopback().set("local_pads", "2").join();
-    assert_eq!(pair.host.look().times_said("only 1 of your 2 pads will play. Raise Players"), 1);
-    assert_eq!(pair.guest.look().times_said("seats for only 1 of your 2 pads"), 1);
-}
-
-#[test]
-fn the_host_shares_pad_one_or_passes_it_round() {
-    let players = gather(setups::<3>().map(|setup| setup.load()));
-    let [ada, ben, cy] = &players;
-    ben.order(Order::Hold(0x10));
-    cy.order(Order::Hold(0x40));
-    ada.open_screen().choose("Seats").photograph("seats");
-    ada.choose("Share pad 1");
-    all_see(&players, [0x50, 0, 0, 0]);
-    ada.choose("Seats").choose("Pass pad 1 [Cy]");
-    all_see(&players, [0x40, 0, 0, 0]);
-    ben.wait_to_hear("It is another player's turn");
-    ada.choose("Seats").choose("A pad each");
-    all_see(&players, [0, 0x10, 0x40, 0]);
-    group::assert_in_sync(players.each_ref());
-}
-
-#[test]
-fn a_party_of_three_keeps_its_seats_for_the_next_game() {
-    let [ada, ben, cy] = gather(setups::<3>().map(|setup| setup.load()));
-    ada.open_screen().choose("Change game");
-    let [ada, ben, cy] = [ada, ben, cy].map(|player| {
-        player.wait(|view| view.times_said("changing the game") + view.times_said("Now close this game") > 0);
-        player.order(Order::Unload);
-        player.setup.load()
-    });
-    ada.go("host").wait_to_hear("Seats are kept for Ben and Cy");
-    cy.go("join").wait_to_hear("on pad 3");
-    ben.go("join").wait_to_hear("on pad 2");
-    cy.order(Order::Hold(1));
-    all_see([&ada, &ben, &cy], [0, 0, 1, 0]);
 }

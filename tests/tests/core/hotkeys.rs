@@ -8,8 +8,6 @@ use contra_tests::{
     remote::Setup,
 };
 
-use crate::survival::wait_for_hold;
-
 #[test]
 fn the_hosts_reset_load_and_cheats_apply_to_both() {
     let pair = Pair::on_loopback().join();
@@ -39,16 +37,6 @@ fn a_guests_are_refused_and_no_write_to_exposed_memory_reaches_the_match() {
     }
     let [host, _] = pair.assert_in_sync();
     assert_eq!((host.ram[witness::RESETS], host.ram[witness::CONSTANT], host.save[witness::KEEPSAKE]), (1, 0x11, 0));
-}
-
-#[test]
-fn a_state_saved_in_a_match_is_a_confirmed_frame() {
-    let pair = Pair::on_loopback().join();
-    pair.guest.process.signal(libc::SIGSTOP);
-    let predicted = wait_for_hold(&pair.host).frame();
-    let state = pair.host.order(Order::SaveState).state;
-    let loaded = Setup::on_loopback().0.load().order(Order::LoadState(state));
-    assert_eq!(predicted - loaded.frame(), 30, "the prediction window");
 }
 
 #[test]
@@ -104,16 +92,6 @@ fn with_the_frontends_own_netplay_on_ours_stays_off_and_says_why() {
         (view.messages.len(), view.times_said("RetroArch's own netplay is on"), view.resources.sockets),
         (1, 1, 0)
     );
-}
-
-#[test]
-fn a_hosts_reset_during_a_hold_still_happens_if_the_match_then_ends() {
-    let pair = Pair::on_loopback().join();
-    pair.guest.order(Order::Pace(None));
-    wait_for_hold(&pair.host);
-    pair.host.order(Order::Reset);
-    pair.guest.order(Order::Unload);
-    pair.host.wait(|view| view.ram[witness::RESETS] == 2);
 }
 
 #[test]

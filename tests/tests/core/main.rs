@@ -20,7 +20,6 @@ mod saves;
 mod scripted_peer;
 mod spectators;
 mod states;
-mod succession;
 mod survival;
 mod voice;
 

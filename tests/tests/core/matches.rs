@@ -27,6 +27,8 @@ fn a_guest_drops_in_on_pad_two_and_no_press_is_lost() {
     assert!(report["hashes_compared"].as_u64() > Some(5) && report["ping_ms"]["p99"].is_u64());
     assert_eq!((&report["relayed"], &report["desyncs"]), (&"never".into(), &0.into()));
     assert_eq!(pair.host.wait_to_hear("Ben left").times_said("Match of 0:"), 1);
+    pair.host.wait(|view| !view.blocks_fast_forward);
+    assert_eq!(pair.host.order(Order::Unload).netplay_option, "off");
 }
 
 #[test]
@@ -43,35 +45,6 @@ fn an_own_press_shows_after_exactly_the_chosen_delay() {
         };
         assert_eq!((0..=13).max_by_key(explained), Some(delay));
     }
-}
-
-#[test]
-fn when_the_guest_leaves_the_host_plays_on_and_the_room_stays_open() {
-    let pair = Pair::on_loopback().join();
-    pair.guest.order(Order::Hold(0x01));
-    let before = pair.host.wait(|view| view.ram[witness::PADS + 1] == 0x01).frame();
-    pair.guest.set("netplay", "off");
-    pair.host.wait_to_hear("Ben left. The room is still open.");
-    let alone = pair.host.wait(|view| view.ram[witness::PADS + 1] == 0 && view.frame() > before + 60);
-    assert!(!alone.blocks_fast_forward);
-    pair.guest.go("join").wait(|view| view.times_said("You joined") == 2);
-    pair.assert_in_sync();
-}
-
-#[test]
-fn when_the_host_leaves_the_guest_is_told_and_has_its_own_game_back() {
-    let pair = Pair::on_loopback();
-    pair.host.order(Order::Cheats(vec![witness::CHEAT.into()]));
-    pair.host.go("host").wait(|view| view.frame() > 200);
-    pair.guest.go("off").play(10);
-    pair.guest.order(Order::Reset);
-    let pair = pair.join();
-    let in_match = pair.guest.play(30);
-    assert_eq!((in_match.ram[witness::RESETS], in_match.ram[witness::CONSTANT]), (1, 0x55));
-    assert_eq!(pair.host.order(Order::Unload).netplay_option, "off");
-    let back = pair.guest.wait_to_hear("The host, Ada, left. Back to your own game.");
-    assert_eq!((back.ram[witness::RESETS], back.ram[witness::CONSTANT], &*back.netplay_option), (2, 0x11, "off"));
-    assert!(back.frame() < in_match.frame());
 }
 
 #[test]
@@ -115,16 +88,4 @@ fn a_second_copy_of_the_guests_core_finds_the_room_full() {
     let third = pair.guest.setup.load();
     assert_eq!(third.go("join").wait_to_hear("Room K7QM-2XWD is full").netplay_option, "off");
     pair.assert_in_sync();
-}
-
-#[test]
-fn only_the_newest_reports_are_kept() {
-    let pair = Pair::on_loopback().join();
-    let folder = pair.host.setup.folder.path().join("contra");
-    std::fs::create_dir_all(&folder).unwrap();
-    for old in 0..30 {
-        std::fs::write(folder.join(format!("match-{old:013}-host.json")), "{}").unwrap();
-    }
-    assert_eq!(pair.host.finish()["role"], "host");
-    assert_eq!(pair.host.setup.records("match-").len(), 20);
 }

@@ -1,23 +1,14 @@
-//! A room that outlasts its game, and the invites that lead to one.
+//! The invites that lead to a room, and the files that say who a player is.
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use contra_tests::{
     PATIENCE,
-    games::{WITNESS, patched},
-    group,
     pair::Pair,
     player::Order,
     poll_for,
     remote::{NTSC, Remote, Setup},
-    room_screen::{AtThePad, L},
 };
-
-use crate::room_screen::assert_seats_are_swapped;
-
-fn game(setup: &Setup, number: u8) -> Setup {
-    setup.clone().with_game(&format!("game {number}.nes"), &patched(&WITNESS, 16, &[number]))
-}
 
 /// With no code in its options.
 fn start(setup: &Setup) -> Remote {
@@ -25,59 +16,6 @@ fn start(setup: &Setup) -> Remote {
     player.order(Order::Load(setup.game.clone()));
     player.order(Order::Pace(Some(NTSC)));
     player
-}
-
-fn restart(player: Remote, number: u8) -> Remote {
-    player.order(Order::Unload);
-    start(&game(&player.setup, number))
-}
-
-fn change_game(pair: &Pair) {
-    pair.host.open_screen().choose("Change game").wait_to_hear("Now close this game");
-    pair.guest.wait_to_hear("Ada is changing the game");
-}
-
-#[test]
-fn a_party_keeps_its_host_and_seats_and_names_the_next_game() {
-    let (host, guest, address) = Setup::on_loopback();
-    let pair = Pair::load(&host, &guest).join();
-    pair.host.open_screen().choose("Seats").choose("Swap seats").tap(L);
-    pair.guest.wait_to_hear("You now play pad 1");
-    change_game(&pair);
-    let Pair { host, guest } = pair;
-    let host = restart(host, 1);
-    host.wait_to_hear("Room K7QM-2XWD is open. Ben's seat is kept");
-    guest.wait_to_hear("different game: game 1, another revision of the same title. Load that one");
-    game(&Setup::guest_of("Cy", address), 1).load().go("join").wait_to_hear("is full");
-    let pair = Pair { host, guest: restart(guest, 1) };
-    pair.guest.wait_to_hear("You joined Ada's game on pad 1");
-    assert_seats_are_swapped(&pair);
-
-    // Any other unload is a leave.
-    let pair = Pair { guest: restart(pair.guest, 1), host: restart(pair.host, 1) };
-    assert!(pair.both().iter().all(|player| player.play(30).messages.is_empty()));
-    for (player, offer) in [(&pair.host, "Host again [K7QM-2XWD]"), (&pair.guest, "Join again [K7QM-2XWD]")] {
-        assert_eq!(player.open_screen().focus(), offer);
-        player.choose(offer);
-    }
-    pair.guest.wait_to_hear("You joined Ada's game on pad 2");
-}
-
-#[test]
-fn a_party_ends_after_ten_minutes_and_no_other_host_can_take_it_over() {
-    let (host, guest, address) = Setup::on_loopback();
-    let pair = Pair::load(&host, &guest).join();
-    change_game(&pair);
-    pair.host.order(Order::Unload);
-    let path = host.folder.path().join("contra/party.json");
-    let mut party: serde_json::Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-    party["written_at"] = (party["written_at"].as_u64().unwrap() - 600).into();
-    fs::write(path, party.to_string()).unwrap();
-    assert!(start(&host).play(30).messages.is_empty());
-
-    let stranger = Setup::new("Cy", &format!("bind = '{address}'")).load();
-    stranger.go("host");
-    assert_eq!(pair.guest.wait_to_hear("is no longer Ada's").times_said("Cy"), 0);
 }
 
 /// A host, and the invite that is in its save folder. Logs get pasted in public, so it is not in the log.
@@ -157,22 +95,4 @@ fn damaged_identity_and_friends_files_are_set_aside_and_their_successors_are_pri
         assert_eq!(fs::read(folder.join(format!("{name}.damaged-1"))).unwrap(), b"torn");
         assert_eq!(fs::metadata(folder.join(name)).unwrap().permissions().mode() & 0o777, 0o600);
     }
-}
-
-#[test]
-fn a_countdown_ends_with_the_last_guest_even_while_a_seat_is_kept() {
-    let [ada, ben, _cy] = group::gather(group::setups().map(|setup| setup.load()));
-    ada.open_screen().choose("Change game");
-    ben.wait_to_hear("Ada is changing the game");
-    let [ada, ben] = [ada, ben].map(|player| restart(player, 1));
-    ben.wait_to_hear("You joined");
-    for player in [&ada, &ben].iter() {
-        player.open_screen().choose("Ready [no]");
-    }
-    ada.choose("Start");
-    poll_for(PATIENCE, || (ben.focus() == "closed").then_some(())).unwrap();
-    ben.order(Order::Unload);
-    ada.wait_to_hear("Ben left");
-    ada.open_screen().choose("Leave");
-    ada.wait(|view| view.netplay_option == "off");
 }

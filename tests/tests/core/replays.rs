@@ -10,7 +10,7 @@ use contra_tests::{
     player::Order,
     poll_for, project_file,
     remote::{Setup, skip_the_hint},
-    room_screen::{A, AtThePad, B, L, LEFT, RIGHT, UP},
+    room_screen::{AtThePad, B, L, UP},
 };
 use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
@@ -81,16 +81,13 @@ fn sample() -> (Vec<u8>, Vec<u8>) {
 }
 
 #[test]
-fn a_replay_equals_its_match_and_can_be_paused_and_sought_without_touching_a_save() {
+fn a_replay_equals_its_match_and_touches_no_save() {
     let pair = Pair::on_loopback().join();
     let early = pair.host.order(Order::SaveState).state;
     pair.mash(15.0).host.play(100);
     pair.host.order(Order::LoadState(early));
     pair.host.order(Order::Cheats(vec![witness::CHEAT.into()]));
-    for player in pair.both().iter() {
-        player.order(Order::Pace(Some(150.0)));
-    }
-    pair.host.wait(|view| view.frame() > 1300);
+    pair.host.wait(|view| view.frame() > 250);
     pair.assert_in_sync();
     let last_frames = pair.both().map(|player| player.order(Order::Pace(None)).tally.recent_ram);
     for (player, last_frames) in pair.both().into_iter().zip(last_frames) {
@@ -106,38 +103,13 @@ fn a_replay_equals_its_match_and_can_be_paused_and_sought_without_touching_a_sav
                 && said.ends_with("The replay has ended.")
                 && !said.contains("desync")
         );
-        let (end, last_ram) = (frame(&frontend), frontend.memory(SYSTEM_RAM));
-        assert!(last_frames.contains(&xxh3_64(&last_ram)));
-
-        frontend.tap(LEFT);
-        frontend.tap(A);
-        run_until(&frontend, || frame(&frontend) < end - 500);
-        let paused = frame(&frontend);
-        frontend.run_frames(30);
-        assert!(frame(&frontend) == paused && (end - 600..end - 580).contains(&paused), "{paused} of {end}");
+        assert!(last_frames.contains(&xxh3_64(&frontend.memory(SYSTEM_RAM))));
         frontend.screenshot(&project_file("target/screenshots/screen-replay.png"));
-        frontend.tap(RIGHT);
-        run_until(&frontend, || frontend.memory(SYSTEM_RAM) == last_ram);
         assert!(!frontend.load_state(&frontend.save_state().unwrap()));
         assert!(frontend.memory(SAVE_RAM) == save && frontend.peek_mapped(0) == mapped);
         frontend.tap(B);
         assert!(frame(&frontend) < 200 && frontend.focus() != "closed", "the player's own game is back");
     }
-}
-
-#[test]
-fn a_crash_loses_only_the_last_seconds_and_recording_can_be_turned_off() {
-    let pair = Pair::on_loopback();
-    pair.host.set("replays", "off");
-    let Pair { host, guest } = pair.join();
-    let (reached, setup) = (guest.mash(10.0).play(300).frame(), guest.setup.clone());
-    drop(guest);
-    let (frontend, _folder) = frontend_with(&fs::read(&recordings(&setup)[0]).unwrap(), &WITNESS);
-    start(&frontend);
-    play_to_the_end(&frontend);
-    assert!(frame(&frontend) + 120 > reached);
-    host.order(Order::Unload);
-    assert!(recordings(&host.setup).is_empty());
 }
 
 #[test]

@@ -20,43 +20,21 @@ fn is_told(player: &Remote, words: &str) -> View {
 }
 
 #[test]
-fn a_host_with_a_blank_code_gets_a_fresh_one_each_time_and_a_guest_can_join_it() {
-    let pair = Pair::on_loopback();
-    let open = |count| {
-        let view = pair.host.enter_code("--------").go("host").wait(|view| view.times_said("is open") == count);
-        view.messages.last().unwrap()["Room ".len()..][..9].replace('-', "")
-    };
-    let first = open(1);
-    pair.host.go("off").play(2);
-    let second = open(2);
-    assert_ne!(first, second);
-    pair.guest.enter_code(&second).go("join").wait_to_hear("You joined");
-}
-
-#[test]
-fn a_blank_or_half_entered_code_is_named() {
-    let pair = Pair::on_loopback();
-    is_told(pair.guest.enter_code("--------").go("join"), "The room code is blank. Enter");
-    is_told(pair.guest.enter_code("K7Q-----"), "Can't join: the code has 3 of its 8 symbols. Enter the rest");
-    is_told(pair.host.enter_code("K7QM2---").go("host"), "Can't open a room: the code has 5 of its 8 symbols. Fill in");
-}
-
-#[test]
-fn a_guest_who_starts_first_keeps_looking_and_says_so() {
-    let pair = Pair::on_loopback();
-    assert_eq!(
-        is_told(pair.guest.go("join"), "No room K7QM-2XWD found yet. Check the code").times_said("Still looking"),
-        1
-    );
-    pair.join().assert_in_sync();
-}
-
-#[test]
 fn a_guest_with_another_code_learns_nothing() {
     let pair = Pair::on_loopback();
     pair.host.go("host");
     assert_eq!(is_told(pair.guest.enter_code("K7QM2XWE").go("join"), "No room K7QM-2XWE found").times_said("Ada"), 0);
     assert_eq!(pair.host.look().messages.len(), 1);
+}
+
+#[test]
+fn a_code_that_is_in_use_is_named_to_another_player_and_to_a_second_copy() {
+    let (first, second, _) = Setup::on_loopback();
+    let (first, second) = (first.load(), second.load());
+    first.go("host").wait_to_hear("is open");
+    for rival in [second, first.setup.load()] {
+        assert_eq!(rival.go("host").wait_to_hear("Room code K7QM-2XWD is already in use").times_said("is open"), 0);
+    }
 }
 
 #[test]

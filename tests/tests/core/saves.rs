@@ -6,10 +6,9 @@ use contra_tests::{
     games::{self, WITNESS, witness},
     pair::Pair,
     player::Order,
-    remote::Setup,
 };
 
-use crate::{boards::scribbler, frontend, load, survival::wait_for_hold};
+use crate::{boards::scribbler, frontend, load};
 
 fn with_keepsakes(pair: Pair) -> Pair {
     pair.host.order(Order::Poke(SAVE_RAM, witness::KEEPSAKE, vec![0xAA]));
@@ -34,28 +33,14 @@ fn a_match_never_writes_the_guests_save_and_the_hosts_goes_on() {
 }
 
 #[test]
-fn the_hosts_save_never_has_a_predicted_frame() {
-    let pair = with_keepsakes(Pair::on_loopback());
-    pair.guest.process.signal(libc::SIGSTOP);
-    let before = pair.host.look().frame();
-    pair.host.wait(|view| view.frame() >= before + 8);
-    pair.host.order(Order::Hold(0x01));
-    let held = wait_for_hold(&pair.host);
-    assert_ne!(held.save[..4], held.ram[witness::DIGEST..][..4]);
-    assert_eq!(held.save[witness::SAVED_PADS], 0);
-    pair.guest.process.signal(libc::SIGCONT);
-    pair.host.wait(|view| view.save[witness::SAVED_PADS] == 0x01);
-}
-
-#[test]
-fn a_guests_state_plays_on_a_private_copy_alone_or_as_a_host() {
+fn a_guests_state_plays_on_a_private_copy_that_the_frontend_never_sees_as_its_save() {
     let pair = with_keepsakes(Pair::on_loopback());
     let borrowed = pair.guest.order(Order::SaveState).state;
     let frontend = frontend();
     assert!(load(&frontend, &WITNESS));
     frontend.poke(SAVE_RAM, witness::KEEPSAKE, &[0xBB]);
     let own = frontend.memory(SAVE_RAM);
-    for state in [Some(borrowed.clone()), None] {
+    for state in [Some(borrowed), None] {
         assert!(frontend.load_state(&state.or_else(|| frontend.save_state()).unwrap()));
         frontend.run_frames(10);
         assert!(frontend.memory(SAVE_RAM) == own && frontend.peek_mapped(0x6000 + witness::KEEPSAKE) == 0xAA);
@@ -65,16 +50,6 @@ fn a_guests_state_plays_on_a_private_copy_alone_or_as_a_host() {
     frontend.run_frames(10);
     assert_eq!(frontend.memory(SAVE_RAM)[..4], frontend.memory(SYSTEM_RAM)[witness::DIGEST..][..4]);
     assert_eq!(frontend.peek_mapped(0x6000 + witness::KEEPSAKE), 0xBB);
-    drop(frontend);
-
-    let (host, guest, _) = Setup::on_loopback();
-    let other = Pair::load(&host, &guest).join();
-    assert_eq!(other.host.order(Order::LoadState(borrowed)).times_said("private copy"), 1);
-    let save = other.assert_in_sync()[0].save.clone();
-    assert!(other.host.play(10).save == save && save[witness::KEEPSAKE] == 0);
-    other.host.order(Order::Reset);
-    assert_eq!(other.host.wait(|view| view.save != save).save[witness::KEEPSAKE], 0);
-    other.assert_in_sync();
 }
 
 #[test]

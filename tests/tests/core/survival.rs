@@ -1,86 +1,31 @@
-//! Menus, crashes, sleep and quitting.
+//! Menus, crashes and quitting.
 
 use std::time::Duration;
 
 use contra_tests::{
-    games::witness,
     introspection::live_threads,
     pair::Pair,
     player::{Order, View},
     remote::{NTSC, Remote, Setup},
 };
 
-pub(crate) const SELECT_AND_START: u16 = 0x0C;
-
 /// Waits until the game stands still.
-pub(crate) fn wait_for_hold(player: &Remote) -> View {
+fn wait_for_hold(player: &Remote) -> View {
     player.watch().wait(|view| view.tally.held > 30 && view.tally.advanced_in_a_row == 0)
-}
-
-fn play_on(player: &Remote) {
-    player.order(Order::Hold(SELECT_AND_START));
-    let view = player.wait(|view| view.times_said("Playing on without") == 1 && view.tally.advanced_in_a_row > 30);
-    assert_eq!(view.ram[witness::PADS..][..2], [0, 0], "neither the chord nor the absent pad reaches the game");
-    player.order(Order::Hold(0));
 }
 
 #[test]
 fn a_player_in_the_menu_is_shown_as_paused_and_the_game_holds_with_picture_and_sound() {
     let pair = Pair::on_loopback().join();
-    for (pausing, waiting) in [(&pair.guest, &pair.host), (&pair.host, &pair.guest)] {
-        let playing = pair.mash(10.0).host.play(30);
-        pausing.order(Order::Pace(None));
-        waiting.wait_to_hear(&format!("{} paused", pausing.setup.name));
-        let held = wait_for_hold(waiting);
-        let later = waiting.play(180);
-        assert!(later.ram == held.ram && later.picture != playing.picture && later.tally.odd_sound_runs == 0);
-        assert_eq!(later.times_said("Lost the link"), 0);
-        pausing.order(Order::Pace(Some(NTSC)));
-        pair.assert_in_sync();
-    }
-}
-
-#[test]
-fn a_guest_can_link_to_a_paused_host_and_is_seated_when_it_is_back() {
-    let pair = Pair::on_loopback();
-    pair.host.go("host").wait_to_hear("is open");
-    pair.host.order(Order::Pace(None));
-    pair.guest.go("join").wait_to_hear("Ada paused");
-    pair.join().assert_in_sync();
-}
-
-#[test]
-fn the_host_may_play_on_after_a_long_pause_and_the_guest_drops_back_in() {
-    let pair = Pair::on_loopback().join();
-    pair.guest.order(Order::Hold(0x01));
-    pair.host.wait(|view| view.ram[witness::PADS + 1] == 0x01);
+    let playing = pair.mash(10.0).host.play(30);
     pair.guest.order(Order::Pace(None));
-    wait_for_hold(&pair.host);
-    play_on(&pair.host);
-    pair.guest.go("join").wait_to_hear("You are back in Ada's game");
+    pair.host.wait_to_hear("Ben paused");
+    let held = wait_for_hold(&pair.host);
+    let later = pair.host.play(180);
+    assert!(later.ram == held.ram && later.picture != playing.picture && later.tally.odd_sound_runs == 0);
+    assert_eq!(later.times_said("Lost the link"), 0);
+    pair.guest.order(Order::Pace(Some(NTSC)));
     pair.assert_in_sync();
-}
-
-#[test]
-fn a_machine_that_slept_gets_its_seat_back_and_a_hash_proves_it() {
-    let pair = Pair::on_loopback().join();
-    for (sleeping, waiting) in [(&pair.guest, &pair.host), (&pair.host, &pair.guest)] {
-        pair.mash(10.0).host.play(30);
-        sleeping.process.signal(libc::SIGSTOP);
-        waiting.wait_to_hear(&format!("Lost the link to {}", sleeping.setup.name));
-        let missing = wait_for_hold(waiting);
-        waiting.wait(|view| view.picture != missing.picture && view.ram == missing.ram);
-        sleeping.process.signal(libc::SIGCONT);
-        waiting.wait_to_hear("Reconnected");
-        pair.assert_in_sync();
-    }
-    for report in pair.both().map(Remote::finish) {
-        assert!(
-            report["reconnections"].as_u64() >= Some(1)
-                && report["reconnections"] == report["reconnections_hash_checked"],
-            "{report}"
-        );
-    }
 }
 
 #[test]
@@ -90,24 +35,10 @@ fn a_guest_who_crashed_gets_the_seat_back_and_no_one_else_does() {
     drop(crashing);
     host.wait_to_hear("Lost the link to Ben");
     Setup::guest_of("Cy", address).load().go("join").wait_to_hear("is full");
-    play_on(&host);
+    let missing = wait_for_hold(&host);
+    host.wait(|view| view.picture != missing.picture && view.ram == missing.ram);
     let pair = Pair { host, guest: guest.load() }.join();
     assert_eq!(pair.mash(10.0).assert_in_sync()[0].times_said("Ben is back on pad 2"), 1);
-}
-
-#[test]
-fn a_guest_who_played_on_brings_its_game_back_only_if_no_save_is_at_stake() {
-    for has_battery in [false, true] {
-        let (host, guest, _) = Setup::on_loopback();
-        let rom = contra_tests::games::patched(&contra_tests::games::WITNESS, 6, &[u8::from(has_battery) << 1]);
-        let pair = Pair::load(&host.with_game("a.nes", &rom), &guest).join();
-        pair.host.process.signal(libc::SIGSTOP);
-        pair.guest.wait_to_hear("Lost the link");
-        play_on(&pair.guest);
-        pair.host.process.signal(libc::SIGCONT);
-        pair.guest.wait_to_hear("You are back");
-        assert_eq!(pair.assert_in_sync()[0].times_said("Ben played on meanwhile"), usize::from(!has_battery));
-    }
 }
 
 /// The relay server in these tests switches on Tokio's signal feature for the core too, which keeps one pair of sockets

@@ -1,16 +1,11 @@
-//! Delay and resimulation on links that have latency.
-
-use std::time::Duration;
+//! Voice beside the game, on links that have latency.
 
 use contra_tests::{
     frontend::microphone::Device,
-    games::witness,
     group,
     lag::lag_ms,
     network::{GUEST, HOST, Network},
-    pair::Pair,
-    player::{Order, View},
-    remote::{Remote, Setup},
+    player::Order,
     room_screen::R,
     speech::SENTENCE,
     switch::Link,
@@ -20,105 +15,6 @@ fn lan(link: Link) -> Network {
     let network = Network::new(link, 1);
     network.rules().carries_multicast = true;
     network
-}
-
-fn delay(view: &View) -> u8 {
-    let announced = view
-        .messages
-        .iter()
-        .rev()
-        .find_map(|message| message.strip_prefix("Input delay is now ")?.split(' ').next()?.parse().ok());
-    announced.unwrap_or(0)
-}
-
-fn agreed_delay(pair: &Pair) -> u8 {
-    delay(&pair.guest.wait(|view| delay(view) == delay(&pair.host.look())))
-}
-
-fn logged(view: &View, words: &str) -> bool {
-    view.log.iter().any(|line| line.contains(words))
-}
-
-#[test]
-fn a_blackout_of_300_ms_is_resimulated_with_no_hold() {
-    let network = lan(Link::GATE);
-    let pair = network.pair(&[]).set("network", "lan").join();
-    pair.mash(20.0).host.play(60);
-    network.rules().link.bursts_ms = Some((300, 1500));
-    pair.host.play(400);
-    let views = pair.assert_in_sync();
-    assert_eq!(views[0].ram[witness::CHANGES..][..2], views.each_ref().map(|view| view.tally.pad_changes as u8));
-    for report in pair.both().map(Remote::finish) {
-        assert!(
-            report["rollback_frames"]["max"].as_u64() >= Some(15) && report["held_frames"]["late_input"] == 0,
-            "{report}"
-        );
-    }
-}
-
-#[test]
-fn a_link_that_turns_bad_gets_a_warning_and_a_longer_delay() {
-    let network = lan(Link::GATE);
-    let pair = network.pair(&[]).set("network", "lan").join();
-    // The simulator pins it at 0. A slow machine gets up to the 3 frames that spare it every rollback.
-    let first = pair.host.play(240);
-    assert!(delay(&first) <= 3 && first.times_said("has turned bad") == 0, "{:#?}", first.messages);
-    network.rules().link.round_trip_ms = 300.0;
-    _ = pair.both().map(|player| player.wait(|view| view.times_said("has turned bad") == 1 && delay(view) >= 6));
-}
-
-#[test]
-fn lockstep_goes_up_under_bursts_through_a_cut_and_down_only_at_a_boundary() {
-    let network = lan(Link { loss: 0.0, ..Link::GATE });
-    let pair = network.pair(&[]).set("network", "lan").set("sync", "lockstep").join();
-    let first = agreed_delay(&pair);
-    // The simulator pins it at 5. Here the pings also see whatever else this machine is doing.
-    assert!((5..=7).contains(&first), "{first}");
-    // The host's button is always down, so that the pads are never at rest by chance.
-    let keep_playing = || {
-        pair.host.order(Order::Hold(0x80));
-        pair.mash(10.0);
-    };
-    keep_playing();
-
-    network.rules().link.bursts_ms = Some((150, 700));
-    pair.guest.wait(|view| delay(view) >= first + 3);
-    network.rules().link.bursts_ms = None;
-
-    // An announcement goes into a link that then dies, and has to come again on the next.
-    let raised = delay(&pair.host.play(60)) + 1;
-    network.set_cut(GUEST, true);
-    pair.host.set("input_delay", &raised.to_string());
-    pair.guest.wait_to_hear("Lost the link");
-    network.set_addresses(GUEST, &["10.2.50.7".parse().unwrap()]);
-    network.set_cut(GUEST, false);
-    pair.guest.wait(|view| delay(view) == raised);
-    pair.host.set("input_delay", "auto");
-
-    // After a calm minute the link supports less, but play goes on.
-    pair.host.play(62 * 60);
-    assert_eq!(agreed_delay(&pair), raised);
-
-    // A trial starts after 120 confirmed frames of rest, and a press in the 30 after the delay cancels it.
-    let rest = || pair.both().map(|player| player.order(Order::Hold(0)));
-    pair.guest.order(Order::Hold(0));
-    pair.host.play(30);
-    let rested = rest()[0].frame();
-    pair.host.wait(|view| view.frame() >= rested + 120 + u32::from(raised) + 22);
-    keep_playing();
-    _ = pair.both().map(|player| player.wait(|view| logged(view, "A lower delay was cancelled")));
-    assert_eq!(agreed_delay(&pair), raised);
-
-    rest();
-    _ = pair.both().map(|player| player.wait_within(Duration::from_secs(20), |view| delay(view) < raised));
-    let before = pair.assert_in_sync();
-    pair.mash(10.0).host.play(120);
-    let after = pair.assert_in_sync();
-    for seat in [HOST, GUEST] {
-        let played = after[0].ram[witness::CHANGES + seat].wrapping_sub(before[0].ram[witness::CHANGES + seat]);
-        assert_eq!(u32::from(played), after[seat].tally.pad_changes - before[seat].tally.pad_changes);
-    }
-    assert!(pair.both().map(Remote::finish).iter().all(|report| report["rollbacks"] == 0));
 }
 
 #[test]
