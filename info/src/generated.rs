@@ -51,7 +51,7 @@ fn info_file() -> String {
 fn reference() -> String {
     let mut page = String::from(
         "# Options\n\n<!-- Generated from info/ by `make generate`. -->\n\n\
-         In RetroArch they are under Quick Menu > Core Options. The first value is the default. \"In a match\" says whose \
+         In RetroArch they are under Quick Menu > Core Options. Each is named as the menu shows it, with the name that options files use beside it. The first value is the default. \"In a match\" says whose \
          choice counts. No personal option can change the game. Settings that need free text are in \
          [`contra.toml`](playing.md#contratoml).\n",
     );
@@ -64,13 +64,17 @@ fn reference() -> String {
 }
 
 fn row(option: &CoreOption) -> String {
-    let values: Vec<_> = option.values.iter().map(|(value, _)| format!("`{value}`")).collect();
+    let is_plain = option.values.iter().all(|(value, label)| value == label);
+    let describe = |(value, label): &(&str, &str)| {
+        if value == label { format!("`{value}`") } else { format!("{label} (`{value}`)") }
+    };
+    let values = Vec::from_iter(option.values.iter().map(describe)).join(if is_plain { " " } else { ", " });
     let scope = match option.scope {
         Scope::Room => "How you connect",
         Scope::Host => "The host's",
         Scope::Personal => "Personal",
     };
-    format!("| {}<br>`{}` | {} | {scope} | {} |\n", option.label, option.key, values.join(" "), option.help)
+    format!("| {}<br>`{}` | {values} | {scope} | {} |\n", option.label, option.key, option.help)
 }
 
 #[cfg(test)]

@@ -132,7 +132,7 @@ pub const OPTIONS: &[CoreOption] = &[
         label: "Play Online",
         category: Category::Online,
         scope: Scope::Room,
-        help: "Host opens a room and shows its code. To join one, enter its code below, then choose Join, or Watch. The room screen, on L or with Select + Down held, does the same with a pad. Closing the game sets this back to Off.",
+        help: "Host opens a room and shows its code. To join one, enter its code below, then choose Join, or Watch. The room screen, on L (the Q key) or with Select + Down held, does the same with a pad. Closing the game sets this back to Off.",
         values: &[("off", "Off"), ("host", "Host"), ("join", "Join"), ("watch", "Watch")],
     },
     room_symbol("contra_room_1", "Room Code, Symbol 1"),
@@ -227,7 +227,7 @@ pub const OPTIONS: &[CoreOption] = &[
         label: "Voice Chat",
         category: Category::Voice,
         scope: Scope::Personal,
-        help: "Push to talk sends while you hold R. Open sends whenever you speak, and cancels the echo from loudspeakers. The other two never open the microphone, and it is never open outside a room.",
+        help: "Push to talk sends while you hold R (the W key). Open sends whenever you speak, and cancels the echo from loudspeakers. The other two never open the microphone, and it is never open outside a room.",
         values: &[("push_to_talk", "Push to talk"), ("open", "Open"), ("listen_only", "Listen only"), ("off", "Off")],
     },
     CoreOption {
@@ -279,7 +279,7 @@ pub const OPTIONS: &[CoreOption] = &[
     },
     CoreOption {
         key: "contra_opposite_directions",
-        label: "Opposite PeerAddress",
+        label: "Opposite Directions",
         category: Category::Console,
         scope: Scope::Host,
         help: "Lets left and right, or up and down, be pressed together. A real pad can't, and some games glitch.",

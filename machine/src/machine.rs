@@ -69,13 +69,13 @@ pub trait Machine {
     fn battery_in(state: &Self::State) -> &[u8];
 
     /// The state now.
-    fn save(&self) -> Self::State;
+    fn save_state(&self) -> Self::State;
 
     /// The same into `state`, whose memory is reused so that a steady frame allocates nothing.
-    fn save_into(&self, state: &mut Self::State);
+    fn save_state_into(&self, state: &mut Self::State);
 
     /// Goes on from a state.
-    fn load(&mut self, state: &Self::State);
+    fn load_state(&mut self, state: &Self::State);
 
     /// Equal for equal states, on any computer.
     fn hash(state: &Self::State) -> u64;
@@ -110,9 +110,9 @@ pub struct MachineInfo {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PowerOn {
     /// Those that the player has chosen.
-    AsChosen,
+    PlayersSettings,
     /// Those of the running game, which may have come from another player.
-    AsItWas,
+    RunningGamesSettings,
 }
 
 /// Whose battery save a game is being played on.

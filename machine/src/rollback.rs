@@ -14,7 +14,7 @@ use crate::{
 /// However slow the computer, a slice has this many frames, so that it gains on the game, which advances by one.
 const SHORTEST_SLICE: u32 = 2;
 
-struct Slot<State> {
+struct KeptFrame<State> {
     /// The state before this frame.
     state: State,
     input: Input,
@@ -26,11 +26,11 @@ struct Slot<State> {
 /// When a guess at another player's input turns out wrong, the frames since then are *resimulated*: run again, hidden. If
 /// that doesn't fit in one frame's time, it goes on in slices, while the wrongly predicted game stays on screen.
 pub struct Rollback<M: Machine> {
-    ring: Vec<Slot<M::State>>,
+    ring: Vec<KeptFrame<M::State>>,
     /// The next frame to be shown.
     frame: Frame,
     /// The last frame whose state follows from the latest inputs. It is never after `frame`.
-    exact_to: Frame,
+    corrected_to: Frame,
     /// Where the game on screen is kept while the machine runs a slice.
     predicted: M::State,
     has_broken_down: bool,
@@ -41,12 +41,12 @@ pub struct Rollback<M: Machine> {
 impl<M: Machine> Rollback<M> {
     /// The machine's state now is that of frame 0.
     pub fn new(machine: &M) -> Self {
-        let start = machine.save();
-        let slot = |_| Slot { state: start.clone(), input: Input::default(), played: Played::default() };
+        let start = machine.save_state();
+        let kept = |_| KeptFrame { state: start.clone(), input: Input::default(), played: Played::default() };
         Self {
-            ring: (0..KEPT_STATES).map(slot).collect(),
+            ring: (0..KEPT_STATES).map(kept).collect(),
             frame: Frame(0),
-            exact_to: Frame(0),
+            corrected_to: Frame(0),
             predicted: start,
             has_broken_down: false,
             last_command: None,
@@ -55,13 +55,13 @@ impl<M: Machine> Rollback<M> {
     }
 
     /// The game to give a session.
-    pub fn on<'a>(&'a mut self, runner: &'a mut Runner<M>) -> RollbackGame<'a, M> {
+    pub fn as_game<'a>(&'a mut self, runner: &'a mut Runner<M>) -> RollbackGame<'a, M> {
         RollbackGame { rollback: self, runner }
     }
 
     /// The state before one of the last [`KEPT_STATES`] frames.
     pub fn state(&self, frame: Frame) -> &M::State {
-        &self.slot(frame).state
+        &self.kept(frame).state
     }
 
     /// The machine has had a fault, so no later frame can be played.
@@ -69,12 +69,13 @@ impl<M: Machine> Rollback<M> {
         self.has_broken_down
     }
 
-    /// The last command that has arrived from the host, once.
+    /// The kind of the host's latest command, if one has arrived since the last call.
     pub fn take_last_command(&mut self) -> Option<CommandKind> {
         self.last_command.take()
     }
 
-    /// The frame at which the game last went on from a state instead of from the frame before, once.
+    /// A *jump* is where the game goes on from a state instead of from the frame before. Gives the frame of the latest, if
+    /// there has been one since the last call.
     pub fn take_last_jump(&mut self) -> Option<Frame> {
         self.last_jump.take()
     }
@@ -85,14 +86,14 @@ impl<M: Machine> Rollback<M> {
 
     /// Whether the state at that frame follows from the latest inputs, and is still kept.
     fn has_exact_state(&self, frame: Frame) -> bool {
-        frame <= self.exact_to && ((self.frame - frame) as usize) < KEPT_STATES
+        frame <= self.corrected_to && ((self.frame - frame) as usize) < KEPT_STATES
     }
 
-    fn slot(&self, frame: Frame) -> &Slot<M::State> {
+    fn kept(&self, frame: Frame) -> &KeptFrame<M::State> {
         &self.ring[frame.slot(KEPT_STATES)]
     }
 
-    fn slot_mut(&mut self, frame: Frame) -> &mut Slot<M::State> {
+    fn kept_mut(&mut self, frame: Frame) -> &mut KeptFrame<M::State> {
         &mut self.ring[frame.slot(KEPT_STATES)]
     }
 }
@@ -108,7 +109,7 @@ impl<M: Machine> RollbackGame<'_, M> {
     pub fn resimulate_a_slice(&mut self) {
         let cost = self.runner.frame_cost();
         let time = cost.time_to_resimulate(self.runner.machine().info().frame_period);
-        let (began, first) = (self.runner.clock().now(), self.rollback.exact_to);
+        let (began, first) = (self.runner.clock().now(), self.rollback.corrected_to);
         self.resimulate_while(|frame, runner| {
             frame - first < SHORTEST_SLICE || runner.clock().now() - began + cost.hidden <= time
         });
@@ -117,19 +118,19 @@ impl<M: Machine> RollbackGame<'_, M> {
     /// The last state, with every resimulation finished.
     pub fn final_state(&mut self) -> &M::State {
         self.resimulate_while(|_, _| true);
-        self.rollback.state(self.rollback.exact_to)
+        self.rollback.state(self.rollback.corrected_to)
     }
 
     fn resimulate_while(&mut self, may_play: impl Fn(Frame, &Runner<M>) -> bool) {
-        let (first, end) = (self.rollback.exact_to, self.rollback.frame);
+        let (first, end) = (self.rollback.corrected_to, self.rollback.frame);
         if first == end {
             return;
         }
-        self.runner.machine().save_into(&mut self.rollback.predicted);
-        self.runner.machine_mut().load(self.rollback.state(first));
+        self.runner.machine().save_state_into(&mut self.rollback.predicted);
+        self.runner.machine_mut().load_state(self.rollback.state(first));
         for frame in first.until(end) {
             if !may_play(frame, self.runner) {
-                return self.runner.machine_mut().load(&self.rollback.predicted);
+                return self.runner.machine_mut().load_state(&self.rollback.predicted);
             }
             self.play(frame, Visibility::Hidden);
         }
@@ -140,12 +141,12 @@ impl<M: Machine> RollbackGame<'_, M> {
         if rollback.has_broken_down {
             return;
         }
-        match self.runner.run_input(&rollback.slot(frame).input, visibility) {
+        match self.runner.run_input(&rollback.kept(frame).input, visibility) {
             Err(Fault) => rollback.has_broken_down = true,
-            Ok(played) if frame == rollback.exact_to => {
-                rollback.exact_to = frame + 1;
-                rollback.slot_mut(frame).played = played;
-                self.runner.machine().save_into(&mut rollback.slot_mut(frame + 1).state);
+            Ok(played) if frame == rollback.corrected_to => {
+                rollback.corrected_to = frame + 1;
+                rollback.kept_mut(frame).played = played;
+                self.runner.machine().save_state_into(&mut rollback.kept_mut(frame + 1).state);
             }
             // It went on from a wrong prediction, and a later slice will play it again.
             Ok(_) => {}
@@ -156,7 +157,7 @@ impl<M: Machine> RollbackGame<'_, M> {
 impl<M: Machine> Game for RollbackGame<'_, M> {
     fn advance(&mut self, input: &Input, visibility: Visibility) {
         let frame = self.rollback.frame;
-        self.rollback.slot_mut(frame).input = input.clone();
+        self.rollback.kept_mut(frame).input = input.clone();
         self.resimulate_a_slice();
         self.rollback.frame = frame + 1;
         self.play(frame, visibility);
@@ -167,24 +168,24 @@ impl<M: Machine> Game for RollbackGame<'_, M> {
         let end = from + inputs.len() as u32;
         debug_assert!(end >= rollback.frame, "a resimulation reaches the current frame");
         for (frame, input) in from.until(end).zip(inputs) {
-            rollback.slot_mut(frame).input = input.clone();
+            rollback.kept_mut(frame).input = input.clone();
         }
         // After an import there is no predicted game to show meanwhile.
         let must_finish_now = end > rollback.frame;
         rollback.frame = end;
-        rollback.exact_to = rollback.exact_to.min(from);
+        rollback.corrected_to = rollback.corrected_to.min(from);
         if must_finish_now {
             self.resimulate_while(|_, _| true);
         }
     }
 
-    fn exact_to(&self) -> Frame {
-        self.rollback.exact_to
+    fn corrected_to(&self) -> Frame {
+        self.rollback.corrected_to
     }
 
     fn played(&self, frame: Frame) -> Played {
         debug_assert!(self.rollback.has_exact_state(frame) && self.rollback.has_exact_state(frame + 1));
-        self.rollback.slot(frame).played
+        self.rollback.kept(frame).played
     }
 
     fn hash(&self, frame: Frame) -> u64 {
@@ -201,11 +202,11 @@ impl<M: Machine> Game for RollbackGame<'_, M> {
         let state = self.runner.check_state(state).map_err(|error| error.to_string())?;
         // Until its first state, a guest or spectator has gone on with its own game.
         self.runner.park_own_game();
-        self.runner.machine_mut().load(&state);
+        self.runner.machine_mut().load_state(&state);
         let rollback = &mut *self.rollback;
-        rollback.slot_mut(frame).state = state;
+        rollback.kept_mut(frame).state = state;
         rollback.frame = frame;
-        rollback.exact_to = frame;
+        rollback.corrected_to = frame;
         rollback.last_jump = Some(frame);
         Ok(())
     }

@@ -36,7 +36,7 @@ impl<M: Machine> Runner<M> {
     pub fn new(machine: M, clock: Box<dyn Clock>) -> Self {
         let (width, height) = machine.info().picture_size;
         Self {
-            scratch: machine.save(),
+            scratch: machine.save_state(),
             machine,
             clock,
             timer: FrameTimer::default(),
@@ -48,12 +48,12 @@ impl<M: Machine> Runner<M> {
         }
     }
 
-    /// It holds the game on screen.
+    /// The machine, which holds the game on screen.
     pub fn machine(&self) -> &M {
         &self.machine
     }
 
-    /// Likewise.
+    /// The same machine, to change.
     pub fn machine_mut(&mut self) -> &mut M {
         &mut self.machine
     }
@@ -120,7 +120,7 @@ impl<M: Machine> Runner<M> {
     fn carry_out(&mut self, command: &[u8]) -> Result<(), CommandError> {
         match Command::decode(command)? {
             Command::Reset => self.machine.reset(),
-            Command::Load(file) | Command::Start(file) => self.machine.load(&self.machine.read_state(&file)?.0),
+            Command::Load(file) | Command::Start(file) => self.machine.load_state(&self.machine.read_state(&file)?.0),
             Command::Cheats(cheats) => self.machine.set_cheats(&cheats),
         }
         Ok(())
@@ -152,29 +152,29 @@ impl<M: Machine> Runner<M> {
     /// frame to keep the figure fresh without them. The game is left as it was.
     pub fn time_a_hidden_frame_if_due(&mut self) {
         if self.timer.needs_hidden_frame() {
-            self.machine.save_into(&mut self.scratch);
+            self.machine.save_state_into(&mut self.scratch);
             // A fault is for the real frame to find.
             let _ = self.run_frame(&Controls::default(), Visibility::Hidden);
-            self.machine.load(&self.scratch);
+            self.machine.load_state(&self.scratch);
         }
     }
 
     /// Lets `work` do anything to the machine, and then puts the running game back.
-    pub fn with_copy<T>(&mut self, work: impl FnOnce(&mut M) -> T) -> T {
-        self.machine.save_into(&mut self.scratch);
+    pub fn then_restore<T>(&mut self, work: impl FnOnce(&mut M) -> T) -> T {
+        self.machine.save_state_into(&mut self.scratch);
         let result = work(&mut self.machine);
-        self.machine.load(&self.scratch);
+        self.machine.load_state(&self.scratch);
         result
     }
 
     /// Lets `work` use the player's own game, whether or not that is parked.
     pub fn with_own_game<T>(&mut self, work: impl FnOnce(&mut M) -> T) -> T {
         let Some(own_game) = &mut self.parked_own_game else { return work(&mut self.machine) };
-        self.machine.save_into(&mut self.scratch);
-        self.machine.load(own_game);
+        self.machine.save_state_into(&mut self.scratch);
+        self.machine.load_state(own_game);
         let result = work(&mut self.machine);
-        self.machine.save_into(own_game);
-        self.machine.load(&self.scratch);
+        self.machine.save_state_into(own_game);
+        self.machine.load_state(&self.scratch);
         result
     }
 
@@ -186,14 +186,14 @@ impl<M: Machine> Runner<M> {
     /// Keeps the player's own game as it is now, unless it is parked already.
     pub fn park_own_game(&mut self) {
         if self.parked_own_game.is_none() {
-            self.parked_own_game = Some(self.machine.save());
+            self.parked_own_game = Some(self.machine.save_state());
         }
     }
 
     /// Puts the player's own game back into the machine, if it is parked.
     pub fn return_to_own_game(&mut self) {
         if let Some(own_game) = self.parked_own_game.take() {
-            self.machine.load(&own_game);
+            self.machine.load_state(&own_game);
             self.machine.set_emulation_revision(self.machine.info().emulation_revision);
         }
     }

@@ -1,4 +1,4 @@
-//! What emulating a frame costs a machine, and so how much rollback it can afford.
+//! What emulating a frame costs a computer, and so how much rollback it can afford.
 
 use std::time::Duration;
 

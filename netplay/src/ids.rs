@@ -63,7 +63,7 @@ impl Seat {
     }
 }
 
-/// A set of seats, such as those of one machine. A spectator has none.
+/// A set of seats, such as those of one computer. A spectator has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "u8")]
 pub struct Seats(u8);
@@ -79,7 +79,7 @@ impl Seats {
         (0..SEATS as u8).map(Seat).filter(move |&seat| self.contains(seat))
     }
 
-    /// The lowest seat. It identifies a machine that has several.
+    /// The lowest seat. It identifies a computer that has several.
     pub fn first(self) -> Option<Seat> {
         self.iter().next()
     }
@@ -147,7 +147,7 @@ impl Sub for Seats {
     }
 }
 
-/// A machine in a room. The host gives each newcomer a higher number, and none twice.
+/// A computer in a room. The host gives each newcomer a higher number, and none twice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Peer(pub u32);
 

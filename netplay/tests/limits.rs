@@ -28,7 +28,7 @@ impl Game for EmptyGame {
         self.frame = from + inputs.len() as u32;
     }
 
-    fn exact_to(&self) -> Frame {
+    fn corrected_to(&self) -> Frame {
         self.frame
     }
 

@@ -12,13 +12,13 @@ pub(crate) struct OwnGame<M: Machine> {
     has_save_changed: bool,
     save_owner: SaveOwner,
     /// The game from before the player took over another's match.
-    set_aside: Option<M::State>,
+    game_before_takeover: Option<M::State>,
 }
 
 impl<M: Machine> OwnGame<M> {
     pub(crate) fn new(machine: &M) -> Self {
         let save = machine.battery().to_vec();
-        Self { save, has_save_changed: false, save_owner: SaveOwner::ThisPlayer, set_aside: None }
+        Self { save, has_save_changed: false, save_owner: SaveOwner::ThisPlayer, game_before_takeover: None }
     }
 
     pub(crate) fn save(&self) -> &[u8] {
@@ -58,7 +58,7 @@ impl<M: Machine> OwnGame<M> {
     /// Goes on from a state.
     pub(crate) fn load(&mut self, runner: &mut Runner<M>, state: &M::State, owner: SaveOwner) {
         runner.return_to_own_game();
-        runner.machine_mut().load(state);
+        runner.machine_mut().load_state(state);
         self.save_owner = owner;
         self.store_save(M::battery_in(state), owner);
     }
@@ -74,29 +74,29 @@ impl<M: Machine> OwnGame<M> {
     /// Starts again from the player's own save.
     pub(crate) fn power_cycle(&mut self, runner: &mut Runner<M>) {
         runner.return_to_own_game();
-        runner.machine_mut().power_cycle(PowerOn::AsChosen, &self.save);
+        runner.machine_mut().power_cycle(PowerOn::PlayersSettings, &self.save);
         self.save_owner = SaveOwner::ThisPlayer;
-        self.set_aside = None;
+        self.game_before_takeover = None;
     }
 
-    /// Goes on with a game that began as another player's, until [`Self::hand_back`].
+    /// Goes on with a game that began as another player's, until [`Self::end_takeover`].
     pub(crate) fn take_over(&mut self, runner: &mut Runner<M>, state: &M::State) {
         runner.return_to_own_game();
         if self.save_owner == SaveOwner::ThisPlayer {
-            self.set_aside = Some(runner.machine().save());
+            self.game_before_takeover = Some(runner.machine().save_state());
         }
         self.load(runner, state, SaveOwner::AnotherPlayer);
     }
 
     pub(crate) fn has_taken_over(&self) -> bool {
-        self.set_aside.is_some() && self.save_owner == SaveOwner::AnotherPlayer
+        self.game_before_takeover.is_some() && self.save_owner == SaveOwner::AnotherPlayer
     }
 
     /// Goes back to the game from before [`Self::take_over`], with the save as it is now. Returns the other game.
-    pub(crate) fn hand_back(&mut self, runner: &mut Runner<M>) -> Option<M::State> {
-        let set_aside = self.set_aside.take().filter(|_| self.save_owner == SaveOwner::AnotherPlayer)?;
-        let taken_over = runner.machine().save();
-        runner.machine_mut().load(&set_aside);
+    pub(crate) fn end_takeover(&mut self, runner: &mut Runner<M>) -> Option<M::State> {
+        let own = self.game_before_takeover.take().filter(|_| self.save_owner == SaveOwner::AnotherPlayer)?;
+        let taken_over = runner.machine().save_state();
+        runner.machine_mut().load_state(&own);
         self.save_owner = SaveOwner::ThisPlayer;
         self.put_save_in_machine(runner);
         Some(taken_over)

@@ -45,7 +45,7 @@ impl ReplayViewer {
         self.frames_since_press = self.frames_since_press.saturating_add(1);
         let result = match self.presses.read(held) {
             Some(Press::Back) => return Err(Stopped),
-            Some(press) => self.obey(context, press).and_then(|()| self.advance(context)),
+            Some(press) => self.take_press(context, press).and_then(|()| self.advance(context)),
             None => self.advance(context),
         };
         result.map_err(|error| {
@@ -69,7 +69,7 @@ impl ReplayViewer {
         frame / self.playback.frames_a_second()
     }
 
-    fn obey<M: Machine>(&mut self, context: &mut Context<M>, press: Press) -> Result<(), PlaybackError> {
+    fn take_press<M: Machine>(&mut self, context: &mut Context<M>, press: Press) -> Result<(), PlaybackError> {
         self.frames_since_press = 0;
         match press {
             Press::Choose | Press::Done if self.has_ended() => return self.seek(context, 0),
@@ -87,7 +87,7 @@ impl ReplayViewer {
 
     fn seek<M: Machine>(&mut self, context: &mut Context<M>, frame: u64) -> Result<(), PlaybackError> {
         self.seek_to = frame.min(self.playback.frames() - 1);
-        Ok(self.playback.approach(self.seek_to, &mut context.runner)?)
+        Ok(self.playback.jump_towards(self.seek_to, &mut context.runner)?)
     }
 
     /// Passes over as many frames as are due and there is time for, and shows the next.
@@ -134,7 +134,7 @@ impl ReplayViewer {
             _ if self.has_ended() => ReplayStatus::Ended,
             _ if self.is_seeking() => ReplayStatus::Seeking,
             _ if self.is_paused => ReplayStatus::Paused,
-            1 if self.frames_since_press > CONTROLS_SHOWN_FOR => ReplayStatus::LeftAlone,
+            1 if self.frames_since_press > CONTROLS_SHOWN_FOR => ReplayStatus::ControlsHidden,
             speed => ReplayStatus::Playing { speed },
         };
         let bar = ReplayBar {

@@ -18,13 +18,13 @@ pub(crate) struct RoomTarget {
     pub(crate) invite: Option<Invite>,
     pub(crate) party: Option<Party>,
     /// For a host who goes on with a match that began as another's: how many seats its room had.
-    pub(crate) inherited_size: Option<u8>,
+    pub(crate) taken_over_size: Option<u8>,
 }
 
 impl RoomTarget {
     /// For a code that the player has chosen, or been given.
     pub(crate) fn new(role: Role, code: RoomCode) -> Self {
-        Self { role, code, code_may_be_in_use: true, invite: None, party: None, inherited_size: None }
+        Self { role, code, code_may_be_in_use: true, invite: None, party: None, taken_over_size: None }
     }
 
     pub(crate) fn by_invite(role: Role, invite: Invite) -> Self {

@@ -75,7 +75,7 @@ impl Nes {
         &self.console
     }
 
-    /// Likewise.
+    /// The same console, to write to its memory.
     pub fn console_mut(&mut self) -> &mut Console {
         &mut self.console
     }
@@ -155,7 +155,7 @@ impl Machine for Nes {
     }
 
     fn power_cycle(&mut self, power_on: PowerOn, save: &[u8]) {
-        self.console.power_cycle((power_on == PowerOn::AsChosen).then(|| self.chosen_region()));
+        self.console.power_cycle((power_on == PowerOn::PlayersSettings).then(|| self.chosen_region()));
         self.console.set_battery(save);
     }
 
@@ -201,15 +201,15 @@ impl Machine for Nes {
         state.battery()
     }
 
-    fn save(&self) -> Snapshot {
+    fn save_state(&self) -> Snapshot {
         self.console.snapshot()
     }
 
-    fn save_into(&self, state: &mut Snapshot) {
+    fn save_state_into(&self, state: &mut Snapshot) {
         self.console.capture(state);
     }
 
-    fn load(&mut self, state: &Snapshot) {
+    fn load_state(&mut self, state: &Snapshot) {
         self.console.restore(state);
     }
 

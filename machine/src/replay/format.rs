@@ -338,6 +338,16 @@ mod tests {
     }
 
     #[test]
+    fn the_sample_of_format_2_reads_with_its_chunks_and_wide_pads() {
+        let replay = Replay::read(include_bytes!("../../../tests/data/format-2.replay"), &MACHINE).unwrap();
+        let [Block::State { state, .. }, Block::Command(command), Block::Frames(frames)] = &replay.blocks[..] else {
+            panic!("other blocks")
+        };
+        assert_eq!((&state[..], &command[..]), (&b"a state in chunks"[..], &b"a command in chunks"[..]));
+        assert_eq!([0, 1, 2, 3].map(|offset| frames.pads_at(offset)), pads());
+    }
+
+    #[test]
     fn a_state_of_any_size_comes_back_whole() {
         for len in [0, CHUNK_LEN, CHUNK_LEN + 1, 3 << 20] {
             let written: Vec<u8> = (0..len).map(|at| (at % 251) as u8).collect();

@@ -114,7 +114,7 @@ impl Playback {
     }
 
     /// Jumps to where `target` is the fewest frames ahead, unless that is here.
-    pub fn approach<M: Machine>(&mut self, target: u64, runner: &mut Runner<M>) -> Result<(), StateError> {
+    pub fn jump_towards<M: Machine>(&mut self, target: u64, runner: &mut Runner<M>) -> Result<(), StateError> {
         let is_bookmark_nearer = self.bookmarks.range(self.position + 1..).next().is_some_and(|(&at, _)| at <= target);
         if target < self.position || is_bookmark_nearer { self.go_to_bookmark(target, runner) } else { Ok(()) }
     }
@@ -127,7 +127,7 @@ impl Playback {
             (None, _) => unreachable!("a bookmark with no state of its own is at a state block"),
         };
         runner.park_own_game();
-        runner.machine_mut().load(&state);
+        runner.machine_mut().load_state(&state);
         self.position = position;
         self.block = bookmark.block;
         self.offset = 0;
@@ -142,7 +142,7 @@ impl Playback {
                 Block::Frames(frames) if frames.count > 0 => break frames,
                 Block::State { is_jump: true, state, .. } => {
                     let state = runner.check_state(state)?;
-                    runner.machine_mut().load(&state);
+                    runner.machine_mut().load_state(&state);
                 }
                 Block::Command(command) => {
                     self.events.push_back(PlaybackEvent::Command(runner.check_command(command)?));
@@ -163,7 +163,7 @@ impl Playback {
     fn end_block<M: Machine>(&mut self, hash: Option<u64>, runner: &mut Runner<M>) -> Result<(), PlaybackError> {
         self.block += 1;
         self.offset = 0;
-        let (state, position) = (runner.machine().save(), self.position);
+        let (state, position) = (runner.machine().save_state(), self.position);
         if hash.is_some_and(|hash| hash != M::hash(&state)) {
             let next = self.bookmarks.range(position..).next().map(|(&next, _)| next);
             let resumed_at = next.filter(|&next| next < self.frames).ok_or(PlaybackError::Desync(position))?;

@@ -24,7 +24,7 @@ pub enum NetEvent {
     Trouble(Trouble),
     /// For a host: a newcomer has linked. Each later link to it comes as an [`Arrival`].
     PeerAdded(Meeting),
-    /// This machine has linked to a host, and has this number and these seats. Any earlier room's match is over.
+    /// This computer has linked to a host, and has this number and these seats. Any earlier room's match is over.
     Joined(Meeting, Peer, Seats),
     /// For the session: when it came off the network, from whom, and on the link with which epoch.
     Arrival(Instant, Peer, Epoch, Arrival),
@@ -34,11 +34,11 @@ pub enum NetEvent {
     Voice(Instant, Seat, Voice),
     /// A link is too thin for voice as well as input, so voice is not being sent on it.
     VoiceGivesWay,
-    /// The link to that machine now goes through a relay, or no longer does.
+    /// The link to that computer now goes through a relay, or no longer does.
     Relayed(Peer, bool),
-    /// That machine has gone for good.
+    /// That computer has gone for good.
     PeerLeft(Peer, CloseReason),
-    /// That machine has sent this breach of the protocol, and should be dismissed.
+    /// That computer has sent this breach of the protocol, and should be dismissed.
     Violation(Peer, &'static str),
     /// The host won't have this guest, who has stopped trying.
     Refused(Refusal),
@@ -67,10 +67,10 @@ pub enum NetFailure {
     /// The system has refused a thread or a runtime, with this error.
     CantStart(String),
     /// The network code has panicked, or is stuck.
-    Panicked,
+    BrokeDown,
 }
 
-/// Another machine, when the first link to it is made.
+/// Another computer, when the first link to it is made.
 pub struct Meeting {
     /// Its number.
     pub peer: Peer,
@@ -85,7 +85,7 @@ pub struct Meeting {
 /// What may be keeping two players apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trouble {
-    /// This machine has no address.
+    /// This computer has no address.
     NoNetwork,
     /// No relay answers.
     NoRelay,

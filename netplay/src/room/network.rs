@@ -34,11 +34,11 @@ pub enum NetCommand {
     Transmit(Transmit),
     /// This player's voice. It leaves with the next input, in the same packet, or is dropped if it can't leave soon.
     Voice(Voice),
-    /// A message about the room, for that machine or else for everyone. It is lost if its link dies.
+    /// A message about the room, for that computer or else for everyone. It is lost if its link dies.
     Lobby(Option<Peer>, Lobby),
     /// For a host: changes who may come in.
     Admit(AdmissionRules),
-    /// For a host: closes the link to that machine and frees its seats, with the room still open.
+    /// For a host: closes the link to that computer and frees its seats, with the room still open.
     Dismiss(Peer, CloseReason),
     /// For a guest who has been elected: opens the room under its code, with these guests in it.
     BecomeHost(Vec<Peer>, AdmissionRules),

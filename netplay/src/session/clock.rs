@@ -87,7 +87,7 @@ impl ClockSync {
         (self.lead * 4.0).round() as i8
     }
 
-    /// Whether the peer's game is well behind ours. Its input is then late because its machine is slow, and a longer
+    /// Whether the peer's game is well behind ours. Its input is then late because its computer is slow, and a longer
     /// delay would not help.
     pub(super) fn is_far_ahead(&self) -> bool {
         self.rough_skew > LARGE_SKEW

@@ -14,7 +14,7 @@ const TRIAL_FRAMES: u32 = 30;
 /// No delay is chosen from fewer pings than this, since they could all be unlucky.
 const LEAST_PINGS: usize = 12;
 
-/// The least delay that `pings` and the slowest machine allow.
+/// The least delay that `pings` and the slowest computer allow.
 pub(super) fn suited_to(pings: Summary, config: &Config) -> Option<u8> {
     let frames = |time: std::time::Duration| time.div_duration_f32(config.frame_period);
     let affordable_rollback = config.frame_cost.affordable_rollback(config.frame_period) as f32;

@@ -29,14 +29,14 @@ const STRAGGLER_TIME: Duration = Duration::from_millis(700);
 /// How long the successor waits for a voter's state to start arriving, and then for each further chunk.
 const STATE_TIME: Duration = Duration::from_secs(5);
 
-/// A vote for this machine.
+/// A vote for this computer.
 struct ReceivedVote {
     at: Instant,
     voter: Peer,
     vote: Vote,
 }
 
-/// A voter's state, which this machine has asked for.
+/// A voter's state, which this computer has asked for.
 struct StateRequest {
     voter: Peer,
     /// The link that the request went out on. On a new link it has to be made again.
@@ -54,12 +54,12 @@ pub(super) struct Election {
     votes: Vec<ReceivedVote>,
     /// At most one for each seated guest.
     state_requests: Vec<StateRequest>,
-    /// The guests that this machine has voted for since it last changed hosts. It accepts a welcome from any of them.
+    /// The guests that this computer has voted for since it last changed hosts. It accepts a welcome from any of them.
     voted_for: Vec<Peer>,
-    /// When this machine last sent its vote, or passed on that the host has left.
+    /// When this computer last sent its vote, or passed on that the host has left.
     last_sent: Option<Instant>,
     /// When another guest last said that the host has left. The host's close reason is a single packet, which this
-    /// machine may have missed.
+    /// computer may have missed.
     heard_host_left: Option<Instant>,
     majority_since: Option<Instant>,
 }
@@ -83,7 +83,7 @@ impl Election {
         }
         match control {
             Control::HostLeft => self.heard_host_left = Some(at),
-            // An honest voter can't have confirmed a frame that this machine never gave input for.
+            // An honest voter can't have confirmed a frame that this computer never gave input for.
             Control::Vote(vote) if vote.confirmed <= match_state.timeline.end_of(match_state.seats) => {
                 self.votes.retain(|earlier| earlier.voter != from && match_state.seating.has(earlier.voter));
                 self.votes.push(ReceivedVote { at, voter: from, vote });
@@ -102,7 +102,7 @@ impl Election {
         }
     }
 
-    /// Asks each voter who has confirmed more than this machine for its state, unless that is here or on its way.
+    /// Asks each voter who has confirmed more than this computer for its state, unless that is here or on its way.
     fn request_states(&mut self, match_state: &mut MatchState, now: Instant) {
         self.state_requests.retain(|request| match_state.seating.has(request.voter));
         for &ReceivedVote { voter, vote: Vote { confirmed: frame, .. }, .. } in &self.votes {
@@ -124,7 +124,7 @@ impl Election {
         self.state_requests.iter().find(is_for_vote)?.state.as_deref()
     }
 
-    /// Whether a state from one of these voters is still on its way, and is still later than this machine's own.
+    /// Whether a state from one of these voters is still on its way, and is still later than this computer's own.
     fn awaits_state(&self, match_state: &MatchState, voters: &[Peer], now: Instant) -> bool {
         self.state_requests.iter().any(|request| {
             let last_chunk_at =
@@ -149,15 +149,15 @@ fn own_vote(match_state: &MatchState) -> Vote {
     }
 }
 
-/// What this machine has just done in an election.
+/// What this computer has just done in an election.
 pub(super) enum Outcome {
     /// The host has left, and so has everyone else.
-    LeftAlone,
+    ControlsHidden,
     Voted,
     Elected(Box<Host>),
 }
 
-/// Whether a guest has a link to this machine and is not paused. A paused one runs no frames, and so would neither vote
+/// Whether a guest has a link to this computer and is not paused. A paused one runs no frames, and so would neither vote
 /// nor count votes.
 fn can_take_part(other_guest: &PeerState, now: Instant) -> bool {
     other_guest
@@ -168,7 +168,7 @@ fn can_take_part(other_guest: &PeerState, now: Instant) -> bool {
 }
 
 impl Election {
-    /// If the host is gone, votes for the successor, or counts the votes if that is this machine.
+    /// If the host is gone, votes for the successor, or counts the votes if that is this computer.
     pub(super) fn update(
         &mut self,
         match_state: &mut MatchState,
@@ -191,7 +191,7 @@ impl Election {
         if saw_host_leave && other_guests.clone().all(|guest| guest.is_gone) {
             let ended = Event::Ended { reason: CloseReason::Left, detail: String::new() };
             match_state.events.push_back((match_state.host, ended));
-            return Some(Outcome::LeftAlone);
+            return Some(Outcome::ControlsHidden);
         }
         let reachable = Vec::from_iter(other_guests.filter(|guest| can_take_part(guest, now)).map(|guest| guest.peer));
         let successor = reachable.iter().copied().fold(match_state.me, Peer::min);
@@ -220,15 +220,15 @@ impl Election {
         }
 
         self.request_states(match_state, now);
-        // A vote counts only once this machine has every frame that the voter has confirmed.
+        // A vote counts only once this computer has every frame that the voter has confirmed.
         let counted = Vec::from_iter(self.votes.iter().filter(|received| {
             received.vote.confirmed <= match_state.timeline.confirmed || self.state_of(received).is_some()
         }));
         let supporters = counted.len() + 1;
         let guests = match_state.seating.peers().count() - 1;
-        // A host who is only silent may still be playing, so it counts among the machines.
-        let machines = guests + usize::from(!host_has_left);
-        if 2 * supporters <= machines || self.awaits_state(match_state, &reachable, now) {
+        // A host who is only silent may still be playing, so it counts among the computers.
+        let computers = guests + usize::from(!host_has_left);
+        if 2 * supporters <= computers || self.awaits_state(match_state, &reachable, now) {
             return None;
         }
         let majority_since = majority_since.unwrap_or(now);
@@ -239,7 +239,7 @@ impl Election {
         Some(Outcome::Elected(Box::new(self.take_over(match_state, now, &counted, game))))
     }
 
-    /// Makes this machine the host of the voters, from the latest state that any of them has confirmed.
+    /// Makes this computer the host of the voters, from the latest state that any of them has confirmed.
     fn take_over(
         &self,
         match_state: &mut MatchState,
@@ -265,7 +265,7 @@ impl Election {
         match_state.peer_states.retain(|peer_state| is_voter(peer_state.peer));
         // Datagrams carry only the low bits of the count of decisions. Going on from just past every voter's count
         // makes the datagrams that they have already sent look stale. An honest voter's count is close to this
-        // machine's.
+        // computer's.
         let highest = votes.iter().map(|received| received.vote.decisions).fold(own.decisions, u32::max);
         match_state.decisions = highest.min(match_state.decisions + 2 * MAX_OPEN_DECISIONS as u32) + 1;
         match_state.host = match_state.me;

@@ -17,15 +17,15 @@ pub struct Config {
     pub delay: Option<u8>,
     /// How long a frame lasts.
     pub frame_period: Duration,
-    /// What a frame costs the slowest machine.
+    /// What a frame costs the slowest computer.
     pub frame_cost: FrameCost,
     /// Whether a host goes on from the state of a guest who played on without it.
     pub adopts_states: bool,
-    /// Which pad each seat plays at first, if this machine hosts.
+    /// Which pad each seat plays at first, if this computer hosts.
     pub wiring: Wiring,
 }
 
-/// Who this machine is in its room.
+/// Who this computer is in its room.
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     /// Its number.
@@ -83,7 +83,7 @@ pub enum Step {
     /// The game stands still.
     Held(HoldReason),
     /// This guest has no seat yet.
-    Outside,
+    AwaitingState,
 }
 
 /// Why a game stands still.
@@ -101,14 +101,14 @@ pub enum HoldReason {
     Lost(Duration),
 }
 
-/// Something that a player may need to be told. Each comes with the machine that it is about.
+/// Something that a player may need to be told. Each comes with the computer that it is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event {
     /// A guest has taken its seats, or taken them again, from the host's state; or this spectator has a state.
     Seated,
     /// The match goes on without another guest.
     PlayedOn,
-    /// The machine that this is about is now the host. That may be this player's own.
+    /// The computer that this is about is now the host. That may be this player's own.
     NewHost,
     /// This spectator's game differed from the host's, and it has asked for a new state.
     SpectatorDesync,
@@ -137,7 +137,7 @@ pub enum Event {
     DecreaseCancelled,
     /// The game has been holding often.
     Slowed(Culprit),
-    /// The match is over between this machine and that one. The transport should pass this on.
+    /// The match is over between this computer and that one. The transport should pass this on.
     Ended {
         /// The close reason to send the peer.
         reason: CloseReason,
@@ -151,10 +151,10 @@ pub enum Event {
 pub enum Culprit {
     /// Input arrives late.
     Link,
-    /// Another machine runs too few frames.
-    TheirMachine,
-    /// This machine can't keep up.
-    OurMachine,
+    /// Another computer runs too few frames.
+    TheirComputer,
+    /// This computer can't keep up.
+    OurComputer,
 }
 
 /// What is known of a divergence.

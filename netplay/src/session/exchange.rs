@@ -21,7 +21,7 @@ pub(super) struct Received {
     pub(super) decisions: u32,
     /// Where its sender's own input ends.
     pub(super) end: Frame,
-    /// Its sender has this machine's input up to here.
+    /// Its sender has this computer's input up to here.
     pub(super) acknowledged: Frame,
     /// See [`Inputs::settled`].
     pub(super) settled: Option<Frame>,
@@ -66,7 +66,7 @@ impl MatchState {
         }
     }
 
-    /// Logs a datagram's input. Returns `None` if it is ignored, as is one from before either machine's last welcome.
+    /// Logs a datagram's input. Returns `None` if it is ignored, as is one from before either computer's last welcome.
     pub(super) fn receive(&mut self, at: Instant, from: Peer, inputs: &Inputs) -> Result<Option<Received>, Violation> {
         let difference = inputs.decisions.wrapping_sub(self.decisions as u8) as i8;
         let decisions = self.decisions.saturating_add_signed(difference.into());

@@ -46,7 +46,7 @@ pub trait Game {
 
     /// The last frame whose state follows from the latest inputs. [`Self::played`], [`Self::hash`] and
     /// [`Self::export`] are never asked about a later state.
-    fn exact_to(&self) -> Frame;
+    fn corrected_to(&self) -> Frame;
 
     /// What happened on the way from this frame's state to the next.
     fn played(&self, frame: Frame) -> Played;
@@ -54,7 +54,7 @@ pub trait Game {
     /// The hash of the state at this frame.
     fn hash(&self, frame: Frame) -> u64;
 
-    /// The state at this frame, for [`Game::import`] on another machine. At most [`crate::wire::MAX_STATE_LEN`] bytes.
+    /// The state at this frame, for [`Game::import`] on another computer. At most [`crate::wire::MAX_STATE_LEN`] bytes.
     fn export(&self, frame: Frame) -> Vec<u8>;
 
     /// Makes a peer's `state` the state at `frame`, which is played next. On an error nothing changes.

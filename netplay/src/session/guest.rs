@@ -190,7 +190,7 @@ impl Guest {
         Ok(())
     }
 
-    /// Takes part in an election if the host is gone. Returns this machine's new role if it has been elected.
+    /// Takes part in an election if the host is gone. Returns this computer's new role if it has been elected.
     pub(super) fn update_election(
         &mut self,
         match_state: &mut MatchState,
@@ -199,7 +199,7 @@ impl Guest {
     ) -> Option<Host> {
         if !self.stage.plays_on() {
             match self.election.update(match_state, now, game)? {
-                Outcome::LeftAlone => self.play_on(match_state),
+                Outcome::ControlsHidden => self.play_on(match_state),
                 Outcome::Voted => self.stage = Stage::Voted,
                 Outcome::Elected(host) => return Some(*host),
             }

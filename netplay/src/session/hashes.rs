@@ -12,7 +12,7 @@ pub(super) const KEPT_HASHES: usize = 16;
 /// A third desync within this time ends the match.
 const DESYNC_WINDOW: Duration = Duration::from_secs(60);
 
-/// This machine's hashes of the latest confirmed hash frames.
+/// This computer's hashes of the latest confirmed hash frames.
 #[derive(Default)]
 pub(super) struct Hashes([Option<(Frame, u64)>; KEPT_HASHES]);
 

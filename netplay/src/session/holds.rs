@@ -83,8 +83,11 @@ impl Holds {
         }
         let counts = [
             (std::mem::take(&mut self.for_input), Culprit::Link),
-            (std::mem::take(&mut self.for_clock_sync), Culprit::TheirMachine),
-            (std::mem::take(&mut self.for_resimulation) + if frames_are_slow { OFTEN } else { 0 }, Culprit::OurMachine),
+            (std::mem::take(&mut self.for_clock_sync), Culprit::TheirComputer),
+            (
+                std::mem::take(&mut self.for_resimulation) + if frames_are_slow { OFTEN } else { 0 },
+                Culprit::OurComputer,
+            ),
         ];
         self.window_start = now;
         let (_, culprit) = counts.into_iter().filter(|&(count, _)| count >= OFTEN).max_by_key(|&(count, _)| count)?;

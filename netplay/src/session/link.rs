@@ -110,7 +110,7 @@ impl Link {
         let lost = self.closed || self.is_overdue(now);
         let is_newly_lost = lost && !matches!(self.presence, Presence::Lost { .. });
         if is_newly_lost {
-            // Time that this machine spent asleep or in a menu doesn't count against the other's seat.
+            // Time that this computer spent asleep or in a menu doesn't count against the other's seat.
             let since = now.checked_sub(LOST_AFTER).map_or(self.last_heard, |earliest| self.last_heard.max(earliest));
             self.presence = Presence::Lost { since };
         }

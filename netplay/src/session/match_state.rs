@@ -31,12 +31,12 @@ pub(super) const MAX_PEERS: usize = 2 * SEATS;
 pub(super) struct MatchState {
     pub(super) config: Config,
     pub(super) me: Peer,
-    /// This machine's.
+    /// This computer's.
     pub(super) seats: Seats,
     pub(super) host: Peer,
 
     pub(super) timeline: Timeline,
-    /// Changes of this machine's pads that have no frame yet, oldest first. Each has the first pad for the lowest seat.
+    /// Changes of this computer's pads that have no frame yet, oldest first. Each has the first pad for the lowest seat.
     pub(super) queued_presses: VecDeque<[Pad; SEATS]>,
     pub(super) seating: Seating,
     pub(super) peer_states: Vec<PeerState>,
@@ -91,7 +91,7 @@ impl MatchState {
         }
     }
 
-    /// Whether this machine or `peer` is the host. Only such a pair synchronises its clocks, and compares hashes.
+    /// Whether this computer or `peer` is the host. Only such a pair synchronises its clocks, and compares hashes.
     pub(super) fn is_host_link(&self, peer: Peer) -> bool {
         self.me == self.host || peer == self.host
     }
@@ -151,7 +151,7 @@ impl MatchState {
         }
     }
 
-    /// Ends the match between this machine and `peer`, unless it has ended already.
+    /// Ends the match between this computer and `peer`, unless it has ended already.
     pub(super) fn end(&mut self, peer: Peer, reason: CloseReason, detail: String) {
         if let Some(peer_state) = self.peer_state_mut(peer)
             && !peer_state.is_gone
@@ -321,7 +321,7 @@ impl MatchState {
         Some(reason)
     }
 
-    /// The players whose clocks this machine follows. A guest follows only the host's: in a ring of clocks, each could
+    /// The players whose clocks this computer follows. A guest follows only the host's: in a ring of clocks, each could
     /// find itself ahead of the next for ever.
     fn clock_peers(&mut self) -> impl Iterator<Item = &mut PeerState> {
         let Self { me, host, ref seating, .. } = *self;

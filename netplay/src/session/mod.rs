@@ -1,4 +1,4 @@
-//! One machine's side of a match. It has no I/O, clock, thread or randomness: time and packets are arguments.
+//! One computer's side of a match. It has no I/O, clock, thread or randomness: time and packets are arguments.
 //!
 //! Each frame: [`Session::handle`] what has arrived, [`Session::begin_frame`], send what [`Session::poll_transmit`]
 //! gives, [`Session::run_frame`], then take the events and send the rest.
@@ -56,7 +56,7 @@ use crate::{
 /// The least time between datagrams while the game is held. A frontend with no speed limit runs thousands of held
 /// frames a second, and a datagram for each would be a flood.
 const REPEAT_AFTER: Duration = Duration::from_millis(4);
-/// This machine is too slow if its frames take this many periods on average.
+/// This computer is too slow if its frames take this many periods on average.
 const SLOW_FRAME: f32 = 1.05;
 /// How often [`Session::gauges`] is brought up to date.
 const GAUGES_EVERY: Duration = Duration::from_millis(250);
@@ -69,7 +69,7 @@ enum Role {
     Spectator(Spectator),
 }
 
-/// A match, from this machine's first link in a room until it has none left.
+/// A match, from this computer's first link in a room until it has none left.
 pub struct Session {
     role: Role,
     match_state: MatchState,
@@ -125,7 +125,7 @@ impl Session {
         }
     }
 
-    /// That machine has gone for good. If it was the host, the guests choose the next.
+    /// That computer has gone for good. If it was the host, the guests choose the next.
     pub fn remove_peer(&mut self, now: Instant, peer: Peer) {
         if let Some(peer_state) = self.match_state.peer_state_mut(peer) {
             peer_state.is_gone = true;
@@ -137,12 +137,12 @@ impl Session {
         }
     }
 
-    /// Takes in something that arrived `at` that time, on the link to that machine with this epoch.
+    /// Takes in something that arrived `at` that time, on the link to that computer with this epoch.
     pub fn handle(&mut self, at: Instant, (from, epoch): (Peer, Epoch), arrival: Arrival, game: &mut impl Game) {
         match &mut self.role {
             Role::Host(host) => {
                 host.spectator_feed.handle(from, epoch, &arrival);
-                // A host whose machine has been asleep may hear from its guest before any frame finds the link lost.
+                // A host whose computer has been asleep may hear from its guest before any frame finds the link lost.
                 if self.match_state.peer_state(from).is_some_and(|guest| guest.link.is_overdue(at)) {
                     host.note_lost(from);
                 }
@@ -246,7 +246,7 @@ impl Session {
         Ok(())
     }
 
-    /// Logs this machine's pads, the first for its lowest seat, and queues them to be sent.
+    /// Logs this computer's pads, the first for its lowest seat, and queues them to be sent.
     pub fn begin_frame(&mut self, now: Instant, pads: [Pad; SEATS]) {
         let gap = now.saturating_duration_since(self.last_began);
         self.last_began = now;
@@ -339,7 +339,7 @@ impl Session {
                 }
             }
             Role::Host(host) => host.limit_own_confirmation(&mut self.match_state),
-            Role::Guest(_) | Role::Spectator(_) => return Step::Outside,
+            Role::Guest(_) | Role::Spectator(_) => return Step::AwaitingState,
         }
         let catch_up_to = self.match_state.catch_up_to.min(self.match_state.horizon());
         let resimulated =
@@ -403,7 +403,7 @@ impl Session {
         self.match_state.transmits.pop_front()
     }
 
-    /// The next thing that happened, and the machine that it is about.
+    /// The next thing that happened, and the computer that it is about.
     pub fn poll_event(&mut self) -> Option<(Peer, Event)> {
         self.match_state.events.pop_front()
     }
@@ -444,7 +444,7 @@ impl Session {
     }
 
     /// Changes [`Config::frame_period`] and [`Config::frame_cost`], as when a guest learns the host's region or a
-    /// slower machine joins.
+    /// slower computer joins.
     pub fn set_timing(&mut self, period: Duration, cost: FrameCost) {
         self.match_state.config.frame_period = period;
         self.match_state.config.frame_cost = cost;

@@ -1,4 +1,4 @@
-//! What a machine keeps about each of the others that play.
+//! What a computer keeps about each of the others that play.
 
 use web_time::Instant;
 
@@ -17,7 +17,7 @@ pub(super) struct PeerState {
     /// For another guest: whether the host says that it is paused or lost. Our own link to it says nothing about that,
     /// since the match goes on without links between guests.
     pub(super) reported: Presence,
-    /// It has left for good, or this machine has ended the match with it.
+    /// It has left for good, or this computer has ended the match with it.
     pub(super) is_gone: bool,
     /// It has been missing for longer than a seat is kept, and that has been reported.
     pub(super) is_timed_out: bool,

@@ -20,7 +20,7 @@ impl Session {
 
     /// Stops waiting. A host's game goes on with the absent pads at rest, and a guest's goes on alone. In a match of
     /// two, the guest takes its seat again as soon as it can. In a larger one it keeps its own game: see
-    /// [`Self::is_apart`].
+    /// [`Self::is_forked`].
     pub fn play_on(&mut self, now: Instant) {
         if !self.may_play_on(now) {
             return;
@@ -39,14 +39,14 @@ impl Session {
 
     /// Whether this guest has played on without several others, and keeps that game until it chooses to
     /// [`Self::take_seat`].
-    pub fn is_apart(&self) -> bool {
+    pub fn is_forked(&self) -> bool {
         matches!(&self.role, Role::Guest(guest) if guest.stage == Stage::Forked)
     }
 
-    /// Whether this guest [`Self::is_apart`] and has a link to the room's host, so that it could [`Self::take_seat`].
+    /// Whether this guest [`Self::is_forked`] and has a link to the room's host, so that it could [`Self::take_seat`].
     pub fn is_offered_seat(&self, now: Instant) -> bool {
         let host = self.match_state.peer_state(self.match_state.host);
-        self.is_apart() && host.is_some_and(|host| !host.is_gone && host.link.lost_for(now).is_none())
+        self.is_forked() && host.is_some_and(|host| !host.is_gone && host.link.lost_for(now).is_none())
     }
 
     /// Asks for the seat that [`Self::is_offered_seat`]. The game goes on alone until the host's state arrives.

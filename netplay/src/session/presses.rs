@@ -1,4 +1,4 @@
-//! Puts this machine's pads into the input logs, so that no press is lost or doubled.
+//! Puts this computer's pads into the input logs, so that no press is lost or doubled.
 //!
 //! A frame has room for one change of the pads. While the game is held or slowed, changes can come faster than frames.
 //! They then go on frames further ahead than the delay, and past a limit they wait in a queue. When there are more
@@ -17,7 +17,7 @@ const MAX_QUEUED: usize = 64;
 const BACKLOG: u32 = 4;
 
 impl MatchState {
-    /// Logs the pads, the first for this machine's lowest seat, up to the frame that the delay puts them on.
+    /// Logs the pads, the first for this computer's lowest seat, up to the frame that the delay puts them on.
     pub(super) fn press(&mut self, pads: [Pad; SEATS]) {
         let frame = self.timeline.frame.max(self.catch_up_to);
         self.agreed_delay.reach(frame);
@@ -51,7 +51,7 @@ impl MatchState {
         }
     }
 
-    /// How far this machine should log so that the game runs fast enough for another player's backlog of presses.
+    /// How far this computer should log so that the game runs fast enough for another player's backlog of presses.
     ///
     /// A lockstep game advances, in each round trip, by as many frames as two players have logged ahead. With a delay
     /// that is too short for the link, two calm players would hold it to fewer frames than a third needs for its
@@ -62,7 +62,7 @@ impl MatchState {
         }
         let other_seats = self.seating.taken() - self.seats;
         let furthest = other_seats.iter().map(|seat| self.timeline.log(seat).end()).max().unwrap_or_default();
-        // With no backlog, another player's input ends at most the delay and one frame past this machine's.
+        // With no backlog, another player's input ends at most the delay and one frame past this computer's.
         furthest.back(u32::from(self.delay()) + 1 + BACKLOG)
     }
 }

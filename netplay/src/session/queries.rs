@@ -17,12 +17,12 @@ impl Session {
         }
     }
 
-    /// The machine that leads the match.
+    /// The computer that leads the match.
     pub fn host_peer(&self) -> Peer {
         self.match_state.host
     }
 
-    /// The other players' machines, seated or waiting for a seat.
+    /// The other players' computers, seated or waiting for a seat.
     pub fn players(&self) -> impl Iterator<Item = Peer> {
         self.match_state.peer_states.iter().filter(|peer_state| !peer_state.is_gone).map(|peer_state| peer_state.peer)
     }
@@ -68,13 +68,13 @@ impl Session {
         peer_state.link.lost_for(self.last_began).is_none().then_some(peer_state.pings.median)
     }
 
-    /// This machine's host, or one of its guests, if the link to it is up but slow, uneven or lossy enough to feel.
+    /// This computer's host, or one of its guests, if the link to it is up but slow, uneven or lossy enough to feel.
     pub fn bad_link(&self) -> Option<Peer> {
         let is_bad = |peer| self.match_state.peer_state(peer).is_some_and(|peer_state| peer_state.pings.is_bad());
         self.players().find(|&peer| self.match_state.is_host_link(peer) && self.ping_to(peer).is_some() && is_bad(peer))
     }
 
-    /// The link to this machine's host, or to its guest with the longest round trip, over the last few seconds.
+    /// The link to this computer's host, or to its guest with the longest round trip, over the last few seconds.
     pub fn gauges(&self) -> Gauges {
         let paired =
             self.match_state.peer_states.iter().filter(|peer_state| self.match_state.is_host_link(peer_state.peer));

@@ -1,4 +1,4 @@
-//! Which machine has which seats, once every decision in hand has taken effect.
+//! Which computer has which seats, once every decision in hand has taken effect.
 
 use crate::{Frame, Peer, SEATS, Seat, Seats, wire::Occupant};
 
@@ -24,7 +24,7 @@ impl Seating {
         Seats::ALL.iter().filter(|&seat| self.peer_in(seat) == Some(peer)).collect()
     }
 
-    /// The frame of this machine's first input since it was last seated.
+    /// The frame of this computer's first input since it was last seated.
     pub(super) fn since(&self, peer: Peer) -> Option<Frame> {
         self.occupants.iter().flatten().find(|occupant| occupant.peer == peer).map(|occupant| occupant.since)
     }
@@ -37,14 +37,14 @@ impl Seating {
         Seats::ALL.iter().filter(|&seat| self.peer_in(seat).is_some()).collect()
     }
 
-    /// The seated machines, each once however many seats it has.
+    /// The seated computers, each once however many seats it has.
     pub(super) fn peers(&self) -> impl Iterator<Item = Peer> {
         Seats::ALL
             .iter()
             .filter_map(|seat| self.peer_in(seat).filter(|&peer| self.seats_of(peer).first() == Some(seat)))
     }
 
-    /// How many guests may have confirmed frames that this machine has not: the seated ones, and those who have just
+    /// How many guests may have confirmed frames that this computer has not: the seated ones, and those who have just
     /// left.
     pub(super) fn guests_with_open_frames(&self, host: Peer) -> usize {
         self.peers().chain(self.departed.iter().map(|&(peer, _)| peer)).filter(|&peer| peer != host).count()

@@ -31,7 +31,7 @@ pub(super) struct Timeline {
     pub(super) confirmed: Frame,
     /// For a guest, the first frame that may still get a decision.
     pub(super) decided_to: Option<Frame>,
-    /// This machine may confirm no further, so that an election or an unseating can't undo a confirmed frame. A guest
+    /// This computer may confirm no further, so that an election or an unseating can't undo a confirmed frame. A guest
     /// gets the limit from the host, and the host from its guests. `None` is no limit.
     pub(super) confirmable_to: Option<Frame>,
     /// The first of the confirmed frames in a row that had every pad at rest.
@@ -166,7 +166,7 @@ impl Timeline {
     /// A spectator's frames are final before they are played.
     pub(super) fn advance_confirmed(&mut self, input: Input, visibility: Visibility, game: &mut impl Game) {
         self.play(input, visibility, game);
-        self.confirmed = self.frame.min(game.exact_to());
+        self.confirmed = self.frame.min(game.corrected_to());
     }
 
     fn play(&mut self, input: Input, visibility: Visibility, game: &mut impl Game) {
@@ -177,7 +177,7 @@ impl Timeline {
 
     /// Resimulates from the first frame on which the game read a wrong input. Returns how many frames that is.
     pub(super) fn correct(&mut self, game: &mut impl Game) -> u32 {
-        if game.exact_to() >= self.frame {
+        if game.corrected_to() >= self.frame {
             self.last_exact_at = self.frame;
         }
         let mut first_wrong = None;
@@ -188,7 +188,7 @@ impl Timeline {
                 continue;
             }
             // Which pads a frame reads isn't known until a resimulation that is under way has passed it.
-            let read = if frame < game.exact_to() { game.played(frame).pads_read } else { u8::MAX };
+            let read = if frame < game.corrected_to() { game.played(frame).pads_read } else { u8::MAX };
             let misread = (0..SEATS).any(|seat| read >> seat & 1 == 1 && played_with.pads[seat] != best.pads[seat]);
             if misread || played_with.command != best.command {
                 first_wrong.get_or_insert(frame);
@@ -223,7 +223,7 @@ impl Timeline {
 
     /// Confirms one more frame if it can. [`Self::correct`] must have seen the latest input.
     pub(super) fn confirm_next(&mut self, game: &impl Game) -> Option<Frame> {
-        if self.confirmed >= self.known_to().min(self.confirmable_to.unwrap_or(self.frame)).min(game.exact_to()) {
+        if self.confirmed >= self.known_to().min(self.confirmable_to.unwrap_or(self.frame)).min(game.corrected_to()) {
             return None;
         }
         let frame = self.confirmed;

@@ -1,4 +1,4 @@
-//! The dialling side of a link: racing every route to another machine, and replacing a link that has fallen silent.
+//! The dialling side of a link: racing every route to another computer, and replacing a link that has fallen silent.
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
@@ -42,14 +42,14 @@ const TRY_DIRECT_EVERY: Duration = Duration::from_secs(4);
 /// How dialling ends. Anything short of a refusal is tried again.
 pub(super) type DialResult = Result<Box<Accepted>, Refusal>;
 
-/// Another machine's endpoint, and what is known of where it is.
+/// Another computer's endpoint, and what is known of where it is.
 #[derive(Clone)]
 pub(super) struct Target {
     key: PublicKey,
     addresses: Vec<SocketAddr>,
     /// Its relay, which need not be one of ours.
     relay: Option<RelayUrl>,
-    /// That machine's spare endpoints, which only a relay or mDNS leads to.
+    /// That computer's spare endpoints, which only a relay or mDNS leads to.
     spares: Vec<(PublicKey, Option<RelayUrl>)>,
 }
 

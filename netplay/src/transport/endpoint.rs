@@ -69,7 +69,7 @@ pub(super) struct Endpoints {
     pub(super) host_addresses: Vec<SocketAddr>,
     /// The invite names a relay that the player's routes rule out.
     is_invite_relay_forbidden: bool,
-    /// Packets may go straight to a peer, who then learns this machine's address.
+    /// Packets may go straight to a peer, who then learns this computer's address.
     allows_direct: bool,
     uses_mdns: bool,
     /// Addresses beyond the local network, the router's port mapping and public DNS servers may be used.
@@ -114,7 +114,7 @@ impl Endpoints {
         Ok(endpoints)
     }
 
-    /// Whether the player's routes allow an address that another machine has named.
+    /// Whether the player's routes allow an address that another computer has named.
     pub(super) fn may_dial(&self, address: SocketAddr) -> bool {
         let ip = address.ip();
         if !self.allows_direct {
@@ -132,8 +132,8 @@ impl Endpoints {
         }
     }
 
-    /// Whether the player's routes allow a relay that another machine has named. That machine's player may run the
-    /// relay, and would see this machine's address there.
+    /// Whether the player's routes allow a relay that another computer has named. That computer's player may run the
+    /// relay, and would see this computer's address there.
     pub(super) fn may_use_relay(&self, relay: &RelayUrl) -> bool {
         self.relays.contains(relay) || (self.allows_direct && self.allows_internet && !self.relays.is_empty())
     }
@@ -176,7 +176,7 @@ impl Endpoints {
         self.bind.is_some_and(|bind| bind.port() != 0)
     }
 
-    /// If another program on this machine has the fixed port, the address at which to dial that program.
+    /// If another program on this computer has the fixed port, the address at which to dial that program.
     pub(super) fn taken_port(&self) -> Option<SocketAddr> {
         let bind = self.bind.filter(|&bind| self.has_fixed_port() && platform::is_port_taken(bind))?;
         Some(if bind.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, bind.port()).into() } else { bind })
@@ -263,7 +263,7 @@ impl Endpoints {
         NetFailure::CantListen(self.bind, root_cause.to_string())
     }
 
-    /// Waits for [`REACH_TIMEOUT`], and then says what on this machine's side could be keeping players apart.
+    /// Waits for [`REACH_TIMEOUT`], and then says what on this computer's side could be keeping players apart.
     pub(super) async fn diagnose(&self, endpoint: &Endpoint) -> Option<Trouble> {
         time::sleep(REACH_TIMEOUT).await;
         let address = endpoint.addr();

@@ -59,7 +59,7 @@ impl Peers {
         }));
     }
 
-    /// `dialled` is none for a search. A refusal is returned only if it is final: one from this machine's own host, or
+    /// `dialled` is none for a search. A refusal is returned only if it is final: one from this computer's own host, or
     /// from the room that it is looking for as a guest.
     pub(super) fn handle_dial_result(&mut self, dialled: Option<Peer>, result: DialResult) -> Result<(), Refusal> {
         match dialled {
@@ -96,7 +96,7 @@ impl Peers {
             self.context.channels.report(NetEvent::Joined(meeting, own_peer, own_seats));
         } else {
             if is_host {
-                // That host has given this machine seats, which it should free.
+                // That host has given this computer seats, which it should free.
                 quic::close(&connection.quic, CloseReason::Left);
             } else {
                 quic::hang_up(&connection.quic);
@@ -110,7 +110,7 @@ impl Peers {
     }
 
     /// Whether to join the host with this key as a newcomer. Anyone with the code can open a room under it, so a
-    /// machine that has been in a room follows only someone who was in it too.
+    /// computer that has been in a room follows only someone who was in it too.
     fn may_join(&self, key: PlayerKey) -> bool {
         let is_successor = self.possible_successors.contains(&key);
         match &self.place {

@@ -263,7 +263,7 @@ impl Peers {
     }
 
     /// Guests who have all been silent for long may have elected the earliest of them as their host. If that guest
-    /// answers as a host, this machine joins it.
+    /// answers as a host, this computer joins it.
     fn look_for_successor(&mut self) {
         let is_cut_off = self.guests().count() > 1 && self.guests().all(|(_, guest)| guest.silence() >= REPLACED_AFTER);
         let successor = match self.guests().next() {

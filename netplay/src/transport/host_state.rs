@@ -1,4 +1,4 @@
-//! What a machine has only while it is the host.
+//! What a computer has only while it is the host.
 
 use iroh::PublicKey;
 

@@ -1,4 +1,4 @@
-//! One link to another machine, and the task that reads it, writes its messages and keeps it alive.
+//! One link to another computer, and the task that reads it, writes its messages and keeps it alive.
 
 use std::{
     sync::{Arc, Mutex},

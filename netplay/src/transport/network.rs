@@ -223,7 +223,7 @@ impl RoomHandle {
         // A worker that has ended has reported why.
         if !matches!(&self.stage, RoomStage::Started(worker) if worker.has_ended()) {
             self.channels.close.push_dropping_oldest(CloseReason::Left);
-            self.channels.report_failure(NetFailure::Panicked);
+            self.channels.report_failure(NetFailure::BrokeDown);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Every other machine that this one knows of in its room, and the link to each. `host.rs` and `guest.rs` have what
+//! Every other computer that this one knows of in its room, and the link to each. `host.rs` and `guest.rs` have what
 //! only one of the two roles does.
 //!
 //! A guest dials its host, and a later guest dials an earlier one. A host's successor is the earliest guest, so the
@@ -41,21 +41,21 @@ const WRITE_ANSWER_TIMEOUT: Duration = Duration::from_millis(100);
 /// The most bytes in a peer's encoded address.
 const MAX_ADDRESS_LEN: usize = 2 << 10;
 
-/// What this machine knows of another.
+/// What this computer knows of another.
 pub(super) struct PeerRecord {
     pub(super) owner: Owner,
     pub(super) seats: Seats,
     pub(super) address: Option<PeerAddress>,
     /// It is kept after it has ended, to tell how long the silence has been.
     link: Option<Link>,
-    /// The `visit` and `number` of the peer's join request for that link. None if this machine dialled it.
+    /// The `visit` and `number` of the peer's join request for that link. None if this computer dialled it.
     request: Option<(u64, u32)>,
     /// Gets a first link to the peer, or watches the current one and replaces it.
     pub(super) dial_task: Option<AbortOnDropHandle<()>>,
     /// The last list of guests that the peer sent. It is kept unused until the peer is known to be the host.
     pub(super) guest_list: Option<Vec<GuestInfo>>,
-    /// On the current link, the peer has been sent what every link starts with: the list of guests if this machine is
-    /// its host, or this machine's address if the peer is the host.
+    /// On the current link, the peer has been sent what every link starts with: the list of guests if this computer is
+    /// its host, or this computer's address if the peer is the host.
     pub(super) is_informed: bool,
 }
 
@@ -94,7 +94,7 @@ impl PeerRecord {
         self.request.is_some_and(|(visit, number)| visit == request.visit && number >= request.number)
     }
 
-    /// Takes an address that another machine has sent, unless it is oversized. Dialling starts again if it has changed.
+    /// Takes an address that another computer has sent, unless it is oversized. Dialling starts again if it has changed.
     pub(super) fn update_address(&mut self, address: PeerAddress) {
         let is_oversized = address.addresses.len() > MAX_ADDRESSES
             || address.spares.len() > MAX_SPARES
@@ -107,17 +107,17 @@ impl PeerRecord {
 
     fn retire_link(&mut self) {
         if let Some(link) = self.link.take() {
-            // A link that this machine dialled has an endpoint to itself. Any other runs on a listener's.
+            // A link that this computer dialled has an endpoint to itself. Any other runs on a listener's.
             let has_own_endpoint = self.request.is_none();
             link.retire(has_own_endpoint);
         }
     }
 }
 
-/// This machine's place in the room.
+/// This computer's place in the room.
 pub(super) enum Place {
     /// It has not yet found the room, or opened it.
-    Outside,
+    AwaitingState,
     /// It is a guest or spectator of this host. That stays so after the host has left, until there is another.
     Guest(KnownHost),
     Host(Box<HostState>),
@@ -131,7 +131,7 @@ pub(super) struct KnownHost {
 }
 
 impl Place {
-    /// This machine's host, if it is a guest.
+    /// This computer's host, if it is a guest.
     pub(super) fn known_host(&self) -> Option<KnownHost> {
         match self {
             Self::Guest(host) => Some(*host),
@@ -154,20 +154,20 @@ pub(super) struct Peers {
     pub(super) own_seats: Seats,
     pub(super) place: Place,
     pub(super) records: BTreeMap<Peer, PeerRecord>,
-    /// Where players dial this machine. Callers are sent to the last, and earlier ones stay while a link uses them.
+    /// Where players dial this computer. Callers are sent to the last, and earlier ones stay while a link uses them.
     pub(super) listeners: Vec<Listener>,
     pub(super) spares: Spares,
-    /// The address that this machine, as a guest, last sent to its host.
+    /// The address that this computer, as a guest, last sent to its host.
     pub(super) announced_address: Option<PeerAddress>,
     /// Looks for the room: at first, and whenever it may have moved to another host.
     pub(super) search_task: Option<AbortOnDropHandle<()>>,
     /// The players who could have taken the room over.
     pub(super) possible_successors: Vec<PlayerKey>,
-    /// The epoch of the last link that this machine accepted.
+    /// The epoch of the last link that this computer accepted.
     last_epoch: Epoch,
 }
 
-/// Returns only if the room can't be opened, or after reporting that this machine has been refused.
+/// Returns only if the room can't be opened, or after reporting that this computer has been refused.
 pub(super) async fn run(context: &Arc<Context>, plan: RoomPlan) -> Result<(), NetFailure> {
     let channels = &context.channels;
     let (events, mut task_events) = mpsc::channel(16);
@@ -273,7 +273,7 @@ impl Peers {
         matches!(self.place, Place::Host(_))
     }
 
-    /// Whether this machine is a guest of that peer.
+    /// Whether this computer is a guest of that peer.
     pub(super) fn is_own_host(&self, peer: Peer) -> bool {
         self.place.known_host().is_some_and(|host| host.peer == peer)
     }
@@ -318,7 +318,7 @@ impl Peers {
         Ok(())
     }
 
-    /// Where players should dial this machine, if it is listening.
+    /// Where players should dial this computer, if it is listening.
     pub(super) fn own_address(&self) -> Option<PeerAddress> {
         Some(PeerAddress { spares: self.spares.addresses(), ..self.listeners.last()?.address() })
     }
@@ -347,7 +347,7 @@ impl Peers {
         Some(self.last_epoch)
     }
 
-    /// Makes the connection the peer's link, in place of any other. `request` is the peer's, unless this machine
+    /// Makes the connection the peer's link, in place of any other. `request` is the peer's, unless this computer
     /// dialled.
     pub(super) fn start_link(
         &mut self,

@@ -44,7 +44,7 @@ pub(super) struct PingTracker {
     /// Every ping up to this one has been answered or counted as missed.
     counted_up_to: u16,
     next_ping: Instant,
-    /// Whether the last ping said that this machine is paused.
+    /// Whether the last ping said that this computer is paused.
     said_paused: bool,
     first_pong: Option<Instant>,
     /// Until there has been a pong, it is when the link began.
@@ -88,7 +88,7 @@ impl PingTracker {
         self.silence() >= if self.is_spectator_link { SILENT_AFTER * SPECTATOR_SLOWDOWN } else { SILENT_AFTER }
     }
 
-    /// The number of a ping to send now, if one is due. One is due at once when this machine pauses or resumes.
+    /// The number of a ping to send now, if one is due. One is due at once when this computer pauses or resumes.
     pub(super) fn start_ping(&mut self, now: Instant, paused: bool) -> Option<u16> {
         if paused == self.said_paused && now < self.next_ping {
             return None;

@@ -32,7 +32,7 @@ impl Rendezvous {
         } else {
             task::spawn(serving);
         }
-        opening.await.unwrap_or(Err(NetFailure::Panicked))?;
+        opening.await.unwrap_or(Err(NetFailure::BrokeDown))?;
         Ok(Self { _close: close })
     }
 }

@@ -45,7 +45,7 @@ pub(super) struct Routing {
 }
 
 impl Routing {
-    /// The seats of the players to whom this machine has a working link.
+    /// The seats of the players to whom this computer has a working link.
     pub(super) fn reachable_seats(&self) -> Seats {
         let working = self.links.iter().filter(|link| !link.peer_seats.is_empty() && !link.is_silent());
         working.fold(Seats::NONE, |seats, link| seats | link.peer_seats)

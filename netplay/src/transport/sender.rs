@@ -57,7 +57,7 @@ impl LinkSender {
         }
     }
 
-    /// `reaches` are the seats to which this machine has a working link.
+    /// `reaches` are the seats to which this computer has a working link.
     pub(super) fn ping_if_due(&self, now: Instant, paused: bool, reaches: Seats) {
         let number = self.pings().start_ping(now, paused);
         if let Some(number) = number {

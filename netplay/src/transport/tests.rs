@@ -148,7 +148,7 @@ fn a_room_whose_worker_takes_no_messages_fails_instead_of_queueing_them_for_ever
     }
     assert!(network.poll().is_none());
     network.send(rollcall());
-    assert!(matches!(network.poll(), Some(NetEvent::Failed(NetFailure::Panicked))));
+    assert!(matches!(network.poll(), Some(NetEvent::Failed(NetFailure::BrokeDown))));
     drop(unblock);
 }
 
@@ -211,7 +211,7 @@ fn host_again_after_a_panic() {
     cause_panic.send(()).unwrap();
     let failure =
         wait_for(|| if let NetEvent::Failed(failure) = channels.next_event()? { Some(failure) } else { None });
-    assert_eq!(failure, NetFailure::Panicked);
+    assert_eq!(failure, NetFailure::BrokeDown);
     drop(worker);
 
     let mut next = IrohNetwork::new(prepare);

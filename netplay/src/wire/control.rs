@@ -134,7 +134,7 @@ pub struct Welcome {
     pub state: Vec<u8>,
 }
 
-/// The machine in a seat, and the frame of its first input there.
+/// The computer in a seat, and the frame of its first input there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Occupant {
     pub peer: Peer,

@@ -54,7 +54,7 @@ pub struct Profile {
     pub relays: Vec<String>,
     /// Their game.
     pub game: GameInfo,
-    /// What one frame costs their machine.
+    /// What one frame costs their computer.
     pub frame_cost: FrameCost,
 }
 
@@ -106,10 +106,10 @@ pub enum Answer {
 pub struct Linked {
     /// For every datagram on it.
     pub epoch: Epoch,
-    /// The number and seats of the machine that asked. If they are the same as on its last link, it is in the same
+    /// The number and seats of the computer that asked. If they are the same as on its last link, it is in the same
     /// match.
     pub caller: (Peer, Seats),
-    /// The number and seats of the machine that answers.
+    /// The number and seats of the computer that answers.
     pub answerer: (Peer, Seats),
     /// Whether the one who answers is the host.
     pub hosts: bool,

@@ -38,14 +38,14 @@ pub struct PlayerStatus {
     /// [`Roster::starts`] when the player pressed Ready. They are ready while the two are equal, so each start clears
     /// Ready.
     pub ready_after: Option<u32>,
-    /// What one frame costs their machine.
+    /// What one frame costs their computer.
     pub frame_cost: FrameCost,
 }
 
 /// The room as its host sees it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roster {
-    /// The players' machines.
+    /// The players' computers.
     pub members: Vec<Member>,
     /// How many seats there are.
     pub seats: u8,
@@ -74,7 +74,7 @@ pub struct Spectators {
     pub may_listen: bool,
 }
 
-/// One machine in a [`Roster`].
+/// One computer in a [`Roster`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Member {
     /// Its number.

@@ -32,7 +32,7 @@ fn english(notice: &Notice) -> String {
         }
         N::BadInvite(InviteSource::Environment, why) => format!("Can't use CONTRA_INVITE: {why}."),
         N::BadInvite(InviteSource::Config, why) => format!("Can't use the invite in contra.toml: {why}."),
-        N::WordedByEdge(text) => text.clone(),
+        N::TextFromEdge(text) => text.clone(),
 
         N::BrokeDownAlone => "The emulated console broke down, so the game restarts. Your save is safe.".into(),
         N::RecoveredFromBug => "Contra hit a bug, so the game restarts. Your save is safe.".into(),
@@ -73,15 +73,9 @@ fn english(notice: &Notice) -> String {
         }
         N::Trouble { role, code, trouble: what } => trouble(*role, *code, what),
         N::NetworkFailed(failure) => network_failure("Online play", failure),
-        N::Refused { refusal: Refusal::DifferentGame(theirs), relation, will_rejoin, .. } => {
-            let next_step = if *will_rejoin {
-                "Load that one, and Contra joins by itself"
-            } else {
-                "Load the same one and join again"
-            };
-            format!("The host is playing {}. {next_step}.", different_game(theirs, *relation))
+        N::Refused { role, code, refusal, relation, will_rejoin } => {
+            refused(*role, *code, refusal, *relation, *will_rejoin)
         }
-        N::Refused { role, code, refusal, .. } => refused(*role, *code, refusal),
         N::RefusedWhilePlayingOn(refused) => format!("{refused} Your game goes on until you leave."),
         N::TurnedAway { refusal, relation } => turned_away(refusal, *relation),
         N::GoesOnUnderNewCode { earlier } => {
@@ -130,7 +124,7 @@ fn english(notice: &Notice) -> String {
             format!("The host, {earlier}, left. You watch on if another player takes the room over.")
         }
         N::MatchWentOnWithoutYou { host } => format!("The match went on without you, and {host} is now the host."),
-        N::SaveIsLastHosts => "The match plays on a copy of the last host's save, and yours is untouched. \
+        N::PlayingOnFormerHostsSave => "The match plays on a copy of the last host's save, and yours is untouched. \
                                Keep save on the room screen stores it."
             .into(),
         N::MayPlayOn => "To go on with the match's game instead, press L and choose Play on.".into(),
@@ -146,8 +140,8 @@ fn english(notice: &Notice) -> String {
         N::Slowed(name, Culprit::Link) => {
             format!("The link to {name} keeps holding the game. A cable or more input delay would help.")
         }
-        N::Slowed(name, Culprit::TheirMachine) => format!("{name}'s machine is running slowly, which holds the game."),
-        N::Slowed(_, Culprit::OurMachine) => {
+        N::Slowed(name, Culprit::TheirComputer) => format!("{name}'s machine is running slowly, which holds the game."),
+        N::Slowed(_, Culprit::OurComputer) => {
             "This machine is running slowly, which holds the game. Close other programs.".into()
         }
         N::InputDelay(1) => "Input delay is now 1 frame.".into(),
@@ -304,7 +298,7 @@ fn network_failure(feature: &str, failure: &NetFailure) -> String {
         }
         NetFailure::CantListen(None, cause) => format!("No network: {cause}. Check this machine's connection."),
         NetFailure::CantStart(error) => format!("{feature} can't start: {error}."),
-        NetFailure::Panicked => "The network code failed. Host or join again.".into(),
+        NetFailure::BrokeDown => "The network code failed. Host or join again.".into(),
     }
 }
 
@@ -317,7 +311,7 @@ fn different_game(theirs: &GameInfo, relation: GameRelation) -> String {
     format!("a different game: {}{relation}", theirs.title)
 }
 
-fn refused(role: Role, code: RoomCode, refusal: &Refusal) -> String {
+fn refused(role: Role, code: RoomCode, refusal: &Refusal, relation: GameRelation, will_rejoin: bool) -> String {
     match refusal {
         Refusal::Locked => format!("Room {code} is locked. Ask the host to unlock it."),
         Refusal::Removed => format!("The host has removed you from room {code}."),
@@ -332,8 +326,18 @@ fn refused(role: Role, code: RoomCode, refusal: &Refusal) -> String {
         Refusal::OursIsOlder => {
             format!("The host has a newer version of Contra. Update yours, then join again. {WHERE_TO_UPDATE}")
         }
-        _ if role == Role::Spectator => format!("Room {code} has all the spectators that it takes. Try again later."),
-        _ => format!("Room {code} is full. Join again when a seat is free."),
+        Refusal::DifferentGame(theirs) => {
+            let next_step = if will_rejoin {
+                "Load that one, and Contra joins by itself"
+            } else {
+                "Load the same one and join again"
+            };
+            format!("The host is playing {}. {next_step}.", different_game(theirs, relation))
+        }
+        Refusal::Full if role == Role::Spectator => {
+            format!("Room {code} has all the spectators that it takes. Try again later.")
+        }
+        Refusal::Full => format!("Room {code} is full. Join again when a seat is free."),
     }
 }
 
@@ -348,7 +352,13 @@ fn turned_away(refusal: &Refusal, relation: GameRelation) -> String {
         Refusal::OursIsOlder => {
             format!("A friend tried to join with a newer version of Contra. Update yours. {WHERE_TO_UPDATE}")
         }
-        _ => "A friend tried to join, but the room is full.".into(),
+        // Of these, the network reports only a full room: the rest are the host's own rules at work.
+        Refusal::Full
+        | Refusal::Locked
+        | Refusal::Removed
+        | Refusal::NoSpectators
+        | Refusal::NoSitting
+        | Refusal::CodeInUse => "A friend tried to join, but the room is full.".into(),
     }
 }
 

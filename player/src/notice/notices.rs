@@ -23,7 +23,7 @@ pub enum Notice {
     },
     BadInvite(InviteSource, InviteError),
     /// What an edge has found wrong with something that only it can read, such as its settings file, a game or a cheat.
-    WordedByEdge(String),
+    TextFromEdge(String),
 
     // The game on screen.
     BrokeDownAlone,
@@ -139,7 +139,7 @@ pub enum Notice {
     MatchWentOnWithoutYou {
         host: Name,
     },
-    SaveIsLastHosts,
+    PlayingOnFormerHostsSave,
     MayPlayOn,
 
     // In a match.

@@ -6,10 +6,10 @@ use serde_json::json;
 
 use crate::{
     context::Context,
-    storage::{Record, RecordKind},
+    storage::{Report, ReportKind},
 };
 
-pub(super) struct DesyncReport(Record);
+pub(super) struct DesyncReport(Report);
 
 impl DesyncReport {
     pub(super) fn write<M: Machine>(context: &mut Context<M>, role: Role, desync: &Desync) -> Self {
@@ -31,7 +31,7 @@ impl DesyncReport {
             "inputs_from_frame": desync.inputs_from.0,
             "inputs": Vec::from_iter(inputs),
         });
-        let report = Self(Record::new(RecordKind::DesyncReport, role, context.runner.clock().since_1970()));
+        let report = Self(Report::new(ReportKind::DesyncReport, role, context.runner.clock().since_1970()));
         report.0.write(&mut context.storage, "/desync.json", format!("{summary:#}\n").into());
         report.add_state(context, "/host.state", &desync.host_state);
         report.add_guest_state(context, &desync.guest_state);

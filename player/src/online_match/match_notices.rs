@@ -21,7 +21,7 @@ pub(super) struct MatchNotices {
     /// The pads that this player was last told that they play. There are none until they have played with someone.
     own_pads: Option<Seats>,
     was_offered_seat: bool,
-    /// Who has paused, and when, too lately for that to be worth a word yet.
+    /// Who has paused, and when. A pause is announced only once it has lasted for [`NOTICEABLE_PAUSE`].
     unannounced_pauses: Vec<(Peer, Instant)>,
     was_link_bad: bool,
     last_link_warning: Option<Instant>,
@@ -98,7 +98,7 @@ impl MatchNotices {
             Event::SpectatorDesync => Some(Notice::SpectatorDesync),
             Event::Desync(_) => Some(Notice::DesyncRepaired),
             Event::Delay(frames) => Some(Notice::InputDelay(frames)),
-            Event::Slowed(Culprit::OurMachine) if context.is_slow_motion => None,
+            Event::Slowed(Culprit::OurComputer) if context.is_slow_motion => None,
             Event::Slowed(culprit) => Some(Notice::Slowed(name(), culprit)),
             Event::DecreaseCancelled => {
                 log::info!("A lower delay was cancelled, since play went on");

@@ -41,7 +41,8 @@ impl MatchSave {
         self.next = frame;
     }
 
-    /// Call this on every frame. Returns the last frame whose state is confirmed and has this player's own save in it, unless
+    /// Looks through the newly confirmed frames for this player's own loads, and changes the owner at each. Call it on every
+    /// frame, since the session keeps only recent input. Returns the last frame whose state is confirmed and has this player's own save in it, unless
     /// the match has been on another's since before the last call.
     pub(super) fn follow_confirmed_frames(&mut self, session: &Session) -> Option<Frame> {
         let mut last_own = None;

@@ -17,7 +17,7 @@ use super::{desync_report::DesyncReport, match_notices::MatchNotices, match_save
 use crate::{
     context::Context,
     notice::Notice,
-    storage::{Record, RecordKind, Recording},
+    storage::{Recording, Report, ReportKind},
     ui::{Canvas, Connection, NOTICEABLE_PAUSE, Overlay},
 };
 
@@ -88,7 +88,7 @@ impl<M: Machine> Match<M> {
         let (session, save_owner) = match link_to_host {
             None => (Session::host(now, place, config), context.own_game.save_owner()),
             Some(epoch) => {
-                let game = rollback.on(&mut context.runner);
+                let game = rollback.as_game(&mut context.runner);
                 (Session::join(now, place, (lobby.host(), epoch), config, &game), SaveOwner::AnotherPlayer)
             }
         };
@@ -99,7 +99,7 @@ impl<M: Machine> Match<M> {
             unsent_load: None,
             host_left_because: None,
             began_as_guest: link_to_host.is_some(),
-            last_step: Step::Outside,
+            last_step: Step::AwaitingState,
             swallows_chord: false,
             notices: MatchNotices::default(),
             statistics: Statistics::new(now),
@@ -114,12 +114,12 @@ impl<M: Machine> Match<M> {
         let (now, place) = (context.now(), place_in(lobby));
         self.host_left_because = None;
         self.notices.forget_players();
-        self.session.rejoin(now, place, (lobby.host(), epoch), &mut self.rollback.on(&mut context.runner));
+        self.session.rejoin(now, place, (lobby.host(), epoch), &mut self.rollback.as_game(&mut context.runner));
     }
 
-    /// For such a guest: gives that game up, for the seat that the host offers.
+    /// For a guest who has played on alone: gives that game up, for the seat that the host offers.
     pub(crate) fn take_seat(&mut self, context: &mut Context<M>) {
-        self.session.take_seat(context.now(), &self.rollback.on(&mut context.runner));
+        self.session.take_seat(context.now(), &self.rollback.as_game(&mut context.runner));
     }
 
     /// Gives the session something that came off the network `at` that time.
@@ -131,7 +131,7 @@ impl<M: Machine> Match<M> {
         epoch: Epoch,
         arrival: Arrival,
     ) {
-        self.session.handle(at, (from, epoch), arrival, &mut self.rollback.on(&mut context.runner));
+        self.session.handle(at, (from, epoch), arrival, &mut self.rollback.as_game(&mut context.runner));
     }
 
     pub(crate) fn view(&self) -> MatchView<'_, M> {
@@ -174,18 +174,19 @@ impl<M: Machine> Match<M> {
     /// Two players hold no election, so a guest whose host has crashed must choose to open the room again.
     pub(crate) fn may_take_over(&self, lobby: &Lobby, now: Instant) -> bool {
         let is_one_of_two = lobby.role() == Role::Guest && self.session.is_playing() && lobby.others().count() == 1;
-        is_one_of_two && !self.session.is_apart() && self.connection_to(lobby.host(), lobby, now) == Connection::Missing
+        is_one_of_two
+            && !self.session.is_forked()
+            && self.connection_to(lobby.host(), lobby, now) == Connection::Missing
     }
 
-    /// Sends this player's input, and plays a frame or holds the game. The step is [`Step::Outside`] until the host's state
-    /// has come.
+    /// Sends this player's input, and plays a frame or holds the game. Until the host's state has come, it plays nothing.
     pub(crate) fn run_frame(
         &mut self,
         context: &mut Context<M>,
         lobby: &Lobby,
         now: Instant,
         mut held: [Buttons; SEATS],
-    ) -> Step {
+    ) {
         self.send_load(context);
         self.watch_for_chord(context, lobby, &mut held[0]);
         let machine = context.runner.machine();
@@ -196,18 +197,17 @@ impl<M: Machine> Match<M> {
         // The input leaves before the frame is emulated, so that it doesn't wait for that.
         self.session.begin_frame(now, held.map(|held| machine.pad_for(held)));
         self.transmit(context);
-        let mut game = self.rollback.on(&mut context.runner);
+        let mut game = self.rollback.as_game(&mut context.runner);
         self.last_step = self.session.run_frame(now, &mut game);
         if let Step::Held(_) = self.last_step {
             game.resimulate_a_slice();
         }
         self.transmit(context);
 
-        if self.last_step != Step::Outside {
+        if self.last_step != Step::AwaitingState {
             self.keep_confirmed_frames(context, lobby);
             self.measure(lobby);
         }
-        self.last_step
     }
 
     fn watch_for_chord(&mut self, context: &mut Context<M>, lobby: &Lobby, held: &mut Buttons) {
@@ -215,7 +215,7 @@ impl<M: Machine> Match<M> {
         if *held & PLAY_ON_CHORD == PLAY_ON_CHORD && self.session.may_play_on(now) {
             self.session.play_on(now);
             self.swallows_chord = true;
-            context.notify(if self.session.is_apart() {
+            context.notify(if self.session.is_forked() {
                 Notice::PlayingOnAlone
             } else {
                 let may_take_over = self.may_take_over(lobby, now);
@@ -330,12 +330,12 @@ impl<M: Machine> Match<M> {
 
     fn send_load(&mut self, context: &mut Context<M>) {
         let Some((state, owner)) = self.unsent_load.take() else { return };
-        let packed = context.runner.with_copy(|machine| {
-            machine.load(&state);
+        let packed = context.runner.then_restore(|machine| {
+            machine.load_state(&state);
             if owner == SaveOwner::ThisPlayer {
                 machine.set_battery(context.own_game.save());
             }
-            machine.pack_state(&machine.save())
+            machine.pack_state(&machine.save_state())
         });
         self.send_command(context, &Command::Load(packed), Some(owner));
     }
@@ -362,7 +362,7 @@ impl<M: Machine> Match<M> {
                 let name = lobby.name_of(self.session.awaited());
                 self.overlay.draw_absence(canvas, &name, reason, self.session.may_play_on(now));
             }
-            Step::Outside => self.overlay.draw_joining(canvas, &lobby.host_name()),
+            Step::AwaitingState => self.overlay.draw_joining(canvas, &lobby.host_name()),
             Step::Held(_) | Step::Advanced { .. } => {}
         }
     }
@@ -378,13 +378,13 @@ impl<M: Machine> Match<M> {
             let now = context.now();
             context.notify(Notice::MatchSummary(self.statistics.summary(now)));
             let report = self.statistics.report(now, role, self.session.sync());
-            let record = Record::new(RecordKind::MatchReport, role, context.runner.clock().since_1970());
+            let record = Report::new(ReportKind::MatchReport, role, context.runner.clock().since_1970());
             record.write(&mut context.storage, ".json", format!("{report:#}\n").into());
         }
         if role != Role::Host {
             return context.runner.return_to_own_game();
         }
-        let mut game = self.rollback.on(&mut context.runner);
+        let mut game = self.rollback.as_game(&mut context.runner);
         self.session.close(&mut game);
         let state = game.final_state().clone();
         match self.save.latest_owner() {
@@ -396,11 +396,11 @@ impl<M: Machine> Match<M> {
 
 /// The match's game at power-on, packed: on another player's save and with their settings, or else on this player's.
 fn power_on_state<M: Machine>(context: &mut Context<M>, others_save: Option<&[u8]>) -> Vec<u8> {
-    context.runner.with_copy(|machine| {
+    context.runner.then_restore(|machine| {
         match others_save {
-            Some(save) => machine.power_cycle(PowerOn::AsItWas, save),
-            None => machine.power_cycle(PowerOn::AsChosen, context.own_game.save()),
+            Some(save) => machine.power_cycle(PowerOn::RunningGamesSettings, save),
+            None => machine.power_cycle(PowerOn::PlayersSettings, context.own_game.save()),
         }
-        machine.pack_state(&machine.save())
+        machine.pack_state(&machine.save_state())
     })
 }

@@ -116,7 +116,7 @@ impl Statistics {
             Step::Held(HoldReason::ClockSync) => held.clock_sync += 1,
             Step::Held(HoldReason::Resimulation) => held.slow_resimulation += 1,
             Step::Advanced { resimulated } => self.add_played_frame(resimulated, gauges),
-            Step::Outside => {}
+            Step::AwaitingState => {}
         }
     }
 

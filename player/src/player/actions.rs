@@ -145,7 +145,7 @@ impl<M: Machine> Player<M> {
         self.context.own_game.take_over(&mut self.context.runner, &state);
         self.room_screen.close();
         if !M::battery_in(&state).is_empty() {
-            self.context.notify(Notice::SaveIsLastHosts);
+            self.context.notify(Notice::PlayingOnFormerHostsSave);
         }
     }
 

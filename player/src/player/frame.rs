@@ -6,7 +6,7 @@ use contra_machine::{Aim, Buttons, Controls, Machine, WantedOutput, replay::Play
 use contra_netplay::{
     SEATS,
     room::{NetCommand, NetEvent, Role},
-    session::{Step, Visibility},
+    session::Visibility,
 };
 
 use super::state::Player;
@@ -57,7 +57,7 @@ impl<M: Machine> Player<M> {
     /// Plays one frame of whatever the player is doing, or holds the game for one.
     pub fn run_frame(&mut self, input: &FrameInput) {
         self.context.is_slow_motion = input.is_slow_motion;
-        self.context.events.extend(self.greetings.drain(..).map(Event::Notice));
+        self.context.events.extend(self.startup_notices.drain(..).map(Event::Notice));
         let input_for_game = self.feed_room_screen(input);
         // Before the input is sent, so that both leave in one packet.
         self.talk(input.held[0]);
@@ -75,14 +75,14 @@ impl<M: Machine> Player<M> {
 
         let stretch = self.mode.match_on_screen().map_or(0.0, |current| current.session.sound_trim().into());
         self.context.runner.begin_output(input.wanted, stretch);
-        let match_step = self.in_room(|room, context| room.run_frame(context, now, input_for_game.held));
+        self.in_room(|room, context| room.run_frame(context, now, input_for_game.held));
         if let Mode::Playback(viewer) = &mut self.mode
             && viewer.run_frame(&mut self.context, input_for_game.held[0]).is_err()
         {
             self.stop_replay();
             self.room_screen.open();
         }
-        if match_step.is_none_or(|step| step == Step::Outside) && self.game_on_screen() == GameOnScreen::Own {
+        if self.game_on_screen() == GameOnScreen::Own {
             self.run_own_game(&input_for_game);
         }
         self.context.runner.end_output();
@@ -158,7 +158,7 @@ impl<M: Machine> Player<M> {
         let deadline = self.context.now() + TIME_FOR_NETWORK_EVENTS;
         while let Some(event) = self.context.network.poll() {
             match event {
-                NetEvent::SetupMessage(text) => self.context.notify(Notice::WordedByEdge(text)),
+                NetEvent::SetupMessage(text) => self.context.notify(Notice::TextFromEdge(text)),
                 NetEvent::PresenceFailed(failure) => self.context.notify(Notice::PresenceFailed(failure)),
                 NetEvent::FriendSeen(key, status) => {
                     if let Some(invitation) = self.context.friends.note_status(key, status) {

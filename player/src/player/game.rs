@@ -94,7 +94,7 @@ impl<M: Machine> Player<M> {
         let (machine, owner) = (self.machine(), self.save_owner_on_screen());
         let written = match self.mode.match_on_screen() {
             Some(current) => machine.write_state(current.confirmed_state(), owner, file),
-            None => machine.write_state(&machine.save(), owner, file),
+            None => machine.write_state(&machine.save_state(), owner, file),
         };
         written.map_err(|why| self.context.notify(Notice::CantSaveState(why))).is_ok()
     }

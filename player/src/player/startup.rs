@@ -23,11 +23,11 @@ use crate::{
     voice::Voice,
 };
 
-fn parse_invite(source: InviteSource, text: Option<String>, greetings: &mut Vec<Notice>) -> Option<Invite> {
+fn parse_invite(source: InviteSource, text: Option<String>, startup_notices: &mut Vec<Notice>) -> Option<Invite> {
     match text.filter(|text| !text.trim().is_empty())?.parse() {
         Ok(invite) => Some(invite),
         Err(why) => {
-            greetings.push(Notice::BadInvite(source, why));
+            startup_notices.push(Notice::BadInvite(source, why));
             None
         }
     }
@@ -39,18 +39,18 @@ impl<M: Machine> Player<M> {
     pub fn new(machine: M, platform: Platform, files: &mut dyn Files, startup: Startup) -> Self {
         let Startup { title, user_name, settings, role, invites, is_built_in_game } = startup;
         let seconds_since_1970 = platform.clock.since_1970().as_secs();
-        let mut greetings = Vec::new();
-        let mut preferences = Stored::<Preferences>::open(files, &mut greetings);
-        let mut party = Stored::<Party>::open(files, &mut greetings);
-        let friends = Friends::new(Stored::open(files, &mut greetings));
+        let mut startup_notices = Vec::new();
+        let mut preferences = Stored::<Preferences>::open(files, &mut startup_notices);
+        let mut party = Stored::<Party>::open(files, &mut startup_notices);
+        let friends = Friends::new(Stored::open(files, &mut startup_notices));
 
         if let Some(invite) = &invites.opened {
             let room = Some(RoomTarget::by_invite(Role::Guest, invite.clone()).to_note());
             let waiting = Party { written_at: seconds_since_1970, room, ..Party::default() };
-            greetings.extend(party.change_now(files, |party| *party = waiting.clone()));
+            startup_notices.extend(party.change_now(files, |party| *party = waiting.clone()));
         }
-        let from_environment = parse_invite(InviteSource::Environment, invites.from_environment, &mut greetings);
-        let from_config = parse_invite(InviteSource::Config, invites.from_config, &mut greetings);
+        let from_environment = parse_invite(InviteSource::Environment, invites.from_environment, &mut startup_notices);
+        let from_config = parse_invite(InviteSource::Config, invites.from_config, &mut startup_notices);
         let configured_invite = from_config.as_ref().map(ToString::to_string);
         let config_joins_by_itself = role.is_none() && preferences.get().used_invite != configured_invite;
         let invite_to_follow = from_environment.clone().or(from_config.clone().filter(|_| config_joins_by_itself));
@@ -60,7 +60,7 @@ impl<M: Machine> Player<M> {
         let next_room = target.map(NextRoom::from).or(role.map(NextRoom::FromSettings));
 
         if !preferences.get().has_seen_hint {
-            greetings.push(Notice::HowToOpenRoomScreen { is_going_online: next_room.is_some() });
+            startup_notices.push(Notice::HowToOpenRoomScreen { is_going_online: next_room.is_some() });
             // A folder that can't be written to gets its notice when online play needs it.
             let _ = preferences.change_now(files, |preferences| preferences.has_seen_hint = true);
         }
@@ -97,7 +97,7 @@ impl<M: Machine> Player<M> {
             role_known_to_edge: role,
             given_invite: from_environment.or(from_config),
             close_reason: None,
-            greetings,
+            startup_notices,
             cheats: None,
             replays: Vec::new(),
             room_screen,

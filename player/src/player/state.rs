@@ -30,7 +30,7 @@ pub struct Player<M: Machine> {
     /// Why the last room ended, which the room screen shows for longer than the frontend does.
     pub(super) close_reason: Option<Notice>,
     /// What starting up had to say. It waits for the first frame, since a frontend may load a copy that it never shows.
-    pub(super) greetings: Vec<Notice>,
+    pub(super) startup_notices: Vec<Notice>,
     /// The edge's list. Until it has given one, a state's own cheats are kept.
     pub(super) cheats: Option<Vec<M::Cheat>>,
     pub(super) replays: Vec<ReplayRow>,
@@ -84,7 +84,7 @@ impl<M: Machine> Player<M> {
         Some(self.mode.room()?.current_match()?.view())
     }
 
-    /// It holds the game on screen.
+    /// The machine, which holds the game on screen.
     pub fn machine(&self) -> &M {
         self.context.runner.machine()
     }
@@ -94,7 +94,7 @@ impl<M: Machine> Player<M> {
         self.context.runner.machine_mut()
     }
 
-    /// Those about a room count once it has no match.
+    /// Replaces the settings. A change to the routes or the seats takes effect when the room has no match.
     pub fn set_settings(&mut self, settings: Settings) {
         self.context.settings = settings;
     }

@@ -4,7 +4,7 @@ use contra_machine::{Buttons, Machine, SaveOwner};
 use contra_netplay::{
     Pad, SEATS, Seats,
     room::{NetCommand, Role},
-    session::{Event, Step},
+    session::Event,
     wire::CloseReason,
 };
 use web_time::Instant;
@@ -22,8 +22,9 @@ use crate::{
 impl<M: Machine> Room<M> {
     /// Keeps up with the time and with the player's settings.
     pub(crate) fn update(&mut self, context: &mut Context<M>) -> Result<(), Exit> {
-        // An inherited room's party is only a note of this player's seats, and waits for no one.
-        if !self.is_inherited && self.party.take_if(|party| !party.is_current(context.seconds_since_1970())).is_some() {
+        // A taken-over room's party is only a note of this player's seats, and waits for no one.
+        if !self.is_taken_over && self.party.take_if(|party| !party.is_current(context.seconds_since_1970())).is_some()
+        {
             if !self.lobby.is_hosting() {
                 return Err(Exit::gave_up(Notice::HostDidNotComeBack));
             }
@@ -39,7 +40,7 @@ impl<M: Machine> Room<M> {
         if before.players != now.players {
             let size = now.players.max(size_for(self.lobby.roster().members.iter().map(|member| member.seats)));
             self.lobby.change_roster(|roster| roster.seats = size);
-            self.is_inherited = false;
+            self.is_taken_over = false;
             self.publish_admission(context);
         }
         self.settings = now;
@@ -52,14 +53,14 @@ impl<M: Machine> Room<M> {
         context.network.send(NetCommand::FrameBegan(now, context.runner.frame_cost()));
     }
 
-    /// Runs the match's part of a frame. The step is [`Step::Outside`] if the game on screen is not a match's.
+    /// Runs the match's part of a frame. If the game on screen is still the player's own, they run that.
     pub(crate) fn run_frame(
         &mut self,
         context: &mut Context<M>,
         now: Instant,
         held: [Buttons; SEATS],
-    ) -> Result<Step, Exit> {
-        let Phase::InMatch(current) = &mut self.phase else { return Ok(Step::Outside) };
+    ) -> Result<(), Exit> {
+        let Phase::InMatch(current) = &mut self.phase else { return Ok(()) };
         if self.lobby.count_down(now, current.all_are_here(now)) {
             current.start_from_power_on(context);
         }
@@ -68,9 +69,8 @@ impl<M: Machine> Room<M> {
         }
         self.lobby.update_own_cost(context.runner.frame_cost(), context.runner.machine().info().frame_period);
         self.lobby.transmit(&mut *context.network);
-        let step = current.run_frame(context, &self.lobby, now, held);
-        self.take_session_events(context)?;
-        Ok(if self.current_match().is_some() { step } else { Step::Outside })
+        current.run_frame(context, &self.lobby, now, held);
+        self.take_session_events(context)
     }
 
     fn take_session_events(&mut self, context: &mut Context<M>) -> Result<(), Exit> {
@@ -104,7 +104,7 @@ impl<M: Machine> Room<M> {
     /// How many players the console is to have pads for, outside a match. With `None`, it keeps those that it has.
     pub(crate) fn players_to_plug_in(&self, context: &Context<M>) -> Option<u8> {
         match self.role() {
-            Role::Host if self.is_inherited => None,
+            Role::Host if self.is_taken_over => None,
             Role::Host => Some(self.lobby.roster().seats),
             Role::Guest | Role::Spectator => Some(context.settings.players),
         }

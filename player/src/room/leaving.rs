@@ -50,7 +50,7 @@ impl<M: Machine> Room<M> {
                 self.close(context, CloseReason::ChangingGame);
             }
             Exit::TakingOver => {
-                let again = self.target_to_inherit();
+                let again = self.target_for_taking_over();
                 self.close(context, CloseReason::Left);
                 if let Some(last_match) = &mut context.last_match {
                     last_match.room = again;
@@ -71,7 +71,7 @@ impl<M: Machine> Room<M> {
     fn part_from_host(&mut self, context: &mut Context<M>, ending: Ending) -> Notice {
         let host_has_gone =
             matches!(ending, Ending::Theirs(CloseReason::Left) | Ending::Ours(CloseReason::TimedOut, _));
-        let again = self.target_to_inherit().filter(|_| host_has_gone);
+        let again = self.target_for_taking_over().filter(|_| host_has_gone);
         let reason = ending.reason_to_send().unwrap_or(CloseReason::Left);
         let notice = Notice::Ended { role: self.role(), peer: self.lobby.host_name(), ending };
         context.notify(notice.clone());
@@ -99,11 +99,11 @@ impl<M: Machine> Room<M> {
     }
 
     fn close(&mut self, context: &mut Context<M>, reason: CloseReason) {
-        let again = self.target_to_inherit();
+        let again = self.target_for_taking_over();
         let was_playing_guest = self.role() == Role::Guest && self.match_on_screen().is_some();
         self.close_network(context, reason);
         self.finish_match(context);
-        let taken_over = context.own_game.hand_back(&mut context.runner);
+        let taken_over = context.own_game.end_takeover(&mut context.runner);
         if let Some(state) = taken_over.filter(|_| !was_playing_guest) {
             context.last_match = Some(LastMatch { state, room: again });
         }

@@ -53,7 +53,7 @@ impl<M: Machine> Room<M> {
         }
         self.stop_expecting(newcomer.profile.key);
         self.greet(context, newcomer.peer);
-        self.remember(context);
+        self.note_success(context);
         self.publish_admission(context);
     }
 
@@ -66,7 +66,7 @@ impl<M: Machine> Room<M> {
         seats: Seats,
     ) -> Result<(), Exit> {
         if let Phase::InMatch(current) = &mut self.phase
-            && current.session.is_apart()
+            && current.session.is_forked()
         {
             self.lobby.join(host, me, seats);
             current.rejoin(context, &self.lobby, host.epoch);
@@ -84,7 +84,7 @@ impl<M: Machine> Room<M> {
         let pads = context.settings.local_pads;
         if was_host {
             context.notify(Notice::MatchWentOnWithoutYou { host: self.lobby.host_name() });
-            self.is_inherited = false;
+            self.is_taken_over = false;
             self.withdraw_invite(context);
         } else if (1..pads.into()).contains(&seats.len()) {
             context.notify(Notice::TooFewSeats { seats: seats.len(), pads });
@@ -93,7 +93,7 @@ impl<M: Machine> Room<M> {
         if !seats.is_empty() {
             self.greet(context, host.peer);
         }
-        self.remember(context);
+        self.note_success(context);
         Ok(())
     }
 
@@ -120,7 +120,7 @@ impl<M: Machine> Room<M> {
         Ok(())
     }
 
-    /// Or spectator. The last one ends the match.
+    /// For a host: takes a guest or spectator out of the room. The last one to go ends the match.
     fn remove_guest(&mut self, context: &mut Context<M>, peer: Peer, ending: Ending) {
         if !self.lobby.knows(peer) {
             return;

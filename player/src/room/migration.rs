@@ -25,9 +25,9 @@ impl<M: Machine> Room<M> {
             roster.members.retain(|member| member.peer == host || guests.contains(&member.peer))
         });
         if !M::battery_in(current.confirmed_state()).is_empty() {
-            context.notify(Notice::SaveIsLastHosts);
+            context.notify(Notice::PlayingOnFormerHostsSave);
         }
-        self.is_inherited = true;
+        self.is_taken_over = true;
         self.invite_received = None;
         context.network.send(NetCommand::BecomeHost(guests, self.admission_rules()));
     }

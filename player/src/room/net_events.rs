@@ -81,7 +81,7 @@ impl<M: Machine> Room<M> {
             let seats_kept_for = self.expected().iter().map(|guest| guest.name.clone()).collect();
             context.notify(Notice::RoomOpened { code: self.code, seats_kept_for });
         }
-        self.remember(context);
+        self.note_success(context);
     }
 
     fn take_refusal(&mut self, context: &mut Context<M>, refusal: Refusal) -> Result<(), Exit> {

@@ -19,7 +19,7 @@ use crate::{
 
 pub(crate) struct Room<M: Machine> {
     pub(super) phase: Phase<M>,
-    /// It has this player's role.
+    /// Who is in the room. It is also the only place that keeps this player's role.
     pub(super) lobby: Lobby,
     pub(super) code: RoomCode,
     pub(super) code_may_be_in_use: bool,
@@ -30,7 +30,7 @@ pub(crate) struct Room<M: Machine> {
     /// Those who were in the room with the last game, until they are back.
     pub(super) party: Option<Party>,
     /// This host has taken the room over, and keeps its seats and the console's pads as they were.
-    pub(super) is_inherited: bool,
+    pub(super) is_taken_over: bool,
     /// What the room was opened or last resized with. A change counts once there is no match.
     pub(super) settings: Settings,
     /// For what a stranger with the code could make happen again and again.
@@ -75,7 +75,7 @@ fn new_lobby<M: Machine>(context: &mut Context<M>, target: &RoomTarget) -> Lobby
     let mut lobby = Lobby::new(target.role, context.own_name(), seats);
     lobby.change_roster(|roster| {
         let size_for_party = size_for(party.seats.iter().map(|&seats| seats.into()));
-        roster.seats = target.inherited_size.unwrap_or(players.max(size_for_party));
+        roster.seats = target.taken_over_size.unwrap_or(players.max(size_for_party));
         roster.wiring = party.wiring.map_or(Wiring::STRAIGHT, Wiring);
         roster.is_locked = party.is_locked;
         roster.spectators = party.spectators.unwrap_or(roster.spectators);
@@ -87,7 +87,7 @@ impl<M: Machine> Room<M> {
     /// Asks the network to open it or look for it.
     pub(crate) fn open(context: &mut Context<M>, target: RoomTarget) -> Self {
         let lobby = new_lobby(context, &target);
-        let RoomTarget { role, code, code_may_be_in_use, invite, party, inherited_size } = target;
+        let RoomTarget { role, code, code_may_be_in_use, invite, party, taken_over_size } = target;
         let phase = if role == Role::Host {
             Phase::Opening
         } else {
@@ -107,7 +107,7 @@ impl<M: Machine> Room<M> {
             invite_received: invite.clone(),
             own_invite: None,
             party,
-            is_inherited: inherited_size.is_some(),
+            is_taken_over: taken_over_size.is_some(),
             settings: context.settings,
             repeats: RepeatFilter::new(Duration::MAX),
         };
@@ -162,8 +162,8 @@ impl<M: Machine> Room<M> {
 
     /// The way to this same room.
     pub(crate) fn target(&self) -> RoomTarget {
-        match self.target_to_inherit().filter(|_| self.is_inherited) {
-            Some(inherited) => inherited,
+        match self.target_for_taking_over().filter(|_| self.is_taken_over) {
+            Some(taken_over) => taken_over,
             None => RoomTarget {
                 code_may_be_in_use: self.code_may_be_in_use,
                 invite: self.invite_received.clone(),
@@ -174,13 +174,13 @@ impl<M: Machine> Room<M> {
     }
 
     /// The same room with this player as its host, and in the same seats, for a game that began as another's.
-    pub(super) fn target_to_inherit(&self) -> Option<RoomTarget> {
+    pub(super) fn target_for_taking_over(&self) -> Option<RoomTarget> {
         let has_game = self.lobby.is_hosting() || self.role() == Role::Guest && self.match_on_screen().is_some();
         let roster = self.lobby.roster();
         let Wiring(wiring) = if roster.wiring.takes_turns() { self.lobby.wiring_when_alone() } else { roster.wiring };
         has_game.then(|| RoomTarget {
             party: Some(Party { seats: vec![self.lobby.own_seats().bits()], wiring: Some(wiring), ..Party::default() }),
-            inherited_size: Some(roster.seats.max(2)),
+            taken_over_size: Some(roster.seats.max(2)),
             ..RoomTarget::new(Role::Host, self.code)
         })
     }
@@ -218,7 +218,7 @@ impl<M: Machine> Room<M> {
     }
 
     /// The room has worked, so the room screen offers it again later, and whatever led here has done its job.
-    pub(super) fn remember(&self, context: &mut Context<M>) {
+    pub(super) fn note_success(&self, context: &mut Context<M>) {
         context.end_party();
         context.remember_room(self.target().to_note());
     }

@@ -21,5 +21,5 @@ pub use self::{
 pub(crate) use self::{
     jobs::{JobQueue, JobResult},
     replay_library::{Recording, list_replays, open_replay, toggle_keep},
-    save_folder::{INVITE_FILE, Record, RecordKind, keep_save, remove_invite, write_invite},
+    save_folder::{INVITE_FILE, Report, ReportKind, keep_save, remove_invite, write_invite},
 };

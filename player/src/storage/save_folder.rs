@@ -12,14 +12,14 @@ use crate::notice::{KeptSave, Notice};
 
 pub(crate) const INVITE_FILE: &str = "invite.contra";
 
-/// Only the newest few records of each kind are kept.
+/// Only the newest few reports of each kind are kept.
 #[derive(Clone, Copy)]
-pub(crate) enum RecordKind {
+pub(crate) enum ReportKind {
     MatchReport,
     DesyncReport,
 }
 
-impl RecordKind {
+impl ReportKind {
     fn prefix(self) -> &'static str {
         match self {
             Self::MatchReport => "match-",
@@ -36,18 +36,18 @@ impl RecordKind {
 }
 
 /// A report: one file, or one folder of them.
-pub(crate) struct Record {
-    kind: RecordKind,
+pub(crate) struct Report {
+    kind: ReportKind,
     /// Names sort by age. No part of one comes from a peer.
     name: String,
 }
 
-impl Record {
-    pub(crate) fn new(kind: RecordKind, role: Role, since_1970: Duration) -> Self {
+impl Report {
+    pub(crate) fn new(kind: ReportKind, role: Role, since_1970: Duration) -> Self {
         Self { kind, name: format!("{}{:013}-{role:?}", kind.prefix(), since_1970.as_millis()).to_lowercase() }
     }
 
-    /// Writes the file whose path is this record's name followed by `ending`, and removes the oldest records of its kind.
+    /// Writes the file whose path is this report's name followed by `ending`, and removes the oldest reports of its kind.
     pub(crate) fn write(&self, storage: &mut JobQueue, ending: &str, content: Vec<u8>) {
         let (kind, name) = (self.kind, self.name.clone());
         let path = Folder::Save.join(format!("{name}{ending}"));
@@ -59,7 +59,7 @@ impl Record {
 }
 
 /// `newest` stays even if the clock has been set back.
-fn remove_oldest(files: &mut dyn Files, kind: RecordKind, newest: &str) -> io::Result<()> {
+fn remove_oldest(files: &mut dyn Files, kind: ReportKind, newest: &str) -> io::Result<()> {
     let names = files.list(&Folder::Save.join("")).into_iter().filter_map(|entry| entry.name.into_string().ok());
     let mut names: Vec<_> = names.filter(|name| name.starts_with(kind.prefix())).collect();
     names.sort_by_key(|name| (name.starts_with(newest), name.clone()));

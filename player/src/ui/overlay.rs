@@ -52,7 +52,7 @@ impl Overlay {
         let column = &mut self.columns[COLUMNS - 1];
         match step {
             Step::Advanced { resimulated } => column.deepest_rollback = column.deepest_rollback.max(resimulated),
-            Step::Held(_) | Step::Outside => column.held = true,
+            Step::Held(_) | Step::AwaitingState => column.held = true,
         }
     }
 

@@ -12,7 +12,7 @@ pub(crate) enum ReplayStatus {
         speed: u64,
     },
     /// It plays at its own speed, and the player has pressed nothing for a while.
-    LeftAlone,
+    ControlsHidden,
     Paused,
     Seeking,
     Ended,
@@ -28,7 +28,7 @@ pub(crate) struct ReplayBar {
 impl ReplayBar {
     pub(crate) fn draw(&self, canvas: &mut Canvas<'_>) {
         let status = match self.status {
-            ReplayStatus::LeftAlone => {
+            ReplayStatus::ControlsHidden => {
                 canvas.panel("REPLAY", Place::Corner, 0);
                 return;
             }

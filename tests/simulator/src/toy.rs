@@ -327,7 +327,7 @@ impl Machine for Toy {
     fn power_cycle(&mut self, power_on: PowerOn, save: &[u8]) {
         let Memory { players, has_battery, cheats, cheat_count, .. } = self.state.memory;
         self.state.memory = Memory { players, has_battery, cheats, cheat_count, ..Memory::default() };
-        self.state.is_borrowed &= power_on == PowerOn::AsItWas;
+        self.state.is_borrowed &= power_on == PowerOn::RunningGamesSettings;
         self.set_battery(save);
         self.desync_at = None;
         self.is_broken = false;
@@ -370,15 +370,15 @@ impl Machine for Toy {
         state.memory.battery()
     }
 
-    fn save(&self) -> State {
+    fn save_state(&self) -> State {
         State { serial: self.next_serial(), ..self.state }
     }
 
-    fn save_into(&self, state: &mut State) {
+    fn save_state_into(&self, state: &mut State) {
         *state = self.state;
     }
 
-    fn load(&mut self, state: &State) {
+    fn load_state(&mut self, state: &State) {
         self.state = State { serial: 0, written: None, ..*state };
     }
 

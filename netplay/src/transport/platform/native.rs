@@ -82,7 +82,7 @@ impl Worker {
             WORKER.set(Some(state));
             let result = panic::catch_unwind(AssertUnwindSafe(|| block_on(work())));
             if let Some(mut state) = WORKER.take() {
-                state.finish(result.unwrap_or(Err(NetFailure::Panicked)));
+                state.finish(result.unwrap_or(Err(NetFailure::BrokeDown)));
             }
         });
         if let Err(error) = &spawned {
@@ -148,7 +148,7 @@ fn strand_workers_at_poisoned_locks() {
         if panic.payload_as_str().is_some_and(|message| message.contains("PoisonError"))
             && let Ok(Some(mut state)) = WORKER.try_with(RefCell::take)
         {
-            state.finish(Err(NetFailure::Panicked));
+            state.finish(Err(NetFailure::BrokeDown));
             let _ = state.stranded.send(Stranded);
             loop {
                 thread::park();

@@ -76,7 +76,7 @@ fn outside(scene: &Scene) -> Vec<Item> {
 }
 
 fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
-    let has_company = room.others().next().is_some() || room.watching > 0;
+    let is_anyone_else_here = room.others().next().is_some() || room.watching > 0;
     let voice = item("Voice", "Talk, set the levels, or mute someone.", Effect::Open(Page::Voice));
     let mut items = match room.role {
         Role::Spectator => vec![
@@ -94,7 +94,7 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
             .showing(if room.is_ready { "yes" } else { "no" }),
             voice,
             item("Say", "Send the others a line.", Effect::Open(Page::Say))
-                .only_if(has_company, "No one else is here yet."),
+                .only_if(is_anyone_else_here, "No one else is here yet."),
         ],
     };
     if room.is_offered_seat {

@@ -233,8 +233,8 @@ fn frequent_holds_are_blamed_on_the_right_cause() {
     let mut world = settled(Link::GATE, ROLLBACK, 12);
     world[GUEST].period = Duration::from_millis(20);
     world.play(secs(12));
-    assert!(blamed(&world[HOST], Culprit::TheirMachine));
-    assert!(blamed(&world[GUEST], Culprit::OurMachine));
+    assert!(blamed(&world[HOST], Culprit::TheirComputer));
+    assert!(blamed(&world[GUEST], Culprit::OurComputer));
 
     let mut world = settled(Link { bursts: Some((ms(900), secs(2))), ..Link::GATE }, ROLLBACK, 12);
     assert!(world.play(secs(12)).computers.iter().all(|computer| blamed(computer, Culprit::Link)));
@@ -253,7 +253,7 @@ fn in_lockstep_a_slow_machine_is_not_taken_for_a_bad_link() {
             let blames = |culprit| blamed(&world[1 - slow], culprit);
             // The first holds may come before the skew shows, and cost a frame.
             assert!(
-                blames(Culprit::TheirMachine) && !blames(Culprit::Link) && after[HOST] <= before[HOST] + 1,
+                blames(Culprit::TheirComputer) && !blames(Culprit::Link) && after[HOST] <= before[HOST] + 1,
                 "{round_trip} ms, {period} ms a frame, {players} players, computer {slow}: {before:?} to {after:?}"
             );
         }

@@ -77,7 +77,7 @@ fn a_computer_too_slow_for_the_game_is_named_before_it_takes_a_seat() {
         let place = |wanted: Notice| world[who].notices.iter().position(|notice| *notice == wanted).unwrap();
         assert!(place(Notice::SlowComputer { whose, fitness: Fitness::TooSlow, frame_ms: 20 }) < place(joined));
     }
-    world.hears(ANN, Notice::Slowed(name("Ben"), Culprit::TheirMachine)).assert_in_sync(&[ANN, BEN]);
+    world.hears(ANN, Notice::Slowed(name("Ben"), Culprit::TheirComputer)).assert_in_sync(&[ANN, BEN]);
 }
 
 #[test]
@@ -113,15 +113,15 @@ impl BareGame {
     }
 
     fn advance(&mut self, input: &Input) {
-        self.rollback.on(&mut self.runner).advance(input, Visibility::Shown);
+        self.rollback.as_game(&mut self.runner).advance(input, Visibility::Shown);
     }
 
     fn on_screen(&self) -> u64 {
         self.runner.machine().memory().hash()
     }
 
-    fn exact_to(&mut self) -> Frame {
-        self.rollback.on(&mut self.runner).exact_to()
+    fn corrected_to(&mut self) -> Frame {
+        self.rollback.as_game(&mut self.runner).corrected_to()
     }
 }
 
@@ -133,16 +133,16 @@ fn a_resimulation_that_does_not_fit_goes_on_in_slices_while_the_predicted_game_i
     let mut predicted = BareGame::after_ten_frames_of(&Input::default());
     let mut game = BareGame::after_ten_frames_of(&Input::default());
 
-    game.rollback.on(&mut game.runner).resimulate(Frame(0), &[STEER; 10]);
+    game.rollback.as_game(&mut game.runner).resimulate(Frame(0), &[STEER; 10]);
     for slices_done in 0..9 {
         assert_eq!(game.on_screen(), predicted.on_screen());
         assert_ne!(game.on_screen(), right.on_screen());
-        assert_eq!(game.exact_to(), Frame(SHORTEST_SLICE * slices_done));
+        assert_eq!(game.corrected_to(), Frame(SHORTEST_SLICE * slices_done));
         for game in [&mut game, &mut right, &mut predicted] {
             game.advance(&Input::default());
         }
     }
-    assert_eq!((game.exact_to(), game.on_screen()), (Frame(19), right.on_screen()));
+    assert_eq!((game.corrected_to(), game.on_screen()), (Frame(19), right.on_screen()));
     for frame in (0..=19).map(Frame) {
         assert_eq!(Toy::hash(game.rollback.state(frame)), Toy::hash(right.rollback.state(frame)));
     }
