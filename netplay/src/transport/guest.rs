@@ -11,7 +11,7 @@ use super::{
     dispatch,
     endpoint::{self, EndpointKind},
     handshake::{Accepted, Caller},
-    peers::{KnownHost, PeerRecord, Peers, Place, spawn_dial_task},
+    peers::{KnownHost, Membership, PeerRecord, Peers, spawn_dial_task},
     quic,
 };
 use crate::{
@@ -113,10 +113,10 @@ impl Peers {
     /// computer that has been in a room follows only someone who was in it too.
     fn may_join(&self, key: PlayerKey) -> bool {
         let is_successor = self.possible_successors.contains(&key);
-        match &self.place {
-            Place::Outside => true,
-            Place::Host(_) => is_successor && self.records.values().all(PeerRecord::is_silent),
-            Place::Guest(host) => {
+        match &self.membership {
+            Membership::Outside => true,
+            Membership::Host(_) => is_successor && self.records.values().all(PeerRecord::is_silent),
+            Membership::Guest(host) => {
                 key == host.owner.0 || (is_successor && self.records.get(&host.peer).is_none_or(PeerRecord::is_silent))
             }
         }
@@ -128,7 +128,7 @@ impl Peers {
             self.remove(peer);
         }
         self.records.insert(host.peer, PeerRecord::new(host.owner, host.seats));
-        self.set_place(Place::Guest(host));
+        self.set_membership(Membership::Guest(host));
         self.possible_successors.clear();
         self.spares.close();
     }
@@ -138,12 +138,12 @@ impl Peers {
         let Some(&PeerRecord { owner, seats, .. }) = self.records.get(&peer) else {
             return self.context.channels.report(NetEvent::PeerLeft(peer, CloseReason::Left));
         };
-        if let Some(last_host) = self.place.known_host()
+        if let Some(last_host) = self.membership.known_host()
             && last_host.peer != peer
         {
             self.remove(last_host.peer);
         }
-        self.set_place(Place::Guest(KnownHost { peer, owner, seats }));
+        self.set_membership(Membership::Guest(KnownHost { peer, owner, seats }));
         self.announced_address = None;
     }
 

@@ -8,7 +8,7 @@ use super::{
     handshake::Caller,
     host_state::HostState,
     listener::Listener,
-    peers::{PeerRecord, Peers, Place},
+    peers::{Membership, PeerRecord, Peers},
     quic,
     rendezvous::Rendezvous,
 };
@@ -35,14 +35,14 @@ impl Peers {
     pub(super) async fn open_room(&mut self, seats: Seats, rules: AdmissionRules) -> Result<(), NetFailure> {
         self.own_peer = Peer(0);
         self.own_seats = seats;
-        self.set_place(Place::Host(HostState::new(self.own_peer)));
+        self.set_membership(Membership::Host(HostState::new(self.own_peer)));
         self.set_admission_rules(rules);
         self.ensure_room_is_open().await
     }
 
     async fn ensure_room_is_open(&mut self) -> Result<(), NetFailure> {
         self.ensure_listening().await?;
-        if let Some(host) = self.place.host_state()
+        if let Some(host) = self.membership.host_state()
             && host.rendezvous.is_none()
         {
             host.rendezvous = Some(Rendezvous::open(&self.context, self.events.clone()).await?);
@@ -55,7 +55,7 @@ impl Peers {
     pub(super) fn become_host(&mut self, guests: &[Peer], rules: AdmissionRules) {
         let highest = self.records.keys().fold(self.own_peer, |highest, &peer| highest.max(peer));
         let mut host = HostState::new(Peer((highest.0 | (PEER_NUMBERS_PER_HOST - 1)).saturating_add(1)));
-        if let Some(last_host) = self.place.known_host() {
+        if let Some(last_host) = self.membership.known_host() {
             host.admission.former.push((last_host.owner, last_host.seats));
         }
         for peer in self.peers_where(|peer, _| !guests.contains(&peer)) {
@@ -70,7 +70,7 @@ impl Peers {
         for record in self.records.values_mut() {
             record.dial_task = None;
         }
-        self.set_place(Place::Host(host));
+        self.set_membership(Membership::Host(host));
         self.set_admission_rules(rules);
         // One of the guests may have left since the session counted it.
         for &guest in guests.iter().filter(|guest| !self.records.contains_key(guest)) {
@@ -79,7 +79,7 @@ impl Peers {
     }
 
     pub(super) fn set_admission_rules(&mut self, rules: AdmissionRules) {
-        let Some(host) = self.place.host_state() else { return };
+        let Some(host) = self.membership.host_state() else { return };
         let spectators = rules.spectators;
         host.admission.rules = rules;
         self.context.routing().spectators_may_listen = spectators.may_listen;
@@ -97,7 +97,7 @@ impl Peers {
         }
         if let Some(record) = self.remove(peer)
             && reason == CloseReason::Removed
-            && let Some(host) = self.place.host_state()
+            && let Some(host) = self.membership.host_state()
         {
             host.admission.note_removed(record.owner);
         }
@@ -119,7 +119,7 @@ impl Peers {
 
         let taken = self.guests().fold(self.own_seats, |taken, (_, guest)| taken | guest.seats);
         let spectators = self.records.len() - self.guests().count();
-        let Some(host) = self.place.host_state() else { return };
+        let Some(host) = self.membership.host_state() else { return };
         let seats = match returning {
             Some(peer) => Ok(self.records[&peer].seats),
             None => host.admission.seat(owner, request.pads.into(), taken, spectators),
@@ -148,7 +148,7 @@ impl Peers {
             None => return,
         };
 
-        let Some(host) = self.place.host_state() else { return };
+        let Some(host) = self.membership.host_state() else { return };
         let peer = returning.unwrap_or_else(|| host.next_peer());
         if wants_to_watch {
             host.admission.note_watching(owner);
@@ -178,11 +178,11 @@ impl Peers {
 
     /// For a spectator who has called the listener with that key. The spectators' listener is opened for the first one.
     async fn choose_spectator_listener(&mut self, called: PublicKey) -> Option<ListenerChoice> {
-        if self.place.host_state()?.spectator_listener.is_none() {
+        if self.membership.host_state()?.spectator_listener.is_none() {
             let listener = self.open_listener().await.ok()?;
-            self.place.host_state()?.spectator_listener = Some(listener);
+            self.membership.host_state()?.spectator_listener = Some(listener);
         }
-        let listener = self.place.host_state()?.spectator_listener.as_ref()?;
+        let listener = self.membership.host_state()?.spectator_listener.as_ref()?;
         let address = listener.address();
         Some(if listener.key() == called { ListenerChoice::Stay(address) } else { ListenerChoice::Redirect(address) })
     }
@@ -206,7 +206,7 @@ impl Peers {
             address: guest.address.clone(),
         };
         let guests: Vec<_> = self.guests().map(describe).collect();
-        let Some(host) = self.place.host_state() else { return };
+        let Some(host) = self.membership.host_state() else { return };
         let has_changed = host.announced_guests != guests;
         for record in self.records.values_mut().filter(|record| has_changed || !record.is_informed) {
             let mut guests = guests.clone();
@@ -226,7 +226,7 @@ impl Peers {
 
     /// When one guest has made a spare the main listener, the others need its address and the key of the next spare.
     fn announce_new_listener(&mut self) {
-        let Some(host) = self.place.host_state() else { return };
+        let Some(host) = self.membership.host_state() else { return };
         let current = self.listeners.last().map(Listener::key);
         let has_changed = host.announced_listener.is_some() && host.announced_listener != current;
         host.announced_listener = current;

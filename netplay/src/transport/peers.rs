@@ -115,9 +115,9 @@ impl PeerRecord {
 }
 
 /// This computer's place in the room.
-pub(super) enum Place {
+pub(super) enum Membership {
     /// It has not yet found the room, or opened it.
-    AwaitingState,
+    Outside,
     /// It is a guest or spectator of this host. That stays so after the host has left, until there is another.
     Guest(KnownHost),
     Host(Box<HostState>),
@@ -130,7 +130,7 @@ pub(super) struct KnownHost {
     pub(super) seats: Seats,
 }
 
-impl Place {
+impl Membership {
     /// This computer's host, if it is a guest.
     pub(super) fn known_host(&self) -> Option<KnownHost> {
         match self {
@@ -152,7 +152,7 @@ pub(super) struct Peers {
     pub(super) events: TaskEvents,
     pub(super) own_peer: Peer,
     pub(super) own_seats: Seats,
-    pub(super) place: Place,
+    pub(super) membership: Membership,
     pub(super) records: BTreeMap<Peer, PeerRecord>,
     /// Where players dial this computer. Callers are sent to the last, and earlier ones stay while a link uses them.
     pub(super) listeners: Vec<Listener>,
@@ -194,10 +194,10 @@ pub(super) async fn run(context: &Arc<Context>, plan: RoomPlan) -> Result<(), Ne
             }
             _ = updates.tick() => {}
         }
-        match peers.place {
-            Place::Outside => {}
-            Place::Guest(host) => peers.update_as_guest(host.peer).await,
-            Place::Host(_) => peers.update_as_host().await,
+        match peers.membership {
+            Membership::Outside => {}
+            Membership::Guest(host) => peers.update_as_guest(host.peer).await,
+            Membership::Host(_) => peers.update_as_host().await,
         }
         channels.flush_backlog();
     }
@@ -211,7 +211,7 @@ impl Peers {
             events,
             own_peer: Peer(0),
             own_seats: Seats::NONE,
-            place: Place::Outside,
+            membership: Membership::Outside,
             records: BTreeMap::new(),
             listeners: Vec::new(),
             announced_address: None,
@@ -270,21 +270,21 @@ impl Peers {
     }
 
     pub(super) fn is_hosting(&self) -> bool {
-        matches!(self.place, Place::Host(_))
+        matches!(self.membership, Membership::Host(_))
     }
 
     /// Whether this computer is a guest of that peer.
     pub(super) fn is_own_host(&self, peer: Peer) -> bool {
-        self.place.known_host().is_some_and(|host| host.peer == peer)
+        self.membership.known_host().is_some_and(|host| host.peer == peer)
     }
 
     /// `own_seats` must have been set first.
-    pub(super) fn set_place(&mut self, place: Place) {
-        self.place = place;
+    pub(super) fn set_membership(&mut self, membership: Membership) {
+        self.membership = membership;
         self.search_task = None;
         let mut routing = self.context.routing();
         routing.own_seats = self.own_seats;
-        routing.host = self.place.known_host().map(|host| host.peer);
+        routing.host = self.membership.known_host().map(|host| host.peer);
         routing.spectators_may_listen = false;
     }
 

@@ -11,8 +11,10 @@ use contra_tests::{
 
 use crate::bench;
 
-/// A test has up to four players, and a third of the processor must be left for their replays and the network.
+/// A test has up to four players, and a third of the processor must be left for their rollbacks and the network.
 const FRAMES_A_TEST: f64 = 6.0;
+/// However cheap frames are, some tests also run RetroArch, a relay or a virtual screen.
+const MOST_TESTS_A_CORE: usize = 4;
 
 pub(crate) fn test_threads(core: &Path) -> usize {
     let folder = tempfile::tempdir().unwrap();
@@ -23,5 +25,5 @@ pub(crate) fn test_threads(core: &Path) -> usize {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let tests = (cores as f64 / (cost.as_secs_f64() * NTSC * FRAMES_A_TEST)) as usize;
     eprintln!("A frame takes {cost:.1?} here.");
-    tests.clamp(1, cores)
+    tests.clamp(1, cores * MOST_TESTS_A_CORE)
 }

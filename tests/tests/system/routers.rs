@@ -95,6 +95,7 @@ fn an_invite_opens_the_hosts_relay_to_a_guest_who_has_neither_it_nor_its_token()
 fn a_standing_code_in_use_is_found_through_the_relay() {
     let internet = Internet::new([Router::SymmetricNat; 2]);
     let first = internet.player(0, "Ada", &internet.config).load();
-    first.go("host").wait(|view| view.log.iter().any(|line| line.contains("Invite: ")));
+    // The invite is written once the room can be reached through its relay.
+    first.go("host").wait(|_| first.setup.folder.path().join("contra/invite.contra").exists());
     internet.player(1, "Ben", &internet.config).load().go("host").wait_to_hear("is already in use");
 }

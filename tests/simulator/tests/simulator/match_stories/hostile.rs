@@ -176,7 +176,7 @@ fn no_nonsense_makes_a_session_panic_or_ask_for_a_missing_state() {
     for seed in 0..2000 {
         let mut world = gathering(Link::GATE, &[1, 1, 1, 0][..2 + seed as usize % 3], ROLLBACK, seed);
         let toy = world[HOST].toy();
-        let state = toy.pack_state(&toy.save());
+        let state = toy.pack_state(&toy.save_state());
         let everyone = world.play(ms(1500)).everyone();
         let [victim, sender] = [(); 2].map(|()| world.dice.random_range(everyone.clone()));
         let sender = if sender == victim || seed % 4 == 0 { usize::from(victim == HOST) } else { sender };
