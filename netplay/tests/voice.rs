@@ -83,7 +83,10 @@ fn listen(link: Link, drift: f64, seconds: u32) -> Vec<(Duration, f32)> {
                 break;
             }
             let voice = Voice { number: sent as u16, ..packets[sent as usize % 50].clone() };
-            in_flight.extend(link.trip(at, &mut dice).map(|trip| ((at + trip, sent), voice)));
+            let is_duplicated = link.duplicates > 0.0 && dice.random_bool(link.duplicates);
+            for _ in 0..=u32::from(is_duplicated) {
+                in_flight.extend(link.trip(at, &mut dice).map(|trip| ((at + trip, sent), voice.clone())));
+            }
             sent += 1;
         }
         while let Some(first) = in_flight.first_entry().filter(|first| first.key().0 <= now) {
