@@ -27,7 +27,7 @@ pub fn gather<const N: usize>(players: [Remote; N]) -> [Remote; N] {
 /// digest of all input so far.
 #[track_caller]
 pub fn meet<const N: usize>(players: [&Remote; N]) -> [View; N] {
-    for player in players.iter() {
+    for player in &players {
         player.order(Order::Hold(0));
     }
     let stale = players[0].look().tally.recent_ram;

@@ -43,7 +43,7 @@ fn lag_against_round_trip(core: &Path) {
     for sync in ["rollback", "lockstep"] {
         for round_trip_ms in [20.0, 80.0, 140.0, 200.0, 260.0] {
             let (_network, pair) = lan_match(core, Link { round_trip_ms, ..Link::GATE }, sync);
-            for player in pair.both().iter() {
+            for player in pair.both() {
                 player.order(Order::Watch { traces: true });
             }
             thread::sleep(Duration::from_secs(10));

@@ -48,7 +48,7 @@ fn four_machines_play_and_come_and_go_while_the_rest_play_on() {
     cy.open_screen().choose("Say").choose("One minute").tap(L);
     di.wait(|view| view.times_said("Ada: Again?") == 1 && view.times_said("Cy: One minute") == 1);
 
-    for player in players.iter() {
+    for player in &players {
         player.mash(10.0);
     }
     ben.set("netplay", "off");

@@ -63,7 +63,7 @@ fn the_guest_takes_the_hosts_emulation_settings_and_board_for_the_match_only() {
     pair.host.set("region", "ntsc").wait_to_hear("takes effect when this match ends");
     assert!(pair.assert_in_sync().iter().all(|view| view.frame_rate < 51.0));
     pair.guest.set("netplay", "off");
-    for player in pair.both().iter() {
+    for player in pair.both() {
         player.wait(|view| view.frame_rate > 60.0);
     }
     assert!(pair.guest.order(Order::LoadState(state)).succeeded);

@@ -72,7 +72,7 @@ fn players_with_opposite_personal_options_and_turbo_rates_stay_in_sync() {
     pair.host.set("turbo", "fast");
     pair.guest.set("turbo", "slow").set("input_delay", "0");
     let pair = pair.join();
-    for player in pair.both().iter() {
+    for player in pair.both() {
         player.order(contra_tests::player::Order::Hold(0x300));
     }
     pair.host.play(160);

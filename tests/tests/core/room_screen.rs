@@ -18,7 +18,7 @@ fn hold(frontend: &Frontend, pad: u16, frames: u32) {
 /// Both are at their pads, with no code in their options.
 fn strangers() -> Pair {
     let pair = Pair::on_loopback();
-    for player in pair.both().iter() {
+    for player in pair.both() {
         player.enter_code("--------").order(Order::Pace(Some(NTSC)));
     }
     pair

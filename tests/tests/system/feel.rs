@@ -25,7 +25,7 @@ fn on_64_kbit_a_second_voice_delays_input_by_less_than_a_frame() {
     network.rules().bits_a_second = Some(64_000.0);
     pair.host.play(300);
     let lag = || {
-        for player in pair.both().iter() {
+        for player in pair.both() {
             player.order(Order::Watch { traces: true });
         }
         pair.host.play(600);
@@ -48,7 +48,7 @@ fn on_64_kbit_a_second_voice_delays_input_by_less_than_a_frame() {
 fn guests_play_and_talk_straight_to_each_other_and_through_the_host_when_they_cannot() {
     let network = lan(Link::GATE);
     let players = [0, 1, 2].map(|machine| network.player(machine, &[]).load());
-    for player in players.iter() {
+    for player in &players {
         player.set("network", "lan").set("input_delay", "4").mash(5.0);
     }
     let [ada, ben, cy] = group::gather(players);
