@@ -238,7 +238,10 @@ impl Peers {
         let is_spectator = self.own_seats.is_empty();
         let may_have_moved = is_spectator || !self.possible_successors.is_empty();
         let is_host_there = self.records.get(&host).is_some_and(|host| host.silence() < REPLACED_AFTER);
-        if !may_have_moved || is_host_there {
+        // Only a host sends a list of guests. A search would replace the link on which its welcome is arriving.
+        let is_linked_to_successor =
+            self.records.values().any(|record| record.guest_list.is_some() && !record.is_silent());
+        if !may_have_moved || is_host_there || is_linked_to_successor {
             self.search_task = None;
         } else if self.search_task.is_none() {
             self.search_at(Target::rendezvous(&self.context));

@@ -197,7 +197,11 @@ impl Network {
         let room = self.room(who);
         let may_have_moved = room.own.seats.is_empty() || !room.possible_successors.is_empty();
         let is_host_there = room.records.get(&host).is_some_and(|host| self.silence(host) < REPLACED_AFTER);
-        self.search(who, may_have_moved && !is_host_there, |network| network.host_under_code(who));
+        // Only a host sends a list of guests.
+        let is_linked_to_successor =
+            room.records.values().any(|record| record.guest_list.is_some() && !self.is_silent(record));
+        let must_search = may_have_moved && !is_host_there && !is_linked_to_successor;
+        self.search(who, must_search, |network| network.host_under_code(who));
     }
 
     fn apply_guest_list(&mut self, who: usize, mut guests: Vec<Contact>) {

@@ -101,7 +101,6 @@ fn a_large_command_and_the_next_reach_every_player_in_order_and_a_spectator_foll
 }
 
 #[test]
-#[ignore = "a voter's search for the room replaces the link that its welcome is arriving on, again and again"]
 fn a_voter_who_has_confirmed_more_sends_its_state_once_and_no_frame_is_lost() {
     let mut world = playing(&[1, 1, 1, 1], ROLLBACK);
     let [successor, second, third] = world.guests_by_number();
