@@ -10,7 +10,11 @@ export RUST_TEST_THREADS=${RUST_TEST_THREADS:-}
 [[ $RUST_TEST_THREADS ]] || RUST_TEST_THREADS=$("$built/contra-lab" test-threads "$built/deps/libcontra_libretro.so")
 echo "Running $RUST_TEST_THREADS at a time"
 
-"${tests[@]}"
-# The tests of feel measure their link, so they run alone.
-scripts/isolated.sh "${tests[@]}" --test system -- --test-threads 1 feel::
+# The tests of feel measure their link, so they run one at a time, and the others meanwhile get only the spare processor time.
+scripts/isolated.sh "${tests[@]}" --test system -- --test-threads 1 feel:: &
+feel=$!
+status=0
+nice -n 19 "${tests[@]}" || status=$?
+wait "$feel"
+((status == 0))
 scripts/isolated.sh "${tests[@]}" --test system -- --skip feel:: --skip from_a_clone

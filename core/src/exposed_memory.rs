@@ -125,7 +125,9 @@ impl ExposedMemory {
             return None;
         }
         // An emulator that has no flash leaves 8 KiB of RAM there, which would overwrite the game's program.
-        let ignored_len = self.foreign_save_len.take().unwrap_or(0);
+        let is_rest_untouched =
+            |&len: &usize| self.save.cells[len..].iter().map(Cell::get).eq(self.save.written[len..].iter().copied());
+        let ignored_len = self.foreign_save_len.take().filter(is_rest_untouched).unwrap_or(0);
         for (at, (cell, written)) in self.save.cells.iter().zip(&mut self.save.written).enumerate() {
             if at < ignored_len { cell.set(*written) } else { *written = cell.get() }
         }

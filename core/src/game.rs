@@ -156,7 +156,7 @@ impl Game {
         while let Some(event) = self.player.poll_event() {
             match event {
                 Event::SaveChanged => self.memory.show_save(self.player.save()),
-                // The first copy has the same events.
+                // The main copy of the core gets the same events, and acts on them.
                 _ if self.features.is_run_ahead_copy() => {}
                 Event::Notice(notice) => frontend.say(&notice),
                 Event::RoleChanged(role) => self.options.show_role(frontend, role),
@@ -244,7 +244,7 @@ impl Game {
         let (purpose, was_run_ahead_copy) = (frontend.state_use(), self.features.is_run_ahead_copy());
         self.features.note_load(purpose);
         if self.features.is_run_ahead_copy() && !was_run_ahead_copy {
-            // It shows no presence.
+            // This turns Friends' Presence off in the run-ahead copy.
             self.read_options(frontend);
         }
         let is_own_game = self.player.game_on_screen() == GameOnScreen::Own;

@@ -64,6 +64,12 @@ impl<M: Machine> Rollback<M> {
         &self.kept(frame).state
     }
 
+    /// The host's command that was carried out on one of those frames, if any was.
+    pub fn command_at(&self, frame: Frame) -> Option<&[u8]> {
+        debug_assert!(self.has_corrected_state(frame) && frame < self.corrected_to);
+        self.kept(frame).input.command.as_deref()
+    }
+
     /// The machine has had a fault, so no later frame can be played.
     pub fn has_broken_down(&self) -> bool {
         self.has_broken_down
@@ -85,7 +91,7 @@ impl<M: Machine> Rollback<M> {
     }
 
     /// Whether the state at that frame follows from the latest inputs, and is still kept.
-    fn has_exact_state(&self, frame: Frame) -> bool {
+    fn has_corrected_state(&self, frame: Frame) -> bool {
         frame <= self.corrected_to && ((self.frame - frame) as usize) < KEPT_STATES
     }
 
@@ -115,10 +121,10 @@ impl<M: Machine> RollbackGame<'_, M> {
         });
     }
 
-    /// The last state, with every resimulation finished.
-    pub fn final_state(&mut self) -> &M::State {
+    /// Resimulates all that is outstanding, however long that takes. Returns the frame after the last that could be played.
+    pub fn finish_resimulating(&mut self) -> Frame {
         self.resimulate_while(|_, _| true);
-        self.rollback.state(self.rollback.corrected_to)
+        self.rollback.corrected_to
     }
 
     fn resimulate_while(&mut self, may_play: impl Fn(Frame, &Runner<M>) -> bool) {
@@ -170,7 +176,8 @@ impl<M: Machine> Game for RollbackGame<'_, M> {
         for (frame, input) in from.until(end).zip(inputs) {
             rollback.kept_mut(frame).input = input.clone();
         }
-        // After an import there is no predicted game to show meanwhile.
+        // The inputs go past the current frame after an import, or as a match closes. There is then no predicted game to
+        // show between slices.
         let must_finish_now = end > rollback.frame;
         rollback.frame = end;
         rollback.corrected_to = rollback.corrected_to.min(from);
@@ -184,23 +191,23 @@ impl<M: Machine> Game for RollbackGame<'_, M> {
     }
 
     fn played(&self, frame: Frame) -> Played {
-        debug_assert!(self.rollback.has_exact_state(frame) && self.rollback.has_exact_state(frame + 1));
+        debug_assert!(self.rollback.has_corrected_state(frame) && self.rollback.has_corrected_state(frame + 1));
         self.rollback.kept(frame).played
     }
 
     fn hash(&self, frame: Frame) -> u64 {
-        debug_assert!(self.rollback.has_exact_state(frame));
+        debug_assert!(self.rollback.has_corrected_state(frame));
         M::hash(self.rollback.state(frame))
     }
 
     fn export(&self, frame: Frame) -> Vec<u8> {
-        debug_assert!(self.rollback.has_exact_state(frame));
+        debug_assert!(self.rollback.has_corrected_state(frame));
         self.runner.machine().pack_state(self.rollback.state(frame))
     }
 
     fn import(&mut self, frame: Frame, state: &[u8]) -> Result<(), String> {
         let state = self.runner.check_state(state).map_err(|error| error.to_string())?;
-        // Until its first state, a guest or spectator has gone on with its own game.
+        // Before its first import, a guest or spectator still has its own game in the machine. Keep that for after the match.
         self.runner.park_own_game();
         self.runner.machine_mut().load_state(&state);
         let rollback = &mut *self.rollback;

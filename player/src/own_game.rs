@@ -11,7 +11,8 @@ pub(crate) struct OwnGame<M: Machine> {
     save: Vec<u8>,
     has_save_changed: bool,
     save_owner: SaveOwner,
-    /// The game from before the player took over another's match.
+    /// The player's own game, kept while they go on with another's match. It counts only while `save_owner` is
+    /// `AnotherPlayer`.
     game_before_takeover: Option<M::State>,
 }
 
@@ -35,7 +36,7 @@ impl<M: Machine> OwnGame<M> {
 
     /// The only way by which a game, alone or in a match, writes to the player's save.
     pub(crate) fn store_save(&mut self, battery: &[u8], owner: SaveOwner) {
-        // A state from a copy of the game with another header may have more or less.
+        // A state from a copy of the game with another header may have a longer or shorter save.
         let len = self.save.len().min(battery.len());
         if owner == SaveOwner::ThisPlayer && self.save[..len] != battery[..len] {
             self.save[..len].copy_from_slice(&battery[..len]);
@@ -55,7 +56,7 @@ impl<M: Machine> OwnGame<M> {
         }
     }
 
-    /// Goes on from a state.
+    /// Goes on from a state. If `owner` is this player, the state's battery RAM replaces their save.
     pub(crate) fn load(&mut self, runner: &mut Runner<M>, state: &M::State, owner: SaveOwner) {
         runner.return_to_own_game();
         runner.machine_mut().load_state(state);

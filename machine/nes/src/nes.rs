@@ -44,8 +44,8 @@ pub struct Settings {
 pub struct Nes {
     console: Console,
     settings: Settings,
-    /// [`Settings::region`] as it was when settings were last applied. A state may have brought another region since.
-    applied_region: Option<Region>,
+    /// The settings as they were when they were last applied. A state may have brought others since.
+    applied: Settings,
     painter: Painter,
     mixer: Mixer,
 }
@@ -56,7 +56,7 @@ impl Nes {
         Ok(Self {
             console: Console::new(cartridge, settings.region.unwrap_or(cartridge.region()))?,
             settings,
-            applied_region: settings.region,
+            applied: settings,
             painter: Painter::new(settings.palette, settings.ntsc_filter),
             mixer: Mixer::default(),
         })
@@ -81,7 +81,7 @@ impl Nes {
     }
 
     fn chosen_region(&self) -> Region {
-        self.applied_region.unwrap_or(self.console.cartridge().region())
+        self.applied.region.unwrap_or(self.console.cartridge().region())
     }
 
     fn samples_for(&self, sound: &Sound) -> f64 {
@@ -156,17 +156,24 @@ impl Machine for Nes {
 
     fn power_cycle(&mut self, power_on: PowerOn, save: &[u8]) {
         self.console.power_cycle((power_on == PowerOn::PlayersSettings).then(|| self.chosen_region()));
+        if power_on == PowerOn::PlayersSettings {
+            self.console.opposite_directions = self.applied.opposite_directions;
+        }
         self.console.set_battery(save);
     }
 
     fn apply_settings(&mut self, players: Option<u8>) -> bool {
         self.console.opposite_directions = self.settings.opposite_directions;
-        if let Some(players) = players {
-            self.console.adapter = if players > 2 { self.settings.adapter } else { Adapter::None };
+        let before = std::mem::replace(&mut self.applied, self.settings);
+        match players {
+            Some(3..) => self.console.adapter = self.settings.adapter,
+            Some(_) => self.console.adapter = Adapter::None,
+            None if self.console.adapter != Adapter::None && before.adapter != self.settings.adapter => {
+                self.console.adapter = self.settings.adapter;
+            }
+            None => {}
         }
-        let has_chosen_anew = self.applied_region != self.settings.region;
-        self.applied_region = self.settings.region;
-        has_chosen_anew && self.chosen_region() != self.console.region()
+        before.region != self.settings.region && self.chosen_region() != self.console.region()
     }
 
     fn copy_settings_to(&self, state: &mut Snapshot, cheats: Option<&[Cheat]>) {

@@ -152,7 +152,7 @@ fn own_vote(match_state: &MatchState) -> Vote {
 /// What this computer has just done in an election.
 pub(super) enum Outcome {
     /// The host has left, and so has everyone else.
-    ControlsHidden,
+    LeftAlone,
     Voted,
     Elected(Box<Host>),
 }
@@ -191,7 +191,7 @@ impl Election {
         if saw_host_leave && other_guests.clone().all(|guest| guest.is_gone) {
             let ended = Event::Ended { reason: CloseReason::Left, detail: String::new() };
             match_state.events.push_back((match_state.host, ended));
-            return Some(Outcome::ControlsHidden);
+            return Some(Outcome::LeftAlone);
         }
         let reachable = Vec::from_iter(other_guests.filter(|guest| can_take_part(guest, now)).map(|guest| guest.peer));
         let successor = reachable.iter().copied().fold(match_state.me, Peer::min);

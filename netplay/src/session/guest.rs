@@ -199,7 +199,7 @@ impl Guest {
     ) -> Option<Host> {
         if !self.stage.plays_on() {
             match self.election.update(match_state, now, game)? {
-                Outcome::ControlsHidden => self.play_on(match_state),
+                Outcome::LeftAlone => self.play_on(match_state),
                 Outcome::Voted => self.stage = Stage::Voted,
                 Outcome::Elected(host) => return Some(*host),
             }

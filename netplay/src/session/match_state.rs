@@ -304,9 +304,9 @@ impl MatchState {
         let (awaited, reason) = if let Some(absent) = self.most_missed_player(now) {
             absent
         } else if self.timeline.frame >= self.horizon() {
-            let is_machine_slow = self.config.sync == Sync::Lockstep
+            let is_computer_slow = self.config.sync == Sync::Lockstep
                 && self.peer_state(furthest_behind).is_some_and(|peer_state| peer_state.clock.is_far_ahead());
-            (furthest_behind, if is_machine_slow { HoldReason::ClockSync } else { HoldReason::Input })
+            (furthest_behind, if is_computer_slow { HoldReason::ClockSync } else { HoldReason::Input })
         } else {
             // Every clock is asked, since one hold counts for all of them.
             let mut behind = None;

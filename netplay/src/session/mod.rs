@@ -430,7 +430,7 @@ impl Session {
     }
 
     /// Ends the match for a host, whose game goes on: what was predicted is resimulated with the guests' pads at rest,
-    /// and any command that is waiting is carried out.
+    /// and waiting commands are carried out, unless they are further past the last confirmed frame than states are kept.
     pub fn close(mut self, game: &mut impl Game) {
         self.match_state.unseat_all_others();
         let timeline = &mut self.match_state.timeline;

@@ -59,7 +59,7 @@ impl Session {
         }
     }
 
-    /// As [`Self::join`], for a guest who is apart and has found the room as a newcomer. Its game goes on, with the
+    /// As [`Self::join`], for a guest who [`Self::is_forked`] and has found the room as a newcomer. Its game goes on, with the
     /// same pads even if its seats are now others.
     pub fn rejoin(&mut self, now: Instant, place: Place, (host, epoch): (Peer, Epoch), game: &mut impl Game) {
         let frame = self.confirmed();

@@ -1,4 +1,5 @@
-//! Puts this computer's pads into the input logs, so that no press is lost or doubled.
+//! Puts this computer's pads into the input logs, so that each press is played once. Only a long hold or a full
+//! queue drops any.
 //!
 //! A frame has room for one change of the pads. While the game is held or slowed, changes can come faster than frames.
 //! They then go on frames further ahead than the delay, and past a limit they wait in a queue. When there are more
@@ -7,7 +8,8 @@
 use super::{delay::MAX_DELAY, match_state::MatchState};
 use crate::{Frame, Pad, SEATS, wire::Sync};
 
-/// A press during a hold of fewer frames than this is still played. A later one would come too late to be meant.
+/// A press in this many frames at the start of a hold is queued, and played when the game goes on. After that, a
+/// button counts only if it is still down when the hold ends.
 const SHORT_HOLD: u32 = 15;
 /// How many frames ahead of the game a player's input may be logged.
 const MAX_LOGGED_AHEAD: u32 = MAX_DELAY as u32 + 8;

@@ -27,7 +27,7 @@ impl Session {
         self.match_state.peer_states.iter().filter(|peer_state| !peer_state.is_gone).map(|peer_state| peer_state.peer)
     }
 
-    /// The last frame whose state is final.
+    /// The first frame that is not confirmed yet. The state before it is final.
     pub fn confirmed(&self) -> Frame {
         self.match_state.timeline.confirmed
     }

@@ -10,7 +10,7 @@ use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring, wire::MAX_STATE_LEN};
 
 /// Unconfirmed frames may not push the confirmed state out of the game's ring.
 const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
-/// A game may go on from a wrong prediction for this many frames while a resimulation runs in the background. It then
+/// A game may go on from a wrong prediction for this many frames while a resimulation goes on in slices. It then
 /// holds, since a resimulation that is no faster than the game would otherwise never catch up.
 const MAX_MISPREDICTED: u32 = 60;
 
@@ -41,7 +41,7 @@ pub(super) struct Timeline {
     /// The game has no state from before this frame.
     oldest_state: Frame,
     /// The last frame that the game was at with no resimulation under way.
-    last_exact_at: Frame,
+    last_corrected_at: Frame,
     logs: Box<[InputLog; SEATS]>,
     /// In the order of their frames, at most one a frame. Each is kept until no resimulation can reach it.
     changes: VecDeque<(Frame, FrameChange)>,
@@ -66,7 +66,7 @@ impl Timeline {
             at_rest_since: frame,
             blank: false,
             oldest_state: frame,
-            last_exact_at: frame,
+            last_corrected_at: frame,
             logs: Box::new(std::array::from_fn(|_| InputLog::vacant(frame))),
             changes: VecDeque::new(),
             command_lens: VecDeque::new(),
@@ -129,7 +129,7 @@ impl Timeline {
 
     /// Whether the game may go on, as far as unconfirmed frames and resimulation are concerned.
     pub(super) fn has_room(&self) -> bool {
-        self.frame - self.confirmed < MAX_UNCONFIRMED && self.frame - self.last_exact_at < MAX_MISPREDICTED
+        self.frame - self.confirmed < MAX_UNCONFIRMED && self.frame - self.last_corrected_at < MAX_MISPREDICTED
     }
 
     /// The confirmed state at `frame`, or nothing if the game no longer keeps it.
@@ -178,7 +178,7 @@ impl Timeline {
     /// Resimulates from the first frame on which the game read a wrong input. Returns how many frames that is.
     pub(super) fn correct(&mut self, game: &mut impl Game) -> u32 {
         if game.corrected_to() >= self.frame {
-            self.last_exact_at = self.frame;
+            self.last_corrected_at = self.frame;
         }
         let mut first_wrong = None;
         for frame in self.confirmed.until(self.frame) {
@@ -209,7 +209,7 @@ impl Timeline {
             self.played_with[frame.slot(KEPT_FRAMES)] = self.best_input(frame);
         }
         self.frame = end;
-        self.last_exact_at = self.last_exact_at + (end - from);
+        self.last_corrected_at = self.last_corrected_at + (end - from);
         self.resimulate(from, game)
     }
 
@@ -250,7 +250,7 @@ impl Timeline {
         self.confirmed = frame;
         self.oldest_state = frame;
         self.at_rest_since = frame;
-        self.last_exact_at = frame;
+        self.last_corrected_at = frame;
         std::mem::replace(&mut self.frame, frame)
     }
 }

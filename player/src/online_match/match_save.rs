@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use contra_machine::SaveOwner;
-use contra_netplay::{Frame, session::Session};
+use contra_machine::{Machine, Rollback, SaveOwner};
+use contra_netplay::Frame;
 
 /// Whose battery save the match's confirmed state has in it.
 ///
@@ -36,19 +36,22 @@ impl MatchSave {
         self.loads.push_back((command, owner));
     }
 
-    /// The game has gone on from another player's state at that frame. A host takes one only in a game that saves nothing.
+    /// The match has started, or has gone on from an imported state, at that frame. The owner stays: a guest's match is on
+    /// another's save already, and a host imports a guest's state only if the game has no battery save.
     pub(super) fn note_jump(&mut self, frame: Frame) {
         self.next = frame;
     }
 
-    /// Looks through the newly confirmed frames for this player's own loads, and changes the owner at each. Call it on every
-    /// frame, since the session keeps only recent input. Returns the last frame whose state is confirmed and has this player's own save in it, unless
-    /// the match has been on another's since before the last call.
-    pub(super) fn follow_confirmed_frames(&mut self, session: &Session) -> Option<Frame> {
+    /// The frames before `end` have been played for good. Looks through the new ones for this player's own loads, and
+    /// changes the owner at each. Call it on every frame, since only recent input is kept.
+    ///
+    /// Returns the frame whose state has the save to store. That is `end` while the match is on this player's save, or the
+    /// frame of the load if it has just moved to another's.
+    pub(super) fn follow_final_frames<M: Machine>(&mut self, rollback: &Rollback<M>, end: Frame) -> Option<Frame> {
         let mut last_own = None;
-        for frame in self.next.until(session.confirmed()) {
-            if let Some(command) = &session.confirmed_input(frame).command
-                && let Some(at) = self.loads.iter().position(|(load, _)| load[..] == command[..])
+        for frame in self.next.until(end) {
+            if let Some(command) = rollback.command_at(frame)
+                && let Some(at) = self.loads.iter().position(|(load, _)| load == command)
             {
                 if self.owner == SaveOwner::ThisPlayer {
                     last_own = Some(frame);
@@ -58,6 +61,6 @@ impl MatchSave {
             }
             self.next = frame + 1;
         }
-        if self.owner == SaveOwner::ThisPlayer { Some(session.confirmed()) } else { last_own }
+        if self.owner == SaveOwner::ThisPlayer { Some(end) } else { last_own }
     }
 }

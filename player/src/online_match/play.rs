@@ -5,7 +5,7 @@ use contra_machine::{
     replay::{Header, Recorder},
 };
 use contra_netplay::{
-    Epoch, FrameCost, Peer, SEATS, Wiring,
+    Epoch, Frame, FrameCost, Peer, SEATS, Wiring,
     room::{Lobby, NetCommand, Role},
     session::{Arrival, Config, Event, HoldReason, Place, Session, Step},
     wire::CloseReason,
@@ -29,10 +29,10 @@ pub(crate) struct Match<M: Machine> {
     pub(crate) session: Session,
     rollback: Rollback<M>,
     save: MatchSave,
-    /// A state that the host has loaded waits for the edge's next call, since RetroArch may first put back the battery save
-    /// that it was told to keep.
+    /// A state that the host has loaded. It is sent on the next frame or command, since with "Don't Overwrite SaveRAM"
+    /// RetroArch writes the earlier battery save back just after a load, and the state must carry that one.
     unsent_load: Option<(M::State, SaveOwner)>,
-    /// What the host said as it went, until there is another.
+    /// The close reason of a host who has left. It is cleared when the match has a new host.
     pub(crate) host_left_because: Option<CloseReason>,
     began_as_guest: bool,
     last_step: Step,
@@ -80,7 +80,8 @@ impl<M: Machine> Match<M> {
             delay: context.settings.input_delay,
             frame_period: context.runner.machine().info().frame_period,
             frame_cost: context.runner.frame_cost(),
-            // A guest's state has battery RAM in it, and no guest may write the host's save.
+            // The host may go on from the state of a guest who played on alone, but only if the game has no battery save:
+            // that state would bring the guest's battery RAM into the host's save.
             adopts_states: context.own_game.save().is_empty(),
             wiring: lobby.roster().wiring,
         };
@@ -146,11 +147,6 @@ impl<M: Machine> Match<M> {
     /// Whose save is in that state.
     pub(crate) fn save_owner(&self) -> SaveOwner {
         self.save.confirmed_owner()
-    }
-
-    /// Whose save the match is on once all that the host has loaded has taken effect.
-    pub(crate) fn latest_save_owner(&self) -> SaveOwner {
-        self.unsent_load.as_ref().map_or(self.save.latest_owner(), |&(_, owner)| owner)
     }
 
     pub(crate) fn has_broken_down(&self) -> bool {
@@ -241,9 +237,7 @@ impl<M: Machine> Match<M> {
         if let Some(frame) = jump {
             self.save.note_jump(frame);
         }
-        if let Some(frame) = self.save.follow_confirmed_frames(&self.session) {
-            context.own_game.store_save(M::battery_in(self.rollback.state(frame)), SaveOwner::ThisPlayer);
-        }
+        store_save(context, &mut self.save, &self.rollback, self.session.confirmed());
 
         if let Some((recorder, recording)) = &mut self.replay {
             let machine = context.runner.machine();
@@ -367,7 +361,8 @@ impl<M: Machine> Match<M> {
         }
     }
 
-    /// The host's own game goes on from the match. Anyone else's is as it was.
+    /// A guest or spectator goes back to their own game, and a host goes on alone from the match's last frame. An elected
+    /// host who is still on another's save gets their own game back when they leave the room.
     pub(crate) fn finish(mut self, context: &mut Context<M>, role: Role) {
         self.send_load(context);
         if let Some((recorder, recording)) = &mut self.replay {
@@ -386,11 +381,21 @@ impl<M: Machine> Match<M> {
         }
         let mut game = self.rollback.as_game(&mut context.runner);
         self.session.close(&mut game);
-        let state = game.final_state().clone();
-        match self.save.latest_owner() {
-            SaveOwner::AnotherPlayer if self.began_as_guest => context.own_game.take_over(&mut context.runner, &state),
-            owner => context.own_game.load(&mut context.runner, &state, owner),
+        // After a fault, a load that was sent may never have been played, so only the frames themselves tell the owner.
+        let end = game.finish_resimulating();
+        store_save(context, &mut self.save, &self.rollback, end);
+        let state = self.rollback.state(end);
+        match self.save.confirmed_owner() {
+            SaveOwner::AnotherPlayer if self.began_as_guest => context.own_game.take_over(&mut context.runner, state),
+            owner => context.own_game.load(&mut context.runner, state, owner),
         }
+    }
+}
+
+/// Stores what the frames before `end`, which no input can change now, have saved on this player's own save.
+fn store_save<M: Machine>(context: &mut Context<M>, save: &mut MatchSave, rollback: &Rollback<M>, end: Frame) {
+    if let Some(frame) = save.follow_final_frames(rollback, end) {
+        context.own_game.store_save(M::battery_in(rollback.state(frame)), SaveOwner::ThisPlayer);
     }
 }
 

@@ -20,7 +20,8 @@ use crate::{
     voice::TalkInput,
 };
 
-/// An event that brings a state costs a frame's trial. Past this time the rest wait, so that no peer can stall a frame.
+/// Checking a peer's state takes as long as running a frame. After this long, the remaining events wait for the next
+/// frame, so that no peer can stall this one.
 const TIME_FOR_NETWORK_EVENTS: Duration = Duration::from_millis(4);
 
 /// What an edge knows at the start of a frame.

@@ -10,7 +10,8 @@ use crate::{
 };
 
 impl<M: Machine> Player<M> {
-    /// The player's own battery save. No other player's game and no unconfirmed frame ever shows in it.
+    /// The player's own battery save. Nothing from another player's save, and no frame that a rollback could still undo,
+    /// is ever stored in it.
     pub fn save(&self) -> &[u8] {
         self.context.own_game.save()
     }
@@ -18,7 +19,7 @@ impl<M: Machine> Player<M> {
     /// Overwrites as much of it as `save` covers, with what the edge had stored.
     pub fn set_save(&mut self, save: &[u8]) {
         self.context.own_game.replace_save(save);
-        // A match's game can change only through a command.
+        // A hosted match can change only through a command, so there the save waits for the next load or start.
         if self.game_on_screen() != GameOnScreen::Match(Role::Host) {
             self.context.own_game.put_save_in_machine(&mut self.context.runner);
         }

@@ -50,10 +50,10 @@ impl<M: Machine> Room<M> {
                 self.close(context, CloseReason::ChangingGame);
             }
             Exit::TakingOver => {
-                let again = self.target_for_taking_over();
+                let room_to_reopen = self.target_for_taking_over();
                 self.close(context, CloseReason::Left);
                 if let Some(last_match) = &mut context.last_match {
-                    last_match.room = again;
+                    last_match.room = room_to_reopen;
                 }
             }
             Exit::PartedFromHost(ending) => after.close_reason = Some(self.part_from_host(context, ending)),
@@ -71,13 +71,13 @@ impl<M: Machine> Room<M> {
     fn part_from_host(&mut self, context: &mut Context<M>, ending: Ending) -> Notice {
         let host_has_gone =
             matches!(ending, Ending::Theirs(CloseReason::Left) | Ending::Ours(CloseReason::TimedOut, _));
-        let again = self.target_for_taking_over().filter(|_| host_has_gone);
+        let room_to_reopen = self.target_for_taking_over().filter(|_| host_has_gone);
         let reason = ending.reason_to_send().unwrap_or(CloseReason::Left);
         let notice = Notice::Ended { role: self.role(), peer: self.lobby.host_name(), ending };
         context.notify(notice.clone());
         self.close(context, reason);
-        if let Some(last_match) = context.last_match.as_mut().filter(|_| again.is_some()) {
-            last_match.room = again;
+        if let Some(last_match) = context.last_match.as_mut().filter(|_| room_to_reopen.is_some()) {
+            last_match.room = room_to_reopen;
             context.notify(Notice::MayPlayOn);
         }
         notice
@@ -99,13 +99,13 @@ impl<M: Machine> Room<M> {
     }
 
     fn close(&mut self, context: &mut Context<M>, reason: CloseReason) {
-        let again = self.target_for_taking_over();
+        let room_to_reopen = self.target_for_taking_over();
         let was_playing_guest = self.role() == Role::Guest && self.match_on_screen().is_some();
         self.close_network(context, reason);
         self.finish_match(context);
         let taken_over = context.own_game.end_takeover(&mut context.runner);
         if let Some(state) = taken_over.filter(|_| !was_playing_guest) {
-            context.last_match = Some(LastMatch { state, room: again });
+            context.last_match = Some(LastMatch { state, room: room_to_reopen });
         }
     }
 
@@ -131,14 +131,15 @@ impl<M: Machine> Room<M> {
         let Phase::InMatch(finished) = std::mem::replace(&mut self.phase, Phase::waiting(self.code)) else { return };
         if self.role() == Role::Guest && finished.session.is_playing() {
             context.last_match = Some(LastMatch { state: finished.confirmed_state().clone(), room: None });
-        } else if self.lobby.is_hosting() && finished.latest_save_owner() == SaveOwner::AnotherPlayer {
-            // Its game stays on screen, and an earlier match's must not pass for it.
-            context.last_match = None;
         }
         if self.party.is_none() {
             self.lobby.show_wiring(self.lobby.wiring_when_alone());
         }
         self.lobby.cancel_countdown();
         finished.finish(context, self.role());
+        if self.lobby.is_hosting() && context.own_game.save_owner() == SaveOwner::AnotherPlayer {
+            // This match's game stays on screen. Forget the earlier one, so that Play on and Keep save don't offer it.
+            context.last_match = None;
+        }
     }
 }

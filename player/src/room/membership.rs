@@ -74,7 +74,8 @@ impl<M: Machine> Room<M> {
         }
         let was_host = self.lobby.is_hosting();
         self.finish_match(context);
-        if let Some(expected) = self.expected().first().filter(|expected| !was_host && expected.key != host.profile.key)
+        if let Some(expected) =
+            self.not_back_yet().first().filter(|expected| !was_host && expected.key != host.profile.key)
         {
             context.end_party();
             return Err(Exit::gave_up(Notice::RoomHasAnotherHost { code: self.code, expected: expected.name.clone() }));

@@ -39,7 +39,7 @@ impl<M: Machine> Room<M> {
                 self.publish_admission(context);
             }
             // The host is only taking time to choose a game.
-            NetEvent::Trouble(Trouble::NoRoom) if !self.expected().is_empty() => {}
+            NetEvent::Trouble(Trouble::NoRoom) if !self.not_back_yet().is_empty() => {}
             NetEvent::Trouble(trouble) => {
                 context.notify(Notice::Trouble { role: self.role(), code: self.code, trouble })
             }
@@ -78,7 +78,7 @@ impl<M: Machine> Room<M> {
         // A guest who has become the host has a match already.
         if self.current_match().is_none() {
             self.phase = Phase::waiting(self.code);
-            let seats_kept_for = self.expected().iter().map(|guest| guest.name.clone()).collect();
+            let seats_kept_for = self.not_back_yet().iter().map(|guest| guest.name.clone()).collect();
             context.notify(Notice::RoomOpened { code: self.code, seats_kept_for });
         }
         self.note_success(context);

@@ -15,7 +15,7 @@ impl<M: Machine> Room<M> {
     pub(crate) fn scene(&self, context: &Context<M>) -> RoomScene {
         let (lobby, roster) = (&self.lobby, self.lobby.roster());
         let (current, now) = (self.current_match(), context.now());
-        let expected_guests = if lobby.is_hosting() { self.expected() } else { &[] };
+        let expected_guests = if lobby.is_hosting() { self.not_back_yet() } else { &[] };
         let has_invite_to_send = lobby.is_hosting() && self.is_entered() && expected_guests.is_empty();
         RoomScene {
             role: self.role(),
@@ -47,7 +47,7 @@ impl<M: Machine> Room<M> {
 
     /// What the room is waiting for, if anything.
     fn status(&self) -> String {
-        let expected: Vec<&Name> = self.expected().iter().map(|guest| &guest.name).collect();
+        let expected: Vec<&Name> = self.not_back_yet().iter().map(|guest| &guest.name).collect();
         match &self.phase {
             Phase::Opening => "Opening the room...".into(),
             Phase::Searching { banner } => format!("{banner}..."),

@@ -186,7 +186,7 @@ impl<M: Machine> Room<M> {
     }
 
     /// Those of the party who are not back yet: a host's guests, or a guest's host.
-    pub(super) fn expected(&self) -> &[Person] {
+    pub(super) fn not_back_yet(&self) -> &[Person] {
         self.party.as_ref().map_or(&[], |party| &party.others)
     }
 

@@ -1,5 +1,6 @@
 //! No one loses a save.
 
+use contra_netplay::room::Role;
 use contra_player::Notice;
 use contra_simulator::{
     ANN, BEN, CAT, ms, secs,
@@ -62,4 +63,15 @@ fn a_host_who_loads_a_guests_state_plays_on_a_private_copy_until_a_reset() {
 
     world.reset(CAT).play(secs(1)).tap(CAT, SAVE_BUTTON).assert_in_sync(&[BEN, CAT]);
     assert!(world[CAT].stored_save() != own_save && owner_of(world[CAT].stored_save()) == CAT);
+}
+
+#[test]
+fn an_elected_host_whose_console_breaks_down_before_their_reset_keeps_their_own_save() {
+    let mut world = match_with_saves(3);
+    world.tap(ANN, SAVE_BUTTON).leave(ANN).play_until(|world| world[BEN].role_in_match() == Some(Role::Host));
+    let own_save = world.play(secs(2))[BEN].stored_save().to_vec();
+    world.reset(BEN)[BEN].toy().break_down();
+    world.play(secs(1));
+    assert_eq!(times_told(&world[BEN], &Notice::BrokeDownInMatch), 1);
+    assert!(world[BEN].stored_save() == own_save && owner_of(world[BEN].memory().battery()) == BEN);
 }
