@@ -229,6 +229,8 @@ pub struct Toy {
     /// The value of [`Memory::frames`] after which a bit flips.
     desync_at: Option<u32>,
     is_broken: bool,
+    /// After the last frame that was run on this computer's own save.
+    pub(crate) last_own_memory: Memory,
     computer: usize,
     serial: Cell<u32>,
     clock: VirtualClock,
@@ -245,6 +247,7 @@ impl Toy {
             state: State { memory, ..State::default() },
             desync_at: None,
             is_broken: false,
+            last_own_memory: Memory::default(),
             computer,
             serial: Cell::new(serial),
             clock,
@@ -314,6 +317,9 @@ impl Machine for Toy {
         let played = memory.step(controls.pads);
         if self.desync_at == Some(memory.frames) || (is_hidden && self.hidden_frames_differ) {
             memory.input_hash ^= 1 << 40;
+        }
+        if !self.state.is_borrowed {
+            self.last_own_memory = self.state.memory;
         }
         Ok(played)
     }

@@ -50,7 +50,7 @@ impl SaveChecker {
             GameOnScreen::Match(Role::Host) => "is not that of the last confirmed frame on their own save",
             GameOnScreen::Match(Role::Guest | Role::Spectator) | GameOnScreen::Replay => "changed in another's game",
             GameOnScreen::Own => {
-                self.follow_own_game(&player.machine().state, stored);
+                self.follow_own_game(player.machine(), stored);
                 "is not that of their own game"
             }
         };
@@ -59,10 +59,16 @@ impl SaveChecker {
         }
     }
 
-    fn follow_own_game(&mut self, state: &State, stored: &[u8]) {
+    fn follow_own_game(&mut self, toy: &Toy, stored: &[u8]) {
+        let state = &toy.state;
         // A host's game goes on from the end of the match, which is a little after its last confirmed frame. A load that was
         // under way is carried out.
-        let has_loaded = self.last_confirmed.take().is_some_and(|confirmed| confirmed.last_read != state.last_read);
+        let confirmed = self.last_confirmed.take();
+        let has_loaded = confirmed.is_some_and(|confirmed| confirmed.last_read != state.last_read);
+        if state.is_borrowed && confirmed.is_some_and(|confirmed| !confirmed.is_borrowed) {
+            // That load was of another's state, so what the frames before it saved must have been stored.
+            self.accept(toy.last_own_memory.battery());
+        }
         let save = if state.is_borrowed { stored } else { state.memory.battery() };
         let is_later = !state.is_borrowed && times_saved(save) > times_saved(&self.expected);
         if is_later || (has_loaded && !state.is_borrowed) {
