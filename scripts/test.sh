@@ -10,11 +10,14 @@ export RUST_TEST_THREADS=${RUST_TEST_THREADS:-}
 [[ $RUST_TEST_THREADS ]] || RUST_TEST_THREADS=$("$built/contra-lab" test-threads "$built/deps/libcontra_libretro.so")
 echo "Running $RUST_TEST_THREADS at a time"
 
-# The tests of feel measure their link, so they run one at a time, and the others meanwhile get only the spare processor time.
-scripts/isolated.sh "${tests[@]}" --test system -- --test-threads 1 feel:: &
-feel=$!
+# These measure a link or a time, so they run one by one, and the others meanwhile get only the spare processor time.
+(
+    scripts/isolated.sh "${tests[@]}" --test system -- --test-threads 1 feel::
+    "${tests[@]}" --test core -- --test-threads 1 survival::
+) &
+measuring=$!
 status=0
-nice -n 19 "${tests[@]}" || status=$?
-wait "$feel"
+nice -n 19 "${tests[@]}" -- --skip survival:: || status=$?
+wait "$measuring"
 ((status == 0))
 scripts/isolated.sh "${tests[@]}" --test system -- --skip feel:: --skip from_a_clone

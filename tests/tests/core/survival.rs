@@ -95,7 +95,9 @@ fn closing_content_is_quick_and_clean_in_any_state() {
 
 #[test]
 fn a_hundred_rooms_in_one_process_stay_flat() {
-    let host = Setup::on_loopback().0.load();
+    // Left to itself, glibc caches a few megabytes for each thread's arena, from no fixed time on.
+    let environment = vec![("MALLOC_ARENA_MAX", "1".into()), ("MALLOC_TRIM_THRESHOLD_", "131072".into())];
+    let host = Setup { environment, ..Setup::on_loopback().0 }.load();
     let idle = idle_after_a_first_room(&host);
     let after_each_twenty = [0, 20, 40, 60, 80].map(|first| {
         for cycle in first..first + 20 {
@@ -107,7 +109,7 @@ fn a_hundred_rooms_in_one_process_stay_flat() {
     });
     let [warm, .., last] = after_each_twenty;
     assert!(last.heap_kib < warm.heap_kib + 256, "{after_each_twenty:#?}");
-    // Once, at no fixed time, glibc starts to cache a few megabytes for the network's thread. A leak grows each time.
+    // A leak grows each time.
     let steps = after_each_twenty.windows(2).filter(|pair| pair[1].resident_kib > pair[0].resident_kib + 1024);
     assert!(steps.count() <= 1, "{after_each_twenty:#?}");
 }
