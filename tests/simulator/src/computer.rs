@@ -300,6 +300,8 @@ impl Computer {
                 player.act(Action::TakeSeat);
             }
         }
+        let is_only_watched = player.game_on_screen() == GameOnScreen::Match(Role::Host)
+            && player.current_match().is_some_and(|current| current.session.players().next().is_none());
         player.run_frame(&self.input);
         self.input.key = None;
 
@@ -308,6 +310,11 @@ impl Computer {
         self.steps.extend(step);
         let is_moving = matches!(step, Some(Step::Advanced { .. }));
         self.frames_standing_still = if is_moving { 0 } else { self.frames_standing_still.saturating_add(1) };
+        if is_only_watched && current.is_none() {
+            // The match has ended with its last spectator's link, and a later one can't have the presses from before it.
+            self.hands.pressed.clear();
+            self.frames_standing_still = FRAMES_TO_NOTICE_A_HOLD;
+        }
         let newly_confirmed = self.history.record_frame(now, self.who, player, port);
         self.take_events();
         let Running { player, game, .. } = self.running.as_ref().unwrap();

@@ -356,11 +356,8 @@ impl Evening {
         if self.world[host].role_in_match().is_some() {
             if presses == Presses::MayBeLost {
                 self.world.act(host, Action::Rewire(Wiring::STRAIGHT)).play(secs(1)).forget_presses();
-                // A host who is only watched goes back to their own game when the spectator's link closes.
-                if self.world[host].session().players().next().is_some() {
-                    let time = ms(self.world.dice.random_range(50..1000));
-                    self.harmless_fault(time);
-                }
+                let time = ms(self.world.dice.random_range(50..1000));
+                self.harmless_fault(time);
             }
             self.world.play(secs(2)).converges()?;
             self.world.kept_every_press()?;
