@@ -1,0 +1,63 @@
+//! What a host does with each message from a guest.
+
+use web_time::Instant;
+
+use super::state::Host;
+use crate::{
+    Peer,
+    session::{Event, Game, event::Violation, hashes::KEPT_HASHES, match_state::MatchState},
+    wire::Control,
+};
+
+impl Host {
+    pub(in crate::session) fn handle(
+        &mut self,
+        match_state: &mut MatchState,
+        at: Instant,
+        from: Peer,
+        control: Control,
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
+        let (Some(guest), Some(peer_state)) = (self.guest(from), match_state.peer_state(from)) else { return Ok(()) };
+        let is_seated = match_state.seating.has(from);
+        match control {
+            Control::Present { state_generation, standing } => {
+                let has_latest_state = state_generation == peer_state.state_generation;
+                let is_welcome_on_its_way = !has_latest_state && guest.welcomed_on == Some(peer_state.link.epoch);
+                if is_seated && has_latest_state {
+                    self.handle_seated_guests_standing(match_state, at, from, standing, game)?;
+                } else if !(is_seated && is_welcome_on_its_way) {
+                    self.start_over_with(match_state, at, from, &standing);
+                }
+            }
+            Control::Hash { state_generation, frame, hash } => {
+                if is_seated && state_generation == peer_state.state_generation {
+                    if guest.early_hashes.len() == KEPT_HASHES {
+                        return Err("hashes of the far future".into());
+                    }
+                    guest.early_hashes.push_back((frame, hash));
+                }
+            }
+            Control::Evidence(state) => {
+                if std::mem::take(&mut guest.awaits_evidence) {
+                    match_state.events.push_back((from, Event::Evidence(state)));
+                }
+            }
+            Control::Late { delay } => self.input_was_late(match_state, at, delay),
+            // The guest sent these during the election, before it heard that this computer is now the host.
+            Control::Vote(_) | Control::VoterStateRequest | Control::VoterState { .. } | Control::HostLeft => {}
+            // `MatchState::reassemble` has taken these.
+            Control::Chunk(_) | Control::ChunkReceived | Control::EndOfChunks { .. } => {}
+            Control::Rollcall
+            | Control::Welcome(_)
+            | Control::Resume { .. }
+            | Control::Decision(_)
+            | Control::Agreed { .. }
+            | Control::Repair { .. }
+            | Control::Away { .. }
+            | Control::View { .. }
+            | Control::Feed(_) => return Err("a message that only a host may send".into()),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! A guest who is back: it resumes, brings the game that it played alone, or starts over.
+
+use web_time::Instant;
+
+use super::state::Host;
+use crate::{
+    Frame, Peer,
+    session::{
+        Event, Game,
+        event::{Violation, import},
+        hashes::{self, HASH_EVERY},
+        match_state::MatchState,
+    },
+    wire::{Control, Standing},
+};
+
+impl Host {
+    /// For a seated guest whose game follows from the latest state that it was sent.
+    pub(super) fn handle_seated_guests_standing(
+        &mut self,
+        match_state: &mut MatchState,
+        now: Instant,
+        peer: Peer,
+        standing: Standing,
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
+        let Some(guest) = self.guest(peer) else { return Ok(()) };
+        let may_adopt = guest.was_lost && match_state.config.adopts_states && match_state.seating.peers().count() == 2;
+        match &standing {
+            &Standing::Seated { confirmed, decisions } => {
+                guest.was_lost = false;
+                guest.decisions = guest.decisions.max(decisions);
+                self.resume(match_state, peer, confirmed, decisions);
+                return Ok(());
+            }
+            Standing::PlayedOn(state) if may_adopt => self.adopt(match_state, now, peer, state, game)?,
+            Standing::PlayedOn(_) | Standing::Unseated | Standing::Voted | Standing::Forked => {}
+        }
+        self.start_over_with(match_state, now, peer, &standing);
+        Ok(())
+    }
+
+    /// Goes on from the state that the only guest reached while it played on.
+    fn adopt(
+        &mut self,
+        match_state: &mut MatchState,
+        now: Instant,
+        peer: Peer,
+        state: &[u8],
+        game: &mut impl Game,
+    ) -> Result<(), Violation> {
+        let frame = match_state.timeline.frame;
+        import(game, frame, state)?;
+        self.unseat(match_state, now, peer);
+        match_state.timeline.restart_at(frame);
+        self.spectator_feed.restart();
+        match_state.events.push_back((peer, Event::Adopted));
+        Ok(())
+    }
+
+    /// Unseats a guest who can't resume. It is welcomed again, unless it prefers to keep its own game.
+    pub(super) fn start_over_with(
+        &mut self,
+        match_state: &mut MatchState,
+        now: Instant,
+        peer: Peer,
+        standing: &Standing,
+    ) {
+        let keeps_own_game = *standing == Standing::Forked;
+        if keeps_own_game && match_state.seating.has(peer) {
+            match_state.events.push_back((peer, Event::PlayedOn));
+        }
+        self.unseat(match_state, now, peer);
+        if let Some(guest) = self.guest(peer) {
+            guest.wants_seat = !keeps_own_game;
+        }
+    }
+
+    /// Goes on with a guest who has reconnected, and sends it what may have died with its last link.
+    fn resume(&mut self, match_state: &mut MatchState, peer: Peer, guest_confirmed: Frame, guest_decisions: u32) {
+        let timeline = &match_state.timeline;
+        let confirmed = guest_confirmed.min(timeline.end_of(match_state.seats)).max(timeline.confirmed);
+        let barrier = hashes::last_hash_frame(confirmed + match_state.delay().into()) + HASH_EVERY;
+        if let Some(guest) = match_state.peer_state_mut(peer) {
+            guest.hash_history.barrier = Some(barrier);
+        }
+        match_state.send(peer, Control::Resume { barrier });
+        for decision in self.unacknowledged.iter().filter(|decision| decision.number > guest_decisions) {
+            match_state.send(peer, Control::Decision(decision.clone()));
+        }
+        match_state.send(peer, self.away.message());
+    }
+}
