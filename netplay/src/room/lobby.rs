@@ -325,13 +325,23 @@ impl Lobby {
         has_run_out
     }
 
+    /// Sends this player's line to the others. The guests in the seats `direct` get it without the host's help.
+    pub fn say(&mut self, now: Instant, line: Line, direct: Seats, network: &mut dyn Network) {
+        if self.add_chat_line(now, self.me, line.clone(), direct, network).is_some() {
+            for guest in self.others().filter(|member| !(member.seats & direct).is_empty()) {
+                network.send(NetCommand::Lobby(Some(guest.peer), wire::Lobby::Line(self.me, line.clone(), direct)));
+            }
+        }
+    }
+
     /// Keeps a player's line, and passes it on if it is this player's own or this is the host. Returns it, unless it is
     /// empty or one of too many.
-    pub fn add_chat_line(
+    fn add_chat_line(
         &mut self,
         now: Instant,
         from: Peer,
         line: Line,
+        direct: Seats,
         network: &mut dyn Network,
     ) -> Option<LobbyEvent> {
         if self.chat.len() == CHAT_LINES_KEPT {
@@ -343,7 +353,7 @@ impl Lobby {
         }
         self.chat.push_back(ChatLine { at: now, name: name.clone(), line: line.clone() });
         if self.is_hosting() || from == self.me {
-            self.send(network, wire::Lobby::Line(from, line.clone()));
+            self.send(network, wire::Lobby::Line(from, line.clone(), direct));
         }
         Some(LobbyEvent::Chat(name, line))
     }
@@ -363,14 +373,18 @@ impl Lobby {
     ) -> Result<Vec<LobbyEvent>, &'static str> {
         let is_hosting = self.is_hosting();
         match message {
+            wire::Lobby::Line(claimed_speaker, line, direct) if !is_hosting && from == claimed_speaker => {
+                Ok(Vec::from_iter(self.add_chat_line(now, from, line, direct, network)))
+            }
             // A new host's may come before this guest knows it as one, and then comes again.
             _ if !is_hosting && from != self.host => Ok(Vec::new()),
-            wire::Lobby::Line(claimed_speaker, line) => {
+            wire::Lobby::Line(claimed_speaker, line, direct) => {
                 let speaker = if is_hosting { from } else { claimed_speaker };
-                if speaker == self.me {
+                let has_come_directly = !is_hosting && !(direct & self.own_seats()).is_empty();
+                if speaker == self.me || has_come_directly {
                     return Ok(Vec::new());
                 }
-                Ok(Vec::from_iter(self.add_chat_line(now, speaker, line, network)))
+                Ok(Vec::from_iter(self.add_chat_line(now, speaker, line, direct, network)))
             }
             wire::Lobby::PlayerStatus(status) if is_hosting => {
                 self.set_status(from, status);

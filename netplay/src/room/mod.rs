@@ -4,6 +4,7 @@
 mod admission;
 mod code;
 mod event;
+mod host_pauses;
 mod invite;
 mod lobby;
 mod network;
@@ -13,6 +14,7 @@ pub use self::{
     admission::{Admission, AdmissionRules, MAX_SPECTATORS, Owner},
     code::{CodeError, RoomCode},
     event::{Meeting, NetEvent, NetFailure, Refusal, Trouble},
+    host_pauses::HostPauses,
     invite::{Invite, InviteError, Route},
     lobby::{ChatLine, Lobby, LobbyEvent},
     network::{NetCommand, Network, Role, RoomPlan, Routes},

@@ -13,7 +13,8 @@ use crate::{
 ///
 /// It has at most one room at a time. Neither method waits.
 pub trait Network {
-    /// A command about a room is dropped if there is none.
+    /// A command about a room is dropped if there is none. Unless it closes the room, it is also dropped while a
+    /// [`NetEvent::Joined`] waits to be polled, since it was meant for the match before that.
     fn send(&mut self, command: NetCommand);
 
     /// The next thing that has happened.
@@ -28,7 +29,7 @@ pub enum NetCommand {
     Open(Box<RoomPlan>),
     /// Tells the others why, and closes the room. No further event is about that room.
     Close(CloseReason),
-    /// A frame has begun at that time. Without this on every frame, the others are told that this player has paused.
+    /// A frame has begun at that time. While these stop or crawl, the others are told that this player has paused.
     FrameBegan(Instant, FrameCost),
     /// For the session. When a link falls behind, old datagrams are dropped, and messages to a player never are.
     Transmit(Transmit),

@@ -1,4 +1,4 @@
-//! How the guests of a missing host choose the next.
+//! How the guests of a missing or long paused host choose the next.
 //!
 //! Each votes for the *successor*: the earliest guest that it can reach and that is not paused. A vote names the
 //! voter's last confirmed frame, and the voter confirms nothing after it. The successor asks, once, for the state of
@@ -9,7 +9,8 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::{
-    Event, Game, HoldReason,
+    Event, Game,
+    electorate::{Electorate, HostAbsence},
     host::Host,
     match_state::{MAX_OPEN_DECISIONS, MatchState},
     peer_state::PeerState,
@@ -22,7 +23,7 @@ use crate::{
 
 /// Votes are repeated, since a link may die with one on it.
 const VOTE_EVERY: Duration = Duration::from_millis(500);
-/// A vote, or word that the host has left, counts for this long after it arrives.
+/// A vote, a call, or word that the host has left, counts for this long after it arrives.
 const STALE_AFTER: Duration = Duration::from_secs(2);
 /// How long a successor who has a majority waits for the remaining votes.
 const STRAGGLER_TIME: Duration = Duration::from_millis(700);
@@ -56,15 +57,31 @@ pub(super) struct Election {
     state_requests: Vec<StateRequest>,
     /// The guests that this computer has voted for since it last changed hosts. It accepts a welcome from any of them.
     voted_for: Vec<Peer>,
-    /// When this computer last sent its vote, or passed on that the host has left.
+    /// When this computer last sent its vote, or told the others why there is an election.
     last_sent: Option<Instant>,
     /// When another guest last said that the host has left. The host's close reason is a single packet, which this
     /// computer may have missed.
     heard_host_left: Option<Instant>,
+    /// When this player chose to play on without a paused host. That lapses when the host is back.
+    called_at: Option<Instant>,
+    /// When another guest last said that its player has.
+    heard_call: Option<Instant>,
+    /// Why there was an election on the last frame, if there was one.
+    reason: Option<HostAbsence>,
     majority_since: Option<Instant>,
 }
 
 impl Election {
+    /// Starts an election, for a host who has been paused for too long.
+    pub(super) fn call(&mut self, now: Instant) {
+        self.called_at = Some(now);
+    }
+
+    /// How long ago this guest called the election that is under way, if it did.
+    pub(super) fn called_for(&self, now: Instant) -> Option<Duration> {
+        self.called_at.map(|at| now.saturating_duration_since(at))
+    }
+
     pub(super) fn has_voted_for(&self, peer: Peer) -> bool {
         self.voted_for.contains(&peer)
     }
@@ -83,6 +100,7 @@ impl Election {
         }
         match control {
             Control::HostLeft => self.heard_host_left = Some(at),
+            Control::CallElection => self.heard_call = Some(at),
             // An honest voter can't have confirmed a frame that this computer never gave input for.
             Control::Vote(vote) if vote.confirmed <= match_state.timeline.end_of(match_state.seats) => {
                 self.votes.retain(|earlier| earlier.voter != from && match_state.seating.has(earlier.voter));
@@ -155,20 +173,30 @@ pub(super) enum Outcome {
     LeftAlone,
     Voted,
     Elected(Box<Host>),
+    /// An election that was called for a paused host has ended with no result.
+    CalledOff,
 }
 
-/// Whether a guest has a link to this computer and is not paused. A paused one runs no frames, and so would neither vote
-/// nor count votes.
-fn can_take_part(other_guest: &PeerState, now: Instant) -> bool {
-    other_guest
-        .link
-        .presence
-        .absence(now)
-        .is_none_or(|why| matches!(why, HoldReason::Paused(time) if time < STALE_AFTER))
+fn is_fresh(at: Instant, now: Instant) -> bool {
+    now.saturating_duration_since(at) < STALE_AFTER
 }
 
 impl Election {
-    /// If the host is gone, votes for the successor, or counts the votes if that is this computer.
+    /// Why there should be an election now, if there should.
+    fn find_reason(&self, host: &PeerState, now: Instant) -> Option<HostAbsence> {
+        let has_heard = |word: Option<Instant>| word.is_some_and(|at| is_fresh(at, now));
+        match host.link.lost_for(now) {
+            Some(_) if host.is_gone || has_heard(self.heard_host_left) => Some(HostAbsence::Left),
+            Some(time) => (time >= REPLACED_AFTER).then_some(HostAbsence::Silent),
+            // Another guest's call counts only if this one has seen the long pause too.
+            None if self.called_at.is_some() || has_heard(self.heard_call) => {
+                host.link.pauses.is_overlong(now).then_some(HostAbsence::Paused)
+            }
+            None => None,
+        }
+    }
+
+    /// If the host is to be replaced, votes for the successor, or counts the votes if that is this computer.
     pub(super) fn update(
         &mut self,
         match_state: &mut MatchState,
@@ -177,34 +205,42 @@ impl Election {
     ) -> Option<Outcome> {
         let majority_since = self.majority_since.take();
         let host = match_state.peer_state(match_state.host)?;
-        let host_missing_for = host.link.lost_for(now)?;
-        let saw_host_leave = host.is_gone;
-        let is_fresh = |at: Instant| now.saturating_duration_since(at) < STALE_AFTER;
-        let host_has_left = saw_host_leave || self.heard_host_left.is_some_and(is_fresh);
-        if !host_has_left && host_missing_for < REPLACED_AFTER {
-            return None;
+        let reason = self.find_reason(host, now);
+        let earlier_reason = std::mem::replace(&mut self.reason, reason);
+        if reason != Some(HostAbsence::Paused) {
+            self.called_at = None;
         }
+        let Some(reason) = reason else {
+            return (earlier_reason == Some(HostAbsence::Paused)).then_some(Outcome::CalledOff);
+        };
+        let saw_host_leave = host.is_gone && reason == HostAbsence::Left;
 
         let is_seated_guest =
             |other: &&PeerState| other.peer != match_state.host && match_state.seating.has(other.peer);
-        let other_guests = match_state.peer_states.iter().filter(is_seated_guest);
-        if saw_host_leave && other_guests.clone().all(|guest| guest.is_gone) {
+        if saw_host_leave && match_state.peer_states.iter().filter(is_seated_guest).all(|guest| guest.is_gone) {
             let ended = Event::Ended { reason: CloseReason::Left, detail: String::new() };
             match_state.events.push_back((match_state.host, ended));
             return Some(Outcome::LeftAlone);
         }
-        let reachable = Vec::from_iter(other_guests.filter(|guest| can_take_part(guest, now)).map(|guest| guest.peer));
+        // The others pass a crawling guest over, as they do a paused one.
+        if match_state.pace.is_crawling() {
+            return None;
+        }
+        let electorate = Electorate::of(match_state, reason, now);
+        let reachable = &electorate.reachable;
         let successor = reachable.iter().copied().fold(match_state.me, Peer::min);
         self.votes.retain(|ReceivedVote { at, voter, vote }| {
             // A voter who has been seated again since its vote has withdrawn it.
-            is_fresh(*at) && reachable.contains(voter) && Some(vote.since) >= match_state.seating.since(*voter)
+            is_fresh(*at, now) && reachable.contains(voter) && Some(vote.since) >= match_state.seating.since(*voter)
         });
 
         if self.last_sent.is_none_or(|last| now - last >= VOTE_EVERY) {
             self.last_sent = Some(now);
-            if saw_host_leave {
-                for &guest in &reachable {
+            for &guest in reachable {
+                if saw_host_leave {
                     match_state.send(guest, Control::HostLeft);
+                } else if self.called_at.is_some() {
+                    match_state.send(guest, Control::CallElection);
                 }
             }
             if successor != match_state.me {
@@ -225,14 +261,11 @@ impl Election {
             received.vote.confirmed <= match_state.timeline.confirmed || self.state_of(received).is_some()
         }));
         let supporters = counted.len() + 1;
-        let guests = match_state.seating.peers().count() - 1;
-        // A host who is only silent may still be playing, so it counts among the computers.
-        let computers = guests + usize::from(!host_has_left);
-        if 2 * supporters <= computers || self.awaits_state(match_state, &reachable, now) {
+        if !electorate.is_majority(supporters) || self.awaits_state(match_state, reachable, now) {
             return None;
         }
         let majority_since = majority_since.unwrap_or(now);
-        if supporters < guests && now - majority_since < STRAGGLER_TIME {
+        if supporters < electorate.guests && now - majority_since < STRAGGLER_TIME {
             self.majority_since = Some(majority_since);
             return None;
         }

@@ -48,8 +48,10 @@ pub enum Arrival {
     Control(Control),
     /// The peer's ping.
     Ping {
-        /// Its frontend is running no frames.
+        /// Its frontend is running no frames, or is crawling.
         paused: bool,
+        /// The seats to which it has a working link.
+        reaches: Seats,
     },
     /// The answer to our ping.
     Pong {
@@ -95,7 +97,7 @@ pub enum HoldReason {
     ClockSync,
     /// Its resimulation has fallen too far behind.
     Resimulation,
-    /// Another player has been paused for this long.
+    /// Another player has been paused for this long, with little or no play since.
     Paused(Duration),
     /// Another player has been missing for this long.
     Lost(Duration),
@@ -106,6 +108,8 @@ pub enum HoldReason {
 pub enum Event {
     /// A guest has taken its seats, or taken them again, from the host's state; or this spectator has a state.
     Seated,
+    /// That player had their seats already when this guest took its own.
+    AlreadySeated,
     /// The match goes on without another guest.
     PlayedOn,
     /// The computer that this is about is now the host. That may be this player's own.

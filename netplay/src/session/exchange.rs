@@ -1,7 +1,7 @@
 //! Input in datagrams: what to repeat, what to acknowledge, and what no honest peer sends.
 //!
-//! Every player sends its own input to every other. The host also passes on whatever a guest has not acknowledged of
-//! the other guests', so a link between two guests only ever makes input come sooner.
+//! Every player sends its own input to every other. The host also passes each guest's on to the rest, and only that
+//! copy is final. So a link between two guests only ever makes input come sooner, whatever is sent on it.
 
 use web_time::Instant;
 
@@ -27,6 +27,17 @@ pub(super) struct Received {
     pub(super) settled: Option<Frame>,
 }
 
+/// The way by which a run of input has come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    /// From its own player, on a link between a guest and the host.
+    HostLink,
+    /// From its own player, on a link between two guests.
+    GuestLink,
+    /// From the host, who has passed on another guest's.
+    PassedOn,
+}
+
 /// A run of input that has been added to its seat's log.
 struct LoggedRun {
     end: Frame,
@@ -49,7 +60,11 @@ impl MatchState {
             let lead = peer_state.clock.lead();
             let settled = settled(self, peer_state.peer).map(|frame| frame.0 as u16);
             let mut inputs = Inputs { decisions: self.decisions as u8, lead, settled, ..Inputs::default() };
-            let ack = |seat| (seat, self.timeline.log(seat).end().0 as u16);
+            let ack = |seat| {
+                let log = self.timeline.log(seat);
+                let lacked = if self.is_host_link(peer_state.peer) { log.final_end() } else { log.end() };
+                (seat, lacked.0 as u16)
+            };
             inputs.acks.extend(self.seats_sent(peer_state.peer, self.me).iter().map(ack));
             for seat in self.seats_sent(self.me, peer_state.peer).iter() {
                 let log = self.timeline.log(seat);
@@ -97,7 +112,12 @@ impl MatchState {
                 return Err("input for a seat that is not its own".into());
             }
             if current.contains(run.seat) {
-                let logged = self.log_run(run, theirs.contains(run.seat))?;
+                let source = match (theirs.contains(run.seat), self.is_host_link(from)) {
+                    (true, true) => Source::HostLink,
+                    (true, false) => Source::GuestLink,
+                    (false, _) => Source::PassedOn,
+                };
+                let logged = self.log_run(run, source)?;
                 own_input = own_input.or(theirs.contains(run.seat).then_some(logged));
             }
         }
@@ -128,21 +148,24 @@ impl MatchState {
         Ok(Received { decisions, end, acknowledged: acknowledged.unwrap_or_default(), settled })
     }
 
-    /// `is_senders_own` is false for input that the host passes on, which a guest may already have first-hand.
-    fn log_run(&mut self, run: &Run, is_senders_own: bool) -> Result<LoggedRun, Violation> {
-        let own_end = self.timeline.end_of(self.seats);
+    fn log_run(&mut self, run: &Run, source: Source) -> Result<LoggedRun, Violation> {
+        let limit = self.timeline.end_of(self.seats) + MAX_AHEAD;
         let log = self.timeline.log_mut(run.seat);
         let first = log.end().nearest(run.first);
         let end = first + run.pads.len() as u32;
-        if first > log.end() || end - own_end > MAX_AHEAD {
+        // What is within the host's limit may be past this guest's. That is not the host's fault, and it comes again.
+        if first > log.end() || end > limit && source != Source::PassedOn {
             return Err("input from the far future".into());
         }
         let is_fresh = end > log.end() && run.pads.len() < MAX_RUN;
-        for (frame, &pad) in first.until(end).zip(&run.pads) {
-            if frame == log.end() {
-                log.push(pad);
-            } else if is_senders_own && log.get(frame).is_some_and(|logged| logged != pad) {
-                return Err("a rewrite of its earlier input".into());
+        for (frame, &pad) in first.until(end.min(limit)).zip(&run.pads) {
+            match source {
+                Source::HostLink | Source::PassedOn if frame >= log.final_end() => log.set_final(frame, pad),
+                Source::HostLink if log.get(frame).is_some_and(|logged| logged != pad) => {
+                    return Err("a rewrite of its earlier input".into());
+                }
+                Source::GuestLink if frame == log.end() => log.push_provisional(pad),
+                Source::HostLink | Source::GuestLink | Source::PassedOn => {}
             }
         }
         Ok(LoggedRun { end, is_fresh })

@@ -1,11 +1,14 @@
 //! A guest's part: it follows the host, and checks everything that it is told.
 
+use std::time::Duration;
+
 use web_time::Instant;
 
 use super::{
     Desync, Event, Game,
     delay::{self, AgreedDelay},
     election::{Election, Outcome},
+    electorate::{Electorate, HostAbsence},
     event::{Violation, check, import},
     exchange::{MAX_AHEAD, Received},
     hashes::Hashes,
@@ -22,6 +25,8 @@ use crate::{
 
 /// Over a year of play. No counter that starts below this can overflow.
 pub(super) const MAX_COUNT: u32 = 1 << 31;
+/// A guest whose call has brought no new host in this time is offered to play on alone.
+const ELECTION_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -138,6 +143,7 @@ impl Guest {
             Control::Welcome(_) => {}
             // These are for other guests or for spectators, or have been taken by `MatchState::reassemble`.
             Control::HostLeft
+            | Control::CallElection
             | Control::Vote(_)
             | Control::VoterStateRequest
             | Control::VoterState { .. }
@@ -185,6 +191,9 @@ impl Guest {
         if let Some(host) = match_state.peer_state_mut(host) {
             host.state_generation = state_generation;
         }
+        for peer in seating.peers().filter(|&peer| peer != match_state.me) {
+            match_state.events.push_back((peer, Event::AlreadySeated));
+        }
         match_state.events.push_back((match_state.me, Event::Seated));
         self.stage = Stage::Seated;
         Ok(())
@@ -202,9 +211,35 @@ impl Guest {
                 Outcome::LeftAlone => self.play_on(match_state),
                 Outcome::Voted => self.stage = Stage::Voted,
                 Outcome::Elected(host) => return Some(*host),
+                // A voter confirms nothing until it is welcomed again, and with no new link nothing else asks for that.
+                Outcome::CalledOff if self.stage == Stage::Voted => {
+                    self.send_standing(match_state, match_state.host, game)
+                }
+                Outcome::CalledOff => {}
             }
         }
         None
+    }
+
+    /// Whether this guest may [`Self::leave_paused_host`]. It may not while the election that it called is still young.
+    pub(super) fn may_leave_paused_host(&self, match_state: &MatchState, now: Instant) -> bool {
+        match_state.has_other_players()
+            && match_state.is_paused_too_long(match_state.host, now)
+            && !match_state.pace.is_crawling()
+            && self.election.called_for(now).is_none_or(|time| time >= ELECTION_TIME)
+    }
+
+    /// Calls an election. If this guest reaches too few of the others for one, or has called one in vain, it plays on
+    /// alone instead.
+    pub(super) fn leave_paused_host(&mut self, match_state: &mut MatchState, now: Instant) {
+        let electorate = Electorate::of(match_state, HostAbsence::Paused, now);
+        if self.election.called_for(now).is_none() && electorate.is_majority(electorate.reachable.len() + 1) {
+            return self.election.call(now);
+        }
+        self.play_on(match_state);
+        // The link is up, so no reconnection will tell the host.
+        let state_generation = state_generation(match_state);
+        match_state.send(match_state.host, Control::Present { state_generation, standing: Standing::Forked });
     }
 
     pub(super) fn play_on(&mut self, match_state: &mut MatchState) {
@@ -221,13 +256,16 @@ impl Guest {
 }
 
 /// Takes in the host's word on which other guests are paused or lost, and reports what has changed.
-fn note_absences(match_state: &mut MatchState, since: Instant, paused: Seats, lost: Seats) {
+fn note_absences(match_state: &mut MatchState, at: Instant, paused: Seats, lost: Seats) {
     for peer_state in match_state.peer_states.iter_mut().filter(|peer_state| peer_state.peer != match_state.host) {
         let is_among = |seats| !(match_state.seating.seats_of(peer_state.peer) & seats).is_empty();
-        let (presence, event) = match (peer_state.reported, is_among(paused), is_among(lost)) {
+        let (is_paused, is_lost) = (is_among(paused), is_among(lost));
+        peer_state.reported_pauses.note(at, is_paused);
+        let pause_began = peer_state.reported_pauses.began(at).unwrap_or(at);
+        let (presence, event) = match (peer_state.reported, is_paused, is_lost) {
             (Presence::Lost { .. }, _, true) | (Presence::Paused { .. }, true, false) => continue,
-            (_, _, true) => (Presence::Lost { since }, Event::Lost),
-            (_, true, _) => (Presence::Paused { since }, Event::Paused(true)),
+            (_, _, true) => (Presence::Lost { since: at }, Event::Lost),
+            (_, true, _) => (Presence::Paused { since: pause_began }, Event::Paused(true)),
             (Presence::Lost { .. }, ..) => (Presence::Playing, Event::Reconnected),
             (Presence::Paused { .. }, ..) => (Presence::Playing, Event::Paused(false)),
             (Presence::Playing, ..) => continue,

@@ -7,8 +7,9 @@ use web_time::Instant;
 use super::{
     HoldReason,
     chunks::{Inbox, Outbox},
+    pauses::Pauses,
 };
-use crate::Epoch;
+use crate::{Epoch, Seats};
 
 /// A link that is silent for this long is lost.
 const LOST_AFTER: Duration = Duration::from_secs(2);
@@ -36,6 +37,10 @@ pub(super) struct Link {
     last_heard: Instant,
     pub(super) closed: bool,
     pub(super) presence: Presence,
+    /// Its pauses since the link was last lost.
+    pub(super) pauses: Pauses,
+    /// The seats to which its last ping said that it has a working link.
+    pub(super) reaches: Seats,
     pub(super) outbox: Outbox,
     pub(super) inbox: Inbox,
 }
@@ -47,6 +52,8 @@ impl Link {
             last_heard: now,
             closed: false,
             presence: Presence::Playing,
+            pauses: Pauses::default(),
+            reaches: Seats::NONE,
             outbox: Outbox::default(),
             inbox: Inbox::default(),
         }
@@ -91,10 +98,15 @@ impl Link {
         self.expire(now);
     }
 
-    /// Returns whether that is a change.
-    pub(super) fn set_paused(&mut self, at: Instant, paused: bool) -> bool {
+    /// Takes in what a ping says. Returns whether the player has stopped or gone on since the last.
+    pub(super) fn note_ping(&mut self, at: Instant, paused: bool, reaches: Seats) -> bool {
+        if self.closed {
+            return false;
+        }
+        self.reaches = reaches;
+        self.pauses.note(at, paused);
         self.presence = match (self.presence, paused) {
-            (Presence::Playing, true) => Presence::Paused { since: at },
+            (Presence::Playing, true) => Presence::Paused { since: self.pauses.began(at).unwrap_or(at) },
             (Presence::Paused { .. }, false) => Presence::Playing,
             _ => return false,
         };
@@ -113,6 +125,7 @@ impl Link {
             // Time that this computer spent asleep or in a menu doesn't count against the other's seat.
             let since = now.checked_sub(LOST_AFTER).map_or(self.last_heard, |earliest| self.last_heard.max(earliest));
             self.presence = Presence::Lost { since };
+            self.pauses = Pauses::default();
         }
         is_newly_lost
     }

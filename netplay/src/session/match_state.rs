@@ -12,6 +12,7 @@ use super::{
     hashes::{HASH_EVERY, Hashes},
     holds::Holds,
     link::Presence,
+    pace::FramePace,
     peer_state::PeerState,
     seating::Seating,
     timeline::{FrameChange, Timeline},
@@ -45,6 +46,8 @@ pub(super) struct MatchState {
     pub(super) agreed_delay: AgreedDelay,
     pub(super) hashes: Hashes,
     pub(super) holds: Holds,
+    /// This computer's.
+    pub(super) pace: FramePace,
     /// Whom the game was last held for.
     pub(super) awaited: Peer,
     /// After a welcome or a repair, the frame that play had reached. The game resimulates up to it.
@@ -69,6 +72,7 @@ impl MatchState {
             agreed_delay: AgreedDelay::default(),
             hashes: Hashes::default(),
             holds: Holds::new(now),
+            pace: FramePace::default(),
             awaited: host,
             catch_up_to: Frame(0),
             transmits: VecDeque::with_capacity(16),
@@ -280,6 +284,11 @@ impl MatchState {
     pub(super) fn absence_of(&self, peer: Peer, now: Instant) -> Option<HoldReason> {
         let peer_state = self.peer_state(peer)?;
         if self.is_host_link(peer) { peer_state.link.presence } else { peer_state.reported }.absence(now)
+    }
+
+    /// Whether that player has been paused for so long, at a stretch or in bursts, that the others may play on.
+    pub(super) fn is_paused_too_long(&self, peer: Peer, now: Instant) -> bool {
+        self.peer_state(peer).is_some_and(|peer_state| peer_state.link.pauses.is_overlong(now))
     }
 
     /// The absent player to name as the reason for a hold: the host rather than a guest, and one who is lost rather

@@ -7,6 +7,7 @@ mod chunks;
 mod clock;
 mod delay;
 mod election;
+mod electorate;
 mod event;
 mod exchange;
 mod game;
@@ -17,6 +18,8 @@ mod host;
 mod input_log;
 mod link;
 mod match_state;
+mod pace;
+mod pauses;
 mod peer_state;
 mod playing_on;
 mod presses;
@@ -33,7 +36,6 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-pub(crate) use self::timeouts::PAUSED_AFTER;
 #[cfg(feature = "transport")]
 pub(crate) use self::timeouts::{MEASURING, REPLACED_AFTER};
 use self::{
@@ -47,6 +49,12 @@ use self::{
 pub use self::{
     event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Place, Step, Transmit},
     game::{Game, Input, KEPT_STATES, Played, Visibility},
+    pace::FramePace,
+    pauses::PAUSE_OVER_AFTER,
+};
+pub(crate) use self::{
+    pauses::Pauses,
+    timeouts::{PAUSE_RESPECTED, PAUSED_AFTER},
 };
 use crate::{
     Epoch, Frame, FrameCost, Pad, Peer, SEATS, Seats, Wiring,
@@ -182,8 +190,8 @@ impl Session {
         match arrival {
             Arrival::Closed => peer_state.link.close(),
             Arrival::Pong { round_trip, missed } => peer_state.quality.add(at, round_trip, missed),
-            Arrival::Ping { paused } => {
-                if peer_state.link.set_paused(at, paused) {
+            Arrival::Ping { paused, reaches } => {
+                if peer_state.link.note_ping(at, paused, reaches) {
                     pause_event = Some(Event::Paused(paused));
                 }
             }
@@ -250,6 +258,7 @@ impl Session {
     pub fn begin_frame(&mut self, now: Instant, pads: [Pad; SEATS]) {
         let gap = now.saturating_duration_since(self.last_began);
         self.last_began = now;
+        self.match_state.pace.note_frame(now);
         if gap >= PAUSED_AFTER {
             self.match_state.holds.excuse(now);
             self.match_state.reset_clock_sync(now);

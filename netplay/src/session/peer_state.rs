@@ -7,6 +7,7 @@ use super::{
     clock::ClockSync,
     hashes::HashHistory,
     link::{Link, Presence},
+    pauses::Pauses,
     quality::{Quality, Summary},
 };
 use crate::{Epoch, Frame, Peer, SEATS};
@@ -17,6 +18,8 @@ pub(super) struct PeerState {
     /// For another guest: whether the host says that it is paused or lost. Our own link to it says nothing about that,
     /// since the match goes on without links between guests.
     pub(super) reported: Presence,
+    /// The pauses that the host has reported.
+    pub(super) reported_pauses: Pauses,
     /// It has left for good, or this computer has ended the match with it.
     pub(super) is_gone: bool,
     /// It has been missing for longer than a seat is kept, and that has been reported.
@@ -43,6 +46,7 @@ impl PeerState {
             peer,
             link,
             reported: Presence::Playing,
+            reported_pauses: Pauses::default(),
             is_gone: false,
             is_timed_out: false,
             acknowledged: Default::default(),

@@ -11,6 +11,7 @@ impl Session {
         let match_state = &self.match_state;
         match &self.role {
             Role::Host(_) => match_state.seating.peers().any(|peer| Host::may_play_on_without(match_state, peer, now)),
+            Role::Guest(guest) if guest.may_leave_paused_host(match_state, now) => true,
             Role::Guest(_) | Role::Spectator(_) => {
                 match_state.has_other_players()
                     && matches!(match_state.absence_of(match_state.host, now), Some(HoldReason::Lost(_)))
@@ -20,13 +21,16 @@ impl Session {
 
     /// Stops waiting. A host's game goes on with the absent pads at rest, and a guest's goes on alone. In a match of
     /// two, the guest takes its seat again as soon as it can. In a larger one it keeps its own game: see
-    /// [`Self::is_forked`].
+    /// [`Self::is_forked`]. The guests of a host who is only paused go on together, under another host.
     pub fn play_on(&mut self, now: Instant) {
         if !self.may_play_on(now) {
             return;
         }
         match &mut self.role {
             Role::Host(host) => host.play_on(&mut self.match_state, now),
+            Role::Guest(guest) if self.match_state.is_paused_too_long(self.match_state.host, now) => {
+                guest.leave_paused_host(&mut self.match_state, now);
+            }
             Role::Guest(guest) => guest.play_on(&mut self.match_state),
             Role::Spectator(_) => {}
         }

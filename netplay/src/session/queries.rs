@@ -27,6 +27,11 @@ impl Session {
         self.match_state.peer_states.iter().filter(|peer_state| !peer_state.is_gone).map(|peer_state| peer_state.peer)
     }
 
+    /// Whether that player has seats now, and so can hold the game.
+    pub fn is_seated(&self, peer: Peer) -> bool {
+        self.match_state.seating.has(peer)
+    }
+
     /// The first frame that is not confirmed yet. The state before it is final.
     pub fn confirmed(&self) -> Frame {
         self.match_state.timeline.confirmed
@@ -45,6 +50,16 @@ impl Session {
     /// Why that player is sending no input, if that is known.
     pub fn absence_of(&self, peer: Peer, now: Instant) -> Option<HoldReason> {
         self.match_state.absence_of(peer, now)
+    }
+
+    /// Whether that player has been paused for so long, at a stretch or in bursts, that the others may play on.
+    pub fn is_paused_too_long(&self, peer: Peer, now: Instant) -> bool {
+        self.match_state.is_paused_too_long(peer, now)
+    }
+
+    /// Whether this computer runs so few frames that the others count it as paused.
+    pub fn is_crawling(&self) -> bool {
+        self.match_state.pace.is_crawling()
     }
 
     /// Whom the game was last held for.

@@ -223,7 +223,8 @@ impl Timeline {
 
     /// Confirms one more frame if it can. [`Self::correct`] must have seen the latest input.
     pub(super) fn confirm_next(&mut self, game: &impl Game) -> Option<Frame> {
-        if self.confirmed >= self.known_to().min(self.confirmable_to.unwrap_or(self.frame)).min(game.corrected_to()) {
+        let final_to = self.logs.iter().filter_map(InputLog::final_to).fold(self.known_to(), Frame::min);
+        if self.confirmed >= final_to.min(self.confirmable_to.unwrap_or(self.frame)).min(game.corrected_to()) {
             return None;
         }
         let frame = self.confirmed;

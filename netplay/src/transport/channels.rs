@@ -4,7 +4,7 @@ use std::{
     collections::VecDeque,
     sync::{
         Mutex, MutexGuard, OnceLock, PoisonError,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed},
     },
     time::Duration,
 };
@@ -56,10 +56,13 @@ pub(super) struct Channels {
     /// It fills while the frontend is paused. Whatever a peer can cause again and again either replaces its like here,
     /// waits for room, or is refused while [`Self::is_backlog_full`]. The frame thread never takes this lock.
     backlog: Mutex<VecDeque<NetEvent>>,
+    /// How many [`NetEvent::Joined`] the frame thread has yet to take.
+    waiting_joins: AtomicU32,
 
     first_frame: OnceLock<Instant>,
     /// When the latest frame began, counted from `first_frame`.
     last_frame_micros: AtomicU64,
+    is_crawling: AtomicBool,
     shown_frame_cost_micros: AtomicU64,
     hidden_frame_cost_micros: AtomicU64,
 
@@ -81,8 +84,10 @@ impl Channels {
             voice_events: Queue::new(64),
             failure: Queue::new(1),
             backlog: Mutex::default(),
+            waiting_joins: AtomicU32::new(0),
             first_frame: OnceLock::new(),
             last_frame_micros: AtomicU64::new(0),
+            is_crawling: AtomicBool::new(false),
             shown_frame_cost_micros: AtomicU64::new(0),
             hidden_frame_cost_micros: AtomicU64::new(0),
             slot_lock: Mutex::default(),
@@ -91,10 +96,19 @@ impl Channels {
 
     pub(super) fn next_event(&self) -> Option<NetEvent> {
         let event = [&self.events, &self.lossy_events, &self.voice_events].into_iter().find_map(Queue::try_pop);
+        if let Some(NetEvent::Joined(..)) = event {
+            self.waiting_joins.fetch_sub(1, Relaxed);
+        }
         event.or_else(|| self.failure.try_pop().map(NetEvent::Failed))
     }
 
-    pub(super) fn note_frame(&self, now: Instant, cost: FrameCost) {
+    /// Whether the worker has joined a host whom the frame thread doesn't know of yet.
+    pub(super) fn is_join_waiting(&self) -> bool {
+        self.waiting_joins.load(Relaxed) > 0
+    }
+
+    pub(super) fn note_frame(&self, now: Instant, cost: FrameCost, is_crawling: bool) {
+        self.is_crawling.store(is_crawling, Relaxed);
         let first = *self.first_frame.get_or_init(|| now);
         self.last_frame_micros.store((now - first).as_micros() as u64, Relaxed);
         self.shown_frame_cost_micros.store(cost.shown.as_micros() as u64, Relaxed);
@@ -110,6 +124,9 @@ impl Channels {
 impl Channels {
     /// Reports an event without waiting, so that links can come and go however long the frontend is paused.
     pub(super) fn report(&self, event: NetEvent) {
+        if let NetEvent::Joined(..) = event {
+            self.waiting_joins.fetch_add(1, Relaxed);
+        }
         self.backlog().push_back(event);
         self.flush_backlog();
     }
@@ -181,10 +198,15 @@ impl Channels {
         self.backlog.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether the frontend has stopped running frames.
+    /// Whether the frontend runs so few frames that it counts as paused even during one.
+    pub(super) fn is_crawling(&self) -> bool {
+        self.is_crawling.load(Relaxed)
+    }
+
+    /// Whether the frontend has stopped running frames, or crawls.
     pub(super) fn is_paused(&self) -> bool {
         let last_frame = Duration::from_micros(self.last_frame_micros.load(Relaxed));
-        self.first_frame.get().is_some_and(|first| first.elapsed() > last_frame + PAUSED_AFTER)
+        self.is_crawling() || self.first_frame.get().is_some_and(|first| first.elapsed() > last_frame + PAUSED_AFTER)
     }
 
     pub(super) fn frame_cost(&self) -> FrameCost {

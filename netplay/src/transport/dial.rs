@@ -39,6 +39,10 @@ const CHECK_SILENCE_EVERY: Duration = Duration::from_millis(50);
 /// How often a relayed link is raced by a direct dial. iroh itself looks for a direct path again only once a minute.
 const TRY_DIRECT_EVERY: Duration = Duration::from_secs(4);
 
+/// The wait before looking for a room that may have moved. An election takes about this long, and a room that has
+/// refused is not asked again any sooner.
+const SEARCH_DELAY: Duration = Duration::from_millis(700);
+
 /// How dialling ends. Anything short of a refusal is tried again.
 pub(super) type DialResult = Result<Box<Accepted>, Refusal>;
 
@@ -100,6 +104,12 @@ pub(super) async fn connect(context: &Arc<Context>, target: &Target) -> DialResu
             return result;
         }
     }
+}
+
+/// Looks there for a room that may have moved.
+pub(super) async fn search(context: Arc<Context>, target: Target) -> DialResult {
+    time::sleep(SEARCH_DELAY).await;
+    connect(&context, &target).await
 }
 
 /// Watches a link, and dials its peer again while it is silent or relayed. Returns when a new link is accepted or

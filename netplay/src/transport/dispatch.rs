@@ -35,7 +35,7 @@ async fn send_datagrams(context: &Context) -> Infallible {
             if let Some(link) = routing.links.iter().find(|link| link.peer == peer && packet.is_from(link.epoch)) {
                 link.send_input(&packet, now);
                 link.send_pongs(now);
-                link.ping_if_due(now, false, routing.reachable_seats());
+                link.ping_if_due(now, channels.is_crawling(), routing.reachable_seats());
             }
         }
         while let Some((queued_at, voice)) = channels.voice_out.try_pop() {

@@ -1,10 +1,8 @@
 //! What [`Peers`] does as a guest or spectator: it finds the room, keeps its links up, and finds the room again if that
 //! moves to another host.
 
-use std::time::Duration;
-
 use iroh::SecretKey;
-use n0_future::time;
+use web_time::Instant;
 
 use super::{
     dial::{self, DialResult, Target},
@@ -20,10 +18,6 @@ use crate::{
     session::REPLACED_AFTER,
     wire::{CloseReason, GuestInfo, Linked, Message},
 };
-
-/// The wait before looking for a room that may have moved. An election takes about this long, and a room that has
-/// refused is not asked again any sooner.
-const SEARCH_DELAY: Duration = Duration::from_millis(700);
 
 impl Peers {
     /// Starts the first search for the room, which reports what may be wrong if it takes long.
@@ -48,15 +42,6 @@ impl Peers {
             result
         }));
         Ok(())
-    }
-
-    /// Starts to look there for a room that may have moved.
-    pub(super) fn search_at(&mut self, target: Target) {
-        let context = self.context.clone();
-        self.search_task = Some(spawn_dial_task(&self.events, None, async move {
-            time::sleep(SEARCH_DELAY).await;
-            dial::connect(&context, &target).await
-        }));
     }
 
     /// `dialled` is none for a search. A refusal is returned only if it is final: one from this computer's own host, or
@@ -115,15 +100,24 @@ impl Peers {
         let is_successor = self.possible_successors.contains(&key);
         match &self.membership {
             Membership::Outside => true,
-            Membership::Host(_) => is_successor && self.records.values().all(PeerRecord::is_silent),
-            Membership::Guest(host) => {
-                key == host.owner.0 || (is_successor && self.records.get(&host.peer).is_none_or(PeerRecord::is_silent))
-            }
+            Membership::Host(_) => is_successor,
+            Membership::Guest(host) => key == host.owner.0 || (is_successor && self.may_have_lost_room(host.peer)),
         }
+    }
+
+    /// Whether this guest's host is gone, silent or long paused, so that another may have taken over.
+    fn may_have_lost_room(&self, host: Peer) -> bool {
+        self.records.get(&host).is_none_or(PeerRecord::is_silent) || self.host_pauses.is_replaceable(Instant::now())
     }
 
     /// Forgets everyone, and starts afresh as this host's guest.
     fn join(&mut self, host: KnownHost) {
+        // Those who stayed with a host who has been replaced then look for the room at once.
+        if self.is_hosting() {
+            for link in self.records.values().filter_map(PeerRecord::link) {
+                quic::close(&link.connection, CloseReason::Left);
+            }
+        }
         for peer in self.peers_where(|_, _| true) {
             self.remove(peer);
         }
@@ -173,7 +167,9 @@ impl Peers {
         }
         // While this guest has no listener the host passes its input on, so a failure is only tried again.
         let has_other_guests = self.records.keys().any(|&peer| peer != host);
-        if has_other_guests && self.ensure_listening().await.is_ok() {
+        // Even the only guest may take over from a paused host, who must then be able to find it.
+        let may_take_over = !self.own_seats.is_empty() && self.host_pauses.is_replaceable(Instant::now());
+        if (has_other_guests || may_take_over) && self.ensure_listening().await.is_ok() {
             self.announce_address(host);
         }
         self.start_dial_tasks(host);
@@ -214,11 +210,15 @@ impl Peers {
         host.is_informed = true;
     }
 
-    /// Keeps a dial task running for the host and for each earlier guest.
+    /// Keeps a dial task running for the host and for each earlier guest. A later guest may have been elected while this
+    /// one was paused, so one that is silent is dialled too while the host is away.
     fn start_dial_tasks(&mut self, host: Peer) {
+        let may_have_moved = self.may_have_lost_room(host);
         for (&peer, record) in &mut self.records {
-            if record.dial_task.is_none()
-                && (peer == host || peer < self.own_peer)
+            let is_dialled = peer == host || peer < self.own_peer || may_have_moved && record.is_silent();
+            if !is_dialled {
+                record.dial_task = None;
+            } else if record.dial_task.is_none()
                 && let Some(target) = record.address.as_ref().and_then(Target::from_address)
             {
                 let context = self.context.clone();
@@ -244,7 +244,8 @@ impl Peers {
         if !may_have_moved || is_host_there || is_linked_to_successor {
             self.search_task = None;
         } else if self.search_task.is_none() {
-            self.search_at(Target::rendezvous(&self.context));
+            let search = dial::search(self.context.clone(), Target::rendezvous(&self.context));
+            self.search_task = Some(spawn_dial_task(&self.events, None, search));
         }
     }
 }

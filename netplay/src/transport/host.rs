@@ -1,14 +1,15 @@
 //! What [`Peers`] does as a host: it keeps the room open, lets newcomers in, and tells its guests of each other.
 
 use iroh::PublicKey;
+use web_time::Instant;
 
 use super::{
-    dial::Target,
+    dial::{self, Target},
     dispatch,
     handshake::Caller,
     host_state::HostState,
     listener::Listener,
-    peers::{Membership, PeerRecord, Peers},
+    peers::{Membership, PeerRecord, Peers, spawn_dial_task},
     quic,
     rendezvous::Rendezvous,
 };
@@ -66,7 +67,7 @@ impl Peers {
                 host.admission.former.push((record.owner, record.seats));
             }
         }
-        // A host dials no one.
+        // The guests dial their host.
         for record in self.records.values_mut() {
             record.dial_task = None;
         }
@@ -262,21 +263,26 @@ impl Peers {
         }
     }
 
-    /// Guests who have all been silent for long may have elected the earliest of them as their host. If that guest
-    /// answers as a host, this computer joins it.
+    /// Dials each guest who may have been elected: any that fell silent while this host was long paused, or all of
+    /// them once all have been silent for long. If one answers as a host, this computer joins it.
     fn look_for_successor(&mut self) {
+        let now = Instant::now();
         let is_cut_off = self.guests().count() > 1 && self.guests().all(|(_, guest)| guest.silence() >= REPLACED_AFTER);
-        let successor = match self.guests().next() {
-            Some((_, earliest)) if is_cut_off => earliest.address.as_ref().and_then(Target::from_address),
-            _ => None,
-        };
-        let Some(successor) = successor else {
-            self.search_task = None;
-            return;
-        };
-        if self.search_task.is_none() {
-            self.possible_successors = self.guests().map(|(_, guest)| guest.owner.0).collect();
-            self.search_at(successor);
+        self.possible_successors.clear();
+        for (&peer, guest) in self.records.iter_mut().filter(|(_, record)| !record.is_spectator()) {
+            let may_be_elected =
+                is_cut_off || guest.is_silent() && self.host_pauses.could_explain(guest.silence(), now);
+            if !may_be_elected {
+                guest.dial_task = None;
+                continue;
+            }
+            self.possible_successors.push(guest.owner.0);
+            if guest.dial_task.is_none()
+                && let Some(target) = guest.address.as_ref().and_then(Target::from_address)
+            {
+                let search = dial::search(self.context.clone(), target);
+                guest.dial_task = Some(spawn_dial_task(&self.events, Some(peer), search));
+            }
         }
     }
 }

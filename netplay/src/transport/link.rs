@@ -179,7 +179,7 @@ impl LinkTask {
                     if must_answer_now {
                         self.link.send_pongs(at);
                     }
-                    Some(Arrival::Ping { paused })
+                    Some(Arrival::Ping { paused, reaches })
                 }
             };
             if let Some(arrival) = arrival

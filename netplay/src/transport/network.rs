@@ -15,7 +15,7 @@ use super::{
 use crate::{
     PlayerKey,
     room::{NetCommand, NetEvent, NetFailure, Network, RoomPlan, Routes, StatusForFriend},
-    session::Transmit,
+    session::{FramePace, Transmit},
     wire::{CloseReason, Message},
 };
 
@@ -40,6 +40,7 @@ struct RoomHandle {
     /// They exist before the worker does, and keep the commands that are sent until it starts.
     channels: Arc<Channels>,
     stage: RoomStage,
+    pace: FramePace,
     /// A command has not fitted in its queue, and the room has been reported as failed.
     has_overflowed: bool,
 }
@@ -74,7 +75,12 @@ impl IrohNetwork {
     fn open_room(&mut self, plan: Box<RoomPlan>) {
         self.close_room(CloseReason::Left);
         let channels = Arc::new(Channels::new());
-        self.room = Some(RoomHandle { channels, stage: RoomStage::Waiting(plan), has_overflowed: false });
+        self.room = Some(RoomHandle {
+            channels,
+            stage: RoomStage::Waiting(plan),
+            pace: FramePace::default(),
+            has_overflowed: false,
+        });
     }
 
     fn close_room(&mut self, reason: CloseReason) {
@@ -151,7 +157,11 @@ impl Network for IrohNetwork {
             (NetCommand::HidePresence, _) => self.hide_presence(),
             // Every other command is about the room.
             (_, None) => {}
-            (NetCommand::FrameBegan(now, cost), Some(room)) => room.channels.note_frame(now, cost),
+            (NetCommand::FrameBegan(now, cost), Some(room)) => {
+                room.pace.note_frame(now);
+                room.channels.note_frame(now, cost, room.pace.is_crawling());
+            }
+            (_, Some(room)) if room.channels.is_join_waiting() => {}
             (NetCommand::Transmit(transmit), Some(room)) => room.transmit(transmit),
             (NetCommand::Voice(voice), Some(room)) => {
                 room.channels.voice_out.push_dropping_oldest((Instant::now(), voice));

@@ -12,6 +12,7 @@ use n0_future::{
     time::{self, MissedTickBehavior},
 };
 use tokio::sync::mpsc;
+use web_time::Instant;
 
 use super::{
     channels::MembershipCommand,
@@ -31,7 +32,7 @@ use super::{
 };
 use crate::{
     Epoch, Peer, PlayerKey, Seats,
-    room::{NetEvent, NetFailure, Owner, Refusal, Role, RoomPlan},
+    room::{HostPauses, NetEvent, NetFailure, Owner, Refusal, Role, RoomPlan},
     wire::{self, Answer, CloseReason, GuestInfo, JoinRequest, Linked, PeerAddress},
 };
 
@@ -163,6 +164,7 @@ pub(super) struct Peers {
     pub(super) search_task: Option<AbortOnDropHandle<()>>,
     /// The players who could have taken the room over.
     pub(super) possible_successors: Vec<PlayerKey>,
+    pub(super) host_pauses: HostPauses,
     /// The epoch of the last link that this computer accepted.
     last_epoch: Epoch,
 }
@@ -194,6 +196,7 @@ pub(super) async fn run(context: &Arc<Context>, plan: RoomPlan) -> Result<(), Ne
             }
             _ = updates.tick() => {}
         }
+        peers.note_host_pause();
         match peers.membership {
             Membership::Outside => {}
             Membership::Guest(host) => peers.update_as_guest(host.peer).await,
@@ -217,6 +220,7 @@ impl Peers {
             announced_address: None,
             search_task: None,
             possible_successors: Vec::new(),
+            host_pauses: HostPauses::default(),
             last_epoch: Epoch(0),
         }
     }
@@ -269,6 +273,17 @@ impl Peers {
         }
     }
 
+    fn note_host_pause(&mut self) {
+        let is_paused = match self.membership.known_host() {
+            Some(host) => {
+                let link = self.records.get(&host.peer).and_then(PeerRecord::link);
+                link.is_some_and(|link| link.pings().peer_paused_since.is_some())
+            }
+            None => self.context.channels.is_paused(),
+        };
+        self.host_pauses.note(Instant::now(), is_paused);
+    }
+
     pub(super) fn is_hosting(&self) -> bool {
         matches!(self.membership, Membership::Host(_))
     }
@@ -282,6 +297,7 @@ impl Peers {
     pub(super) fn set_membership(&mut self, membership: Membership) {
         self.membership = membership;
         self.search_task = None;
+        self.host_pauses = HostPauses::default();
         let mut routing = self.context.routing();
         routing.own_seats = self.own_seats;
         routing.host = self.membership.known_host().map(|host| host.peer);

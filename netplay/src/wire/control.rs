@@ -71,6 +71,8 @@ pub enum Control {
     /// Anyone: the chunks so far, of `payload_len` bytes in all, are the state or command of `message`. That is an
     /// encoded `Control` in which the state or command is empty.
     EndOfChunks { payload_len: u64, message: Vec<u8> },
+    /// Guest, to the other guests: the host has been paused for too long, and my player has chosen to play on.
+    CallElection,
 }
 
 impl Control {
@@ -94,6 +96,7 @@ impl Control {
             | Self::Late { .. }
             | Self::Away { .. }
             | Self::HostLeft
+            | Self::CallElection
             | Self::Vote(_)
             | Self::VoterStateRequest
             | Self::Chunk(_)

@@ -64,7 +64,7 @@ pub enum Datagram {
     Ping {
         /// Counts up, and comes back in the pong.
         number: u16,
-        /// The sender's frontend is running no frames.
+        /// The sender's frontend is running no frames, or is crawling.
         paused: bool,
         /// The seats that the sender has a working link to, whose voice the host need not pass on.
         reaches: Seats,

@@ -26,8 +26,9 @@ pub enum Lobby {
     PlayerStatus(PlayerStatus),
     /// Host: the room as it is now.
     Roster(Roster),
-    /// Something to show the others. The host passes it on, and says whose it is.
-    Line(Peer, Line),
+    /// Something to show the others. The host passes it on, and says whose it is. While the host is away, the
+    /// speaker also sends it straight to the guests in these seats, who then ignore the host's copy.
+    Line(Peer, Line, Seats),
 }
 
 /// What a player says of themselves.

@@ -117,9 +117,12 @@ fn english(notice: &Notice) -> String {
 
         N::NewHost { earlier, has_left, successor } => {
             let went = if *has_left { "left" } else { "is gone" };
-            let successor = successor.as_ref().map_or("You are".into(), |name| format!("{name} is"));
-            format!("{earlier} {went}. {successor} now the host, and the match goes on.")
+            format!("{earlier} {went}. {} now the host, and the match goes on.", name_is_or_you_are(successor.as_ref()))
         }
+        N::PausedHostReplaced { earlier, successor } => format!(
+            "{} now the host. The match goes on without {earlier}, who can drop back in.",
+            name_is_or_you_are(successor.as_ref())
+        ),
         N::AwaitingNewHost { earlier } => {
             format!("The host, {earlier}, left. You watch on if another player takes the room over.")
         }
@@ -134,6 +137,9 @@ fn english(notice: &Notice) -> String {
         N::YourPads(Seats::NONE) => "It is another player's turn, until the host passes you a pad.".into(),
         N::YourPads(pads) => format!("You now play {}.", list_of_pads(*pads)),
         N::Paused(name) => format!("{name} paused"),
+        N::Crawling => "The game runs so slowly here that the others see you as paused. \
+                        Bring its window to the front, or switch off slow motion."
+            .into(),
         N::LinkLost(name) => format!("Lost the link to {name}. Reconnecting..."),
         N::Reconnected(name) => format!("Reconnected to {name}."),
         N::LinkTurnedBad(name) => format!("The link to {name} has turned bad. Expect some jumps."),
@@ -215,6 +221,10 @@ pub(crate) fn list_of_names(names: &[impl ToString]) -> String {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         one_or_none => one_or_none.concat(),
     }
+}
+
+fn name_is_or_you_are(name: Option<&Name>) -> String {
+    name.map_or("You are".into(), |name| format!("{name} is"))
 }
 
 fn list_of_pads(pads: Seats) -> String {

@@ -133,6 +133,11 @@ pub enum Notice {
         has_left: bool,
         successor: Option<Name>,
     },
+    /// The same, after the guests have played on without a paused host.
+    PausedHostReplaced {
+        earlier: Name,
+        successor: Option<Name>,
+    },
     AwaitingNewHost {
         earlier: Name,
     },
@@ -150,6 +155,8 @@ pub enum Notice {
     TooManyChanges,
     YourPads(Seats),
     Paused(Name),
+    /// This player's own frontend runs so few frames that it counts as paused.
+    Crawling,
     LinkLost(Name),
     Reconnected(Name),
     LinkTurnedBad(Name),

@@ -10,19 +10,19 @@ use contra_netplay::{
 };
 use web_time::Instant;
 
-use crate::{context::Context, notice::Notice, ui::NOTICEABLE_PAUSE};
+use super::pause_notices::PauseNotices;
+use crate::{context::Context, notice::Notice};
 
 const TIME_BETWEEN_LINK_WARNINGS: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(super) struct MatchNotices {
-    /// Those who have been announced, so that they are "back" the next time.
+    /// Those who have been seen in their seats, so that they are "back" the next time.
     seated: Vec<Peer>,
     /// The pads that this player was last told that they play. There are none until they have played with someone.
     own_pads: Option<Seats>,
     was_offered_seat: bool,
-    /// Who has paused, and when. A pause is announced only once it has lasted for [`NOTICEABLE_PAUSE`].
-    unannounced_pauses: Vec<(Peer, Instant)>,
+    pub(super) pauses: PauseNotices,
     was_link_bad: bool,
     last_link_warning: Option<Instant>,
 }
@@ -53,9 +53,7 @@ impl MatchNotices {
         }
         self.was_offered_seat = is_offered_seat;
 
-        for (peer, _) in self.unannounced_pauses.extract_if(.., |(_, since)| now - *since >= NOTICEABLE_PAUSE) {
-            context.notify(Notice::Paused(lobby.name_of(peer)));
-        }
+        self.pauses.update(context, session, lobby);
 
         let pads = pads_of(lobby.own_seats(), session.wiring());
         if self.own_pads.is_some_and(|told| told != pads) {
@@ -82,17 +80,17 @@ impl MatchNotices {
         event: &Event,
     ) -> Option<Notice> {
         let name = || lobby.name_of(peer);
-        if matches!(event, Event::Lost | Event::Paused(_) | Event::PlayedOn) {
-            self.unannounced_pauses.retain(|&(pausing, _)| pausing != peer);
-        }
+        self.pauses.note_event(context.now(), peer, event);
         match *event {
             Event::Seated => Some(self.for_seating(peer, session.wiring(), lobby)),
             Event::PlayedOn => Some(Notice::MatchGoesOnWithout(name())),
             Event::Adopted => Some(Notice::AdoptedGameOf(name())),
             Event::Lost => Some(Notice::LinkLost(name())),
             Event::Reconnected => Some(Notice::Reconnected(name())),
-            Event::Paused(true) => {
-                self.unannounced_pauses.push((peer, context.now()));
+            Event::AlreadySeated => {
+                if !self.seated.contains(&peer) {
+                    self.seated.push(peer);
+                }
                 None
             }
             Event::SpectatorDesync => Some(Notice::SpectatorDesync),
@@ -108,9 +106,7 @@ impl MatchNotices {
                 log::info!("The reconnection is proved by the hash at frame {}", frame.0);
                 None
             }
-            Event::Paused(false) | Event::Agreed { .. } | Event::Evidence(_) | Event::NewHost | Event::Ended { .. } => {
-                None
-            }
+            Event::Paused(_) | Event::Agreed { .. } | Event::Evidence(_) | Event::NewHost | Event::Ended { .. } => None,
         }
     }
 
@@ -127,10 +123,7 @@ impl MatchNotices {
         match (peer == lobby.me(), is_back) {
             (false, false) => Notice::PlayerJoined { name, pads },
             (false, true) => Notice::PlayerIsBack { name, pads },
-            (true, false) => {
-                self.seated.extend(lobby.others().map(|member| member.peer));
-                Notice::YouJoined { host, pads }
-            }
+            (true, false) => Notice::YouJoined { host, pads },
             (true, true) => Notice::YouAreBack { host },
         }
     }

@@ -3,6 +3,7 @@
 mod desync_report;
 mod match_notices;
 mod match_save;
+mod pause_notices;
 mod play;
 mod statistics;
 

@@ -21,7 +21,7 @@ use crate::{
     ui::{Canvas, Connection, NOTICEABLE_PAUSE, Overlay},
 };
 
-/// Pressed together while the game waits for a missing player, these go on without them.
+/// Pressed together while the game waits for a missing player, these do what Play on does on the room screen.
 const PLAY_ON_CHORD: Buttons = buttons::SELECT | buttons::START;
 
 /// A match lasts from this player's first link in a room until they have none left.
@@ -157,6 +157,11 @@ impl<M: Machine> Match<M> {
         self.session.players().all(|peer| self.session.absence_of(peer, now).is_none())
     }
 
+    /// Whether that player was paused when they were last heard of, or is between the bursts of a pause.
+    pub(crate) fn was_paused(&self, peer: Peer) -> bool {
+        self.notices.pauses.includes(peer)
+    }
+
     pub(crate) fn connection_to(&self, peer: Peer, lobby: &Lobby, now: Instant) -> Connection {
         match (self.session.absence_of(peer, now), self.session.ping_to(peer)) {
             _ if peer == lobby.me() => Connection::Own,
@@ -206,18 +211,25 @@ impl<M: Machine> Match<M> {
         }
     }
 
-    fn watch_for_chord(&mut self, context: &mut Context<M>, lobby: &Lobby, held: &mut Buttons) {
+    /// Stops waiting for those who are missing or paused, if this player has waited long enough.
+    pub(crate) fn play_on(&mut self, context: &mut Context<M>, lobby: &Lobby) {
         let now = context.now();
-        if *held & PLAY_ON_CHORD == PLAY_ON_CHORD && self.session.may_play_on(now) {
-            self.session.play_on(now);
+        if !self.session.may_play_on(now) {
+            return;
+        }
+        self.session.play_on(now);
+        context.notify(if self.session.is_forked() {
+            Notice::PlayingOnAlone
+        } else {
+            let missing = if lobby.is_hosting() { self.session.awaited() } else { lobby.host() };
+            Notice::PlayingOnWithout { name: lobby.name_of(missing), may_take_over: self.may_take_over(lobby, now) }
+        });
+    }
+
+    fn watch_for_chord(&mut self, context: &mut Context<M>, lobby: &Lobby, held: &mut Buttons) {
+        if *held & PLAY_ON_CHORD == PLAY_ON_CHORD && !self.swallows_chord && self.session.may_play_on(context.now()) {
+            self.play_on(context, lobby);
             self.swallows_chord = true;
-            context.notify(if self.session.is_forked() {
-                Notice::PlayingOnAlone
-            } else {
-                let may_take_over = self.may_take_over(lobby, now);
-                let missing = if may_take_over { lobby.host() } else { self.session.awaited() };
-                Notice::PlayingOnWithout { name: lobby.name_of(missing), may_take_over }
-            });
         }
         self.swallows_chord &= *held & PLAY_ON_CHORD != 0;
         if self.swallows_chord {

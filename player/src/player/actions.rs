@@ -59,6 +59,10 @@ impl<M: Machine> Player<M> {
                 self.play_on();
             }
             Action::PlayOn => self.play_on(),
+            Action::StopWaiting => {
+                self.with_room(|room, context| room.play_on(context));
+                self.room_screen.close();
+            }
             Action::KeepSave => self.keep_saves(),
             Action::Rename(name) => self.rename(&name),
             Action::StepSetting(setting) => context.events.push_back(Event::StepSetting(setting)),

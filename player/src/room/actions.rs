@@ -2,9 +2,10 @@
 
 use contra_machine::Machine;
 use contra_netplay::{
-    Line, Name, Peer, PlayerKey,
+    Line, Name, Peer, PlayerKey, Seats,
     wire::{CloseReason, Roster},
 };
+use web_time::Instant;
 
 use super::{
     exit::Exit,
@@ -22,7 +23,28 @@ impl<M: Machine> Room<M> {
     }
 
     pub(crate) fn say(&mut self, context: &mut Context<M>, line: Line) {
-        self.lobby.add_chat_line(context.now(), self.lobby.me(), line, &mut *context.network);
+        let now = context.now();
+        let direct = self.guests_to_tell_directly(now);
+        self.lobby.say(now, line, direct, &mut *context.network);
+    }
+
+    /// A paused or missing host passes no line on. These are then the seats of the guests who are within reach.
+    fn guests_to_tell_directly(&self, now: Instant) -> Seats {
+        let Some(session) = self.current_match().map(|current| &current.session) else { return Seats::NONE };
+        if session.absence_of(self.lobby.host(), now).is_none() {
+            return Seats::NONE;
+        }
+        let guests = self.lobby.others().filter(|member| member.peer != self.lobby.host());
+        guests
+            .filter(|guest| session.ping_to(guest.peer).is_some())
+            .fold(Seats::NONE, |seats, guest| seats | guest.seats)
+    }
+
+    /// Stops waiting for those who are missing or paused.
+    pub(crate) fn play_on(&mut self, context: &mut Context<M>) {
+        if let Phase::InMatch(current) = &mut self.phase {
+            current.play_on(context, &self.lobby);
+        }
     }
 
     pub(crate) fn toggle_mute(&self, context: &mut Context<M>, peer: Peer) {

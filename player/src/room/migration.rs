@@ -10,10 +10,13 @@ impl<M: Machine> Room<M> {
     /// The session has made that player, who may be this one, the host.
     pub(super) fn change_host(&mut self, context: &mut Context<M>, host: Peer) {
         let Phase::InMatch(current) = &mut self.phase else { return };
-        context.notify(Notice::NewHost {
-            earlier: self.lobby.host_name(),
-            has_left: current.host_left_because.take().is_some(),
-            successor: (host != self.lobby.me()).then(|| self.lobby.name_of(host)),
+        let earlier = self.lobby.host_name();
+        let has_left = current.host_left_because.take().is_some();
+        let successor = (host != self.lobby.me()).then(|| self.lobby.name_of(host));
+        context.notify(if !has_left && current.was_paused(self.lobby.host()) {
+            Notice::PausedHostReplaced { earlier, successor }
+        } else {
+            Notice::NewHost { earlier, has_left, successor }
         });
         self.lobby.change_host(host);
         if !self.lobby.is_hosting() {
@@ -26,6 +29,10 @@ impl<M: Machine> Room<M> {
         });
         if !M::battery_in(current.confirmed_state()).is_empty() {
             context.notify(Notice::PlayingOnFormerHostsSave);
+        }
+        // Where players take turns, it may be the turn of one who is now gone.
+        if guests.is_empty() && current.session.wiring().takes_turns() {
+            current.rewire(context, self.lobby.wiring_when_alone());
         }
         self.is_taken_over = true;
         self.invite_received = None;

@@ -39,6 +39,7 @@ impl<M: Machine> Room<M> {
             is_locked: roster.is_locked,
             is_ready: lobby.is_ready_here(),
             is_offered_seat: current.is_some_and(|current| current.session.is_offered_seat(now)),
+            may_play_on: current.is_some_and(|current| current.session.may_play_on(now)),
             may_take_over: current.is_some_and(|current| current.may_take_over(lobby, now)),
             may_start: lobby.all_are_ready(),
             expected: expected_guests.iter().map(|guest| (guest.key, guest.name.clone())).collect(),

@@ -88,7 +88,8 @@ impl Overlay {
     }
 
     pub(crate) fn draw_absence(&mut self, canvas: &mut Canvas<'_>, peer: &Name, reason: HoldReason, may_play_on: bool) {
-        let choice = if may_play_on { "\n\nSelect + Start: play on" } else { "" };
+        // It doesn't name Select + Start, which does the same, since on many handhelds that quits the frontend.
+        let choice = if may_play_on { "\n\nTo stop waiting, press L\nand choose Play on" } else { "" };
         let text = match reason {
             HoldReason::Lost(time) => {
                 self.write(format_args!("{peer} is missing\nReconnecting for {} s{choice}", time.as_secs()))

@@ -225,6 +225,15 @@ impl World {
         self
     }
 
+    /// Lets that much time pass, in which the frontend stops and goes on by turns.
+    pub fn pause_in_bursts(&mut self, who: usize, stopped: Duration, running: Duration, time: Duration) -> &mut Self {
+        let end = self.now + time;
+        while self.now < end {
+            self.set_paused(who, true).play(stopped).set_paused(who, false).play(running);
+        }
+        self
+    }
+
     /// Cuts these computers off from the rest.
     pub fn split(&mut self, group: &[usize]) -> &mut Self {
         for &inside in group {

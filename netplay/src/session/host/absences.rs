@@ -5,7 +5,7 @@ use web_time::Instant;
 use super::state::{Away, Host};
 use crate::{
     Peer,
-    session::{HoldReason, exchange::MAX_AHEAD, match_state::MatchState, timeouts::PAUSE_RESPECTED},
+    session::{HoldReason, exchange::MAX_AHEAD, match_state::MatchState},
     wire::{Change, Control},
 };
 
@@ -38,8 +38,8 @@ impl Host {
 
     /// Whether this guest is lost, or has been paused for so long that the host may play on without it.
     pub(in crate::session) fn may_play_on_without(match_state: &MatchState, peer: Peer, now: Instant) -> bool {
-        let is_brief_pause = |absence| matches!(absence, HoldReason::Paused(time) if time < PAUSE_RESPECTED);
-        match_state.absence_of(peer, now).is_some_and(|absence| !is_brief_pause(absence))
+        matches!(match_state.absence_of(peer, now), Some(HoldReason::Lost(_)))
+            || match_state.is_paused_too_long(peer, now)
     }
 
     pub(in crate::session) fn play_on(&mut self, match_state: &mut MatchState, now: Instant) {

@@ -45,7 +45,11 @@ impl Host {
             }
             Control::Late { delay } => self.input_was_late(match_state, at, delay),
             // The guest sent these during the election, before it heard that this computer is now the host.
-            Control::Vote(_) | Control::VoterStateRequest | Control::VoterState { .. } | Control::HostLeft => {}
+            Control::Vote(_)
+            | Control::VoterStateRequest
+            | Control::VoterState { .. }
+            | Control::HostLeft
+            | Control::CallElection => {}
             // `MatchState::reassemble` has taken these.
             Control::Chunk(_) | Control::ChunkReceived | Control::EndOfChunks { .. } => {}
             Control::Rollcall

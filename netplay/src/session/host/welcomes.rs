@@ -43,7 +43,9 @@ impl Host {
         game: &impl Game,
     ) {
         let GuestRecord { peer, seats, .. } = self.guests[index];
-        if !self.can_welcome(match_state) || match_state.absence_of(peer, now).is_some() {
+        // A guest who still pauses in bursts would only hold the game again.
+        let is_away = match_state.absence_of(peer, now).is_some() || match_state.is_paused_too_long(peer, now);
+        if is_away || !self.can_welcome(match_state) {
             return;
         }
         let Some(peer_state) = match_state.peer_state_mut(peer) else { return };

@@ -102,6 +102,9 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
             item("Take a seat", "Leave the game that you played alone, for theirs.", Effect::Do(Action::TakeSeat));
     }
     // In place of another, so that no item moves under the player's thumb as a link comes and goes.
+    if room.may_play_on {
+        items[0] = item("Play on", "Stop waiting. Whoever is away can drop back in.", Effect::Do(Action::StopWaiting));
+    }
     if room.may_take_over {
         let help = "If the host's game has closed: go on with this one, and let them join you.";
         items[2] = item("Take over", help, Effect::Do(Action::TakeOver));

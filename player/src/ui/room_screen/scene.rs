@@ -51,6 +51,8 @@ pub struct RoomScene {
     pub is_locked: bool,
     pub is_ready: bool,
     pub is_offered_seat: bool,
+    /// The game has waited long enough for someone who is missing or paused.
+    pub may_play_on: bool,
     pub may_take_over: bool,
     pub may_start: bool,
     /// The guests for whom the host keeps seats.
@@ -171,6 +173,8 @@ pub enum Action {
     TakeOver,
     /// The same after the match has ended.
     PlayOn,
+    /// Goes on with the match, without those who are missing or paused.
+    StopWaiting,
     /// Stores a copy of the match's save, which is another player's.
     KeepSave,
     /// Goes back to the last room.

@@ -3,10 +3,10 @@
 use std::{collections::VecDeque, time::Duration};
 
 use contra_netplay::{
-    Epoch,
+    Epoch, Pad, Seats,
     room::NetEvent,
     session::Arrival,
-    wire::{self, CloseReason, Control, Message, Packet},
+    wire::{self, CloseReason, Control, Datagram, Message, Packet},
 };
 use rand::RngExt;
 
@@ -104,6 +104,15 @@ impl End {
     }
 }
 
+/// The same datagram of input, with every button the other way.
+fn with_other_pads(packet: &Packet, epoch: Epoch) -> Packet {
+    let Ok(Datagram::Inputs(mut inputs)) = Datagram::decode(packet) else { unreachable!("a session sends only input") };
+    for pad in inputs.runs.iter_mut().flat_map(|run| &mut run.pads) {
+        *pad = Pad(!pad.0);
+    }
+    Datagram::Inputs(inputs).encode(epoch)
+}
+
 impl Network {
     /// Returns the answerer's end, which is not a link yet.
     pub(super) fn connect(&mut self, answerer: Contact, caller: Contact, epoch: Epoch) -> EndId {
@@ -190,10 +199,18 @@ impl Network {
         self.report(end.own.visit.who, NetEvent::Arrival(self.instant(), end.other.peer, end.epoch, arrival));
     }
 
-    pub(super) fn send_datagram(&mut self, from: EndId, packet: Box<Packet>) {
-        let End { own, other, is_open, .. } = self.ends[from.0];
+    pub(super) fn send_datagram(&mut self, from: EndId, mut packet: Box<Packet>) {
+        let End { own, other, is_open, epoch, .. } = self.ends[from.0];
         if !is_open {
             return;
+        }
+        let is_guest = |who| self.host_of(who).is_some_and(|host| host != who);
+        if self.two_faced == Some(own.visit.who)
+            && is_guest(own.visit.who)
+            && is_guest(other.visit.who)
+            && !self.room(own.visit.who).is_own_host(other.peer)
+        {
+            *packet = with_other_pads(&packet, epoch);
         }
         if self.is_cut(own.visit.who, other.visit.who) && self.ends[from.0].stale.len() < MAX_STALE_DATAGRAMS {
             return self.ends[from.0].stale.push(Lossy::Datagram(packet));
@@ -218,8 +235,8 @@ impl Network {
         end.last_heard = self.now;
         match lossy {
             Lossy::Pong { .. } => end.last_pong = self.now,
-            Lossy::Ping { paused: true } => _ = end.other_paused_since.get_or_insert(self.now),
-            Lossy::Ping { paused: false } => end.other_paused_since = None,
+            Lossy::Ping { paused: true, .. } => _ = end.other_paused_since.get_or_insert(self.now),
+            Lossy::Ping { paused: false, .. } => end.other_paused_since = None,
             Lossy::Datagram(_) => {}
         }
         let End { own, other, epoch, .. } = *end;
@@ -315,11 +332,20 @@ impl Network {
         }
     }
 
+    /// Whether that computer's frontend has stopped running frames, or crawls.
+    pub(super) fn is_paused(&self, who: usize) -> bool {
+        let room = self.room(who);
+        room.pace.is_crawling() || self.now - room.last_frame > PAUSED_AFTER
+    }
+
     fn ping(&mut self, from: EndId) {
         self.ends[from.0].last_ping = self.now;
         let Some(there) = self.trip(from) else { return };
-        let paused = self.now - self.room(self.ends[from.0].own.visit.who).last_frame > PAUSED_AFTER;
-        self.schedule.add(self.now + there, Task::Packet(from.opposite(), Lossy::Ping { paused }));
+        let who = self.ends[from.0].own.visit.who;
+        let paused = self.is_paused(who);
+        let working = self.room(who).guests().filter(|record| !self.is_silent(record));
+        let reaches = working.fold(Seats::NONE, |seats, record| seats | record.contact.seats);
+        self.schedule.add(self.now + there, Task::Packet(from.opposite(), Lossy::Ping { paused, reaches }));
         if self.ends[from.opposite().0].is_open
             && let Some(back) = self.trip(from.opposite())
         {

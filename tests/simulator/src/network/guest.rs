@@ -19,7 +19,7 @@ use crate::clock::{ms, secs};
 const DIAL_EVERY: Duration = ms(500);
 const ANSWER_TIMEOUT: Duration = secs(2);
 /// The wait before looking for a room that may have moved.
-const SEARCH_DELAY: Duration = ms(700);
+pub(super) const SEARCH_DELAY: Duration = ms(700);
 /// How long a first search goes on before the player is told that no one answers.
 const TROUBLE_AFTER: Duration = secs(6);
 /// How long a host must be silent to be replaced.
@@ -68,7 +68,7 @@ impl Network {
     }
 
     /// Searches at the target, after a delay, for as long as this is called with `is_wanted`.
-    pub(super) fn search(&mut self, who: usize, is_wanted: bool, target: impl FnOnce(&Self) -> Option<Visit>) {
+    fn search(&mut self, who: usize, is_wanted: bool, target: impl FnOnce(&Self) -> Option<Visit>) {
         let next_at = self.now + SEARCH_DELAY;
         if is_wanted {
             self.room_mut(who).search.get_or_insert(Dial { attempt: 0, next_at });
@@ -79,7 +79,7 @@ impl Network {
     }
 
     /// Makes the next attempt, if it is due.
-    fn dial(&mut self, who: usize, dialled: Option<Peer>, target: Option<Visit>) {
+    pub(super) fn dial(&mut self, who: usize, dialled: Option<Peer>, target: Option<Visit>) {
         let now = self.now;
         if self.room_mut(who).dial(dialled).is_none_or(|dial| now < dial.next_at) {
             return;
@@ -129,13 +129,17 @@ impl Network {
         if is_known && own == room.own && !room.is_hosting() {
             self.report_arrival(id, Arrival::Linked);
         } else if is_from_host && self.may_join(who, other.visit.who) {
+            let was_hosting = room.is_hosting();
             for peer in room.peers_where(|_| true) {
+                // Those who stayed with a host who has been replaced then look for the room at once.
+                if let Some(end) = self.room(who).records[&peer].link.filter(|_| was_hosting) {
+                    self.close(end, Some(CloseReason::Left));
+                }
                 self.remove(who, peer);
             }
             let room = self.room_mut(who);
             room.own = own;
-            room.place = Place::Guest(other);
-            room.search = None;
+            room.set_place(Place::Guest(other));
             room.possible_successors.clear();
             let meeting = Meeting { peer: other.peer, seats: other.seats, epoch, profile };
             self.report(who, NetEvent::Joined(meeting, own.peer, own.seats));
@@ -152,12 +156,18 @@ impl Network {
         let is_successor = room.possible_successors.contains(&new_host);
         match &room.place {
             Place::Outside => true,
-            Place::Host(_) => is_successor && room.records.values().all(|record| self.is_silent(record)),
+            Place::Host(_) => is_successor,
             Place::Guest(host) => {
-                let is_host_silent = room.records.get(&host.peer).is_none_or(|record| self.is_silent(record));
-                new_host == host.visit.who || (is_successor && is_host_silent)
+                new_host == host.visit.who || (is_successor && self.may_have_lost_room(who, host.peer))
             }
         }
+    }
+
+    /// Whether this guest's host is gone, silent or long paused, so that another may have taken over.
+    fn may_have_lost_room(&self, who: usize, host: Peer) -> bool {
+        let room = self.room(who);
+        room.records.get(&host).is_none_or(|record| self.is_silent(record))
+            || room.host_pauses.is_replaceable(self.instant())
     }
 
     pub(super) fn change_host(&mut self, who: usize, peer: Peer) {
@@ -167,8 +177,7 @@ impl Network {
         if let Some(last_host) = self.room(who).known_host().filter(|last_host| last_host.peer != peer) {
             self.remove(who, last_host.peer);
         }
-        self.room_mut(who).place = Place::Guest(host);
-        self.room_mut(who).search = None;
+        self.room_mut(who).set_place(Place::Guest(host));
     }
 
     /// Links to a caller only if it is a later guest whom the host has listed.
@@ -188,7 +197,10 @@ impl Network {
             self.apply_guest_list(who, guests);
         }
         let room = self.room(who);
-        let is_dialled = |record: &&Record| record.contact.peer == host || record.contact.peer < room.own.peer;
+        // A later guest may have been elected while this one was paused.
+        let dials_later_guests = self.may_have_lost_room(who, host);
+        let is_dialled =
+            |record: &&Record| record.contact.peer == host || record.contact.peer < room.own.peer || dials_later_guests;
         let silent = room.records.values().filter(is_dialled).filter(|record| self.is_silent(record));
         for contact in Vec::from_iter(silent.map(|record| record.contact)) {
             self.dial(who, Some(contact.peer), Some(contact.visit));

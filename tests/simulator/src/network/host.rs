@@ -11,9 +11,9 @@ use contra_netplay::{
 
 use super::{
     connection::{EndId, StreamItem},
-    guest::{Acceptance, REPLACED_AFTER, Request},
+    guest::{Acceptance, REPLACED_AFTER, Request, SEARCH_DELAY},
     model::{Network, Task, key_of},
-    room::{Contact, HostState, Place},
+    room::{Contact, Dial, HostState, Place, Record},
 };
 use crate::clock::ms;
 
@@ -56,8 +56,8 @@ impl Network {
     }
 
     fn start_hosting(&mut self, who: usize, last_peer: Peer, admission: Admission, rules: AdmissionRules) {
-        self.room_mut(who).place = Place::Host(HostState { admission, last_peer, since: self.now });
-        self.room_mut(who).search = None;
+        let since = self.now;
+        self.room_mut(who).set_place(Place::Host(HostState { admission, last_peer, since }));
         self.set_admission_rules(who, rules);
         self.report(who, NetEvent::Opened);
         self.report(who, NetEvent::Invite(Invite { code: self.room(who).plan.code, route: Route::default() }));
@@ -190,14 +190,27 @@ impl Network {
 
     pub(super) fn update_as_host(&mut self, who: usize) {
         self.announce_guests(who);
-        // Guests who have all been silent for long may have elected the earliest of them.
+        self.look_for_successor(who);
+    }
+
+    /// Dials each guest who may have been elected: any that fell silent while this host was long paused, or all of them once
+    /// all have been silent for long.
+    fn look_for_successor(&mut self, who: usize) {
         let room = self.room(who);
         let is_cut_off = room.guests().count() > 1 && room.guests().all(|guest| self.silence(guest) >= REPLACED_AFTER);
-        let earliest = room.guests().next().map(|guest| guest.contact.visit);
-        if is_cut_off {
-            self.room_mut(who).possible_successors = room.guests().map(|guest| guest.contact.visit.who).collect();
+        let may_be_elected = |guest: &&Record| {
+            is_cut_off || self.is_silent(guest) && room.host_pauses.could_explain(self.silence(guest), self.instant())
+        };
+        let candidates = Vec::from_iter(room.guests().filter(may_be_elected).map(|guest| guest.contact));
+        let not_before = self.now + SEARCH_DELAY;
+        let room = self.room_mut(who);
+        room.possible_successors = candidates.iter().map(|guest| guest.visit.who).collect();
+        for record in room.records.values_mut().filter(|record| !candidates.contains(&record.contact)) {
+            record.dial = Dial { attempt: 0, next_at: not_before };
         }
-        self.search(who, is_cut_off, |_| earliest);
+        for guest in candidates {
+            self.dial(who, Some(guest.peer), Some(guest.visit));
+        }
     }
 
     /// Sends the list of guests on every new link, and to everyone when it has changed.

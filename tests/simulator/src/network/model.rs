@@ -58,6 +58,8 @@ pub struct Network {
     pub link: Link,
     /// How many bytes of messages each computer has sent each other, by sender and receiver.
     pub stream_bytes: BTreeMap<(usize, usize), usize>,
+    /// A computer that, as a guest, sends the other guests different input than it sends the host.
+    pub two_faced: Option<usize>,
     pub(super) nodes: Vec<Node>,
     /// Both ends of every connection that there has been.
     pub(super) ends: Vec<End>,
@@ -82,6 +84,7 @@ impl Network {
         Self {
             link: Link::GATE,
             stream_bytes: BTreeMap::new(),
+            two_faced: None,
             nodes: (0..computers).map(|_| Node::default()).collect(),
             ends: Vec::new(),
             live_ends: Vec::new(),
@@ -213,7 +216,21 @@ impl Network {
         }
     }
 
+    fn note_host_pause(&mut self, who: usize) {
+        let Some(room) = &self.nodes[who].room else { return };
+        let is_paused = match room.known_host() {
+            Some(host) => {
+                let link = room.records.get(&host.peer).and_then(|host| host.link);
+                link.is_some_and(|end| self.ends[end.0].other_paused_since.is_some())
+            }
+            None => self.is_paused(who),
+        };
+        let now = self.instant();
+        self.room_mut(who).host_pauses.note(now, is_paused);
+    }
+
     pub(super) fn update_room(&mut self, who: usize) {
+        self.note_host_pause(who);
         match self.nodes[who].room.as_ref().map(|room| &room.place) {
             None => {}
             Some(Place::Outside) => self.update_outside(who),
@@ -232,6 +249,7 @@ impl Network {
                 (Command::FrameBegan(_) | Command::Datagram(..), None) => {}
                 (Command::FrameBegan(frame_cost), Some(room)) => {
                     room.last_frame = self.now;
+                    room.pace.note_frame(self.origin + self.now);
                     room.frame_cost = frame_cost;
                 }
                 (Command::Datagram(peer, packet), Some(room)) => {

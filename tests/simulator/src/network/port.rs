@@ -7,7 +7,7 @@ use std::{
 };
 
 use contra_netplay::{
-    Epoch, FrameCost, Peer,
+    Epoch, FrameCost, Peer, Seats,
     room::{self, NetCommand, NetEvent},
     session::{Arrival, Transmit},
     wire::{Control, Packet},
@@ -29,7 +29,7 @@ pub(super) enum Command {
 /// Likewise, an [`Arrival`] that may be lost.
 pub(super) enum Lossy {
     Datagram(Box<Packet>),
-    Ping { paused: bool },
+    Ping { paused: bool, reaches: Seats },
     Pong { round_trip: Duration },
 }
 
@@ -84,6 +84,9 @@ impl room::Network for Port {
             }
             NetCommand::Close(_) => queues.forget_room(),
             NetCommand::HidePresence => queues.presence_events.clear(),
+            NetCommand::FrameBegan(..) | NetCommand::ShowPresence(..) => {}
+            // It was meant for the match before that.
+            _ if queues.room_events.iter().any(|event| matches!(event, NetEvent::Joined(..))) => return,
             NetCommand::Transmit(Transmit::Control(successor, _, Control::Vote(_))) => {
                 queues.traffic.push(Traffic::VotedFor(*successor));
             }
@@ -104,7 +107,9 @@ impl room::Network for Port {
             };
             return match lossy {
                 Lossy::Datagram(packet) => Some(NetEvent::Arrival(at, from, epoch, Arrival::Datagram(*packet))),
-                Lossy::Ping { paused } => Some(NetEvent::Arrival(at, from, epoch, Arrival::Ping { paused })),
+                Lossy::Ping { paused, reaches } => {
+                    Some(NetEvent::Arrival(at, from, epoch, Arrival::Ping { paused, reaches }))
+                }
                 Lossy::Pong { round_trip } => {
                     Some(NetEvent::Arrival(at, from, epoch, Arrival::Pong { round_trip, missed: 0 }))
                 }

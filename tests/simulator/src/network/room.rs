@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, time::Duration};
 
 use contra_netplay::{
     Epoch, FrameCost, Peer, Seats,
-    room::{Admission, RoomPlan},
+    room::{Admission, HostPauses, RoomPlan},
+    session::FramePace,
 };
 
 use super::connection::EndId;
@@ -76,6 +77,8 @@ pub(super) struct Room {
     pub(super) has_reported_trouble: bool,
     pub(super) last_epoch: Epoch,
     pub(super) last_frame: Duration,
+    pub(super) pace: FramePace,
+    pub(super) host_pauses: HostPauses,
     pub(super) frame_cost: FrameCost,
 }
 
@@ -92,8 +95,16 @@ impl Room {
             has_reported_trouble: false,
             last_epoch: Epoch(0),
             last_frame: now,
+            pace: FramePace::default(),
+            host_pauses: HostPauses::default(),
             frame_cost: FrameCost::default(),
         }
+    }
+
+    pub(super) fn set_place(&mut self, place: Place) {
+        self.place = place;
+        self.search = None;
+        self.host_pauses = HostPauses::default();
     }
 
     pub(super) fn is_hosting(&self) -> bool {

@@ -5,6 +5,7 @@ use std::{ops::Range, panic::AssertUnwindSafe, time::Duration};
 use contra_netplay::{
     SEATS, Wiring,
     room::{Refusal, Role},
+    session::PAUSE_OVER_AFTER,
     wire::{Spectators, Sync},
 };
 use contra_player::{
@@ -62,6 +63,7 @@ impl Evening {
         for _ in players..SEATS {
             world.computers[dice.random_range(0..players)].settings.local_pads += dice.random_range(0..=1);
         }
+        world.network.two_faced = (seed % 7 < 2).then_some(1 + seed as usize % (players - 1));
         let mut evening = Self { world, players, state_files: Vec::new() };
         evening.world.start(HOST).host(HOST);
         for who in evening.world.everyone().skip(1) {
@@ -116,7 +118,7 @@ impl Evening {
         // Around the 10 s after which a host is replaced.
         let long_time = ms(world.dice.random_range(9000..13_000));
         let mut gone = Vec::new();
-        match world.dice.random_range(0..13) {
+        match world.dice.random_range(0..18) {
             0 => _ = world.crash(who).play(time),
             1 => _ = world.quit(who).play(time),
             2 => _ = world.split(&group).play(secs(3)).play_on(who).play(time).heal(),
@@ -135,6 +137,25 @@ impl Evening {
             9 => _ = world.split(&[host]).play(long_time).heal(),
             10 => _ = world.split(&group).play(long_time).heal().play(time / 10).split(&[who]).play(time).heal(),
             11 => _ = world.quit(host).play(time / 20).crash(who).play(time),
+            12 => _ = world.set_paused(host, true).play(secs(11)).play_on(who).play(time).set_paused(host, false),
+            13 => {
+                // The host is back in the middle of the election, which a cut or another pause may hinder.
+                world.set_paused(host, true).set_paused(other, true).split(&group).play(time).heal();
+                world.play(long_time).play_on(who).play(time / 10).set_paused(host, false).set_paused(other, false);
+            }
+            14 => {
+                let period = std::mem::replace(&mut world[who].period, ms(80) + time / 4);
+                world.play(long_time).play_on(host).play_on(other).play(time)[who].period = period;
+                world.play(PAUSE_OVER_AFTER);
+            }
+            15 => {
+                let running = ms(world.dice.random_range(20..1500));
+                world.pause_in_bursts(who, time, running, long_time).play_on(host).play_on(other);
+                world.pause_in_bursts(who, time, running, time).play(PAUSE_OVER_AFTER);
+            }
+            16 => {
+                world.set_paused(who, true).play(time / 4).crash(host).play(long_time).set_paused(who, false);
+            }
             _ => {
                 world.crash(host).play(secs(3));
                 for who in world.everyone().filter(|&who| who != host) {

@@ -13,7 +13,7 @@ use contra_player::{Notice, notice::Ending};
 use contra_simulator::{GUEST, HOST, Link, ms, secs};
 use rand::{RngExt, rngs::StdRng};
 
-use super::setup::{ROLLBACK, gathering};
+use super::setup::{LOCKSTEP, ROLLBACK, gathering};
 
 /// What the victim reports when its peer sends it this message 20 times. The message is made from the confirmed frame.
 fn violation_for(victim: usize, message: impl Fn(Frame) -> Control) -> Option<String> {
@@ -135,6 +135,7 @@ fn nonsense(dice: &mut StdRng, near: Frame, state: Vec<u8>) -> Arrival {
         12 => decide(Change::Vacate { peer, tails: vec![vec![Pad(1); delay.into()]] }),
         13 => decide(Change::Rewire(Wiring(dice.random()))),
         14 => Control::Away { paused: seats, lost: delay.into() },
+        15 if delay % 2 == 0 => Control::CallElection,
         15 => Control::HostLeft,
         16 => Control::Vote(Vote { decisions, wiring: Wiring::STRAIGHT, since: frame, confirmed: frame }),
         17 => Control::View { state_generation, frame, state },
@@ -193,4 +194,18 @@ fn no_nonsense_makes_a_session_panic_or_ask_for_a_missing_state() {
         survived += usize::from(world[victim].count(|notice| matches!(notice, Notice::Ended { .. })) == 0);
     }
     assert!((1..2000).contains(&survived), "the nonsense must reach both outcomes");
+}
+
+#[test]
+fn when_a_guest_sends_the_other_guests_different_input_the_hosts_copy_wins_and_no_one_is_dropped() {
+    for setup in [ROLLBACK, LOCKSTEP] {
+        let mut world = gathering(Link::GATE, &[1, 1, 1, 1], setup, 1);
+        world.network.two_faced = Some(GUEST);
+        world.play(secs(15)).converges().unwrap();
+        world.kept_every_press().unwrap();
+        // Its last input reaches computer 2 from the host only with the decision that unseats it.
+        world.press_at_random(0.3).cut_one_way(HOST, 2).play(ms(200)).quit(GUEST).play(ms(100)).heal();
+        world.play(secs(2)).converges().unwrap();
+        world.check().unwrap();
+    }
 }

@@ -279,3 +279,17 @@ fn no_press_is_lost_when_a_fixed_lockstep_delay_is_far_too_short_for_the_link() 
         world.check().unwrap();
     }
 }
+
+#[test]
+fn guests_who_join_at_once_are_not_said_to_be_back() {
+    for seed in 0..8 {
+        let mut world = gathering(Link::GATE, &[1, 1, 1, 1], [ROLLBACK, LOCKSTEP][seed as usize % 2], seed);
+        world.play(secs(5));
+        let count = |is_wanted: fn(&Notice) -> bool| {
+            world.computers.iter().map(|computer| computer.count(is_wanted)).sum::<usize>()
+        };
+        // Each guest is announced to the host and to the guests who were seated before it.
+        assert_eq!(count(|notice| matches!(notice, Notice::PlayerJoined { .. })), 1 + 2 + 3, "seed {seed}");
+        assert_eq!(count(|notice| matches!(notice, Notice::PlayerIsBack { .. })), 0, "seed {seed}");
+    }
+}

@@ -11,6 +11,7 @@ mod interruptions;
 mod leaving;
 mod notices;
 mod parties;
+mod pauses;
 mod replays;
 mod room_screen;
 mod saves;

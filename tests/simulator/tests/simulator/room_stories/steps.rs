@@ -174,7 +174,7 @@ pub(super) mod way_to {
         buttons::{A, DOWN, RIGHT, UP},
     };
 
-    /// Outside a room, after a match whose host has gone.
+    /// While the game waits for someone, or outside a room after a match whose host has gone.
     pub(crate) const PLAY_ON: &[Buttons] = &[];
     /// Outside a room, after any other.
     pub(crate) const LAST_ROOM: &[Buttons] = &[];
