@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::timeouts::PAUSE_RESPECTED;
+use super::timeouts::{PAUSE_RESPECTED, PAUSED_AFTER};
 
 /// A pause is over once the player has played for this many times as long as they were stopped. So it never ends for
 /// one who is stopped for more than a quarter of the time.
@@ -43,7 +43,9 @@ impl Pauses {
         if is_stopped {
             pause.play_owed = pause.play_owed.saturating_sub(elapsed);
         } else {
-            pause.play_owed = (pause.play_owed + elapsed * PLAY_PER_STOP).min(PAUSE_OVER_AFTER);
+            // A frontend says that it has stopped only some time after its last frame.
+            let stop = elapsed + PAUSED_AFTER;
+            pause.play_owed = (pause.play_owed + stop * PLAY_PER_STOP).min(PAUSE_OVER_AFTER);
             if pause.changed_at != pause.began {
                 pause.later_stops += elapsed;
             }

@@ -10,11 +10,21 @@ impl Session {
     pub fn may_play_on(&self, now: Instant) -> bool {
         let match_state = &self.match_state;
         match &self.role {
-            Role::Host(_) => match_state.seating.peers().any(|peer| Host::may_play_on_without(match_state, peer, now)),
+            Role::Host(_) => Host::overdue_guests(match_state, now).next().is_some(),
             Role::Guest(guest) if guest.may_leave_paused_host(match_state, now) => true,
             Role::Guest(_) | Role::Spectator(_) => {
                 match_state.has_other_players()
                     && matches!(match_state.absence_of(match_state.host, now), Some(HoldReason::Lost(_)))
+            }
+        }
+    }
+
+    /// Whom [`Self::play_on`] would leave behind.
+    pub fn would_play_on_without(&self, now: Instant) -> Vec<Peer> {
+        match &self.role {
+            Role::Host(_) => Host::overdue_guests(&self.match_state, now).collect(),
+            Role::Guest(_) | Role::Spectator(_) => {
+                Vec::from_iter(self.may_play_on(now).then_some(self.match_state.host))
             }
         }
     }

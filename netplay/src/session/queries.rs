@@ -52,11 +52,6 @@ impl Session {
         self.match_state.absence_of(peer, now)
     }
 
-    /// Whether that player has been paused for so long, at a stretch or in bursts, that the others may play on.
-    pub fn is_paused_too_long(&self, peer: Peer, now: Instant) -> bool {
-        self.match_state.is_paused_too_long(peer, now)
-    }
-
     /// Whether this computer runs so few frames that the others count it as paused.
     pub fn is_crawling(&self) -> bool {
         self.match_state.pace.is_crawling()

@@ -214,16 +214,15 @@ impl<M: Machine> Match<M> {
     /// Stops waiting for those who are missing or paused, if this player has waited long enough.
     pub(crate) fn play_on(&mut self, context: &mut Context<M>, lobby: &Lobby) {
         let now = context.now();
-        if !self.session.may_play_on(now) {
-            return;
-        }
+        let left_behind = self.session.would_play_on_without(now);
         self.session.play_on(now);
-        context.notify(if self.session.is_forked() {
-            Notice::PlayingOnAlone
-        } else {
-            let missing = if lobby.is_hosting() { self.session.awaited() } else { lobby.host() };
-            Notice::PlayingOnWithout { name: lobby.name_of(missing), may_take_over: self.may_take_over(lobby, now) }
-        });
+        for peer in left_behind {
+            context.notify(if self.session.is_forked() {
+                Notice::PlayingOnAlone
+            } else {
+                Notice::PlayingOnWithout { name: lobby.name_of(peer), may_take_over: self.may_take_over(lobby, now) }
+            });
+        }
     }
 
     fn watch_for_chord(&mut self, context: &mut Context<M>, lobby: &Lobby, held: &mut Buttons) {

@@ -18,7 +18,7 @@ use rand::{RngExt, rngs::StdRng};
 use web_time::Instant;
 
 use crate::{
-    checker::{history::History, saves::SaveChecker},
+    checker::{history::History, saves::SaveChecker, waits::WaitChecker},
     clock::{VirtualClock, ms},
     disk::{Disk, Jobs},
     hands::Hands,
@@ -67,6 +67,7 @@ pub struct Computer {
     pub history: History,
     pub(crate) save_checker: SaveChecker,
     pub(crate) games_played: Vec<Game>,
+    pub(crate) wait_checker: WaitChecker,
     pub(crate) clock: VirtualClock,
     who: usize,
     running: Option<Running>,
@@ -121,6 +122,7 @@ impl Computer {
             history: History::default(),
             save_checker: SaveChecker::default(),
             games_played: Vec::new(),
+            wait_checker: WaitChecker::default(),
             clock,
             who,
             running: None,
@@ -308,6 +310,7 @@ impl Computer {
         let current = player.current_match();
         let step = current.as_ref().map(|current| current.last_step);
         self.steps.extend(step);
+        self.wait_checker.check_frame(player, self.clock.now());
         let is_moving = matches!(step, Some(Step::Advanced { .. }));
         self.frames_standing_still = if is_moving { 0 } else { self.frames_standing_still.saturating_add(1) };
         if is_only_watched && current.is_none() {

@@ -9,6 +9,8 @@ use contra_tests::{
     room_screen::{AtThePad, L},
 };
 
+use crate::voice::speak;
+
 fn all_see<'a>(players: impl IntoIterator<Item = &'a Remote>, pads: [u8; 4]) {
     for player in players {
         player.wait(|view| witness::four_pads(&view.ram) == pads);
@@ -58,4 +60,23 @@ fn four_machines_play_and_come_and_go_while_the_rest_play_on() {
     cy.go("join");
     ben.go("join").wait(|view| view.times_said("Ada's game on pad 2") == 2);
     group::assert_in_sync(players.each_ref());
+}
+
+#[test]
+fn the_guests_of_a_paused_host_talk_write_and_go_on_together_and_the_host_comes_back_as_a_guest() {
+    let [ada, ben, cy] = &gather(setups::<3>().map(|setup| setup.load()));
+    group::meet([ada, ben, cy]);
+    ada.order(Order::Pace(None));
+    ben.wait_to_hear("Ada paused");
+    speak(ben).set("microphone", "frontend").set("voice", "open");
+    cy.wait_for_the_sentence();
+    ben.set("voice", "off");
+    cy.open_screen().choose("Say").choose("One minute").tap(L);
+    ben.wait_to_hear("Cy: One minute");
+
+    cy.open_screen().find("Play on").photograph("paused-host").choose("Play on");
+    ben.wait_to_hear("You are now the host");
+    group::assert_in_sync([ben, cy]);
+    ada.go("host").wait_to_hear("Ben's game on pad 1");
+    group::assert_in_sync([ada, ben, cy]);
 }

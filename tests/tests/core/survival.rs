@@ -7,6 +7,7 @@ use contra_tests::{
     pair::Pair,
     player::{Order, View},
     remote::{NTSC, Remote, Setup},
+    room_screen::{AtThePad, L},
 };
 
 /// Waits until the game stands still.
@@ -25,6 +26,19 @@ fn a_player_in_the_menu_is_shown_as_paused_and_the_game_holds_with_picture_and_s
     assert!(later.ram == held.ram && later.picture != playing.picture && later.tally.odd_sound_runs == 0);
     assert_eq!(later.times_said("Lost the link"), 0);
     pair.guest.order(Order::Pace(Some(NTSC)));
+    pair.assert_in_sync();
+}
+
+#[test]
+fn the_only_guest_of_a_paused_host_plays_on_from_the_room_screen_and_the_host_drops_back_in() {
+    let pair = Pair::on_loopback().join();
+    pair.mash(10.0).host.play(30);
+    pair.host.order(Order::Pace(None));
+    pair.guest.order(Order::Hold(0));
+    pair.guest.open_screen().find("Play on").tap(L);
+    pair.guest.photograph("paused").open_screen().choose("Play on").wait_to_hear("You are now the host");
+    pair.host.order(Order::Pace(Some(NTSC)));
+    pair.host.wait_to_hear("Ben's game on pad 1");
     pair.assert_in_sync();
 }
 

@@ -36,15 +36,16 @@ impl Host {
         self.announce(match_state, now, end, Change::Vacate { peer, tails });
     }
 
-    /// Whether this guest is lost, or has been paused for so long that the host may play on without it.
-    pub(in crate::session) fn may_play_on_without(match_state: &MatchState, peer: Peer, now: Instant) -> bool {
-        matches!(match_state.absence_of(peer, now), Some(HoldReason::Lost(_)))
-            || match_state.is_paused_too_long(peer, now)
+    /// The seated guests who are lost, or have been paused for so long that the host may play on without them.
+    pub(in crate::session) fn overdue_guests(match_state: &MatchState, now: Instant) -> impl Iterator<Item = Peer> {
+        match_state.seating.peers().filter(move |&peer| {
+            matches!(match_state.absence_of(peer, now), Some(HoldReason::Lost(_)))
+                || match_state.is_paused_too_long(peer, now)
+        })
     }
 
     pub(in crate::session) fn play_on(&mut self, match_state: &mut MatchState, now: Instant) {
-        let absent = match_state.seating.peers().filter(|&peer| Self::may_play_on_without(match_state, peer, now));
-        for peer in Vec::from_iter(absent) {
+        for peer in Vec::from_iter(Self::overdue_guests(match_state, now)) {
             self.unseat(match_state, now, peer);
             // When the guest is back, its answer gets it a new welcome.
             match_state.send(peer, Control::Rollcall);

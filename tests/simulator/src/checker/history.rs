@@ -168,9 +168,7 @@ impl History {
 
     /// The player is about to go on without those who are absent.
     pub(crate) fn record_playing_on(&mut self, now: Duration, instant: Instant, session: &Session) {
-        let is_absent =
-            |&peer: &Peer| session.absence_of(peer, instant).is_some() || session.is_paused_too_long(peer, instant);
-        for absent in session.players().filter(is_absent) {
+        for absent in session.would_play_on_without(instant) {
             self.record_release(now, absent);
         }
     }

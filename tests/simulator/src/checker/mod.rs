@@ -5,6 +5,7 @@ mod files;
 pub mod history;
 mod progress;
 pub(crate) mod saves;
+pub(crate) mod waits;
 
 use contra_netplay::wire::CloseReason;
 use contra_player::{Notice, notice::Ending};
@@ -23,11 +24,13 @@ fn is_fault(notice: &&Notice) -> bool {
 
 impl World {
     /// All that must hold at any moment among honest players whose consoles work: they agree on what they have confirmed,
-    /// no confirmed save is lost, their files can be read, and no one has been told of a fault.
+    /// no confirmed save is lost, their files can be read, no one is made to wait for a paused player, and no one has been
+    /// told of a fault.
     pub fn check(&self) -> Result<(), String> {
         self.check_agreement()?;
         self.check_saves()?;
         self.check_files()?;
+        self.check_waits()?;
         match self.computers.iter().flat_map(|computer| &computer.notices).find(is_fault) {
             Some(fault) => Err(format!("{fault:?}")),
             None => Ok(()),

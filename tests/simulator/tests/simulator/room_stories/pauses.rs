@@ -52,7 +52,7 @@ fn a_guest_who_crawls_is_paused_once_and_is_seated_again_only_when_it_runs_prope
 
 #[test]
 fn so_is_a_guest_who_pauses_in_bursts() {
-    for (stopped, running) in [(300, 100), (500, 500), (1000, 2000), (3000, 300), (9000, 3000)] {
+    for (stopped, running) in [(135, 34), (150, 150), (300, 100), (500, 500), (1000, 2000), (3000, 300), (9000, 3000)] {
         let mut world = World::in_match(3, Game::ARCADE);
         let (stopped, running) = (ms(stopped), ms(running));
         world.pause_in_bursts(CAT, stopped, running, secs(13)).choose(ANN, way_to::PLAY_ON);
@@ -62,6 +62,15 @@ fn so_is_a_guest_who_pauses_in_bursts() {
         world.play(PAUSE_OVER_AFTER).assert_in_sync(&[ANN, BEN, CAT]);
         assert_eq!([ANN, BEN].map(|who| times_told(&world[who], &Notice::Paused(name("Cat")))), [1, 1], "{stopped:?}");
     }
+}
+
+#[test]
+fn the_host_is_told_whom_it_leaves_behind_even_between_that_guests_bursts() {
+    let mut world = World::in_match(4, Game::ARCADE);
+    world.pause_in_bursts(CAT, secs(1), ms(500), secs(12));
+    world.set_paused(DAN, true).play(ms(300)).act(ANN, Action::StopWaiting);
+    let left_behind = |who| Notice::PlayingOnWithout { name: name(who), may_take_over: false };
+    assert_eq!(["Ben", "Cat", "Dan"].map(|who| times_told(&world[ANN], &left_behind(who))), [0, 1, 0]);
 }
 
 #[test]
