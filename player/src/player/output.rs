@@ -42,7 +42,8 @@ impl<M: Machine> Player<M> {
         let own_badge = match voice.device.microphone() {
             Some(microphone) if microphone.is_on_air => Some(OwnBadge::OnAir),
             Some(_) if voice.sends_on_speech(context.settings.voice.policy) => Some(OwnBadge::Listening),
-            _ => None,
+            Some(_) => Some(OwnBadge::Idle),
+            None => None,
         };
         let speaker = |seat| self.mode.room()?.lobby().others().find(|member| member.seats.contains(seat));
         let speakers = Seats::ALL.iter().filter(|&seat| voice.device.is_speaking(seat)).filter_map(speaker);

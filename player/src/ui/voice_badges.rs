@@ -1,4 +1,4 @@
-//! Shows who is speaking, and whether this player's microphone is live.
+//! Shows who is speaking, and whether this player's microphone is open.
 
 use contra_netplay::Name;
 use embedded_graphics::{mono_font::iso_8859_1::FONT_5X8, pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
@@ -16,6 +16,8 @@ pub(crate) enum OwnBadge {
     OnAir,
     /// It will send as soon as the player speaks.
     Listening,
+    /// It sends nothing until the player holds the button.
+    Idle,
 }
 
 /// In a column at the right, below where games keep their scores.
@@ -27,6 +29,7 @@ pub(crate) fn draw_voice_badges<'a>(
     let own = own.map(|badge| match badge {
         OwnBadge::OnAir => ("ON AIR", LIVE),
         OwnBadge::Listening => ("MIC ON", WAITING),
+        OwnBadge::Idle => ("MIC", WAITING),
     });
     let others = speakers.map(|name| (if name.as_str().is_empty() { "Player" } else { name.as_str() }, HEARD));
     let mut corner = Point::new(canvas.size().width as i32 - MARGIN, MARGIN + 14);

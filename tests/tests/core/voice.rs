@@ -35,8 +35,10 @@ fn a_sentence_is_heard_while_the_button_is_held_and_the_screen_shows_it() {
     pair.host.order(Order::Hold(0));
     assert!(pair.guest.hears_nothing());
     let [host, guest] = pair.assert_in_sync();
-    assert_eq!((host.picture, host.microphone.greedy_reads, guest.tally.odd_sound_runs), (plain, 0, 0));
-    pair.host.set("netplay", "off").wait(|view| !view.microphone.is_open);
+    assert_eq!((host.microphone.greedy_reads, guest.tally.odd_sound_runs), (0, 0));
+    assert!(host.microphone.is_open && host.picture != plain, "a badge shows for as long as it is open");
+    pair.host.photograph("microphone-idle");
+    pair.host.set("netplay", "off").wait(|view| !view.microphone.is_open && view.picture == plain);
 }
 
 #[test]
