@@ -20,6 +20,8 @@ const FRAMES_DEAF_AFTER_KEY: u32 = 8;
 struct View {
     page: Page,
     focus: usize,
+    /// On the Seats page: the row that last had the focus, and what it did.
+    last_focused: Option<(usize, Effect)>,
     /// The pages that Back leads to, with their focus.
     trail: Vec<(Page, usize)>,
     entry: Option<Entry>,
@@ -42,6 +44,7 @@ impl RoomScreen {
         self.view = Some(View {
             page: Page::Front,
             focus: 0,
+            last_focused: None,
             trail: Vec::new(),
             entry: None,
             is_in_room: false,
@@ -119,8 +122,25 @@ impl View {
             *self.trail.first_mut().map_or(&mut self.focus, |(_, focus)| focus) = 0;
         }
         let items = self.page.items(scene);
+        self.follow_moved_item(&items);
         self.focus = self.focus.min(items.len().saturating_sub(1));
+        self.note_focus(&items);
         items
+    }
+
+    fn note_focus(&mut self, items: &[Item]) {
+        let effect = items.get(self.focus).filter(|_| self.page == Page::Seats).and_then(|item| item.effect.clone());
+        self.last_focused = effect.map(|effect| (self.focus, effect));
+    }
+
+    /// The Seats page gains and loses rows as people come and go. The focus stays with its item, so that the host never
+    /// removes the wrong person.
+    fn follow_moved_item(&mut self, items: &[Item]) {
+        let Some((_, effect)) = self.last_focused.as_ref().filter(|(row, _)| *row == self.focus) else { return };
+        let is_same = |item: &Item| item.effect.as_ref() == Some(effect);
+        if !items.get(self.focus).is_some_and(is_same) {
+            self.focus = items.iter().position(is_same).unwrap_or(self.focus);
+        }
     }
 
     /// For screen readers that follow the log, and for tests.
@@ -152,6 +172,7 @@ impl View {
             },
             (None, Press::Move(right, down)) => {
                 self.focus = entry::step(self.focus, (right, down), self.page.columns(scene), items.len());
+                self.note_focus(&items);
                 return None;
             }
             (None, Press::Choose | Press::Done) => items.get_mut(self.focus)?.effect.take()?,
