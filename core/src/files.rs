@@ -180,7 +180,10 @@ mod tests {
         assert_eq!(preferences.get().name.as_deref(), Some("Ada"));
         assert_eq!(preferences.get().last_room.as_ref().unwrap().code, "K7QM-2XWD");
         let party = open::<Party>(&samples).0.get().clone();
-        assert_eq!((party.wiring, party.spectators.map(|rules| rules.may_listen)), (Some([1, 0, 2, 3]), Some(true)));
+        assert_eq!(
+            (party.wiring, party.rules.spectators.map(|rules| rules.may_listen)),
+            (Some([1, 0, 2, 3]), Some(true))
+        );
     }
 
     #[test]

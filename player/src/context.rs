@@ -14,7 +14,7 @@ use crate::{
     own_game::OwnGame,
     room_target::RoomTarget,
     settings::Settings,
-    storage::{JobQueue, Party, Preferences, RoomNote, Stored},
+    storage::{JobQueue, Party, Preferences, RoomNote, Stored, UnclosedRooms},
     voice::Voice,
 };
 
@@ -38,6 +38,7 @@ pub(crate) struct Context<M: Machine> {
     pub(crate) storage: JobQueue,
     pub(crate) preferences: Stored<Preferences>,
     pub(crate) party: Stored<Party>,
+    pub(crate) unclosed_rooms: Stored<UnclosedRooms>,
     /// The invite in `contra.toml`, as text in its usual form.
     pub(crate) configured_invite: Option<String>,
     pub(crate) friends: Friends,

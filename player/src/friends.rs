@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use contra_netplay::{
     Line, Name, PlayerKey,
-    room::{FriendStatus, Invite, NetCommand, Network, Routes, StatusForFriend},
+    room::{FriendStatus, HostedRoom, Invite, NetCommand, Network, Routes, StatusForFriend},
 };
 
 use crate::{
@@ -18,12 +18,24 @@ const MAX_MET: usize = 6;
 const MAX_RELAYS: usize = 4;
 const MAX_URL_LEN: usize = 200;
 
+/// An unlocked room that this player hosts. Every friend sees its game's title.
+pub(crate) struct ShownRoom {
+    pub(crate) title: Line,
+    pub(crate) invite: String,
+    /// Every friend gets the invite, and not only those who are invited.
+    pub(crate) is_open_to_friends: bool,
+    /// These never get it.
+    pub(crate) removed: Vec<PlayerKey>,
+}
+
 pub(crate) struct Friends {
     list: Stored<FriendList>,
     /// The routes that presence uses, while it is on.
     presence: Option<Routes>,
     online: HashMap<PlayerKey, FriendStatus>,
-    own_status: FriendStatus,
+    own_name: Name,
+    own_room: Option<ShownRoom>,
+    /// To that room, until they have come or it closes.
     invited: Vec<PlayerKey>,
     /// What the network shows to friends is out of date.
     must_send_status: bool,
@@ -35,7 +47,8 @@ impl Friends {
             list,
             presence: None,
             online: HashMap::new(),
-            own_status: FriendStatus::default(),
+            own_name: Name::default(),
+            own_room: None,
             invited: Vec::new(),
             must_send_status: false,
         }
@@ -60,7 +73,14 @@ impl Friends {
     }
 
     fn status_for(&self, friend: &Person) -> StatusForFriend {
-        let status = FriendStatus { invites: self.invited.contains(&friend.key), ..self.own_status.clone() };
+        let is_invited = self.invited.contains(&friend.key);
+        let mut status = FriendStatus { name: self.own_name.clone(), ..FriendStatus::default() };
+        if let Some(room) = &self.own_room {
+            let may_enter = (is_invited || room.is_open_to_friends) && !room.removed.contains(&friend.key);
+            let invite = if may_enter { room.invite.clone() } else { String::new() };
+            status.hosting = Some(HostedRoom { title: room.title.clone(), invite });
+            status.invites = is_invited && may_enter;
+        }
         StatusForFriend { key: friend.key, relays: friend.relays.clone(), status }
     }
 
@@ -69,19 +89,19 @@ impl Friends {
         let earlier = self.online.remove(&key);
         let friend = self.list.get().friends.iter().find(|friend| friend.key == key)?;
         let status = self.online.entry(key).insert_entry(status?).into_mut();
-        let invited_to = |status: &FriendStatus| Some(status.hosting.as_ref().filter(|_| status.invites)?.0.clone());
+        let invited_to =
+            |status: &FriendStatus| Some(status.hosting.as_ref().filter(|_| status.invites)?.title.clone());
         let is_new = earlier.as_ref().and_then(invited_to).is_none();
         invited_to(status).filter(|_| is_new).map(|title| Notice::Invited { by: friend.name.clone(), title })
     }
 
     pub(crate) fn show_name(&mut self, name: Name) {
-        self.own_status.name = name;
+        self.own_name = name;
         self.must_send_status = true;
     }
 
-    /// The game's title and the invite, while this player hosts a room that friends may enter.
-    pub(crate) fn show_room(&mut self, room: Option<(Line, &Invite)>) {
-        self.own_status.hosting = room.map(|(title, invite)| (title, invite.to_string()));
+    pub(crate) fn show_room(&mut self, room: Option<ShownRoom>) {
+        self.own_room = room;
         self.must_send_status = true;
     }
 
@@ -95,10 +115,9 @@ impl Friends {
         self.must_send_status = true;
     }
 
-    /// To the room that this friend is hosting.
+    /// To the room that this friend is hosting, if they let this player in.
     pub(crate) fn invite_from(&self, key: PlayerKey) -> Option<Invite> {
-        let (_, invite) = self.online.get(&key)?.hosting.as_ref()?;
-        invite.parse().ok()
+        self.online.get(&key)?.hosting.as_ref()?.invite.parse().ok()
     }
 
     /// Notes someone from a match: a friend's details are brought up to date, and anyone else can be added later.
@@ -133,6 +152,7 @@ impl Friends {
 
     pub(crate) fn remove(&mut self, storage: &mut JobQueue, key: PlayerKey) {
         self.online.remove(&key);
+        self.invited.retain(|invited| *invited != key);
         self.change(storage, move |list| list.friends.retain(|friend| friend.key != key));
     }
 
@@ -151,8 +171,8 @@ impl Friends {
 
     fn status_of(&self, friend: PlayerKey) -> PersonStatus {
         match self.online.get(&friend) {
-            Some(FriendStatus { hosting: Some((title, _)), invites, .. }) => {
-                PersonStatus::Hosting { title: title.clone(), invites: *invites }
+            Some(FriendStatus { hosting: Some(HostedRoom { title, invite }), invites, .. }) => {
+                PersonStatus::Hosting { title: title.clone(), may_join: !invite.is_empty(), invites: *invites }
             }
             Some(_) => PersonStatus::Online { is_invited: self.invited.contains(&friend) },
             None => PersonStatus::Offline,

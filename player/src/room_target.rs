@@ -5,7 +5,7 @@ use contra_netplay::{
     room::{Invite, Role},
 };
 
-use crate::storage::{Party, RoomNote};
+use crate::storage::{Party, RoomNote, RoomRules};
 
 /// A room, and all that is known of it before it is opened or found.
 #[derive(Clone)]
@@ -17,6 +17,8 @@ pub(crate) struct RoomTarget {
     /// For a guest or spectator.
     pub(crate) invite: Option<Invite>,
     pub(crate) party: Option<Party>,
+    /// For a host who goes on with a room that has been open.
+    pub(crate) rules: Option<RoomRules>,
     /// For a host who goes on with a match that began as another's: how many seats its room had.
     pub(crate) taken_over_size: Option<u8>,
 }
@@ -24,7 +26,7 @@ pub(crate) struct RoomTarget {
 impl RoomTarget {
     /// For a code that the player has chosen, or been given.
     pub(crate) fn new(role: Role, code: RoomCode) -> Self {
-        Self { role, code, code_may_be_in_use: true, invite: None, party: None, taken_over_size: None }
+        Self { role, code, code_may_be_in_use: true, invite: None, party: None, rules: None, taken_over_size: None }
     }
 
     pub(crate) fn by_invite(role: Role, invite: Invite) -> Self {
@@ -59,6 +61,7 @@ impl RoomTarget {
             let unlisted_seats = party.seats.len()..=party.others.len();
             party.seats.extend(unlisted_seats.map(|seat| 1 << seat));
         }
-        Some(Self { code_may_be_in_use: false, party: Some(party), ..target })
+        let rules = Some(std::mem::take(&mut party.rules));
+        Some(Self { code_may_be_in_use: false, rules, party: Some(party), ..target })
     }
 }

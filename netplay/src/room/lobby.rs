@@ -6,13 +6,14 @@ use web_time::Instant;
 
 use super::{
     event::Meeting,
+    handover::Handover,
     network::{NetCommand, Network, Role},
 };
 use crate::{
     frame_cost::FrameCost,
     ids::{Peer, PlayerKey, SEATS, Seats, Wiring},
     text::{Line, Name},
-    wire::{self, Member, PlayerStatus, Roster, Spectators},
+    wire::{self, Member, PlayerStatus, Roster, SpectatorPlace, Spectators},
 };
 
 const COUNTDOWN: Duration = Duration::from_secs(3);
@@ -47,8 +48,9 @@ pub struct Lobby {
     status: PlayerStatus,
     /// The host's own, or the last that a guest has had.
     roster: Roster,
-    /// Only a host knows who they are.
-    spectators: Vec<Peer>,
+    handover: Handover,
+    /// The roster's rules have changed since [`Self::take_rules_change`].
+    have_rules_changed: bool,
     /// The players whose links go through a relay.
     relayed: Vec<Peer>,
     chat: VecDeque<ChatLine>,
@@ -78,8 +80,9 @@ impl Lobby {
             me: Peer::default(),
             host: Peer::default(),
             status: PlayerStatus { name, ..PlayerStatus::default() },
-            roster: Roster { spectators: Spectators { may_sit: true, ..Spectators::default() }, ..Roster::default() },
-            spectators: Vec::new(),
+            roster: Roster { spectators: Spectators::AT_FIRST, ..Roster::default() },
+            handover: Handover::Done,
+            have_rules_changed: false,
             relayed: Vec::new(),
             chat: VecDeque::new(),
             starts_at: None,
@@ -159,12 +162,17 @@ impl Lobby {
 
     /// No one else plays or watches.
     pub fn is_empty(&self) -> bool {
-        self.others().next().is_none() && self.spectators.is_empty()
+        self.others().next().is_none() && self.roster.watching().next().is_none()
     }
 
     /// As a member or a spectator.
     pub fn knows(&self, peer: Peer) -> bool {
-        self.member(peer).is_some() || self.spectators.contains(&peer)
+        self.member(peer).is_some() || self.spectator(peer).is_some()
+    }
+
+    /// One who is watching now.
+    pub fn spectator(&self, peer: Peer) -> Option<&SpectatorPlace> {
+        self.roster.spectator_places.iter().find(|place| place.peer == Some(peer))
     }
 
     /// Whether the link to that player goes through a relay.
@@ -199,19 +207,36 @@ impl Lobby {
 
     /// For a host: a guest or spectator has linked.
     pub fn add_peer(&mut self, newcomer: &Meeting) {
-        if newcomer.seats.is_empty() {
-            self.spectators.push(newcomer.peer);
-        } else {
-            self.roster.members.push(member_of(newcomer));
+        let Meeting { peer, seats, profile, .. } = newcomer;
+        self.update_rules(|roster| {
+            if seats.is_empty() {
+                roster.add_spectator(*peer, profile.key, profile.name.clone());
+            } else {
+                roster.members.push(member_of(newcomer));
+            }
+        });
+    }
+
+    /// That guest, who may be this player, is now in the match. A host no longer has to remember them as away.
+    pub fn note_seated(&mut self, peer: Peer) {
+        if let Some(&Member { key, seats, .. }) = self.member(peer).filter(|_| self.is_hosting()) {
+            self.update_rules(|roster| roster.visitors.note_seated(key, seats));
         }
         self.send_again();
     }
 
     /// That player or spectator has gone.
     pub fn remove_peer(&mut self, peer: Peer) {
-        self.roster.members.retain(|member| member.peer != peer);
-        self.spectators.retain(|&spectator| spectator != peer);
-        self.send_again();
+        self.update_rules(|roster| {
+            roster.members.retain(|member| member.peer != peer);
+            roster.spectator_places.retain(|place| place.peer != Some(peer));
+        });
+    }
+
+    /// That player or spectator is cut off, and is no stranger to the room when they come back.
+    pub fn lose_peer(&mut self, peer: Peer) {
+        self.roster.note_cut_off(peer);
+        self.remove_peer(peer);
     }
 
     /// This player has linked to a host, and has that number and those seats. The rest comes with the host's roster.
@@ -219,7 +244,8 @@ impl Lobby {
         self.role = if seats.is_empty() { Role::Spectator } else { Role::Guest };
         self.me = me;
         self.host = host.peer;
-        self.spectators.clear();
+        self.roster.spectator_places.clear();
+        self.handover = Handover::Done;
         self.relayed.clear();
         self.roster.members = vec![member_of(host)];
         self.cancel_countdown();
@@ -229,10 +255,15 @@ impl Lobby {
 
     /// The last host is no longer in the room, and that player, who may be this one, has been elected.
     pub fn change_host(&mut self, host: Peer) {
+        self.roster = self.roster.with_others_cut_off(self.me);
         self.remove_peer(self.host);
         self.host = host;
         if host == self.me {
             self.role = Role::Host;
+            let guests = self.others().map(|member| member.peer).collect();
+            self.handover = Handover::Awaited { guests, rule_changes: self.roster.rule_changes };
+        } else {
+            self.handover = Handover::ToSend(Box::new(self.roster.clone()));
         }
         self.cancel_countdown();
     }
@@ -246,6 +277,24 @@ impl Lobby {
     pub fn change_roster(&mut self, change: impl FnOnce(&mut Roster)) {
         change(&mut self.roster);
         self.send_again();
+    }
+
+    /// For a host who has chosen to change the rules. No guest's copy of the last host's rules counts after that.
+    pub fn change_rules(&mut self, change: impl FnOnce(&mut Roster)) {
+        self.handover = Handover::Done;
+        self.roster.rule_changes = self.roster.rule_changes.saturating_add(1);
+        self.update_rules(change);
+    }
+
+    /// For a change to the rules that only follows from people coming and going.
+    pub fn update_rules(&mut self, change: impl FnOnce(&mut Roster)) {
+        self.have_rules_changed = true;
+        self.change_roster(change);
+    }
+
+    /// Whether the rules have changed since the last call.
+    pub fn take_rules_change(&mut self) -> bool {
+        std::mem::take(&mut self.have_rules_changed)
     }
 
     /// Shows which pad each seat plays. The session decides that.
@@ -390,6 +439,12 @@ impl Lobby {
                 self.set_status(from, status);
                 Ok(Vec::new())
             }
+            wire::Lobby::LastRoster(last) if is_hosting => {
+                if self.handover.accepts(from, &last) {
+                    self.update_rules(|roster| roster.tighten_to(&last));
+                }
+                Ok(Vec::new())
+            }
             wire::Lobby::Roster(roster) if !is_hosting && self.is_possible(&roster) => {
                 Ok(self.take_roster(now, roster))
             }
@@ -418,6 +473,7 @@ impl Lobby {
                 None => {}
             }
         }
+        roster.limit_lists();
         self.starts_at = roster.countdown.map(|_| now + COUNTDOWN);
         let before = std::mem::replace(&mut self.roster, roster).members;
         let left = before.iter().filter(|member| self.member(member.peer).is_none());
@@ -432,10 +488,19 @@ impl Lobby {
         }
         match self.role {
             Role::Host => {
-                self.roster.watching = self.spectators.len() as u8;
-                self.send(network, wire::Lobby::Roster(self.roster.clone()));
+                for guest in self.others() {
+                    network.send(NetCommand::Lobby(Some(guest.peer), wire::Lobby::Roster(self.roster.clone())));
+                }
+                for (spectator, _) in self.roster.watching() {
+                    network.send(NetCommand::Lobby(Some(spectator), wire::Lobby::Roster(self.roster.for_spectators())));
+                }
             }
-            Role::Guest => self.send(network, wire::Lobby::PlayerStatus(self.status.clone())),
+            Role::Guest => {
+                if let Some(roster) = self.handover.take_roster_to_send() {
+                    self.send(network, wire::Lobby::LastRoster(roster));
+                }
+                self.send(network, wire::Lobby::PlayerStatus(self.status.clone()));
+            }
             Role::Spectator => {}
         }
     }

@@ -4,19 +4,21 @@
 mod admission;
 mod code;
 mod event;
+mod handover;
 mod host_pauses;
 mod invite;
 mod lobby;
 mod network;
 mod presence;
+mod rules;
 
 pub use self::{
-    admission::{Admission, AdmissionRules, MAX_SPECTATORS, Owner},
+    admission::{AdmissionRules, MAX_SPECTATORS, Owner},
     code::{CodeError, RoomCode},
     event::{Meeting, NetEvent, NetFailure, Refusal, Trouble},
     host_pauses::HostPauses,
     invite::{Invite, InviteError, Route},
     lobby::{ChatLine, Lobby, LobbyEvent},
     network::{NetCommand, Network, Role, RoomPlan, Routes},
-    presence::{FriendStatus, StatusForFriend},
+    presence::{FriendStatus, HostedRoom, StatusForFriend},
 };

@@ -51,21 +51,15 @@ impl Peers {
         Ok(())
     }
 
-    /// Takes the room over with these guests. The last host and any other peer can come back as newcomers, and get
-    /// their seats back if those are still free.
+    /// Takes the room over with these guests. The last host and any other peer can come back as newcomers.
     pub(super) fn become_host(&mut self, guests: &[Peer], rules: AdmissionRules) {
         let highest = self.records.keys().fold(self.own_peer, |highest, &peer| highest.max(peer));
-        let mut host = HostState::new(Peer((highest.0 | (PEER_NUMBERS_PER_HOST - 1)).saturating_add(1)));
-        if let Some(last_host) = self.membership.known_host() {
-            host.admission.former.push((last_host.owner, last_host.seats));
-        }
+        let host = HostState::new(Peer((highest.0 | (PEER_NUMBERS_PER_HOST - 1)).saturating_add(1)));
         for peer in self.peers_where(|peer, _| !guests.contains(&peer)) {
             if let Some(link) = self.records[&peer].link() {
                 quic::hang_up(&link.connection);
             }
-            if let Some(record) = self.remove(peer) {
-                host.admission.former.push((record.owner, record.seats));
-            }
+            self.remove(peer);
         }
         // The guests dial their host.
         for record in self.records.values_mut() {
@@ -79,16 +73,19 @@ impl Peers {
         }
     }
 
+    /// Whoever the new rules bar is dismissed.
     pub(super) fn set_admission_rules(&mut self, rules: AdmissionRules) {
         let Some(host) = self.membership.host_state() else { return };
-        let spectators = rules.spectators;
-        host.admission.rules = rules;
-        self.context.routing().spectators_may_listen = spectators.may_listen;
-        if spectators.are_shut_out {
-            for peer in self.peers_where(|_, record| record.is_spectator()) {
-                self.dismiss(peer, CloseReason::NoSpectators);
-                self.context.channels.report(NetEvent::PeerLeft(peer, CloseReason::NoSpectators));
-            }
+        let barred = self.records.iter().filter_map(|(&peer, record)| {
+            let (key, _slot) = record.owner;
+            Some((peer, rules.bars(key, record.is_spectator())?))
+        });
+        let barred = Vec::from_iter(barred);
+        self.context.routing().listening_spectators = rules.listeners();
+        host.admission = rules;
+        for (peer, reason) in barred {
+            self.dismiss(peer, reason);
+            self.context.channels.report(NetEvent::PeerLeft(peer, reason));
         }
     }
 
@@ -96,12 +93,7 @@ impl Peers {
         if let Some(link) = self.records.get(&peer).and_then(PeerRecord::link) {
             quic::close(&link.connection, reason);
         }
-        if let Some(record) = self.remove(peer)
-            && reason == CloseReason::Removed
-            && let Some(host) = self.membership.host_state()
-        {
-            host.admission.note_removed(record.owner);
-        }
+        self.remove(peer);
     }
 
     /// The peers who have seats, earliest first.
@@ -123,7 +115,7 @@ impl Peers {
         let Some(host) = self.membership.host_state() else { return };
         let seats = match returning {
             Some(peer) => Ok(self.records[&peer].seats),
-            None => host.admission.seat(owner, request.pads.into(), taken, spectators),
+            None => host.admission.seat(request.profile.key, request.pads.into(), taken, spectators),
         };
         // Someone who is barred from the room is not told which game it has.
         let own_game = self.context.profile().game;
@@ -152,7 +144,8 @@ impl Peers {
         let Some(host) = self.membership.host_state() else { return };
         let peer = returning.unwrap_or_else(|| host.next_peer());
         if wants_to_watch {
-            host.admission.note_watching(owner);
+            // The next rules will say the same, but a paused host sends none.
+            host.admission.visitors.note_watching(request.profile.key);
         }
         let Some(epoch) = self.accept_link(&mut connection, peer, seats, own_address).await else { return };
         if returning.is_some() {

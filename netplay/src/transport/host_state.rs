@@ -3,10 +3,10 @@
 use iroh::PublicKey;
 
 use super::{listener::Listener, rendezvous::Rendezvous};
-use crate::{Peer, room::Admission, wire::GuestInfo};
+use crate::{Peer, room::AdmissionRules, wire::GuestInfo};
 
 pub(super) struct HostState {
-    pub(super) admission: Admission,
+    pub(super) admission: AdmissionRules,
     /// The number that the last newcomer got.
     last_peer: Peer,
     pub(super) rendezvous: Option<Rendezvous>,
@@ -21,7 +21,7 @@ pub(super) struct HostState {
 impl HostState {
     pub(super) fn new(last_peer: Peer) -> Box<Self> {
         Box::new(Self {
-            admission: Admission::default(),
+            admission: AdmissionRules::default(),
             last_peer,
             rendezvous: None,
             spectator_listener: None,

@@ -301,7 +301,7 @@ impl Peers {
         let mut routing = self.context.routing();
         routing.own_seats = self.own_seats;
         routing.host = self.membership.known_host().map(|host| host.peer);
-        routing.spectators_may_listen = false;
+        routing.listening_spectators.clear();
     }
 
     /// Forgets a peer and retires its link, without telling the frame thread.

@@ -41,7 +41,7 @@ pub(super) struct Routing {
     pub(super) own_seats: Seats,
     /// None at the host itself.
     pub(super) host: Option<Peer>,
-    pub(super) spectators_may_listen: bool,
+    pub(super) listening_spectators: Vec<Peer>,
 }
 
 impl Routing {
@@ -53,7 +53,7 @@ impl Routing {
 
     /// The links that may carry voice.
     pub(super) fn voice_links(&self) -> impl Iterator<Item = &Arc<LinkSender>> {
-        self.links.iter().filter(|link| !link.is_spectator_link || self.spectators_may_listen)
+        self.links.iter().filter(|link| !link.is_spectator_link || self.listening_spectators.contains(&link.peer))
     }
 
     /// Whose voice a packet on this link is. Only the host is believed when it names a seat, since it forwards voice.

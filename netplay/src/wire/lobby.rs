@@ -29,6 +29,9 @@ pub enum Lobby {
     /// Something to show the others. The host passes it on, and says whose it is. While the host is away, the
     /// speaker also sends it straight to the guests in these seats, who then ignore the host's copy.
     Line(Peer, Line, Seats),
+    /// Guest, once to a newly elected host: the last roster that I had from the last host. The new host may have missed
+    /// it.
+    LastRoster(Roster),
 }
 
 /// What a player says of themselves.
@@ -43,7 +46,7 @@ pub struct PlayerStatus {
     pub frame_cost: FrameCost,
 }
 
-/// The room as its host sees it.
+/// The room as its host sees it. It has all the room's rules, so that any guest who becomes the host can keep them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roster {
     /// The players' computers.
@@ -52,12 +55,16 @@ pub struct Roster {
     pub seats: u8,
     /// Which pad each seat plays.
     pub wiring: Wiring,
-    /// How many are watching.
-    pub watching: u8,
+    /// Those who are watching, and those for whom a place is kept.
+    pub spectator_places: Vec<SpectatorPlace>,
     /// What spectators may do.
     pub spectators: Spectators,
     /// No one new gets in.
     pub is_locked: bool,
+    /// Whom the room remembers.
+    pub visitors: Visitors,
+    /// How many times a host has changed the rules, which tells the later of two rosters.
+    pub rule_changes: u32,
     /// Seconds until the game starts from power-on.
     pub countdown: Option<u8>,
     /// How many times the game has been started from power-on.
@@ -73,6 +80,30 @@ pub struct Spectators {
     pub may_sit: bool,
     /// They hear the players' voices.
     pub may_listen: bool,
+}
+
+/// One spectator in a [`Roster`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SpectatorPlace {
+    /// Their lasting key.
+    pub key: PlayerKey,
+    /// What to call them.
+    pub name: Name,
+    /// Their number while they are watching. With none, they have no link to this host, and the place is kept for them.
+    pub peer: Option<Peer>,
+}
+
+/// What a room remembers of those who have been in it, the earliest first. It goes by lasting keys alone, so a rule
+/// holds for every copy of the core that a player runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Visitors {
+    /// A host has removed these, and they are refused.
+    pub removed: Vec<PlayerKey>,
+    /// These have watched. They may watch a locked room, and may sit only if spectators may.
+    pub have_watched: Vec<PlayerKey>,
+    /// These lost their seats to a change of host or game, or to a long silence. A lock doesn't keep them out, and they
+    /// get the same seats if those are free.
+    pub unseated: Vec<(PlayerKey, Seats)>,
 }
 
 /// One computer in a [`Roster`].

@@ -65,6 +65,7 @@ fn english(notice: &Notice) -> String {
             [guest] => format!("Room {code} is open. {guest}'s seat is kept."),
             guests => format!("Room {code} is open. Seats are kept for {}.", list_of_names(guests)),
         },
+        N::RoomIsStillLocked => "The room is still locked, so only those who were in it can join.".into(),
         N::LookingForRoom(code) => format!("Looking for room {code}..."),
         N::WaitingForNextGame { host } => format!("Waiting for {host}'s next game..."),
         N::HostDidNotComeBack => "The host has not come back in ten minutes, so Contra has stopped waiting.".into(),
@@ -89,6 +90,12 @@ fn english(notice: &Notice) -> String {
         N::YouAreWatching { host } => format!("You are watching {host}'s game."),
         N::SpectatorJoined(name) if name.as_str().is_empty() => "Someone is watching.".into(),
         N::SpectatorJoined(name) => format!("{name} is watching."),
+        N::SpectatorsJoined(names) if names.len() > 4 || names.iter().any(|name| name.as_str().is_empty()) => {
+            format!("{} people have started to watch.", names.len())
+        }
+        N::SpectatorsJoined(names) => format!("{} are watching.", list_of_names(names)),
+        N::SpectatorsCanHear(true) => "Spectators can hear voice chat.".into(),
+        N::SpectatorsCanHear(false) => "Spectators no longer hear voice chat.".into(),
         N::TooFewSeats { seats, pads } => format!("The room has seats for only {seats} of your {pads} pads."),
         N::SlowComputer { whose, fitness, frame_ms } => {
             let whose = whose.as_ref().map_or("This".into(), |name| format!("{name}'s"));

@@ -46,6 +46,7 @@ pub enum Notice {
         code: RoomCode,
         seats_kept_for: Vec<Name>,
     },
+    RoomIsStillLocked,
     LookingForRoom(RoomCode),
     WaitingForNextGame {
         host: Name,
@@ -99,6 +100,9 @@ pub enum Notice {
         host: Name,
     },
     SpectatorJoined(Name),
+    /// Two or more.
+    SpectatorsJoined(Vec<Name>),
+    SpectatorsCanHear(bool),
     TooFewSeats {
         seats: usize,
         pads: u8,

@@ -84,11 +84,9 @@ impl<M: Machine> Player<M> {
             }
             Action::RemoveFriend(key) => context.friends.remove(&mut context.storage, key),
             Action::JoinFriend(key) => self.join_friend(key),
-            Action::InviteFriend(key) => {
-                if self.mode.room().is_none() {
-                    self.host();
-                }
-                self.context.friends.invite(key);
+            Action::InviteFriend(key) => self.invite_friend(key),
+            Action::OpenToFriends(is_open) => {
+                self.with_room(|room, context| room.set_open_to_friends(context, is_open));
             }
 
             Action::ToggleReady => self.with_room(|room, _| room.toggle_ready()),
@@ -159,6 +157,16 @@ impl<M: Machine> Player<M> {
         self.leave(Exit::Chosen);
         let party = Party { room: Some(RoomTarget::by_invite(Role::Guest, invite).to_note()), ..Party::default() };
         self.next_room = self.context.keep_party(party).map(Into::into);
+    }
+
+    /// A room is opened if there is none. If none can be, no invitation is left over for a later room.
+    fn invite_friend(&mut self, key: PlayerKey) {
+        if let Some(room) = self.mode.room_mut() {
+            room.invite_friend(&mut self.context, key);
+        } else if let Some(target) = self.target_from_settings(Role::Host) {
+            self.go_to(target);
+            self.context.friends.invite(key);
+        }
     }
 
     fn rename(&mut self, name: &Name) {

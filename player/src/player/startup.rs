@@ -42,6 +42,7 @@ impl<M: Machine> Player<M> {
         let mut startup_notices = Vec::new();
         let mut preferences = Stored::<Preferences>::open(files, &mut startup_notices);
         let mut party = Stored::<Party>::open(files, &mut startup_notices);
+        let unclosed_rooms = Stored::open(files, &mut startup_notices);
         let friends = Friends::new(Stored::open(files, &mut startup_notices));
 
         if let Some(invite) = &invites.opened {
@@ -82,6 +83,7 @@ impl<M: Machine> Player<M> {
             storage: JobQueue::new(platform.storage, files.has(Folder::Save)),
             preferences,
             party,
+            unclosed_rooms,
             configured_invite,
             friends,
             voice: Voice::new(platform.voice),

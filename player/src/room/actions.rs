@@ -1,17 +1,11 @@
 //! What the player can do within a room, from the room screen.
 
 use contra_machine::Machine;
-use contra_netplay::{
-    Line, Name, Peer, PlayerKey, Seats,
-    wire::{CloseReason, Roster},
-};
+use contra_netplay::{Line, Name, Peer, Seats};
 use web_time::Instant;
 
-use super::{
-    exit::Exit,
-    state::{Phase, Room},
-};
-use crate::{context::Context, notice::Ending};
+use super::state::{Phase, Room};
+use crate::context::Context;
 
 impl<M: Machine> Room<M> {
     pub(crate) fn rename(&mut self, name: Name) {
@@ -65,22 +59,5 @@ impl<M: Machine> Room<M> {
     /// For a host.
     pub(crate) fn start_countdown(&mut self, context: &Context<M>) {
         self.lobby.start_countdown(context.now());
-    }
-
-    /// For a host.
-    pub(crate) fn remove_player(&mut self, context: &mut Context<M>, peer: Peer) -> Result<(), Exit> {
-        self.remove_peer(context, peer, Ending::Ours(CloseReason::Removed, String::new()))
-    }
-
-    /// For a host: stops keeping a seat for that member of the party.
-    pub(crate) fn free_seat(&mut self, context: &mut Context<M>, key: PlayerKey) {
-        self.stop_expecting(key);
-        self.publish_admission(context);
-    }
-
-    /// For a host: changes who may come in.
-    pub(crate) fn change_rules(&mut self, context: &mut Context<M>, change: impl FnOnce(&mut Roster)) {
-        self.lobby.change_roster(change);
-        self.publish_admission(context);
     }
 }

@@ -22,14 +22,7 @@ use crate::{
 impl<M: Machine> Room<M> {
     /// Keeps up with the time and with the player's settings.
     pub(crate) fn update(&mut self, context: &mut Context<M>) -> Result<(), Exit> {
-        // A taken-over room's party is only a note of this player's seats, and waits for no one.
-        if !self.is_taken_over && self.party.take_if(|party| !party.is_current(context.seconds_since_1970())).is_some()
-        {
-            if !self.lobby.is_hosting() {
-                return Err(Exit::gave_up(Notice::HostDidNotComeBack));
-            }
-            self.publish_admission(context);
-        }
+        self.update_rules(context)?;
         if self.current_match().is_some() {
             return Ok(());
         }
@@ -94,7 +87,7 @@ impl<M: Machine> Room<M> {
                 }
                 Event::Ended { reason, detail } => self.remove_peer(context, peer, Ending::Ours(reason, detail))?,
                 Event::NewHost => self.change_host(context, peer),
-                Event::Seated => self.lobby.send_again(),
+                Event::Seated => self.lobby.note_seated(peer),
                 _ => {}
             }
         }

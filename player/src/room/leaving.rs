@@ -15,7 +15,7 @@ use crate::{
     context::{Context, LastMatch},
     notice::{Ending, Notice},
     room_target::RoomTarget,
-    storage::{self, Party, Person},
+    storage::{self, Party, Person, RoomRules},
 };
 
 /// What follows from leaving a room.
@@ -36,9 +36,16 @@ impl<M: Machine> Room<M> {
                 if self.match_on_screen().is_some() {
                     context.notify(Notice::YouLeft { role, other_players: self.lobby.others().count() });
                 }
+                self.forget_rules(context);
                 self.close(context, CloseReason::Left);
             }
-            Exit::Unloading => self.close(context, CloseReason::Left),
+            Exit::Unloading => {
+                // A host whose party is not back yet may only have loaded the wrong game.
+                if self.not_back_yet().is_empty() {
+                    self.forget_rules(context);
+                }
+                self.close(context, CloseReason::Left);
+            }
             Exit::Reopening(target) => {
                 self.close_network(context, CloseReason::Left);
                 after.next_room = Some(*target);
@@ -92,8 +99,7 @@ impl<M: Machine> Room<M> {
             others: others().map(Person::from).chain(not_back_yet.others).collect(),
             seats: seats.map(Seats::bits).chain(not_back_yet.seats.into_iter().skip(1)).collect(),
             wiring: Some(lobby.roster().wiring.0),
-            is_locked: lobby.roster().is_locked,
-            spectators: Some(lobby.roster().spectators),
+            rules: if lobby.is_hosting() { self.rules() } else { RoomRules::default() },
             ..Party::default()
         }
     }
@@ -116,7 +122,6 @@ impl<M: Machine> Room<M> {
             context.remember_room(RoomTarget::new(Role::Guest, self.code).to_note());
         }
         self.withdraw_invite(context);
-        context.friends.withdraw_invitations();
     }
 
     pub(super) fn withdraw_invite(&mut self, context: &mut Context<M>) {
@@ -124,6 +129,7 @@ impl<M: Machine> Room<M> {
             storage::remove_invite(&mut context.storage);
         }
         context.friends.show_room(None);
+        context.friends.withdraw_invitations();
     }
 
     /// Ends the match if there is one, and leaves the room waiting for the next.

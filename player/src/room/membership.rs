@@ -4,7 +4,7 @@ use contra_machine::Machine;
 use contra_netplay::{
     Epoch, Peer, Seats,
     room::{Meeting, NetCommand, Role},
-    wire::CloseReason,
+    wire::{CloseReason, Member, SpectatorPlace},
 };
 
 use super::{
@@ -21,6 +21,7 @@ use crate::{
 impl<M: Machine> Room<M> {
     fn start_match(&mut self, context: &mut Context<M>, link_to_host: Option<Epoch>) {
         self.repeats.forget();
+        self.spectator_notices.start_over();
         self.lobby.set_own_cost(context.runner.frame_cost());
         self.phase = Phase::InMatch(Box::new(Match::new(context, &self.lobby, link_to_host)));
     }
@@ -48,12 +49,12 @@ impl<M: Machine> Room<M> {
         if let Phase::InMatch(current) = &mut self.phase {
             current.session.add_peer(context.now(), newcomer.peer, newcomer.epoch, newcomer.seats);
         }
-        if newcomer.seats.is_empty() {
-            return self.notify_once(context, Notice::SpectatorJoined(newcomer.profile.name.clone()));
+        if !newcomer.seats.is_empty() {
+            self.stop_expecting(newcomer.profile.key);
+            self.greet(context, newcomer.peer);
+            self.note_success(context);
         }
-        self.stop_expecting(newcomer.profile.key);
-        self.greet(context, newcomer.peer);
-        self.note_success(context);
+        self.tell_of_spectators(context);
         self.publish_admission(context);
     }
 
@@ -69,6 +70,7 @@ impl<M: Machine> Room<M> {
             && current.session.is_forked()
         {
             self.lobby.join(host, me, seats);
+            self.spectator_notices.start_over();
             current.rejoin(context, &self.lobby, host.epoch);
             return Ok(());
         }
@@ -81,11 +83,13 @@ impl<M: Machine> Room<M> {
             return Err(Exit::gave_up(Notice::RoomHasAnotherHost { code: self.code, expected: expected.name.clone() }));
         }
         self.party = None;
+        self.forget_rules(context);
         self.lobby.join(host, me, seats);
         let pads = context.settings.local_pads;
         if was_host {
             context.notify(Notice::MatchWentOnWithoutYou { host: self.lobby.host_name() });
             self.is_taken_over = false;
+            self.is_open_to_friends = false;
             self.withdraw_invite(context);
         } else if (1..pads.into()).contains(&seats.len()) {
             context.notify(Notice::TooFewSeats { seats: seats.len(), pads });
@@ -129,10 +133,20 @@ impl<M: Machine> Room<M> {
         if let Some(reason) = ending.reason_to_send() {
             context.network.send(NetCommand::Dismiss(peer, reason));
         }
-        if let Some(guest) = self.lobby.member(peer) {
-            context.notify(Notice::Ended { role: Role::Host, peer: guest.shown_name(), ending });
+        let is_cut_off =
+            matches!(ending, Ending::Ours(CloseReason::TimedOut, _) | Ending::Theirs(CloseReason::TimedOut));
+        // Spectators come and go without a word, unless the host has removed one.
+        let removed_spectator =
+            self.lobby.spectator(peer).filter(|_| ending.reason_to_send() == Some(CloseReason::Removed));
+        let guests_name = self.lobby.member(peer).map(Member::shown_name);
+        if let Some(name) = guests_name.or(removed_spectator.map(SpectatorPlace::shown_name)) {
+            context.notify(Notice::Ended { role: Role::Host, peer: name, ending });
         }
-        self.lobby.remove_peer(peer);
+        if is_cut_off {
+            self.lobby.lose_peer(peer);
+        } else {
+            self.lobby.remove_peer(peer);
+        }
         if self.lobby.is_empty() {
             return self.finish_match(context);
         }

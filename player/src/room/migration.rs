@@ -19,6 +19,7 @@ impl<M: Machine> Room<M> {
             Notice::NewHost { earlier, has_left, successor }
         });
         self.lobby.change_host(host);
+        self.spectator_notices.start_over();
         if !self.lobby.is_hosting() {
             return context.network.send(NetCommand::ChangeHost(host));
         }

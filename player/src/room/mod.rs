@@ -10,7 +10,9 @@ mod leaving;
 mod membership;
 mod migration;
 mod net_events;
+mod rules;
 mod scene;
+mod spectator_notices;
 mod state;
 
 pub(crate) use self::{exit::Exit, state::Room};

@@ -80,6 +80,9 @@ impl<M: Machine> Room<M> {
             self.phase = Phase::waiting(self.code);
             let seats_kept_for = self.not_back_yet().iter().map(|guest| guest.name.clone()).collect();
             context.notify(Notice::RoomOpened { code: self.code, seats_kept_for });
+            if self.lobby.roster().is_locked {
+                context.notify(Notice::RoomIsStillLocked);
+            }
         }
         self.note_success(context);
     }
@@ -131,6 +134,7 @@ impl<M: Machine> Room<M> {
                 LobbyEvent::Met(_) => {}
             }
         }
+        self.tell_of_spectators(context);
         Ok(())
     }
 

@@ -27,7 +27,7 @@ impl<M: Machine> Room<M> {
                 .collect(),
             size: roster.seats.into(),
             wiring: roster.wiring,
-            watching: if current.is_some() { roster.watching } else { 0 },
+            watching: roster.watching().map(|(peer, place)| (peer, place.shown_name())).collect(),
             spectators: roster.spectators,
             status: self.status(),
             advice: if has_invite_to_send {
@@ -37,6 +37,7 @@ impl<M: Machine> Room<M> {
             },
             lines: lobby.chat().map(|said| format!("{}: {}", said.name, said.line)).collect(),
             is_locked: roster.is_locked,
+            is_open_to_friends: self.is_open_to_friends,
             is_ready: lobby.is_ready_here(),
             is_offered_seat: current.is_some_and(|current| current.session.is_offered_seat(now)),
             may_play_on: current.is_some_and(|current| current.session.may_play_on(now)),

@@ -5,16 +5,18 @@ use std::time::Duration;
 use contra_machine::Machine;
 use contra_netplay::{
     PlayerKey, RoomCode, Seats, Wiring,
-    room::{AdmissionRules, Invite, Lobby, NetCommand, Role, RoomPlan},
+    room::{Invite, Lobby, NetCommand, Role, RoomPlan},
 };
+use web_time::Instant;
 
+use super::spectator_notices::SpectatorNotices;
 use crate::{
     context::Context,
     notice::{Notice, RepeatFilter},
     online_match::Match,
     room_target::RoomTarget,
     settings::Settings,
-    storage::{Party, Person},
+    storage::{PARTY_TIME, Party, Person},
 };
 
 pub(crate) struct Room<M: Machine> {
@@ -29,6 +31,13 @@ pub(crate) struct Room<M: Machine> {
     pub(super) own_invite: Option<Invite>,
     /// Those who were in the room with the last game, until they are back.
     pub(super) party: Option<Party>,
+    /// When the wait for them ends. Setting the time of day doesn't move it.
+    pub(super) party_ends_at: Instant,
+    /// For a host: when the places that are kept for spectators are given up.
+    pub(super) places_kept_until: Option<Instant>,
+    /// For a host: presence gives every friend the invite.
+    pub(super) is_open_to_friends: bool,
+    pub(super) spectator_notices: SpectatorNotices,
     /// This host has taken the room over, and keeps its seats and the console's pads as they were.
     pub(super) is_taken_over: bool,
     /// What the room was opened or last resized with. A change counts once there is no match.
@@ -62,7 +71,7 @@ pub(super) fn size_for(seats: impl Iterator<Item = Seats>) -> u8 {
     seats.flat_map(Seats::iter).map(|seat| seat.index() as u8 + 1).max().unwrap_or(0)
 }
 
-/// With the seats and rules that a host's party had, or else those of the player's settings.
+/// With the seats that a host's party had, or else those of the player's settings, and the rules that the room had.
 fn new_lobby<M: Machine>(context: &mut Context<M>, target: &RoomTarget) -> Lobby {
     let Settings { players, local_pads, .. } = context.settings;
     let party = target.party.clone().filter(|_| target.role == Role::Host).unwrap_or_default();
@@ -77,8 +86,15 @@ fn new_lobby<M: Machine>(context: &mut Context<M>, target: &RoomTarget) -> Lobby
         let size_for_party = size_for(party.seats.iter().map(|&seats| seats.into()));
         roster.seats = target.taken_over_size.unwrap_or(players.max(size_for_party));
         roster.wiring = party.wiring.map_or(Wiring::STRAIGHT, Wiring);
-        roster.is_locked = party.is_locked;
-        roster.spectators = party.spectators.unwrap_or(roster.spectators);
+        if target.role == Role::Host
+            && let Some(rules) = target.rules.as_ref().or(context.unclosed_rooms.rules_of(target.code))
+        {
+            rules.apply_to(roster);
+        }
+        // A lock lets the party in, even once their seats are no longer kept.
+        for (guest, &seats) in party.others.iter().zip(party.seats.iter().skip(1)) {
+            roster.visitors.note_unseated(guest.key, seats.into());
+        }
     });
     lobby
 }
@@ -87,7 +103,7 @@ impl<M: Machine> Room<M> {
     /// Asks the network to open it or look for it.
     pub(crate) fn open(context: &mut Context<M>, target: RoomTarget) -> Self {
         let lobby = new_lobby(context, &target);
-        let RoomTarget { role, code, code_may_be_in_use, invite, party, taken_over_size } = target;
+        let RoomTarget { role, code, code_may_be_in_use, invite, party, rules, taken_over_size } = target;
         let phase = if role == Role::Host {
             Phase::Opening
         } else {
@@ -107,6 +123,10 @@ impl<M: Machine> Room<M> {
             invite_received: invite.clone(),
             own_invite: None,
             party,
+            party_ends_at: context.now() + PARTY_TIME,
+            places_kept_until: None,
+            is_open_to_friends: role == Role::Host && rules.is_some_and(|rules| rules.is_open_to_friends),
+            spectator_notices: SpectatorNotices::default(),
             is_taken_over: taken_over_size.is_some(),
             settings: context.settings,
             repeats: RepeatFilter::new(Duration::MAX),
@@ -168,6 +188,7 @@ impl<M: Machine> Room<M> {
                 code_may_be_in_use: self.code_may_be_in_use,
                 invite: self.invite_received.clone(),
                 party: self.party.clone(),
+                rules: self.lobby.is_hosting().then(|| self.rules()),
                 ..RoomTarget::new(self.role(), self.code)
             },
         }
@@ -180,6 +201,7 @@ impl<M: Machine> Room<M> {
         let Wiring(wiring) = if roster.wiring.takes_turns() { self.lobby.wiring_when_alone() } else { roster.wiring };
         has_game.then(|| RoomTarget {
             party: Some(Party { seats: vec![self.lobby.own_seats().bits()], wiring: Some(wiring), ..Party::default() }),
+            rules: Some(self.rules()),
             taken_over_size: Some(roster.seats.max(2)),
             ..RoomTarget::new(Role::Host, self.code)
         })
@@ -197,24 +219,6 @@ impl<M: Machine> Room<M> {
             party.seats.remove(1 + at);
         }
         self.party.take_if(|party| party.others.is_empty());
-    }
-
-    pub(super) fn admission_rules(&self) -> AdmissionRules {
-        let roster = self.lobby.roster();
-        let kept_seats = self.party.iter().flat_map(|party| party.others.iter().zip(party.seats.iter().skip(1)));
-        AdmissionRules {
-            seats: Seats::ALL.take(roster.seats.into()),
-            is_locked: roster.is_locked,
-            expected: kept_seats.map(|(person, &seats)| (person.key, seats.into())).collect(),
-            spectators: roster.spectators,
-        }
-    }
-
-    /// Tells the network and the host's friends who may come in.
-    pub(super) fn publish_admission(&self, context: &mut Context<M>) {
-        context.network.send(NetCommand::Admit(self.admission_rules()));
-        let invite = self.own_invite.as_ref().filter(|_| !self.lobby.roster().is_locked);
-        context.friends.show_room(invite.map(|invite| (context.game_info.title.clone(), invite)));
     }
 
     /// The room has worked, so the room screen offers it again later, and whatever led here has done its job.

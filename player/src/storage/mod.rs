@@ -4,9 +4,11 @@
 //! no frame has to wait for them.
 
 mod files;
+mod hex_key;
 mod jobs;
 mod profile;
 mod replay_library;
+mod room_rules;
 mod save_folder;
 mod stored;
 mod text_file;
@@ -15,11 +17,13 @@ pub use self::{
     files::{FileEntry, FilePath, Files, Folder},
     jobs::{Job, Outcome, Storage},
     profile::{FriendList, Party, Person, Preferences, RoomNote},
+    room_rules::{RoomRules, UnclosedRooms},
     stored::{Contents, Stored, set_aside},
     text_file::decode_text,
 };
 pub(crate) use self::{
     jobs::{JobQueue, JobResult},
+    profile::PARTY_TIME,
     replay_library::{Recording, list_replays, open_replay, toggle_keep},
     save_folder::{INVITE_FILE, Report, ReportKind, keep_save, remove_invite, write_invite},
 };

@@ -1,15 +1,16 @@
 //! What each of the player's JSON files holds. Field names are a stored format: add to them, and never change one.
 
-use contra_netplay::{
-    Name, PlayerKey, SEATS,
-    wire::{Member, Spectators},
-};
+use std::time::Duration;
+
+use contra_netplay::{Name, PlayerKey, SEATS, wire::Member};
 use serde::{Deserialize, Serialize};
 
-use super::stored::Contents;
+use super::{hex_key, room_rules::RoomRules, stored::Contents};
 
 /// How long a party waits for its next game.
-const PARTY_SECONDS: u64 = 600;
+pub(crate) const PARTY_TIME: Duration = Duration::from_secs(600);
+/// A party still counts if the clock has been set back by up to this much since it was written, as for a time zone.
+const MAX_SETBACK: Duration = Duration::from_secs(26 * 3600);
 
 /// What Contra remembers of a player.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -57,16 +58,16 @@ pub struct Party {
     pub seats: Vec<u8>,
     /// The pad that each seat plays.
     pub wiring: Option<[u8; SEATS]>,
-    /// No one new gets in.
-    pub is_locked: bool,
-    /// What spectators may do.
-    pub spectators: Option<Spectators>,
+    /// For a host.
+    #[serde(flatten)]
+    pub rules: RoomRules,
 }
 
 impl Party {
-    /// Whether it is still waited for at that time. The clock may have been set back a little since it was written.
+    /// Whether a game that is loaded at that time goes to its room.
     pub(crate) fn is_current(&self, seconds_since_1970: u64) -> bool {
-        seconds_since_1970.abs_diff(self.written_at) < PARTY_SECONDS
+        seconds_since_1970.saturating_sub(self.written_at) < PARTY_TIME.as_secs()
+            && self.written_at.saturating_sub(seconds_since_1970) < MAX_SETBACK.as_secs()
     }
 }
 
@@ -92,7 +93,7 @@ impl Contents for FriendList {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Person {
     /// Their lasting key.
-    #[serde(with = "hex")]
+    #[serde(with = "hex_key")]
     pub key: PlayerKey,
     /// What they were last called.
     pub name: Name,
@@ -103,20 +104,5 @@ pub struct Person {
 impl From<&Member> for Person {
     fn from(member: &Member) -> Self {
         Self { key: member.key, name: member.shown_name(), relays: member.relays.clone() }
-    }
-}
-
-mod hex {
-    use contra_netplay::PlayerKey;
-    use data_encoding::HEXLOWER_PERMISSIVE;
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    pub(super) fn serialize<S: Serializer>(key: &PlayerKey, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&HEXLOWER_PERMISSIVE.encode(&key.0))
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PlayerKey, D::Error> {
-        let bytes = HEXLOWER_PERMISSIVE.decode(String::deserialize(deserializer)?.as_bytes()).map_err(Error::custom)?;
-        bytes.try_into().map(PlayerKey).map_err(|_| Error::custom("a key has 32 bytes"))
     }
 }

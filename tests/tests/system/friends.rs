@@ -4,7 +4,7 @@ use contra_tests::{
     pair::Pair,
     player::Order,
     remote::{NTSC, Remote},
-    room_screen::{A, AtThePad, B},
+    room_screen::{A, AtThePad, B, UP},
     routers::{Internet, Router},
 };
 
@@ -35,6 +35,9 @@ fn friends_see_join_and_invite_each_other_until_one_removes_the_other() {
 
     ada.open_screen().choose("Host []");
     ben.find("Ada [hosting witness]").photograph("friends").tap(A);
+    ben.tap(UP);
+    assert!(ben.photograph("friend-not-invited").focus().starts_with("Join [] Ask them to invite you"));
+    friends_page(&ada).choose("Open to friends [no]").photograph("open-to-friends");
     ben.choose("Join").wait_to_hear("You joined Ada's game");
     ada.open_screen().choose("Leave");
     ben.wait_to_hear("The host, Ada, left");

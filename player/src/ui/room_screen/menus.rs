@@ -76,7 +76,7 @@ fn outside(scene: &Scene) -> Vec<Item> {
 }
 
 fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
-    let is_anyone_else_here = room.others().next().is_some() || room.watching > 0;
+    let is_anyone_else_here = room.others().next().is_some() || !room.watching.is_empty();
     let voice = item("Voice", "Talk, set the levels, or mute someone.", Effect::Open(Page::Voice));
     let mut items = match room.role {
         Role::Spectator => vec![
@@ -114,7 +114,7 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
         let start = item("Start", "Start everyone from power-on, after a countdown.", Effect::Do(Action::Start));
         items.insert(1, start.only_if(room.may_start, "Starts everyone from power-on, once all are ready."));
         items.extend([
-            item("Seats", "Swap seats, take turns, remove a player, or rule on spectators.", Effect::Open(Page::Seats)),
+            item("Seats", "Swap seats, take turns, remove someone, or rule on spectators.", Effect::Open(Page::Seats)),
             item("Lock", "A locked room lets no one new in.", Effect::Do(Action::ToggleLock))
                 .showing(if room.is_locked { "on" } else { "off" }),
             item("Change game", "Keep this room together while you load another game.", Effect::Do(Action::ChangeGame)),
@@ -199,12 +199,19 @@ fn friends(scene: &Scene) -> Vec<Item> {
             }
             PersonStatus::Offline => open("Turn presence on to see who is online."),
             PersonStatus::Online { is_invited } => open("").showing(if *is_invited { "invited" } else { "online" }),
-            PersonStatus::Hosting { title, invites: true } => open(title.as_str()).showing("invites you"),
+            PersonStatus::Hosting { title, invites: true, .. } => open(title.as_str()).showing("invites you"),
             PersonStatus::Hosting { title, .. } => open(title.as_str()).showing(format!("hosting {title}")),
         }
     };
     let presence = presence.showing(if scene.shows_presence { "on" } else { "off" });
-    [presence].into_iter().chain(scene.people.iter().map(row)).collect()
+    let open_to_friends = scene.room.as_ref().filter(|room| room.role == Role::Host).map(open_to_friends_item);
+    [presence].into_iter().chain(open_to_friends).chain(scene.people.iter().map(row)).collect()
+}
+
+fn open_to_friends_item(room: &RoomScene) -> Item {
+    let help = "Any friend may join this room, and not only those whom you invite.";
+    item("Open to friends", help, Effect::Do(Action::OpenToFriends(!room.is_open_to_friends)))
+        .showing(if room.is_open_to_friends { "yes" } else { "no" })
 }
 
 fn friend(scene: &Scene, PersonRow { key, status, .. }: &PersonRow) -> Vec<Item> {
@@ -212,6 +219,10 @@ fn friend(scene: &Scene, PersonRow { key, status, .. }: &PersonRow) -> Vec<Item>
     let may_invite = scene.room.as_ref().is_none_or(|room| room.role == Role::Host && !room.is_locked);
     vec![
         item("Join", title, Effect::Finish(Action::JoinFriend(*key)))
+            .only_if(
+                matches!(status, PersonStatus::Hosting { may_join: true, .. }),
+                "Ask them to invite you, or to open their room to friends.",
+            )
             .only_if(matches!(status, PersonStatus::Hosting { .. }), "They are not hosting."),
         item(
             "Invite",

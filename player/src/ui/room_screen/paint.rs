@@ -95,11 +95,12 @@ fn frame(canvas: &mut Canvas<'_>, scene: &Scene, title: &str, help: &str) {
 }
 
 pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[Item], focus: usize) {
-    let watched =
-        |room: &RoomScene| format!("{}, {} WATCHING", if room.is_locked { "LOCKED" } else { "ROOM" }, room.watching);
+    let watched = |room: &RoomScene| {
+        format!("{}, {} WATCHING", if room.is_locked { "LOCKED" } else { "ROOM" }, room.watching.len())
+    };
     let title = match (page, &scene.room) {
         (Page::Front, None) => "ONLINE PLAY",
-        (Page::Front, Some(room)) if room.watching > 0 => &watched(room),
+        (Page::Front, Some(room)) if !room.watching.is_empty() => &watched(room),
         (Page::Front, Some(room)) if room.is_locked => "LOCKED ROOM",
         (Page::Front, Some(room)) if room.role == Role::Host => "YOUR ROOM",
         (Page::Front, Some(_)) => "ROOM",
@@ -131,8 +132,11 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
     }
     if page == Page::Voice {
         meter(canvas, scene.voice.level);
+        if scene.room.as_ref().is_some_and(|room| room.spectators.can_hear()) {
+            canvas.text("Spectators can hear voice", Point::new(LEFT, FOOTER - 48), Align::Left, body(GOLD));
+        }
     }
-    if page == Page::Friends && items.len() == 1 {
+    if page == Page::Friends && scene.people.is_empty() {
         paragraph(canvas, "Those you play with are listed here, to add as friends.", 100, 2, WHITE);
     }
 }

@@ -41,7 +41,8 @@ pub struct RoomScene {
     /// How many there are, taken or not.
     pub size: usize,
     pub wiring: Wiring,
-    pub watching: u8,
+    /// The spectators.
+    pub watching: Vec<(Peer, Name)>,
     pub spectators: Spectators,
     /// What the room is waiting for.
     pub status: String,
@@ -49,6 +50,7 @@ pub struct RoomScene {
     pub advice: String,
     pub lines: Vec<String>,
     pub is_locked: bool,
+    pub is_open_to_friends: bool,
     pub is_ready: bool,
     pub is_offered_seat: bool,
     /// The game has waited long enough for someone who is missing or paused.
@@ -148,6 +150,8 @@ pub enum PersonStatus {
     },
     Hosting {
         title: Line,
+        /// They have invited this player, or opened their room to friends.
+        may_join: bool,
         invites: bool,
     },
 }
@@ -184,6 +188,7 @@ pub enum Action {
     Start,
     /// Changes which pad each seat plays.
     Rewire(Wiring),
+    /// A guest or a spectator.
     Remove(Peer),
     /// Stops keeping a seat for that guest.
     FreeSeat(PlayerKey),
@@ -203,4 +208,6 @@ pub enum Action {
     RemoveFriend(PlayerKey),
     JoinFriend(PlayerKey),
     InviteFriend(PlayerKey),
+    /// For a host: whether friends may join without being invited.
+    OpenToFriends(bool),
 }

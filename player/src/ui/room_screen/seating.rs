@@ -1,6 +1,6 @@
 //! The host's page about who plays which pad, and who may watch.
 
-use contra_netplay::{SEATS, Wiring, wire::Spectators};
+use contra_netplay::{Name, SEATS, Wiring, wire::Spectators};
 
 use super::{
     item::{Effect, Item, item},
@@ -8,16 +8,16 @@ use super::{
 };
 
 pub(super) fn items(room: &RoomScene) -> Vec<Item> {
-    let remove = |other: &SeatRow| {
-        item("Remove", "They can't come back while you host this room.", Effect::Finish(Action::Remove(other.peer)))
-            .showing(&other.name)
-    };
+    let remove = |peer, name: &Name, help| item("Remove", help, Effect::Finish(Action::Remove(peer))).showing(name);
+    let guests = room.others().map(|guest| remove(guest.peer, &guest.name, "They can't come back to this room."));
+    let watching =
+        room.watching.iter().map(|(peer, name)| remove(*peer, name, "A spectator. They can't come back to this room."));
     let free = |(key, name): &_| {
         item("Free the seat", "Stop keeping it.", Effect::Finish(Action::FreeSeat(*key))).showing(name)
     };
     let pads = if room.others().next().is_some() { pads(room) } else { Vec::new() };
-    let players = room.others().map(remove).chain(room.expected.iter().map(free));
-    pads.into_iter().chain(players).chain(spectators(room.spectators)).collect()
+    let people = guests.chain(room.expected.iter().map(free)).chain(watching);
+    pads.into_iter().chain(people).chain(spectators(room.spectators)).collect()
 }
 
 fn pads(RoomScene { seats, wiring, .. }: &RoomScene) -> Vec<Item> {

@@ -4,7 +4,7 @@ use std::{cmp::Ordering, time::Duration};
 
 use contra_netplay::{
     Peer,
-    room::{Admission, AdmissionRules, Invite, Meeting, NetEvent, Owner, Refusal, Route},
+    room::{AdmissionRules, Invite, Meeting, NetEvent, Refusal, Route},
     session::Arrival,
     wire::CloseReason,
 };
@@ -21,10 +21,6 @@ use crate::clock::ms;
 const OTHER_HOST_TIMEOUT: Duration = ms(800);
 /// A new host numbers its newcomers from the next multiple of this.
 const PEER_NUMBERS_PER_HOST: u32 = 1 << 16;
-
-fn owner_of(who: usize) -> Owner {
-    (key_of(who), 0)
-}
 
 fn refusal_for(reason: CloseReason) -> Refusal {
     match reason {
@@ -52,10 +48,11 @@ impl Network {
         let room = self.room_mut(who);
         room.own.seats = room.plan.seats;
         let rules = room.plan.admission.clone();
-        self.start_hosting(who, Peer(0), Admission::default(), rules);
+        self.start_hosting(who, Peer(0), rules);
     }
 
-    fn start_hosting(&mut self, who: usize, last_peer: Peer, admission: Admission, rules: AdmissionRules) {
+    fn start_hosting(&mut self, who: usize, last_peer: Peer, rules: AdmissionRules) {
+        let admission = AdmissionRules::default();
         let since = self.now;
         self.room_mut(who).set_place(Place::Host(HostState { admission, last_peer, since }));
         self.set_admission_rules(who, rules);
@@ -66,11 +63,8 @@ impl Network {
     pub(super) fn become_host(&mut self, who: usize, guests: &[Peer], rules: AdmissionRules) {
         let room = self.room(who);
         let highest = room.records.keys().fold(room.own.peer, |highest, &peer| highest.max(peer));
-        let others = room.records.values().map(|record| record.contact).filter(|other| !guests.contains(&other.peer));
-        let mut admission = Admission::default();
-        for former in Vec::from_iter(room.known_host().into_iter().chain(others)) {
-            admission.former.push((owner_of(former.visit.who), former.seats));
-            if let Some(end) = self.room_mut(who).records.remove(&former.peer).and_then(|record| record.link) {
+        for peer in room.peers_where(|contact| !guests.contains(&contact.peer)) {
+            if let Some(end) = self.room_mut(who).records.remove(&peer).and_then(|record| record.link) {
                 self.close(end, None);
             }
         }
@@ -80,33 +74,25 @@ impl Network {
         for &guest in guests.iter().filter(|guest| !self.room(who).records.contains_key(guest)) {
             self.report(who, NetEvent::PeerLeft(guest, CloseReason::Left));
         }
-        self.start_hosting(who, Peer((highest.0 | (PEER_NUMBERS_PER_HOST - 1)) + 1), admission, rules);
+        self.start_hosting(who, Peer((highest.0 | (PEER_NUMBERS_PER_HOST - 1)) + 1), rules);
     }
 
     pub(super) fn set_admission_rules(&mut self, who: usize, rules: AdmissionRules) {
-        let are_spectators_shut_out = rules.spectators.are_shut_out;
         let room = self.room_mut(who);
         // A command that comes while the room is opening waits for it.
         room.plan.admission = rules.clone();
         let Some(host) = room.host_state() else { return };
-        host.admission.rules = rules;
-        if are_spectators_shut_out {
-            for peer in room.peers_where(|contact| contact.seats.is_empty()) {
-                self.dismiss(who, peer, CloseReason::NoSpectators);
-                self.report(who, NetEvent::PeerLeft(peer, CloseReason::NoSpectators));
+        host.admission = rules.clone();
+        for Contact { peer, seats, visit } in Vec::from_iter(room.records.values().map(|record| record.contact)) {
+            if let Some(reason) = rules.bars(key_of(visit.who), seats.is_empty()) {
+                self.dismiss(who, peer, reason);
+                self.report(who, NetEvent::PeerLeft(peer, reason));
             }
         }
     }
 
     pub(super) fn dismiss(&mut self, who: usize, peer: Peer, reason: CloseReason) {
-        let room = self.room_mut(who);
-        let Some(record) = room.records.remove(&peer) else { return };
-        if reason == CloseReason::Removed
-            && let Some(host) = room.host_state()
-        {
-            host.admission.note_removed(owner_of(record.contact.visit.who));
-        }
-        if let Some(end) = record.link {
+        if let Some(end) = self.room_mut(who).records.remove(&peer).and_then(|record| record.link) {
             self.close(end, Some(reason));
         }
     }
@@ -135,7 +121,6 @@ impl Network {
 
     fn answer_as_host(&mut self, request: Request) {
         let who = request.answerer.who;
-        let owner = owner_of(request.caller.who);
         let profile = self.profile(request.caller.who);
         let pads = self.room(request.caller.who).plan.seats.len();
         let room = self.room_mut(who);
@@ -146,7 +131,7 @@ impl Network {
         let spectators = room.records.len() - room.guests().count();
         let seats = match returning {
             Some(returning) => Ok(returning.seats),
-            None => room.host_state().unwrap().admission.seat(owner, pads, taken, spectators),
+            None => room.host_state().unwrap().admission.seat(profile.key, pads, taken, spectators),
         };
         if profile.game.id != room.plan.game.id && matches!(seats, Ok(_) | Err(CloseReason::Full)) {
             let own_game = room.plan.game.clone();
@@ -159,7 +144,7 @@ impl Network {
         };
         let host = room.host_state().unwrap();
         if pads == 0 {
-            host.admission.note_watching(owner);
+            host.admission.visitors.note_watching(profile.key);
         }
         if let Some(returning) = returning {
             let end = self.accept(request, Contact { visit: request.caller, ..returning });

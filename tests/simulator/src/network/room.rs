@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use contra_netplay::{
     Epoch, FrameCost, Peer, Seats,
-    room::{Admission, HostPauses, RoomPlan},
+    room::{AdmissionRules, HostPauses, RoomPlan},
     session::FramePace,
 };
 
@@ -58,7 +58,7 @@ pub(super) enum Place {
 }
 
 pub(super) struct HostState {
-    pub(super) admission: Admission,
+    pub(super) admission: AdmissionRules,
     /// The number that the last newcomer got.
     pub(super) last_peer: Peer,
     pub(super) since: Duration,
