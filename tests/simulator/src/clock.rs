@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicI64, AtomicU64, Ordering::Relaxed},
     },
     time::Duration,
 };
@@ -29,11 +29,13 @@ pub const fn secs(seconds: u64) -> Duration {
 pub(crate) struct VirtualClock {
     origin: Instant,
     elapsed_nanos: Arc<AtomicU64>,
+    /// How far the time of day has been set forward.
+    seconds_ahead: Arc<AtomicI64>,
 }
 
 impl VirtualClock {
     pub(crate) fn new(origin: Instant) -> Self {
-        Self { origin, elapsed_nanos: Arc::default() }
+        Self { origin, elapsed_nanos: Arc::default(), seconds_ahead: Arc::default() }
     }
 
     /// Since the world began.
@@ -43,6 +45,10 @@ impl VirtualClock {
 
     pub(crate) fn catch_up_to(&self, time: Duration) {
         self.spend(time.saturating_sub(self.elapsed()));
+    }
+
+    pub(crate) fn move_time_of_day(&self, seconds: i64) {
+        self.seconds_ahead.fetch_add(seconds, Relaxed);
     }
 
     pub(crate) fn spend(&self, time: Duration) {
@@ -56,6 +62,6 @@ impl Clock for VirtualClock {
     }
 
     fn since_1970(&self) -> Duration {
-        BEGINNING + self.elapsed()
+        secs(BEGINNING.as_secs().saturating_add_signed(self.seconds_ahead.load(Relaxed))) + self.elapsed()
     }
 }

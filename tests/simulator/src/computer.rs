@@ -18,7 +18,7 @@ use rand::{RngExt, rngs::StdRng};
 use web_time::Instant;
 
 use crate::{
-    checker::{history::History, saves::SaveChecker, waits::WaitChecker},
+    checker::{history::History, rules::RuleChecker, saves::SaveChecker, waits::WaitChecker},
     clock::{VirtualClock, ms},
     disk::{Disk, Jobs},
     hands::Hands,
@@ -66,6 +66,7 @@ pub struct Computer {
     /// What its matches have confirmed.
     pub history: History,
     pub(crate) save_checker: SaveChecker,
+    pub(crate) rule_checker: RuleChecker,
     pub(crate) games_played: Vec<Game>,
     pub(crate) wait_checker: WaitChecker,
     pub(crate) clock: VirtualClock,
@@ -121,6 +122,7 @@ impl Computer {
             steps: Vec::new(),
             history: History::default(),
             save_checker: SaveChecker::default(),
+            rule_checker: RuleChecker::default(),
             games_played: Vec::new(),
             wait_checker: WaitChecker::default(),
             clock,
@@ -252,6 +254,7 @@ impl Computer {
         if let Some(running) = self.running.take() {
             self.serial = running.player.machine().serial();
             self.save_checker.forget_match();
+            self.rule_checker.note_crash();
         }
     }
 
@@ -325,7 +328,8 @@ impl Computer {
     }
 
     fn take_events(&mut self) {
-        let Some(Running { player, game, .. }) = &mut self.running else { return };
+        let Some(Running { player, game, port, .. }) = &mut self.running else { return };
+        let told_before = self.notices.len();
         while let Some(event) = player.poll_event() {
             match event {
                 Event::Notice(notice) => self.notices.push(notice),
@@ -337,5 +341,7 @@ impl Computer {
                 ) => {}
             }
         }
+        let traffic = std::mem::take(&mut port.queues().rule_traffic);
+        self.rule_checker.check_step(player, traffic, &self.notices[told_before..], self.input.allows_room_screen);
     }
 }

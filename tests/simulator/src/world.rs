@@ -234,6 +234,12 @@ impl World {
         self
     }
 
+    /// Sets the time of day forward, or back if `seconds` is negative. No time passes.
+    pub fn jump_clock(&mut self, who: usize, seconds: i64) -> &mut Self {
+        self[who].clock.move_time_of_day(seconds);
+        self
+    }
+
     /// Cuts these computers off from the rest.
     pub fn split(&mut self, group: &[usize]) -> &mut Self {
         for &inside in group {
@@ -275,6 +281,7 @@ impl World {
 
     /// Chooses that on the room screen.
     pub fn act(&mut self, who: usize, action: Action) -> &mut Self {
+        self[who].rule_checker.note_action(&action);
         self.with_player(who, |player| player.act(action));
         self
     }

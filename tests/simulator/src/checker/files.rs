@@ -5,7 +5,7 @@ use contra_machine::{
     replay::{Playback, PlaybackEvent, Replay, ReplayError},
 };
 use contra_netplay::session::Visibility;
-use contra_player::storage::{Contents, Files, Folder, FriendList, Party, Preferences, Stored};
+use contra_player::storage::{Contents, Files, Folder, FriendList, Party, Preferences, Stored, UnclosedRooms};
 use web_time::Instant;
 
 use crate::{clock::VirtualClock, computer::Computer, disk::Disk, toy::Toy, world::World};
@@ -53,6 +53,7 @@ impl World {
             }
             read_own_file::<FriendList>(computer)?;
             read_own_file::<Party>(computer)?;
+            read_own_file::<UnclosedRooms>(computer)?;
             read_own_file::<Preferences>(computer)?;
         }
         Ok(())

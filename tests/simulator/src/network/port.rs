@@ -14,7 +14,7 @@ use contra_netplay::{
 };
 use web_time::Instant;
 
-use crate::checker::history::Traffic;
+use crate::checker::{history::Traffic, rules::RuleTraffic};
 
 /// As in the transport, a full queue of datagrams, pings and pongs drops its oldest.
 const MAX_LOSSY_EVENTS: usize = 256;
@@ -42,6 +42,7 @@ pub(crate) struct Queues {
     pub(super) presence_events: VecDeque<NetEvent>,
     /// What the player has sent and taken that the checker needs to know of.
     pub(crate) traffic: Vec<Traffic>,
+    pub(crate) rule_traffic: Vec<RuleTraffic>,
 }
 
 /// One running player's [`room::Network`].
@@ -77,6 +78,7 @@ impl Queues {
 impl room::Network for Port {
     fn send(&mut self, command: NetCommand) {
         let mut queues = self.queues();
+        queues.rule_traffic.extend(RuleTraffic::of_command(&command));
         match &command {
             NetCommand::Open(_) => {
                 queues.forget_room();
@@ -115,6 +117,7 @@ impl room::Network for Port {
                 }
             };
         };
+        queues.rule_traffic.extend(RuleTraffic::of_event(&event));
         match &event {
             NetEvent::Joined(_, own_peer, _) => queues.traffic.push(Traffic::Numbered(*own_peer)),
             NetEvent::Arrival(_, from, _, Arrival::Control(control)) => {

@@ -10,7 +10,7 @@ use contra_netplay::{
 };
 use contra_player::{
     Notice,
-    ui::{Action, Connection, PersonStatus},
+    ui::{Action, Connection, PersonRow, PersonStatus},
 };
 use contra_simulator::{Game, HOST, Link, PERIOD, World, ms, secs};
 use rand::{RngExt, seq::IndexedRandom};
@@ -237,8 +237,18 @@ impl Evening {
                         world.act(who, Action::AddFriend(person.key));
                     }
                 }
+                for host in world.everyone() {
+                    if world[host].scene().room.is_some_and(|room| room.role == Role::Host) {
+                        let choices =
+                            [Action::InviteFriend(world[who].key()), Action::OpenToFriends(world.dice.random())];
+                        let choice = choices.choose(&mut world.dice).unwrap().clone();
+                        world.act(host, choice);
+                    }
+                }
                 let people = world.play(ms(300))[who].scene().people;
-                if let Some(host) = people.iter().find(|person| matches!(person.status, PersonStatus::Hosting { .. })) {
+                let may_join =
+                    |person: &&PersonRow| matches!(person.status, PersonStatus::Hosting { may_join: true, .. });
+                if let Some(host) = people.iter().find(may_join) {
                     world.act(who, Action::JoinFriend(host.key));
                     return Presses::MayBeLost;
                 }
@@ -256,13 +266,15 @@ impl Evening {
         match world.dice.random_range(0..6) {
             0 => _ = world.act(host, Action::ToggleLock),
             1 => {
-                let rules = Spectators { are_shut_out: world.dice.random(), ..room.spectators };
+                let [are_shut_out, may_sit, may_listen] = world.dice.random();
+                let rules = Spectators { are_shut_out, may_sit, may_listen };
                 world.act(host, Action::AllowSpectators(rules));
             }
             2 => {
-                if let Some(guest) = room.seats.choose(&mut world.dice).filter(|row| row.connection != Connection::Own)
-                {
-                    world.act(host, Action::Remove(guest.peer));
+                let guests = room.seats.iter().filter(|row| row.connection != Connection::Own).map(|row| row.peer);
+                let others = Vec::from_iter(guests.chain(room.watching.iter().map(|(peer, _)| *peer)));
+                if let Some(&peer) = others.choose(&mut world.dice) {
+                    world.act(host, Action::Remove(peer));
                 }
             }
             3 => {
@@ -275,7 +287,8 @@ impl Evening {
             }
             _ => {
                 let game = *GAMES.choose(&mut world.dice).unwrap();
-                world.act(host, Action::ChangeGame).play(time / 4).start_game(host, game);
+                let jump = *[0, 0, -3600, 3600].choose(&mut world.dice).unwrap();
+                world.act(host, Action::ChangeGame).jump_clock(who, jump).play(time / 4).start_game(host, game);
                 for who in world.everyone().filter(|&who| who != host) {
                     world.play(time / 8).start_game(who, game);
                 }
@@ -304,7 +317,8 @@ impl Evening {
     /// As people would after a call: the host of the largest room opens it to all, and whoever is not in it joins it.
     fn gather(&mut self) -> usize {
         let host = self.host().unwrap_or_else(|| {
-            self.world.host(HOST);
+            // The room may open with the rules that it last had.
+            self.world.host(HOST).play(ms(50));
             HOST
         });
         if let Some(room) = self.world[host].scene().room {

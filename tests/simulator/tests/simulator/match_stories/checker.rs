@@ -2,7 +2,10 @@
 
 use contra_machine::{Machine, buttons};
 use contra_netplay::session::Input;
-use contra_player::storage::{Files, Folder};
+use contra_player::{
+    storage::{Files, Folder},
+    ui::Action,
+};
 use contra_simulator::{GUEST, Game, HOST, Link, World, history::ConfirmedFrame, ms, secs, toy::SAVE_BUTTON};
 
 use super::setup::{ROLLBACK, gathering};
@@ -99,4 +102,25 @@ fn a_replay_that_plays_differently_and_a_damaged_list_of_friends_are_caught() {
     assert_eq!(world.check_files().unwrap_err(), "Ben's friends.json can't be read");
     world[HOST].toy().desync();
     assert!(world.play(secs(3)).check_files().unwrap_err().starts_with("Ann's replay doesn't play: a desync"));
+}
+
+#[test]
+fn a_room_that_opens_for_the_next_game_without_its_lock_is_caught() {
+    let mut world = World::in_match(2, Game::ARCADE);
+    world.act(HOST, Action::ToggleLock).act(HOST, Action::ChangeGame).quit(HOST);
+    for file in ["party.json", "rooms.json"] {
+        world[HOST].disk.remove(&Folder::System.join(file)).unwrap();
+    }
+    assert_eq!(world.start(HOST).host(HOST).play(secs(1)).check().unwrap_err(), "Ann's room lost its lock");
+}
+
+#[test]
+fn presence_that_gives_out_an_invite_which_the_host_did_not_choose_to_is_caught() {
+    let mut world = World::in_match(2, Game::ARCADE);
+    let friend = world[GUEST].key();
+    world[HOST].settings.presence = true;
+    world.act(HOST, Action::AddFriend(friend)).play(secs(1)).check().unwrap();
+    // The checker doesn't see an action that is given this way.
+    world.with_player(HOST, |player| player.act(Action::OpenToFriends(true)));
+    assert_eq!(world.play(secs(1)).check().unwrap_err(), "Ann's presence gave a friend a way into the room");
 }

@@ -4,7 +4,7 @@ use contra_machine::buttons::UP;
 use contra_netplay::{
     Pad, Seats,
     room::{Refusal, Role},
-    wire::CloseReason,
+    wire::{CloseReason, Spectators},
 };
 use contra_player::{Notice, ui::Action};
 use contra_simulator::{ANN, BEN, CAT, DAN, Game, World, secs};
@@ -97,4 +97,41 @@ fn the_rules_for_spectators_outlast_a_change_of_game() {
     world.host(ANN).hears(ANN, room_opened()).choose(ANN, &way_to::seats_item(MAY_WATCH));
     world.choose(ANN, way_to::CHANGE_GAME).start(ANN).hears_again(ANN, room_opened());
     world.watch(BEN).hears_any(BEN, is_refusal(Refusal::NoSpectators));
+}
+
+#[test]
+fn everyone_is_told_who_watches_and_that_they_can_hear_even_one_who_comes_later_and_again_under_a_new_host() {
+    let cat_watches = Notice::SpectatorJoined(name("Cat"));
+    let can_hear = Notice::SpectatorsCanHear(true);
+    let mut world = World::new(4, Game::ARCADE);
+    world.start_match([BEN]).watch(CAT).hears(ANN, cat_watches.clone()).hears(BEN, cat_watches.clone());
+    assert_eq!(times_told(&world[BEN], &can_hear), 0);
+    world.act(ANN, Action::AllowSpectators(Spectators { may_listen: true, ..Spectators::AT_FIRST }));
+    for who in [ANN, BEN, CAT] {
+        world.hears(who, can_hear.clone());
+    }
+    world.join(DAN).hears(DAN, cat_watches.clone()).hears(DAN, can_hear.clone()).play(secs(2));
+
+    world.leave(ANN).hears_again(DAN, can_hear).hears_again(DAN, cat_watches.clone());
+    assert_eq!([BEN, CAT].map(|who| times_told(&world[who], &cat_watches)), [2, 0]);
+    world.leave(CAT).play(secs(1)).watch(CAT).hears_again(DAN, cat_watches);
+    world.act(BEN, Action::AllowSpectators(Spectators::AT_FIRST)).hears(DAN, Notice::SpectatorsCanHear(false));
+    world.check().unwrap();
+}
+
+#[test]
+fn spectators_who_come_in_a_flood_are_told_of_together_and_none_is_left_out() {
+    const VISITS: usize = 30;
+    let mut world = World::new(3, Game::ARCADE);
+    world.start_match([BEN]);
+    for visit in 0..VISITS {
+        world.act(CAT, Action::Rename(name(&visit.to_string()))).watch(CAT).hears_again(CAT, you_are_watching("Ann"));
+    }
+    let names_in = |notice: &Notice| match notice {
+        Notice::SpectatorJoined(_) => Some(1),
+        Notice::SpectatorsJoined(names) => Some(names.len()),
+        _ => None,
+    };
+    let told = Vec::from_iter(world.play(secs(6))[BEN].notices.iter().filter_map(names_in));
+    assert!(told.iter().sum::<usize>() == VISITS && told.len() < VISITS / 2, "{told:?}");
 }
