@@ -1,18 +1,14 @@
 //! What the frontend was asked to load.
 
-use std::{
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use contra_nes::{BUILT_IN_GAME, Cartridge};
 use contra_netplay::room::{Invite, InviteError};
-use contra_player::storage::decode_text;
+use contra_player::storage::{MAX_TEXT_LEN, decode_text};
+
+use crate::file_access;
 
 const BUILT_IN_TITLE: &str = "Star Scramble";
-
-/// A larger file is no invite.
-const MAX_INVITE_LEN: usize = 16 << 10;
 
 /// With neither a file nor a path, it is the built-in game.
 #[derive(Default)]
@@ -28,15 +24,14 @@ impl Content<'_> {
 
     /// The game, or an invite and the built-in game. An error is a message for the player.
     pub(crate) fn open(&mut self) -> Result<(Cartridge, Option<Invite>), String> {
-        let mut read = Vec::new();
+        let read;
         let file = match (self.file, &self.path) {
             (Some(file), _) => file,
             (None, None) => BUILT_IN_GAME,
             (None, Some(path)) => {
                 // Just past the most that a game may be, which is enough to refuse it.
-                let result = std::fs::File::open(path)
-                    .and_then(|file| file.take(Cartridge::MAX_FILE_LEN as u64 + 1).read_to_end(&mut read));
-                result.map_err(|error| format!("Can't read {}: {error}.", self.title()))?;
+                let result = file_access::read_start(path, Cartridge::MAX_FILE_LEN as u64 + 1);
+                read = result.map_err(|error| format!("Can't read {}: {error}.", self.title()))?;
                 &read
             }
         };
@@ -46,8 +41,9 @@ impl Content<'_> {
         };
         let is_named_as_invite =
             self.path.as_deref().and_then(Path::extension).is_some_and(|end| end.eq_ignore_ascii_case("contra"));
-        match decode_text(&file[..file.len().min(MAX_INVITE_LEN)]).parse() {
-            Err(InviteError::NotAnInvite) if !is_named_as_invite => Err(not_a_game),
+        let fits = file.len() as u64 <= MAX_TEXT_LEN;
+        match if fits { decode_text(file).parse() } else { Err(InviteError::TooLarge) } {
+            Err(InviteError::NotAnInvite | InviteError::TooLarge) if !is_named_as_invite => Err(not_a_game),
             Err(why) => Err(format!("Can't use this file: {why}.")),
             Ok(invite) => {
                 *self = Self::default();

@@ -136,7 +136,7 @@ impl ExposedMemory {
 }
 
 fn save_len(path: &Path) -> Option<usize> {
-    let mut file = File::open(path).ok()?;
+    let mut file = crate::file_access::open_regular(path, File::options().read(true)).ok()?;
     let mut header = [0; 20];
     // RetroArch's compressed saves give their real length here.
     let len = match file.read_exact(&mut header).ok().filter(|()| header.starts_with(b"#RZIPv")) {

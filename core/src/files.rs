@@ -1,14 +1,17 @@
 //! The `contra` folders inside the frontend's system and save folders.
 
 use std::{
-    fs::{self, File, OpenOptions},
-    io::{self, ErrorKind, Read, Write},
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
     time::{Duration, Instant, SystemTime},
 };
 
 use contra_player::storage::{FileEntry, FilePath, Files, Folder};
 use tempfile::NamedTempFile;
+
+use crate::file_access;
 
 /// So that a power cut loses only seconds of a replay.
 const SYNC_APPENDS_EVERY: Duration = Duration::from_secs(4);
@@ -17,6 +20,7 @@ pub(crate) struct DiskFiles {
     system_folder: Option<PathBuf>,
     save_folder: Option<PathBuf>,
     appending: Option<Appending>,
+    locks: BTreeMap<FilePath, File>,
 }
 
 /// The file that was last appended to stays open until anything else is done.
@@ -38,12 +42,13 @@ impl DiskFiles {
     pub(crate) fn new(system_folder: Option<&Path>, save_folder: Option<&Path>) -> Self {
         let own_folder_in = |folder: &Path| folder.join("contra");
         let save_folder = save_folder.or(system_folder).map(own_folder_in);
-        Self { system_folder: system_folder.map(own_folder_in), save_folder, appending: None }
+        Self { system_folder: system_folder.map(own_folder_in), save_folder, appending: None, locks: BTreeMap::new() }
     }
 
     /// For another thread.
     pub(crate) fn same_folders(&self) -> Self {
-        Self { system_folder: self.system_folder.clone(), save_folder: self.save_folder.clone(), appending: None }
+        let (system_folder, save_folder) = (self.system_folder.clone(), self.save_folder.clone());
+        Self { system_folder, save_folder, appending: None, locks: BTreeMap::new() }
     }
 
     fn place_of(&self, folder: Folder) -> Option<&Path> {
@@ -61,20 +66,14 @@ impl DiskFiles {
 
     /// The same, with the folders above it made.
     fn locate_new(&mut self, path: &FilePath) -> io::Result<PathBuf> {
-        let path = self.locate(path)?;
-        fs::create_dir_all(path.parent().unwrap_or(&path))?;
-        Ok(path)
-    }
-
-    /// Like [`Files::replace`], but if another copy of the core gets there first, its file stands.
-    pub(crate) fn create(&mut self, path: &FilePath, content: &[u8]) -> io::Result<()> {
-        let path = self.locate_new(path)?;
-        match write_beside(&path, content)?.persist_noclobber(&path) {
-            // Some file systems can only replace.
-            Err(failed) if !path.exists() => _ = failed.file.persist(&path)?,
-            _ => {}
+        let place = self.locate(path)?;
+        let parent = place.parent().unwrap_or(&place);
+        file_access::create_private_folders(parent)?;
+        if path.path.components().count() > 1 {
+            // The first release left its folder of replays, and the replays in it, open to all.
+            file_access::close_to_others(parent);
         }
-        Ok(())
+        Ok(place)
     }
 }
 
@@ -92,9 +91,11 @@ impl Files for DiskFiles {
     }
 
     fn read(&mut self, path: &FilePath, max_len: u64) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        File::open(self.locate(path)?)?.take(max_len).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        file_access::read_whole(&self.locate(path)?, max_len)
+    }
+
+    fn read_start(&mut self, path: &FilePath, len: u64) -> io::Result<Vec<u8>> {
+        file_access::read_start(&self.locate(path)?, len)
     }
 
     fn replace(&mut self, path: &FilePath, content: &[u8]) -> io::Result<()> {
@@ -103,11 +104,21 @@ impl Files for DiskFiles {
         Ok(())
     }
 
+    fn create(&mut self, path: &FilePath, content: &[u8]) -> io::Result<()> {
+        let path = self.locate_new(path)?;
+        if let Err(failed) = write_beside(&path, content)?.persist_noclobber(&path) {
+            // Either the name is taken, or this file system can only replace. An empty file then takes the name first.
+            File::create_new(&path)?;
+            failed.file.persist(&path)?;
+        }
+        Ok(())
+    }
+
     fn append(&mut self, path: &FilePath, content: &[u8]) -> io::Result<()> {
         let appending = match self.appending.take().filter(|appending| appending.path == *path) {
             Some(appending) => appending,
             None => {
-                let file = OpenOptions::new().create(true).append(true).open(self.locate_new(path)?)?;
+                let file = file_access::open_regular(&self.locate(path)?, File::options().append(true))?;
                 Appending { path: path.clone(), file, last_sync: Instant::now() }
             }
         };
@@ -141,6 +152,19 @@ impl Files for DiskFiles {
         };
         self.locate(folder).and_then(fs::read_dir).into_iter().flatten().flatten().filter_map(describe).collect()
     }
+
+    fn try_lock(&mut self, path: &FilePath) -> io::Result<bool> {
+        if !self.locks.contains_key(path)
+            && let Some(lock) = file_access::try_lock(&self.locate_new(path)?)?
+        {
+            self.locks.insert(path.clone(), lock);
+        }
+        Ok(self.locks.contains_key(path))
+    }
+
+    fn unlock(&mut self, path: &FilePath) {
+        self.locks.remove(path);
+    }
 }
 
 #[cfg(test)]
@@ -148,7 +172,7 @@ mod tests {
     use contra_player::{
         Notice,
         notice::FileProblem,
-        storage::{Contents, FriendList, Party, Preferences, Stored},
+        storage::{Contents, FriendList, MAX_TEXT_LEN, Party, Preferences, Stored},
     };
 
     use super::*;
@@ -208,6 +232,38 @@ mod tests {
         assert_eq!(open::<Preferences>(folder.path()).1, notices_of(FileProblem::FromNewerVersion));
         rename(folder.path(), "Ben");
         assert_eq!(fs::read_to_string(path).unwrap(), "{\"format\": 2}");
+    }
+
+    #[test]
+    fn a_file_past_the_limit_is_left_as_it_is() {
+        let folder = tempfile::tempdir().unwrap();
+        rename(folder.path(), "Ada");
+        let path = folder.path().join("contra/player.json");
+        let pad_to = |len: u64| {
+            let content = fs::read(&path).unwrap();
+            fs::write(&path, [&content[..], &vec![b' '; len as usize - content.len()]].concat()).unwrap();
+        };
+        pad_to(MAX_TEXT_LEN);
+        assert_eq!(open::<Preferences>(folder.path()).0.get().name.as_deref(), Some("Ada"));
+        pad_to(MAX_TEXT_LEN + 1);
+        assert_eq!(open::<Preferences>(folder.path()).1, notices_of(FileProblem::TooLarge));
+        rename(folder.path(), "Ben");
+        assert_eq!(fs::metadata(path).unwrap().len(), MAX_TEXT_LEN + 1);
+    }
+
+    #[test]
+    fn a_new_file_never_replaces_another_and_a_lock_has_one_holder() {
+        let folder = tempfile::tempdir().unwrap();
+        let [mut first, mut second] = [(); 2].map(|()| DiskFiles::new(Some(folder.path()), None));
+        let (save, lock) = (Folder::Save.join("saves/a.srm"), Folder::Save.join("a.lock"));
+        first.create(&save, b"first").unwrap();
+        assert_eq!(second.create(&save, b"second").unwrap_err().kind(), ErrorKind::AlreadyExists);
+        assert_eq!(second.read(&save, 100).unwrap(), b"first");
+        assert_eq!(second.list(&Folder::Save.join("saves")).len(), 1, "no draft is left behind");
+
+        assert!(first.try_lock(&lock).unwrap() && first.try_lock(&lock).unwrap() && !second.try_lock(&lock).unwrap());
+        first.unlock(&lock);
+        assert!(second.try_lock(&lock).unwrap());
     }
 
     #[test]

@@ -1,20 +1,16 @@
 //! A player's lasting key, and which running copy of the core this is.
 
-use std::{
-    fs::{self, File, OpenOptions},
-    io,
-    path::Path,
-};
+use std::{fs::File, io, path::Path};
 
 use contra_netplay::transport::Identity;
 use contra_player::{
     Notice,
     notice::FileProblem,
-    storage::{FilePath, Files, Folder, decode_text, set_aside},
+    storage::{FilePath, Files, Folder, MAX_TEXT_LEN, decode_text, set_aside},
 };
 use data_encoding::HEXLOWER_PERMISSIVE;
 
-use crate::files::DiskFiles;
+use crate::{file_access, files::DiskFiles};
 
 const FILE: &str = "identity";
 const MARK: &str = "contra-identity-";
@@ -45,14 +41,8 @@ fn unusable(error: io::Error) -> String {
 /// The system lets go of a lock when its process dies, so a restarted copy gets the same slot.
 fn take_slot(folder: &Path) -> io::Result<(u8, File)> {
     for slot in 0..=u8::MAX {
-        // Windows locks no file that is open only for appending.
-        let path = folder.join(format!("slot-{slot}.lock"));
-        let lock = OpenOptions::new().create(true).write(true).truncate(false).open(path)?;
-        match lock.try_lock() {
-            Ok(()) => return Ok((slot, lock)),
-            Err(fs::TryLockError::WouldBlock) => {}
-            // Android and some network drives have no locks. A lasting key matters more than a second copy.
-            Err(fs::TryLockError::Error(_)) => return Ok((slot, lock)),
+        if let Some(lock) = file_access::try_lock(&folder.join(format!("slot-{slot}.lock")))? {
+            return Ok((slot, lock));
         }
     }
     Err(io::Error::other("too many copies are running"))
@@ -68,13 +58,18 @@ fn read_or_create(files: &mut DiskFiles, path: &FilePath, messages: &mut Vec<Str
             .push(describe(FileProblem::SetAside { new_name }) + " You have a new one, so friends must add you again.");
     }
     let line = format!("{MARK}1 {}\n", HEXLOWER_PERMISSIVE.encode(&Identity::random().secret));
-    files.create(path, line.as_bytes()).map_err(unusable)?;
+    match files.create(path, line.as_bytes()) {
+        // If another copy of the core has got there first, its key stands.
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(unusable(error)),
+        _ => {}
+    }
     read(files, path)?.ok_or_else(|| unusable(io::ErrorKind::InvalidData.into()))
 }
 
 /// Gives nothing if the file is damaged.
 fn read(files: &mut DiskFiles, path: &FilePath) -> Result<Option<[u8; 32]>, String> {
-    let text = decode_text(&files.read(path, u64::MAX).map_err(unusable)?);
+    let bytes = files.read(path, MAX_TEXT_LEN).map_err(|error| describe(FileProblem::from_reading(&error)))?;
+    let text = decode_text(&bytes);
     let Some((format, hex)) = text.strip_prefix(MARK).and_then(|rest| rest.split_once(' ')) else { return Ok(None) };
     match format.parse::<u32>() {
         Ok(1) => Ok(HEXLOWER_PERMISSIVE.decode(hex.trim().as_bytes()).ok().and_then(|secret| secret.try_into().ok())),
@@ -85,6 +80,8 @@ fn read(files: &mut DiskFiles, path: &FilePath) -> Result<Option<[u8; 32]>, Stri
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     fn open(folder: &Path) -> (Identity, String) {

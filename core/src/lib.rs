@@ -10,6 +10,7 @@ mod disk_thread;
 #[allow(unsafe_code)]
 mod exports;
 mod exposed_memory;
+mod file_access;
 mod files;
 mod frontend_features;
 mod game;

@@ -14,7 +14,7 @@ use crate::{
     own_game::OwnGame,
     room_target::RoomTarget,
     settings::Settings,
-    storage::{JobQueue, Party, Preferences, RoomNote, Stored, UnclosedRooms},
+    storage::{InviteFile, JobQueue, Party, Preferences, RoomNote, Stored, UnclosedRooms},
     voice::Voice,
 };
 
@@ -41,6 +41,7 @@ pub(crate) struct Context<M: Machine> {
     pub(crate) unclosed_rooms: Stored<UnclosedRooms>,
     /// The invite in `contra.toml`, as text in its usual form.
     pub(crate) configured_invite: Option<String>,
+    pub(crate) invite_file: InviteFile,
     pub(crate) friends: Friends,
     pub(crate) voice: Voice,
     pub(crate) random: StdRng,

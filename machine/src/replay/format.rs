@@ -31,6 +31,8 @@ pub enum ReplayError {
     Damaged(String),
     #[error("it is of a different game: {0}")]
     OtherGame(Line),
+    #[error("it is larger than {max_mib} MiB, which is the limit")]
+    TooLarge { max_mib: u64 },
     #[error("it can't be read ({0})")]
     Unreadable(ErrorKind),
 }

@@ -48,6 +48,9 @@ pub enum InviteError {
     /// Its checksum is wrong.
     #[error("the invite is damaged. Ask for it again")]
     Damaged,
+    /// It is in a file that is too large to search.
+    #[error("it is too large for an invite (the limit is 1 MiB)")]
+    TooLarge,
     /// Its format is a later one.
     #[error("the invite is from a newer version of Contra. Update yours")]
     Newer,

@@ -15,6 +15,8 @@ use super::notices::{
 };
 use crate::{game_relation::GameRelation, time_text::minutes_and_seconds, ui::Fitness};
 
+/// For a file past `storage::MAX_TEXT_LEN`.
+const TOO_LARGE: &str = "too large (the limit is 1 MiB)";
 const WHERE_TO_UPDATE: &str = "The newest is under Releases on the page that Contra came from.";
 
 impl fmt::Display for Notice {
@@ -424,6 +426,7 @@ fn file_problem(name: &str, problem: &FileProblem) -> String {
     let file = format!("contra/{name} in the system folder");
     match problem {
         FileProblem::CantRead(error) => format!("Can't read {file}: {error}."),
+        FileProblem::TooLarge => format!("{file} is {TOO_LARGE}, and is left alone. Move it away."),
         FileProblem::CantWrite(error) => format!("Can't write {file}: {error}."),
         FileProblem::FromNewerVersion => format!("{file} is from a newer version, and is left alone. Update Contra."),
         FileProblem::SetAside { new_name } => format!("{file} is damaged, so it was set aside as {new_name}."),

@@ -286,10 +286,22 @@ impl Ending {
 #[allow(missing_docs, reason = "the English for each says it")]
 pub enum FileProblem {
     CantRead(String),
+    TooLarge,
     CantWrite(String),
     FromNewerVersion,
     SetAside { new_name: String },
     CantSetAside(String),
+}
+
+impl FileProblem {
+    /// For an error from reading a text file.
+    pub fn from_reading(error: &std::io::Error) -> Self {
+        if error.kind() == std::io::ErrorKind::FileTooLarge {
+            Self::TooLarge
+        } else {
+            Self::CantRead(error.to_string())
+        }
+    }
 }
 
 /// A battery save that is not the player's own.

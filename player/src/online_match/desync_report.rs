@@ -45,7 +45,7 @@ impl DesyncReport {
 
     /// Packing it again marks its save as another player's, whatever the sender claimed, so that loading it to have a look
     /// costs no one a save.
-    fn add_state<M: Machine>(&self, context: &mut Context<M>, name: &str, state: &[u8]) {
+    fn add_state<M: Machine>(&self, context: &mut Context<M>, name: &'static str, state: &[u8]) {
         let machine = context.runner.machine();
         if let Ok((state, _)) = machine.read_state(state) {
             self.0.write(&mut context.storage, name, machine.pack_state(&state));

@@ -18,7 +18,7 @@ use crate::{
     own_game::OwnGame,
     platform::{Platform, Startup},
     room_target::RoomTarget,
-    storage::{Files, Folder, JobQueue, Party, Preferences, Stored},
+    storage::{Files, Folder, InviteFile, JobQueue, Party, Preferences, Stored},
     ui::RoomScreen,
     voice::Voice,
 };
@@ -85,6 +85,7 @@ impl<M: Machine> Player<M> {
             party,
             unclosed_rooms,
             configured_invite,
+            invite_file: InviteFile::default(),
             friends,
             voice: Voice::new(platform.voice),
             random: StdRng::from_seed(platform.random_seed),

@@ -15,7 +15,7 @@ use crate::{
     context::{Context, LastMatch},
     notice::{Ending, Notice},
     room_target::RoomTarget,
-    storage::{self, Party, Person, RoomRules},
+    storage::{Party, Person, RoomRules},
 };
 
 /// What follows from leaving a room.
@@ -126,7 +126,7 @@ impl<M: Machine> Room<M> {
 
     pub(super) fn withdraw_invite(&mut self, context: &mut Context<M>) {
         if self.own_invite.take().is_some() {
-            storage::remove_invite(&mut context.storage);
+            context.invite_file.remove(&mut context.storage);
         }
         context.friends.show_room(None);
         context.friends.withdraw_invitations();

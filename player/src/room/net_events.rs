@@ -18,7 +18,6 @@ use crate::{
     game_relation::{self, GameRelation},
     notice::{Ending, Notice},
     room_target::RoomTarget,
-    storage,
 };
 
 /// Of the other player's game to this one, if that is why they can't play together.
@@ -34,7 +33,7 @@ impl<M: Machine> Room<M> {
         match event {
             NetEvent::Opened => self.note_opened(context),
             NetEvent::Invite(invite) => {
-                storage::write_invite(&mut context.storage, &invite);
+                context.invite_file.write(&mut context.storage, &invite);
                 self.own_invite = Some(invite);
                 self.publish_admission(context);
             }

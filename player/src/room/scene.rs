@@ -7,7 +7,6 @@ use super::state::{Phase, Room};
 use crate::{
     context::Context,
     notice::list_of_names,
-    storage::INVITE_FILE,
     ui::{Connection, Fitness, RoomScene, SeatRow},
 };
 
@@ -30,10 +29,9 @@ impl<M: Machine> Room<M> {
             watching: roster.watching().map(|(peer, place)| (peer, place.shown_name())).collect(),
             spectators: roster.spectators,
             status: self.status(),
-            advice: if has_invite_to_send {
-                format!("or send them contra/{INVITE_FILE} from your save folder")
-            } else {
-                String::new()
+            advice: match context.invite_file.name().filter(|_| has_invite_to_send) {
+                Some(name) => format!("or send them contra/{name} from your save folder"),
+                None => String::new(),
             },
             lines: lobby.chat().map(|said| format!("{}: {}", said.name, said.line)).collect(),
             is_locked: roster.is_locked,

@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -47,10 +47,12 @@ enum Work {
 }
 
 /// A replay that is being written.
+#[derive(Default)]
 pub(super) struct ReplayFile {
-    pub(super) path: FilePath,
-    /// Some bytes are missing from it, so any later ones would make it unreadable.
-    pub(super) has_failed: AtomicBool,
+    /// Set by the job that makes the file. If that fails, there is nothing to add to.
+    pub(super) path: OnceLock<FilePath>,
+    /// Some bytes are missing from it, so later ones would play wrongly.
+    has_failed: AtomicBool,
 }
 
 /// What a job has for the player that submitted it.
@@ -70,7 +72,7 @@ impl Job {
             Work::Task(task) => task(files).map(Outcome),
             Work::Record(file, _) if file.has_failed.load(Ordering::Relaxed) => None,
             Work::Record(file, bytes) => {
-                let error = files.append(&file.path, &bytes).err()?;
+                let error = files.append(file.path.get()?, &bytes).err()?;
                 file.has_failed.store(true, Ordering::Relaxed);
                 Some(Outcome(JobResult::Notice(Notice::CantRecord(error.to_string()))))
             }
@@ -106,7 +108,7 @@ impl JobQueue {
     /// Returns whether there was room for the job.
     pub(super) fn record(&mut self, file: &Arc<ReplayFile>, bytes: &[u8]) -> bool {
         let work = Work::Record(file.clone(), SmallVec::from_slice(bytes));
-        let is_taken = self.storage.submit(Job { folder: file.path.folder, work });
+        let is_taken = self.storage.submit(Job { folder: Folder::Save, work });
         if !is_taken {
             self.refusal = Some(Notice::DiskTooSlowToRecord);
         }

@@ -5,8 +5,10 @@
 
 mod files;
 mod hex_key;
+mod invite_file;
 mod jobs;
 mod profile;
+mod recording;
 mod replay_library;
 mod room_rules;
 mod save_folder;
@@ -19,11 +21,13 @@ pub use self::{
     profile::{FriendList, Party, Person, Preferences, RoomNote},
     room_rules::{RoomRules, UnclosedRooms},
     stored::{Contents, Stored, set_aside},
-    text_file::decode_text,
+    text_file::{MAX_TEXT_LEN, decode_text},
 };
 pub(crate) use self::{
+    invite_file::InviteFile,
     jobs::{JobQueue, JobResult},
     profile::PARTY_TIME,
-    replay_library::{Recording, list_replays, open_replay, toggle_keep},
-    save_folder::{INVITE_FILE, Report, ReportKind, keep_save, remove_invite, write_invite},
+    recording::Recording,
+    replay_library::{list_replays, open_replay, toggle_keep},
+    save_folder::{Report, ReportKind, keep_save},
 };

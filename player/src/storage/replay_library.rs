@@ -1,9 +1,9 @@
-//! The folder of replays: recording into it, and listing, opening, keeping and pruning what is there.
+//! The folder of replays: listing, opening and keeping what is there.
 
 use std::{
     cmp::Reverse,
+    io,
     path::{Path, PathBuf},
-    sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
 
@@ -15,7 +15,7 @@ use contra_netplay::Name;
 
 use super::{
     files::{FilePath, Files, Folder},
-    jobs::{JobQueue, JobResult, ReplayFile},
+    jobs::{JobQueue, JobResult},
 };
 use crate::{
     notice::Notice,
@@ -23,53 +23,20 @@ use crate::{
     ui::ReplayRow,
 };
 
-const FOLDER: &str = "replays";
+pub(super) const FOLDER: &str = "replays";
 /// Nothing in it is ever pruned.
-const KEPT_FOLDER: &str = "replays/kept";
-const ENDING: &str = "replay";
-/// Of all the replays that are not kept.
-const MAX_TOTAL_LEN: u64 = 100_000_000;
-/// Days of play. No more of a file is read.
-const MAX_FILE_LEN: u64 = 64 << 20;
+pub(super) const KEPT_FOLDER: &str = "replays/kept";
+pub(super) const ENDING: &str = "replay";
+/// Days of play. A larger file is refused.
+const MAX_FILE_MIB: u64 = 64;
 const MAX_HEADER_LEN: u64 = 1 << 10;
 /// Besides those that are kept.
 const MAX_LISTED: usize = 100;
 /// Of the files that can't be played, only the newest few are listed: one may have just been put there.
 const MAX_UNPLAYABLE_LISTED: usize = 3;
 
-/// The file of a match that is being recorded. It is made when its first bytes come.
-pub(crate) struct Recording {
-    file: Arc<ReplayFile>,
-    has_begun: bool,
-    /// The storage has had no room for some bytes.
-    has_stopped: bool,
-}
-
-impl Recording {
-    /// `random` keeps the name apart from that of another copy of Contra which shares the folder.
-    pub(crate) fn new(since_1970: Duration, random: u16) -> Self {
-        let path = Folder::Save.join(FOLDER).join(format!("{:013}-{random}.{ENDING}", since_1970.as_millis()));
-        let file = Arc::new(ReplayFile { path, has_failed: AtomicBool::new(false) });
-        Self { file, has_begun: false, has_stopped: false }
-    }
-
-    pub(crate) fn append(&mut self, storage: &mut JobQueue, bytes: &[u8]) {
-        if !self.has_begun {
-            self.has_begun = true;
-            storage.run(Folder::Save, |files| {
-                remove_oldest(files);
-                None
-            });
-        }
-        if !self.has_stopped {
-            self.has_stopped = !storage.record(&self.file, bytes);
-        }
-    }
-}
-
 struct Listed {
     path: FilePath,
-    len: u64,
     modified: Duration,
 }
 
@@ -80,8 +47,8 @@ fn replays_in(files: &mut dyn Files, folders: &[&str]) -> Vec<Listed> {
         for entry in files.list(&folder) {
             let is_replay =
                 Path::new(&entry.name).extension().is_some_and(|ending| ending.eq_ignore_ascii_case(ENDING));
-            if is_replay && let Some(len) = entry.len {
-                replays.push(Listed { path: folder.join(entry.name), len, modified: entry.modified });
+            if is_replay && entry.len.is_some() {
+                replays.push(Listed { path: folder.join(entry.name), modified: entry.modified });
             }
         }
     }
@@ -89,26 +56,18 @@ fn replays_in(files: &mut dyn Files, folders: &[&str]) -> Vec<Listed> {
     replays
 }
 
-fn remove_oldest(files: &mut dyn Files) {
-    let mut total_len = 0;
-    for replay in replays_in(files, &[FOLDER]) {
-        total_len += replay.len;
-        if total_len > MAX_TOTAL_LEN {
-            // One that can't be removed is tried again at the next match.
-            let _ = files.remove(&replay.path);
-        }
-    }
-}
-
 fn is_kept(path: &Path) -> bool {
     path.starts_with(KEPT_FOLDER)
 }
 
 fn read(files: &mut dyn Files, path: &FilePath, machine: &MachineInfo) -> Result<Replay, ReplayError> {
-    let mut first_bytes = |max_len| files.read(path, max_len).map_err(|error| ReplayError::Unreadable(error.kind()));
+    let refusal = |error: io::Error| match error.kind() {
+        io::ErrorKind::FileTooLarge => ReplayError::TooLarge { max_mib: MAX_FILE_MIB },
+        kind => ReplayError::Unreadable(kind),
+    };
     // Most files are of other games, and need not be read whole.
-    Header::read(&mut &first_bytes(MAX_HEADER_LEN)?[..], machine)?;
-    Replay::read(&first_bytes(MAX_FILE_LEN)?, machine)
+    Header::read(&mut &files.read_start(path, MAX_HEADER_LEN).map_err(refusal)?[..], machine)?;
+    Replay::read(&files.read(path, MAX_FILE_MIB << 20).map_err(refusal)?, machine)
 }
 
 fn row(files: &mut dyn Files, path: FilePath, machine: &MachineInfo, seconds_since_1970: u64) -> ReplayRow {

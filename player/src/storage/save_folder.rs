@@ -1,16 +1,18 @@
-//! Files that a room leaves in the save folder: its invite, reports, and copies of other players' saves.
+//! Files that a room leaves in the save folder: reports, and copies of other players' saves.
 
-use std::{io, time::Duration};
+use std::{
+    io,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
-use contra_netplay::room::{Invite, Role};
+use contra_netplay::room::Role;
 
 use super::{
-    files::{Files, Folder},
+    files::{Files, Folder, create_numbered},
     jobs::{JobQueue, JobResult},
 };
 use crate::notice::{KeptSave, Notice};
-
-pub(crate) const INVITE_FILE: &str = "invite.contra";
 
 /// Only the newest few reports of each kind are kept.
 #[derive(Clone, Copy)]
@@ -27,6 +29,18 @@ impl ReportKind {
         }
     }
 
+    /// Names sort by age. No part of one comes from a peer.
+    fn name(self, milliseconds: u128, role: Role) -> String {
+        format!("{}{milliseconds:013}-{role:?}", self.prefix()).to_lowercase()
+    }
+
+    /// Whether a report of this kind could have that name. A copy that the player has renamed could not.
+    fn could_be_named(self, name: &str) -> bool {
+        let name = name.strip_suffix(".json").unwrap_or(name);
+        let Some(Ok(milliseconds)) = name.split('-').nth(1).map(str::parse) else { return false };
+        [Role::Host, Role::Guest, Role::Spectator].into_iter().any(|role| self.name(milliseconds, role) == name)
+    }
+
     fn most_kept(self) -> usize {
         match self {
             Self::MatchReport => 20,
@@ -38,22 +52,29 @@ impl ReportKind {
 /// A report: one file, or one folder of them.
 pub(crate) struct Report {
     kind: ReportKind,
-    /// Names sort by age. No part of one comes from a peer.
-    name: String,
+    role: Role,
+    since_1970: Duration,
+    /// The time in its name, which is chosen when its first file is written.
+    milliseconds: Arc<OnceLock<u128>>,
 }
 
 impl Report {
     pub(crate) fn new(kind: ReportKind, role: Role, since_1970: Duration) -> Self {
-        Self { kind, name: format!("{}{:013}-{role:?}", kind.prefix(), since_1970.as_millis()).to_lowercase() }
+        Self { kind, role, since_1970, milliseconds: Arc::default() }
     }
 
     /// Writes the file whose path is this report's name followed by `ending`, and removes the oldest reports of its kind.
-    pub(crate) fn write(&self, storage: &mut JobQueue, ending: &str, content: Vec<u8>) {
-        let (kind, name) = (self.kind, self.name.clone());
-        let path = Folder::Save.join(format!("{name}{ending}"));
+    pub(crate) fn write(&self, storage: &mut JobQueue, ending: &'static str, content: Vec<u8>) {
+        let (kind, role, earliest) = (self.kind, self.role, self.since_1970.as_millis());
+        let chosen = self.milliseconds.clone();
+        let path_for = move |milliseconds| Folder::Save.join(kind.name(milliseconds, role) + ending);
         in_save_folder(storage, move |files| {
-            files.replace(&path, &content)?;
-            remove_oldest(files, kind, &name)
+            if let Some(&milliseconds) = chosen.get() {
+                return files.replace(&path_for(milliseconds), &content);
+            }
+            let milliseconds = create_numbered(files, earliest, path_for, &content)?;
+            chosen.get_or_init(|| milliseconds);
+            remove_oldest(files, kind, &kind.name(milliseconds, role))
         });
     }
 }
@@ -61,19 +82,23 @@ impl Report {
 /// `newest` stays even if the clock has been set back.
 fn remove_oldest(files: &mut dyn Files, kind: ReportKind, newest: &str) -> io::Result<()> {
     let names = files.list(&Folder::Save.join("")).into_iter().filter_map(|entry| entry.name.into_string().ok());
-    let mut names: Vec<_> = names.filter(|name| name.starts_with(kind.prefix())).collect();
+    let mut names: Vec<_> = names.filter(|name| kind.could_be_named(name)).collect();
     names.sort_by_key(|name| (name.starts_with(newest), name.clone()));
     names.iter().rev().skip(kind.most_kept()).try_for_each(|name| files.remove(&Folder::Save.join(name)))
 }
 
-fn in_save_folder(storage: &mut JobQueue, work: impl FnOnce(&mut dyn Files) -> io::Result<()> + Send + 'static) {
+pub(super) fn in_save_folder(
+    storage: &mut JobQueue,
+    work: impl FnOnce(&mut dyn Files) -> io::Result<()> + Send + 'static,
+) {
     storage.run(Folder::Save, move |files| {
         let error = work(files).err()?;
         Some(JobResult::Notice(Notice::CantWriteSaveFolder(error.to_string())))
     });
 }
 
-/// Nothing ever removes such a copy. The player is told its name once it is on the disk. `number` makes that name unique.
+/// Nothing ever removes such a copy. The player is told its name once it is on the disk. That name has `number`,
+/// or the next that is free.
 pub(crate) fn keep_save(
     storage: &mut JobQueue,
     which: KeptSave,
@@ -82,29 +107,17 @@ pub(crate) fn keep_save(
     battery: Vec<u8>,
 ) -> Option<Notice> {
     let title = title.replace(|c: char| "/\\:*?\"<>|".contains(c), "_");
-    let name = format!("{title:.50} {number}.srm");
+    let name_for = move |number| format!("{title:.50} {number}.srm");
+    let name = name_for(number);
     if !storage.has_save_folder {
         return Some(Notice::CantKeepSave { name, error: "the frontend names no save folder".into() });
     }
     storage.run(Folder::Save, move |files| {
-        Some(JobResult::Notice(match files.replace(&Folder::Save.join("saves").join(&name), &battery) {
-            Ok(()) => Notice::SaveKept { which, name },
+        let path_for = |number| Folder::Save.join("saves").join(name_for(number));
+        Some(JobResult::Notice(match create_numbered(files, number, path_for, &battery) {
+            Ok(number) => Notice::SaveKept { which, name: name_for(number) },
             Err(error) => Notice::CantKeepSave { name, error: error.to_string() },
         }))
     });
     None
-}
-
-pub(crate) fn write_invite(storage: &mut JobQueue, invite: &Invite) {
-    let line = format!("{invite}\n");
-    in_save_folder(storage, move |files| files.replace(&Folder::Save.join(INVITE_FILE), line.as_bytes()));
-}
-
-/// So that no one is sent an invite to a room that has closed.
-pub(crate) fn remove_invite(storage: &mut JobQueue) {
-    storage.run(Folder::Save, |files| {
-        // If it can't be removed it couldn't be written either, and the player has been told that.
-        let _ = files.remove(&Folder::Save.join(INVITE_FILE));
-        None
-    });
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{
     files::{FilePath, Files, Folder},
     jobs::{JobQueue, JobResult},
-    text_file::decode_text,
+    text_file::{MAX_TEXT_LEN, decode_text},
 };
 use crate::notice::{FileProblem, Notice};
 
@@ -87,10 +87,10 @@ fn rewrite<T: Contents>(files: &mut dyn Files, change: impl Fn(&mut T)) -> Optio
 /// A damaged file is set aside. After an error, the file must be left alone.
 fn read<T: Contents>(files: &mut dyn Files, notices: &mut Vec<Notice>) -> Result<T, FileProblem> {
     let path = Folder::System.join(T::FILE);
-    let bytes = match files.read(&path, u64::MAX) {
+    let bytes = match files.read(&path, MAX_TEXT_LEN) {
         Ok(bytes) => bytes,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(T::default()),
-        Err(error) => return Err(FileProblem::CantRead(error.to_string())),
+        Err(error) => return Err(FileProblem::from_reading(&error)),
     };
     let file: Value = serde_json::from_str(&decode_text(&bytes)).unwrap_or_default();
     match (file["format"].as_u64(), T::deserialize(&file)) {

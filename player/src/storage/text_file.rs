@@ -1,13 +1,9 @@
 //! Text as editors save it.
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+/// The most bytes in any text file that Contra reads: its settings, an invite, and the player's own files.
+pub const MAX_TEXT_LEN: u64 = 1 << 20;
 
-/// UTF-8 or UTF-16, with or without a byte order mark.
+/// UTF-8, or whatever a byte order mark says.
 pub fn decode_text(bytes: &[u8]) -> String {
-    let encoding = match bytes {
-        [0, 1..=255, ..] => UTF_16BE,
-        [1..=255, 0, ..] => UTF_16LE,
-        _ => UTF_8,
-    };
-    encoding.decode(bytes).0.into_owned()
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }

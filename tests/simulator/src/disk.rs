@@ -66,7 +66,12 @@ impl Files for Disk {
 
     fn read(&mut self, path: &FilePath, max_len: u64) -> io::Result<Vec<u8>> {
         let content = self.file(path).ok_or(ErrorKind::NotFound)?;
-        Ok(content[..max_len.min(content.len() as u64) as usize].to_vec())
+        if content.len() as u64 > max_len { Err(ErrorKind::FileTooLarge.into()) } else { Ok(content.to_vec()) }
+    }
+
+    fn read_start(&mut self, path: &FilePath, len: u64) -> io::Result<Vec<u8>> {
+        let content = self.file(path).ok_or(ErrorKind::NotFound)?;
+        Ok(content[..len.min(content.len() as u64) as usize].to_vec())
     }
 
     fn replace(&mut self, path: &FilePath, content: &[u8]) -> io::Result<()> {
@@ -74,7 +79,12 @@ impl Files for Disk {
         Ok(())
     }
 
+    fn create(&mut self, path: &FilePath, content: &[u8]) -> io::Result<()> {
+        if self.files.contains_key(path) { Err(ErrorKind::AlreadyExists.into()) } else { self.replace(path, content) }
+    }
+
     fn append(&mut self, path: &FilePath, content: &[u8]) -> io::Result<()> {
+        self.file(path).ok_or(ErrorKind::NotFound)?;
         self.open_to_write(path)?.extend_from_slice(content);
         Ok(())
     }
@@ -106,6 +116,13 @@ impl Files for Disk {
         entries.dedup_by(|later, earlier| later.name == earlier.name);
         entries
     }
+
+    /// A simulated computer runs one copy at a time.
+    fn try_lock(&mut self, _: &FilePath) -> io::Result<bool> {
+        Ok(true)
+    }
+
+    fn unlock(&mut self, _: &FilePath) {}
 }
 
 #[derive(Default)]

@@ -5,6 +5,7 @@ mod boards;
 mod cartridges;
 mod desyncs;
 mod feel;
+mod files;
 mod flash;
 mod four_players;
 mod hotkeys;

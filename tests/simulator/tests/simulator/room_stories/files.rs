@@ -48,21 +48,63 @@ fn the_report_just_written_outlives_those_dated_after_it() {
 }
 
 #[test]
-fn the_oldest_replays_go_unless_they_are_kept_or_no_replay() {
-    const HALF_OF_THE_LIMIT: usize = 50_000_000;
-    let oldest_first = [
-        ("replays/kept/a.replay", 1),
-        ("replays/notes.txt", 1),
-        ("replays/b.replay", 1),
-        ("replays/c.replay", HALF_OF_THE_LIMIT),
-        ("replays/d.replay", HALF_OF_THE_LIMIT),
-    ];
-    let mut world = World::new(2, Game::ARCADE);
-    for (path, len) in oldest_first {
-        add_file(world.play(secs(1)), path, len);
+fn a_report_that_the_player_has_renamed_is_never_pruned() {
+    let renamed = ["match-0-notes.txt", "match-0000000000001-host (good game).json"];
+    let mut world = World::in_match(2, Game::ARCADE);
+    for name in (2..30).map(|number| format!("match-{number:013}-host.json")).chain(renamed.map(String::from)) {
+        add_file(&mut world, &name, 1);
     }
-    world.start_match([BEN]).play(secs(2));
-    assert_eq!(oldest_first.map(|(path, _)| has_file(&world, path)), [true, true, false, true, true]);
+    world.quit(ANN);
+    assert_eq!((report_count(&world), renamed.map(|name| has_file(&world, name))), (22, [true; 2]));
+}
+
+fn replays_of(world: &World, who: usize) -> Vec<String> {
+    let files = world[who].disk.files_starting(Folder::Save, "replays");
+    files.iter().map(|(path, _)| path.path.to_string_lossy().into()).collect()
+}
+
+/// Plays a short match, and returns the path of Ann's replay of it.
+fn record_a_match(world: &mut World) -> String {
+    let before = replays_of(world, ANN);
+    world.start(ANN).start(BEN).start_match([BEN]).play(secs(2)).quit(BEN).quit(ANN);
+    replays_of(world, ANN).into_iter().find(|path| !before.contains(path)).expect("a match leaves a replay")
+}
+
+#[test]
+fn past_100_mb_the_oldest_replays_go_but_not_the_newest_or_a_kept_one() {
+    const HALF_OF_THE_LIMIT: usize = 50_000_000;
+    let mut world = World::new(2, Game::ARCADE);
+    let oldest_first = [(); 4].map(|()| record_a_match(&mut world));
+    let [kept, _, second_newest, newest] = &oldest_first;
+    world.start(ANN).act(ANN, Action::ToggleKeep(kept.into())).play(secs(1)).quit(ANN);
+    for path in [newest, second_newest] {
+        add_file(&mut world, path, HALF_OF_THE_LIMIT);
+    }
+    let huge = record_a_match(&mut world);
+    assert_eq!(oldest_first.each_ref().map(|path| has_file(&world, path)), [false, false, true, true]);
+
+    add_file(&mut world, &huge, 3 * HALF_OF_THE_LIMIT);
+    let last = record_a_match(&mut world);
+    assert_eq!(replays_of(&world, ANN), [huge, last, kept.replace("replays/", "replays/kept/")]);
+}
+
+#[test]
+fn a_file_that_was_not_recorded_here_is_neither_pruned_nor_counted() {
+    const PAST_THE_LIMIT: usize = 101_000_000;
+    let mut world = World::new(2, Game::ARCADE);
+    let [oldest, newest] = [(); 2].map(|()| record_a_match(&mut world));
+    let friends = replays_of(&world, BEN);
+    let from_the_first_release = "replays/0000000000001-4242.replay";
+    let foreign = [&friends[0], &friends[1], from_the_first_release, "replays/from a friend.replay"];
+    for path in foreign {
+        add_file(&mut world, path, PAST_THE_LIMIT);
+    }
+    record_a_match(&mut world);
+    assert!(has_file(&world, &oldest));
+
+    add_file(&mut world, &newest, PAST_THE_LIMIT);
+    record_a_match(&mut world);
+    assert!(!has_file(&world, &oldest) && foreign.iter().all(|path| has_file(&world, path)));
 }
 
 #[test]
