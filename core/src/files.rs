@@ -13,6 +13,8 @@ use tempfile::NamedTempFile;
 
 use crate::file_access;
 
+/// The name of each of them.
+pub(crate) const OWN_FOLDER: &str = "contra";
 /// So that a power cut loses only seconds of a replay.
 const SYNC_APPENDS_EVERY: Duration = Duration::from_secs(4);
 
@@ -40,7 +42,7 @@ impl Drop for Appending {
 impl DiskFiles {
     /// The folders are the frontend's. With no save folder, the system folder does for both.
     pub(crate) fn new(system_folder: Option<&Path>, save_folder: Option<&Path>) -> Self {
-        let own_folder_in = |folder: &Path| folder.join("contra");
+        let own_folder_in = |folder: &Path| folder.join(OWN_FOLDER);
         let save_folder = save_folder.or(system_folder).map(own_folder_in);
         Self { system_folder: system_folder.map(own_folder_in), save_folder, appending: None, locks: BTreeMap::new() }
     }

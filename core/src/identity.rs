@@ -15,27 +15,27 @@ use crate::{file_access, files::DiskFiles};
 const FILE: &str = "identity";
 const MARK: &str = "contra-identity-";
 
-/// Where the files can't be used, it is a temporary one, and `messages` says why.
-pub(crate) fn open_identity(system_folder: Option<&Path>, takes_slot: bool, messages: &mut Vec<String>) -> Identity {
+/// Where the files can't be used, it is a temporary one, and `notices` says why.
+pub(crate) fn open_identity(system_folder: Option<&Path>, takes_slot: bool, notices: &mut Vec<Notice>) -> Identity {
     let mut files = DiskFiles::new(system_folder, None);
     let Ok(folder) = files.locate(&Folder::System.join("")) else { return Identity::random() };
-    let opened = read_or_create(&mut files, &Folder::System.join(FILE), messages).and_then(|secret| {
+    let opened = read_or_create(&mut files, &Folder::System.join(FILE), notices).and_then(|secret| {
         let slot = takes_slot.then(|| take_slot(&folder)).transpose().map_err(unusable)?;
         let (slot, slot_lock) = slot.unzip();
         Ok(Identity { secret, slot: slot.unwrap_or(0), slot_lock })
     });
     opened.unwrap_or_else(|why| {
-        messages.push(format!("{why} Until then, friends won't know you, and a crash loses your seat."));
+        notices.push(Notice::TemporaryIdentity(Box::new(why)));
         Identity::random()
     })
 }
 
-fn describe(problem: FileProblem) -> String {
-    Notice::File { name: FILE.into(), problem }.to_string()
+fn describe(problem: FileProblem) -> Notice {
+    Notice::File { name: FILE.into(), problem }
 }
 
-fn unusable(error: io::Error) -> String {
-    format!("Can't use the contra folder in the system folder: {error}. Make it writable.")
+fn unusable(error: io::Error) -> Notice {
+    Notice::CantUseSystemFolder(error.to_string())
 }
 
 /// The system lets go of a lock when its process dies, so a restarted copy gets the same slot.
@@ -48,14 +48,13 @@ fn take_slot(folder: &Path) -> io::Result<(u8, File)> {
     Err(io::Error::other("too many copies are running"))
 }
 
-fn read_or_create(files: &mut DiskFiles, path: &FilePath, messages: &mut Vec<String>) -> Result<[u8; 32], String> {
+fn read_or_create(files: &mut DiskFiles, path: &FilePath, notices: &mut Vec<Notice>) -> Result<[u8; 32], Notice> {
     if files.locate(path).is_ok_and(|path| path.exists()) {
         if let Some(secret) = read(files, path)? {
             return Ok(secret);
         }
         let new_name = set_aside(files, path).map_err(describe)?;
-        messages
-            .push(describe(FileProblem::SetAside { new_name }) + " You have a new one, so friends must add you again.");
+        notices.push(Notice::NewIdentity(Box::new(describe(FileProblem::SetAside { new_name }))));
     }
     let line = format!("{MARK}1 {}\n", HEXLOWER_PERMISSIVE.encode(&Identity::random().secret));
     match files.create(path, line.as_bytes()) {
@@ -67,7 +66,7 @@ fn read_or_create(files: &mut DiskFiles, path: &FilePath, messages: &mut Vec<Str
 }
 
 /// Gives nothing if the file is damaged.
-fn read(files: &mut DiskFiles, path: &FilePath) -> Result<Option<[u8; 32]>, String> {
+fn read(files: &mut DiskFiles, path: &FilePath) -> Result<Option<[u8; 32]>, Notice> {
     let bytes = files.read(path, MAX_TEXT_LEN).map_err(|error| describe(FileProblem::from_reading(&error)))?;
     let text = decode_text(&bytes);
     let Some((format, hex)) = text.strip_prefix(MARK).and_then(|rest| rest.split_once(' ')) else { return Ok(None) };
@@ -86,7 +85,7 @@ mod tests {
 
     fn open(folder: &Path) -> (Identity, String) {
         let mut notices = Vec::new();
-        (open_identity(Some(folder), true, &mut notices), notices.concat())
+        (open_identity(Some(folder), true, &mut notices), notices.iter().map(Notice::to_string).collect())
     }
 
     fn folder_with(identity: &str) -> tempfile::TempDir {

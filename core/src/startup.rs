@@ -18,12 +18,14 @@ pub(crate) fn new_player(
     opened_invite: Option<Invite>,
     options: &Options,
 ) -> Player<Nes> {
-    let system_folder = frontend.system_folder();
-    let mut files = DiskFiles::new(system_folder.as_deref(), frontend.save_folder().as_deref());
+    let folders = config::Folders { system: frontend.system_folder(), save: frontend.save_folder() };
+    let mut files = DiskFiles::new(folders.system.as_deref(), folders.save.as_deref());
+    let configured_invite = config::invite(&folders);
     let invites = Invites {
         opened: opened_invite,
         from_environment: std::env::var_os("CONTRA_INVITE").map(|text| text.to_string_lossy().into()),
-        from_config: config::invite(system_folder.as_deref()),
+        from_config: configured_invite.clone().unwrap_or_default(),
+        config_problem: configured_invite.err(),
     };
     let startup = Startup {
         title: content.title(),
@@ -35,7 +37,7 @@ pub(crate) fn new_player(
     };
     let platform = Platform {
         clock: Box::new(SystemClock),
-        network: Box::new(IrohNetwork::new(config::prepare(system_folder))),
+        network: Box::new(IrohNetwork::new(config::prepare(folders))),
         storage: Box::new(DiskThread::new(files.same_folders())),
         voice: Box::new(NativeVoice::new(*frontend)),
         random_seed: rand::random(),

@@ -3,7 +3,7 @@
 use contra_machine::Clock;
 use contra_netplay::room::{Invite, Network, Role};
 
-use crate::{settings::Settings, storage::Storage, voice::VoiceDevice};
+use crate::{notice::ConfigProblem, settings::Settings, storage::Storage, voice::VoiceDevice};
 
 /// A player's ways to the world outside.
 pub struct Platform {
@@ -44,4 +44,6 @@ pub struct Invites {
     pub from_environment: Option<String>,
     /// The text in `contra.toml`. It joins by itself only until it has worked once.
     pub from_config: Option<String>,
+    /// Why `contra.toml`, and any invite in it, could not be read.
+    pub config_problem: Option<ConfigProblem>,
 }

@@ -10,6 +10,7 @@ use contra_netplay::{
     wire::{CloseReason, GameInfo},
 };
 
+use super::config_problem::{ConfigMistake, ConfigProblem, UrlFault};
 use super::notices::{
     Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, Relayed,
 };
@@ -34,6 +35,7 @@ fn english(notice: &Notice) -> String {
         }
         N::BadInvite(InviteSource::Environment, why) => format!("Can't use CONTRA_INVITE: {why}."),
         N::BadInvite(InviteSource::Config, why) => format!("Can't use the invite in contra.toml: {why}."),
+        N::Config(problem) => config_problem(problem),
         N::TextFromEdge(text) => text.clone(),
 
         N::BrokeDownAlone => "The emulated console broke down, so the game restarts. Your save is safe.".into(),
@@ -206,6 +208,11 @@ fn english(notice: &Notice) -> String {
         N::ReplayEnded { is_cut_off: false } => "The replay has ended.".into(),
 
         N::File { name, problem } => file_problem(name, problem),
+        N::CantUseSystemFolder(error) => {
+            format!("Can't use the contra folder in the system folder: {error}. Make it writable.")
+        }
+        N::TemporaryIdentity(why) => format!("{why} Until then, friends won't know you, and a crash loses your seat."),
+        N::NewIdentity(why) => format!("{why} You have a new one, so friends must add you again."),
         N::CantWriteSaveFolder(error) => format!("Can't write to the contra folder in the save folder: {error}."),
         N::CantRecord(error) => format!("Can't record this match in the save folder: {error}."),
         N::CantMoveReplay(error) => format!("Can't move the replay in the save folder: {error}."),
@@ -318,6 +325,53 @@ fn network_failure(feature: &str, failure: &NetFailure) -> String {
         NetFailure::CantListen(None, cause) => format!("No network: {cause}. Check this machine's connection."),
         NetFailure::CantStart(error) => format!("{feature} can't start: {error}."),
         NetFailure::BrokeDown => "The network code failed. Host or join again.".into(),
+    }
+}
+
+fn config_problem(problem: &ConfigProblem) -> String {
+    match problem {
+        ConfigProblem::Misplaced { is_in_save_folder, name } => format!(
+            "contra/{name} in the {} folder is misplaced, and is not read. Move it to the system folder itself, then try \
+             again.",
+            if *is_in_save_folder { "save" } else { "system" }
+        ),
+        ConfigProblem::TwoFiles { read, unread } => {
+            format!("{unread} has settings that are not read, since {read} is beside it. Keep one, then try again.")
+        }
+        ConfigProblem::CantRead(error) => format!("Can't read contra.toml: {error}. Fix or remove it, then try again."),
+        ConfigProblem::TooLarge => format!("contra.toml is {TOO_LARGE}. Fix or remove it, then try again."),
+        ConfigProblem::NotText => "Can't read contra.toml as text. Save it as UTF-8, then try again.".into(),
+        ConfigProblem::Line(number, mistake) => {
+            format!("contra.toml, line {number}: {}. Fix it, then try again.", config_mistake(mistake))
+        }
+        ConfigProblem::TokenWithoutRelays => {
+            "The relay_token in contra.toml is not used, since the file lists no relays of your own.".into()
+        }
+    }
+}
+
+fn config_mistake(mistake: &ConfigMistake) -> String {
+    match mistake {
+        ConfigMistake::CurlyQuotes => "it has curly quotes, where straight ones are needed".into(),
+        ConfigMistake::Syntax(what) => format!("it is not like key = \"value\" ({what})"),
+        ConfigMistake::UnknownKey { key, known } => {
+            let key = key.as_ref().map_or(String::new(), |key| format!(" `{key}`"));
+            format!("unknown key{key}. The keys are {}", list_of_names(known))
+        }
+        ConfigMistake::RepeatedKey(key) => format!("{key} is set twice"),
+        ConfigMistake::NeedsText(key) => format!("{key} must be text in quotes"),
+        ConfigMistake::BadBind => "bind must be an IP address, with or without a port".into(),
+        ConfigMistake::BadHostAddress => "host_address must be an IP address and port, with a colon between".into(),
+        ConfigMistake::BadUrl { key, entry, fault } => {
+            let fault = match fault {
+                UrlFault::NotHttp => "is not a URL that starts with https:// or http://",
+                UrlFault::TlsToBareIpv6 => "needs a host name, since TLS to a bare IPv6 address fails",
+                UrlFault::BeyondLoopback => "is not on this machine, and a loopback bind lets nothing leave it",
+            };
+            format!("entry {entry} of {key} {fault}")
+        }
+        ConfigMistake::CantReadCertificate(error) => format!("can't read the relay_certificate: {error}"),
+        ConfigMistake::CertificateTooLarge => format!("the relay_certificate is {TOO_LARGE}"),
     }
 }
 

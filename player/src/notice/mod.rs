@@ -1,9 +1,11 @@
 //! Everything that a player can be told. `english.rs` has the words for each [`Notice`].
 
+mod config_problem;
 mod english;
 mod notices;
 mod repeat_filter;
 
+pub use self::config_problem::{ConfigMistake, ConfigProblem, UrlFault};
 pub use self::notices::{
     Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, Relayed,
 };

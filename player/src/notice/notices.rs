@@ -11,6 +11,7 @@ use contra_netplay::{
     wire::CloseReason,
 };
 
+use super::config_problem::ConfigProblem;
 use crate::{game_relation::GameRelation, ui::Fitness};
 
 /// Something to tell the player. Its `Display` is the English.
@@ -22,7 +23,8 @@ pub enum Notice {
         is_going_online: bool,
     },
     BadInvite(InviteSource, InviteError),
-    /// What an edge has found wrong with something that only it can read, such as its settings file, a game or a cheat.
+    Config(ConfigProblem),
+    /// What an edge had to say as it read its files for the network, which passes text along and knows no notices.
     TextFromEdge(String),
 
     // The game on screen.
@@ -215,6 +217,11 @@ pub enum Notice {
         name: String,
         problem: FileProblem,
     },
+    CantUseSystemFolder(String),
+    /// With the notice that says why the `identity` file can't be used.
+    TemporaryIdentity(Box<Notice>),
+    /// With the notice that says what became of the old one.
+    NewIdentity(Box<Notice>),
     CantWriteSaveFolder(String),
     CantRecord(String),
     CantMoveReplay(String),

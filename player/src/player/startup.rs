@@ -60,6 +60,8 @@ impl<M: Machine> Player<M> {
             .or(invited.filter(|target| target.role != Role::Host));
         let next_room = target.map(NextRoom::from).or(role.map(NextRoom::FromSettings));
 
+        // A player who is going online hears of it when the room fails to open.
+        startup_notices.extend(invites.config_problem.filter(|_| next_room.is_none()).map(Notice::Config));
         if !preferences.get().has_seen_hint {
             startup_notices.push(Notice::HowToOpenRoomScreen { is_going_online: next_room.is_some() });
             // A folder that can't be written to gets its notice when online play needs it.
