@@ -158,7 +158,11 @@ impl Game {
                 Event::SaveChanged => self.memory.show_save(self.player.save()),
                 // The main copy of the core gets the same events, and acts on them.
                 _ if self.features.is_run_ahead_copy() => {}
-                Event::Notice(notice) => frontend.say(&notice),
+                Event::Notice(notice) => match notice.stand_in_for_logs() {
+                    None => frontend.say(&notice),
+                    Some(stand_in) if !frontend.show_on_screen_only(&notice.to_string()) => frontend.say(&stand_in),
+                    Some(_) => {}
+                },
                 Event::RoleChanged(role) => self.options.show_role(frontend, role),
                 Event::StepSetting(setting) => {
                     self.options.step(frontend, setting);

@@ -97,6 +97,10 @@ pub(crate) fn path(text: &CStr) -> PathBuf {
     return text.to_string_lossy().into_owned().into();
 }
 
+fn time_to_read(text: &str) -> Duration {
+    Duration::from_millis(2000 + 50 * text.len() as u64)
+}
+
 impl Frontend {
     /// # Safety
     /// `data` is what libretro says that `command` takes, and every pointer in it lives as long as libretro asks.
@@ -154,8 +158,19 @@ impl Frontend {
     pub(crate) fn say(&self, message: &impl Display) {
         let text = message.to_string();
         log::info!("{text}");
-        let duration = Duration::from_millis(2000 + 50 * text.len() as u64);
-        let text = c_string(&text);
+        if !self.show_on_screen_only(&text) {
+            let (frames, text) = ((time_to_read(&text).as_secs_f32() * 60.0) as c_uint, c_string(&text));
+            let mut message = sys::retro_message { msg: text.as_ptr(), frames };
+            // SAFETY: this call reads a `retro_message`, and copies the text.
+            unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_MESSAGE, &mut message) };
+        }
+    }
+
+    /// Shows a message that must stay out of logs. Returns false if the frontend has only the older call for messages,
+    /// which RetroArch logs.
+    #[must_use]
+    pub(crate) fn show_on_screen_only(&self, text: &str) -> bool {
+        let (duration, text) = (time_to_read(text), c_string(text));
         let mut message = sys::retro_message_ext {
             msg: text.as_ptr(),
             duration: duration.as_millis() as c_uint,
@@ -165,12 +180,8 @@ impl Frontend {
             type_: sys::retro_message_type_RETRO_MESSAGE_TYPE_NOTIFICATION,
             progress: -1,
         };
-        let mut plain = sys::retro_message { msg: text.as_ptr(), frames: (duration.as_secs_f32() * 60.0) as c_uint };
-        // SAFETY: each call gets its own struct, and copies the text.
-        unsafe {
-            let _ = self.call(sys::RETRO_ENVIRONMENT_SET_MESSAGE_EXT, &mut message)
-                || self.call(sys::RETRO_ENVIRONMENT_SET_MESSAGE, &mut plain);
-        }
+        // SAFETY: this call reads a `retro_message_ext`, and copies the text.
+        unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_MESSAGE_EXT, &mut message) }
     }
 
     pub(crate) fn state_use(&self) -> StateUse {

@@ -1,4 +1,12 @@
 //! Carries `log`'s records to the frontend, always from inside one of the frontend's own calls.
+//!
+//! Logs get posted in public, so none may have an invite, an address, a token or chat.
+
+use std::{
+    io::Write,
+    panic::{self, PanicHookInfo},
+    sync::Once,
+};
 
 use crossbeam_channel::{Receiver, Sender};
 use libretro_rs::sys;
@@ -15,7 +23,7 @@ static LOGGER: Lazy<Logger> = Lazy::new(|| {
 });
 
 impl Log for Logger {
-    /// iroh's records name other players' addresses, and logs get pasted in public.
+    /// iroh's and other libraries' records name addresses and relays.
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
         metadata.target().starts_with("contra")
     }
@@ -33,6 +41,20 @@ pub(crate) fn install() {
     // It is there already if the core has been loaded before.
     let _ = log::set_logger(&*LOGGER);
     log::set_max_level(LevelFilter::Info);
+
+    static PANIC_HOOK: Once = Once::new();
+    // Whoever asks for a backtrace is debugging, and gets Rust's own report with the whole message.
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
+        PANIC_HOOK.call_once(|| panic::set_hook(Box::new(report_panic)));
+    }
+}
+
+/// On standard error, which is where most frontends' logs go. A message that was formatted at run time is left out, since
+/// a library may have put any value in it.
+fn report_panic(panic: &PanicHookInfo<'_>) {
+    let place = panic.location().map(ToString::to_string).unwrap_or_default();
+    let message = panic.payload().downcast_ref::<&'static str>().unwrap_or(&"RUST_BACKTRACE=1 shows the message");
+    let _ = writeln!(std::io::stderr(), "[{}] panicked at {place}: {message}", contra_info::NAME);
 }
 
 pub(crate) fn deliver(frontend: &Frontend) {

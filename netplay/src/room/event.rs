@@ -1,7 +1,5 @@
 //! What a [`super::Network`] tells a player.
 
-use std::net::SocketAddr;
-
 use web_time::Instant;
 
 use super::{FriendStatus, Invite};
@@ -61,9 +59,9 @@ pub enum NetFailure {
     NoRelayAllowed,
     /// The certificate in the player's settings is not a whole one in PEM.
     BadCertificate,
-    /// No socket can be opened: on the address in the player's settings, if they name one. It comes with the system's
-    /// error.
-    CantListen(Option<SocketAddr>, String),
+    /// No socket can be opened: on the address in the player's settings, if they name one. It comes with that address's
+    /// port and the system's error, but not with the address, which would end up in a log.
+    CantListen(Option<u16>, String),
     /// The system has refused a thread or a runtime, with this error.
     CantStart(String),
     /// The network code has panicked, or is stuck.

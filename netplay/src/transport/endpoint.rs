@@ -92,6 +92,10 @@ impl Endpoints {
         if !allows_direct && relays.is_empty() {
             return Err(NetFailure::NoRelayAllowed);
         }
+        // A lookup service would see the address of a player who hides it, and its records could name a relay that the
+        // host runs. Guests find such a host at the relays that they have in common.
+        let lookup_services = if allows_direct { own_services(&settings.lookup) } else { Some(Vec::new()) };
+        let lookup = lookup_services.map_or(Lookup::Public, Lookup::At);
         let pem = settings.relay_certificate.as_deref().unwrap_or_default();
         let certificates: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).map_while(Result::ok).collect();
         if settings.relay_certificate.is_some() && certificates.is_empty() {
@@ -99,7 +103,7 @@ impl Endpoints {
         }
         let mut endpoints = Self {
             relays,
-            lookup: own_services(&settings.lookup).map_or(Lookup::Public, Lookup::At),
+            lookup,
             bind: settings.bind,
             certificates,
             host_addresses: settings.host_address.into_iter().collect(),
@@ -223,9 +227,8 @@ impl Endpoints {
         }
         builder = match kind {
             EndpointKind::Rendezvous | EndpointKind::Play => self.publish_address(builder),
-            // A guest who hides its address looks nothing up: a record could name a relay that the host runs.
-            EndpointKind::Dial if self.allows_direct => self.resolve_addresses(builder),
-            EndpointKind::Dial | EndpointKind::DialDirect | EndpointKind::Spare(_) | EndpointKind::Presence => builder,
+            EndpointKind::Dial => self.resolve_addresses(builder),
+            EndpointKind::DialDirect | EndpointKind::Spare(_) | EndpointKind::Presence => builder,
         };
         if !self.allows_direct {
             builder = platform::without_sockets(builder);
@@ -260,7 +263,7 @@ impl Endpoints {
 
     fn cant_listen(&self, error: &dyn std::error::Error) -> NetFailure {
         let root_cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-        NetFailure::CantListen(self.bind, root_cause.to_string())
+        NetFailure::CantListen(self.bind.map(|bind| bind.port()), root_cause.to_string())
     }
 
     /// Waits for [`REACH_TIMEOUT`], and then says what on this computer's side could be keeping players apart.

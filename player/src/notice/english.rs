@@ -111,6 +111,7 @@ fn english(notice: &Notice) -> String {
             format!("{whose} machine is too slow {task} ({frame_ms} ms a frame), so {effect}.")
         }
         N::ChatLine(name, line) => format!("{name}: {line}"),
+        N::ChatLineWaits(name) => format!("{name} wrote a line. Press L to read it."),
         N::PlayerLeft(name) => format!("{name} left."),
         N::Ended { role: Role::Host, peer, ending } => {
             format!("{}. The room is still open.", cause_of_ending(true, peer, ending))
@@ -319,8 +320,11 @@ fn network_failure(feature: &str, failure: &NetFailure) -> String {
         NetFailure::BadCertificate => {
             "The relay_certificate in contra.toml has no whole PEM certificate. Copy it again.".into()
         }
-        NetFailure::CantListen(Some(bind), cause) => {
-            format!("Can't listen on {bind}: {cause}. Change bind in contra.toml.")
+        NetFailure::CantListen(Some(0), cause) => {
+            format!("Can't listen on the address that you chose: {cause}. Change bind in contra.toml.")
+        }
+        NetFailure::CantListen(Some(port), cause) => {
+            format!("Can't listen on port {port} of the address that you chose: {cause}. Change bind in contra.toml.")
         }
         NetFailure::CantListen(None, cause) => format!("No network: {cause}. Check this machine's connection."),
         NetFailure::CantStart(error) => format!("{feature} can't start: {error}."),

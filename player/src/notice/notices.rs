@@ -116,6 +116,7 @@ pub enum Notice {
         frame_ms: u128,
     },
     ChatLine(Name, Line),
+    ChatLineWaits(Name),
     PlayerLeft(Name),
     /// This player, in that role, no longer plays with `peer`.
     Ended {
@@ -235,6 +236,14 @@ pub enum Notice {
         name: String,
         error: String,
     },
+}
+
+impl Notice {
+    /// Logs get posted in public, so a notice with chat in it must reach none. This is what to say in its place, where the
+    /// only way to show it would log it. No other notice has anything private: no invite, address or token.
+    pub fn stand_in_for_logs(&self) -> Option<Self> {
+        if let Self::ChatLine(name, _) = self { Some(Self::ChatLineWaits(name.clone())) } else { None }
+    }
 }
 
 /// Where an invite was found.

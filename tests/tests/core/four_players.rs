@@ -6,7 +6,7 @@ use contra_tests::{
     group::{self, gather, setups},
     player::Order,
     remote::Remote,
-    room_screen::{AtThePad, L},
+    room_screen::{A, AtThePad, L},
 };
 
 use crate::voice::speak;
@@ -49,6 +49,12 @@ fn four_machines_play_and_come_and_go_while_the_rest_play_on() {
     ada.tap(L);
     cy.open_screen().choose("Say").choose("One minute").tap(L);
     di.wait(|view| view.times_said("Ada: Again?") == 1 && view.times_said("Cy: One minute") == 1);
+    ben.open_screen().choose("Say").choose("Type a line").tap(A);
+    ben.type_keys("psst\r").tap(L);
+    for player in [ben, di] {
+        let log = player.wait_to_hear("Ben: apsst").log.concat();
+        assert!(["Ada: ", "psst", "key a"].iter().all(|chat| !log.contains(chat)), "{log}");
+    }
 
     for player in &players {
         player.mash(10.0);

@@ -73,7 +73,8 @@ fn a_bad_config_is_named_and_the_player_can_try_again() {
     let (good, _, address) = Setup::on_loopback();
     let taken = std::net::UdpSocket::bind(address).unwrap();
     let host = good.load();
-    is_told(host.go("host"), &format!("Can't listen on {address}"));
+    let told = is_told(host.go("host"), &format!("Can't listen on port {}", address.port()));
+    assert!(told.log.iter().all(|line| !line.contains("127.0.0.1")), "{:?}", told.log);
     drop(taken);
     is_told(host.set("network", "relay_only").go("host"), "contra.toml leaves no relay");
     is_told(host.set("network", "lan").go("host"), "is open");

@@ -32,12 +32,13 @@ fn meet_by_pad(host: &Setup, guest: &Setup, settings: &[(&str, &str)]) -> [Retro
 fn pad_presses_alone_host_join_get_ready_and_play_in_sync() {
     let (host, guest, _) = Setup::on_loopback();
     let [host, guest] = meet_by_pad(&host, &guest, &[]);
-    guest.choose("Ready [no]");
+    guest.choose("Say").choose("Good game!").choose("Ready [no]");
     let before = host.choose("Ready [no]").choose("Start").frame();
     guest.wait_to_hear("Ada started the game").wait(|| (guest.frame() < before).then_some(()));
     assert_eq!(guest.wait(|| guest.read(witness::CHANGES, 1)), [0], "no press on the screen reached the game");
     trade_presses(&host, &guest);
     host.play(200);
+    assert!(!host.log().contains("Good game!") && !guest.log().contains("Ben: Good game!"), "chat is in a log");
     let reports = [guest, host].map(|player| report(&player.quit()));
     assert!(
         reports.iter().all(|report| report["hashes_compared"].as_u64() >= Some(5) && report["desyncs"] == 0),

@@ -45,6 +45,12 @@ fn on_the_internet_lookup_finds_the_room_and_holes_are_punched_through_two_nats(
         "the search finds what is there"
     );
     assert_ne!(pair.guest.finish()["relayed"], "always");
+    let report = std::fs::read_to_string(&pair.guest.setup.records("match-")[0]).unwrap();
+    let written = pair.both().map(|player| player.look().log.concat()).concat() + &report;
+    let addresses = [HOST, GUEST].into_iter().chain(SERVERS).map(|machine| Network::address(machine).to_string());
+    for private in addresses.chain(["contra-invite".into()]) {
+        assert!(written.contains("You joined") && !written.contains(&private), "{written}");
+    }
 }
 
 #[test]
@@ -59,11 +65,12 @@ fn with_no_direct_path_the_match_goes_through_the_relay() {
 }
 
 #[test]
-fn with_relay_only_no_packet_goes_between_the_players_and_neither_learns_the_others_address() {
+fn with_relay_only_no_packet_goes_between_the_players_or_to_the_lookup_service_and_neither_learns_the_others_address() {
     let network = Network::new(Link::GATE, 3);
     network.rules().carries_multicast = true;
-    let _server = network.start_server(RELAY);
-    let pair = network.pair(&[RELAY]).set("network", "relay_only").join();
+    let [lookup, relay] = SERVERS;
+    let _servers = SERVERS.map(|server| network.start_server(server));
+    let pair = network.pair(&[relay]).set("network", "relay_only").join();
     pair.mash(10.0).host.play(120);
     // Redialling must give nothing away either.
     network.set_cut(GUEST, true);
@@ -71,6 +78,7 @@ fn with_relay_only_no_packet_goes_between_the_players_and_neither_learns_the_oth
     network.set_cut(GUEST, false);
     pair.assert_in_sync();
     assert_eq!((network.bytes(HOST, GUEST), network.bytes(GUEST, HOST)), (0, 0));
+    assert_eq!((network.bytes(HOST, lookup), network.bytes(GUEST, lookup)), (0, 0));
     assert!(!knows_address_of(&pair.host, GUEST) && !knows_address_of(&pair.guest, HOST));
 }
 

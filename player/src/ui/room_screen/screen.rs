@@ -146,6 +146,8 @@ impl View {
     /// For screen readers that follow the log, and for tests.
     fn announce(&mut self, items: &[Item]) {
         let focused = match (&self.entry, items.get(self.focus)) {
+            // The keys would spell the line out, and no log may have chat.
+            (Some(Entry { field: Field::Line, .. }), _) => "writing a line".into(),
             (Some(entry), _) => format!("key {} after {} symbols", entry.symbol(), entry.text.chars().count()),
             (None, Some(Item { label, value, effect: Some(_), .. })) => format!("{label} [{value}]"),
             (None, Some(Item { label, value, help, .. })) => format!("{label} [{value}] {help} It is unavailable"),
