@@ -94,7 +94,7 @@ impl ExposedMemory {
         &self.save.cells
     }
 
-    /// For a game that this player only looks at.
+    /// For a game that earns this player no achievements: one that they only watch, or that has another player's cheats.
     pub(crate) fn show_watched_ram(&mut self, console: &mut Console) {
         self.ram.write(console.ram());
     }

@@ -178,9 +178,9 @@ impl Game {
     }
 
     fn show_ram(&mut self) {
-        let is_only_watched = self.player.game_on_screen().is_only_watched();
+        let earns_achievements = self.player.earns_achievements();
         let console = self.player.machine_mut().console_mut();
-        if is_only_watched { self.memory.show_watched_ram(console) } else { self.memory.show_played_ram(console) }
+        if earns_achievements { self.memory.show_played_ram(console) } else { self.memory.show_watched_ram(console) }
     }
 
     fn warn_of_conflicts(&mut self, frontend: &Frontend, speed: Speed) {
@@ -191,7 +191,7 @@ impl Game {
             }
         }
         // Achievements read the memory map if the frontend has taken one, and otherwise the RAM on screen.
-        if self.player.game_on_screen().is_only_watched() && !self.memory.is_mapped {
+        if !self.memory.is_mapped && !self.player.earns_achievements() {
             self.features.tell_once(frontend, Conflict::Achievements);
         }
     }

@@ -145,6 +145,8 @@ fn english(notice: &Notice) -> String {
         N::MayPlayOn => "To go on with the match's game instead, press L and choose Play on.".into(),
 
         N::Command { host, kind } => format!("{host} {}.", command(*kind)),
+        N::MatchHasCheats => "This match has cheats on, so it earns you no achievements meanwhile.".into(),
+        N::MatchHasNoMoreCheats => "The match's cheats are off.".into(),
         N::TooManyChanges => "Too many changes are waiting for the other players. Try again in a moment.".into(),
         N::YourPads(Seats::NONE) => "It is another player's turn, until the host passes you a pad.".into(),
         N::YourPads(pads) => format!("You now play {}.", list_of_pads(*pads)),
@@ -283,8 +285,8 @@ fn conflict(feature: Conflict) -> String {
         }
         Conflict::LightGun(name) => format!("The {name} works only when you play alone. This match uses pads."),
         Conflict::Achievements => {
-            "This frontend may award achievements for a game that you only watch, and Contra can't \
-                                   stop it. Switch them off."
+            "This frontend may award achievements for a game that you only watch, or that has another player's \
+             cheats, and Contra can't stop it. Switch them off."
                 .into()
         }
     }

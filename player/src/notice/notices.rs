@@ -159,6 +159,8 @@ pub enum Notice {
         host: Name,
         kind: CommandKind,
     },
+    MatchHasCheats,
+    MatchHasNoMoreCheats,
     TooManyChanges,
     YourPads(Seats),
     Paused(Name),

@@ -87,6 +87,7 @@ impl<M: Machine> Player<M> {
             self.run_own_game(&input_for_game);
         }
         self.context.runner.end_output();
+        self.follow_hosts_cheats();
 
         if self.role_known_to_edge != self.role() {
             self.role_known_to_edge = self.role();

@@ -3,6 +3,7 @@
 mod actions;
 mod frame;
 mod game;
+mod others_cheats;
 mod output;
 mod rooms;
 mod startup;

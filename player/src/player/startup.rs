@@ -104,6 +104,8 @@ impl<M: Machine> Player<M> {
             close_reason: None,
             startup_notices,
             cheats: None,
+            hosts_cheats: Vec::new(),
+            knows_of_hosts_cheats: false,
             replays: Vec::new(),
             room_screen,
             drawn_picture: Picture::new(width, height),

@@ -33,6 +33,10 @@ pub struct Player<M: Machine> {
     pub(super) startup_notices: Vec<Notice>,
     /// The edge's list. Until it has given one, a state's own cheats are kept.
     pub(super) cheats: Option<Vec<M::Cheat>>,
+    /// The last cheats that this player met as a guest or spectator.
+    pub(super) hosts_cheats: Vec<M::Cheat>,
+    /// The player has been told that the match on screen has cheats.
+    pub(super) knows_of_hosts_cheats: bool,
     pub(super) replays: Vec<ReplayRow>,
     pub(super) room_screen: RoomScreen,
     /// The game's picture with something drawn over it.

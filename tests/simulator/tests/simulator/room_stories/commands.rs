@@ -1,9 +1,11 @@
 //! States, resets and cheats during a match.
 
 use contra_machine::Machine;
-use contra_simulator::{ANN, BEN, Game, World, secs};
+use contra_netplay::room::Role;
+use contra_player::Notice;
+use contra_simulator::{ANN, BEN, CAT, Game, World, secs};
 
-use super::steps::Steps;
+use super::steps::{Steps, times_told};
 
 #[test]
 fn a_state_saved_in_a_match_is_a_confirmed_frame() {
@@ -26,4 +28,27 @@ fn a_cheat_that_a_guest_switches_off_in_a_match_is_off_in_its_own_game() {
     let mut world = World::new(2, Game::ARCADE);
     world.set_cheats(BEN, &[7, 8]).start_match([BEN]).set_cheats(BEN, &[8]).assert_in_sync(&[ANN, BEN]);
     assert_eq!(world.leave(BEN).play(secs(1))[BEN].player().machine().cheats(), [8]);
+}
+
+#[test]
+fn guests_and_spectators_are_told_of_cheats_and_earn_no_achievements_meanwhile() {
+    let earners = |world: &World| [ANN, BEN, CAT].map(|who| world[who].player().earns_achievements());
+    let mut world = World::new(3, Game::ARCADE);
+    world.set_cheats(ANN, &[7]).start_match([BEN]).watch(CAT).press_at_random(0.3);
+    world.hears(BEN, Notice::MatchHasCheats).hears(CAT, Notice::MatchHasCheats);
+    assert_eq!(earners(&world), [true, false, false]);
+    world.set_cheats(ANN, &[]).hears(BEN, Notice::MatchHasNoMoreCheats).hears(CAT, Notice::MatchHasNoMoreCheats);
+    assert_eq!(earners(&world), [true, true, false]);
+    world.set_cheats(ANN, &[8]).play(secs(2)).set_cheats(ANN, &[8, 9]).play(secs(2));
+    assert_eq!([ANN, BEN, CAT].map(|who| times_told(&world[who], &Notice::MatchHasCheats)), [0, 2, 2]);
+    assert_eq!(earners(world.leave(BEN).leave(CAT).play(secs(1))), [true; 3]);
+}
+
+#[test]
+fn a_new_host_earns_no_achievements_until_the_last_hosts_cheats_are_off() {
+    let mut world = World::in_match(3, Game::ARCADE);
+    world.set_cheats(ANN, &[7]).hears(BEN, Notice::MatchHasCheats).play(secs(1)).quit(ANN);
+    world.play_until(|world| world[BEN].role_in_match() == Some(Role::Host)).play(secs(1));
+    assert!(!world[BEN].player().earns_achievements());
+    assert!(world.set_cheats(BEN, &[]).play(secs(1))[BEN].player().earns_achievements());
 }
