@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use contra_machine::{
     Buttons, Machine,
-    replay::{Playback, PlaybackError, PlaybackEvent},
+    replay::{Playback, PlaybackError, PlaybackEvent, ReplayEnd},
 };
 use contra_netplay::session::Visibility;
 
@@ -107,7 +107,11 @@ impl ReplayViewer {
         }
         self.play(context, Visibility::Shown)?;
         if self.has_ended() {
-            context.notify(Notice::ReplayEnded { is_cut_off: self.playback.is_truncated() });
+            context.notify(match self.playback.end() {
+                ReplayEnd::Whole => Notice::ReplayEnded { is_cut_off: false },
+                ReplayEnd::CutOff => Notice::ReplayEnded { is_cut_off: true },
+                ReplayEnd::Damaged => Notice::ReplayEndsInDamage,
+            });
         }
         Ok(())
     }
@@ -120,6 +124,9 @@ impl ReplayViewer {
                 PlaybackEvent::Command(kind) if is_watched => context.notify(Notice::ReplayCommand(kind)),
                 PlaybackEvent::Players(names) if is_watched => context.notify(Notice::ReplayPlayers(names)),
                 PlaybackEvent::Command(_) | PlaybackEvent::Players(_) => {}
+                PlaybackEvent::Damage(at) => {
+                    context.notify(Notice::ReplaySkipsDamage { at_second: self.second_of(at) })
+                }
                 PlaybackEvent::Desync { at, resumed_at } => context.notify(Notice::ReplayDesync {
                     at_second: self.second_of(at),
                     resumed_at_second: self.second_of(resumed_at),

@@ -4,9 +4,9 @@ use std::{borrow::Cow, io::ErrorKind};
 
 use arrayvec::ArrayVec;
 use contra_netplay::{Line, Name, Pad, SEATS, wire};
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use xxhash_rust::xxh3::xxh3_64;
+use serde::{Deserialize, Serialize};
 
+use super::framing::{self, Flaw, Piece, Pieces};
 use crate::machine::MachineInfo;
 
 const MAGIC: &[u8; 8] = b"CONTRA\x1aR";
@@ -83,6 +83,8 @@ pub(super) enum Block {
     /// A packed state. After a jump the game goes on from it; any other only saves playing up to it.
     State {
         is_jump: bool,
+        /// Some of the match is missing before it, so it is a jump too.
+        follows_damage: bool,
         frames_a_second: u8,
         state: Vec<u8>,
     },
@@ -126,16 +128,11 @@ impl Writer {
         writer
     }
 
-    /// The length comes twice, so that damage to it is not taken for the end of the file.
     fn add_block(&mut self, content: &impl Serialize) {
-        let start = self.bytes.len();
-        self.bytes.extend_from_slice(&[0; 8]);
-        let written = bincode::serde::encode_into_std_write(content, &mut self.bytes, bincode::config::standard());
-        let len = written.expect("writing to memory can't fail") as u32;
-        let (lengths, content) = self.bytes[start..].split_at_mut(8);
-        lengths.copy_from_slice([len.to_le_bytes(), (!len).to_le_bytes()].as_flattened());
-        let checksum = checksum(content);
-        self.bytes.extend_from_slice(&checksum);
+        framing::add_block(&mut self.bytes, |file| {
+            let written = bincode::serde::encode_into_std_write(content, file, bincode::config::standard());
+            written.expect("writing to memory can't fail");
+        });
     }
 
     /// Writes all but the last chunk of `bytes`, and returns that one.
@@ -188,47 +185,22 @@ impl Writer {
     }
 }
 
-fn checksum(bytes: &[u8]) -> [u8; 4] {
-    (xxh3_64(bytes) as u32).to_le_bytes()
-}
-
-/// Reads one block and moves past it. Gives nothing where the file is cut off.
-fn next_block<T: DeserializeOwned>(rest: &mut &[u8]) -> Result<Option<T>, ReplayError> {
-    let damaged = |what: &str| ReplayError::Damaged(what.into());
-    let Some((len, after_len)) = rest.split_first_chunk() else { return Ok(None) };
-    let Some((flipped_len, after_lengths)) = after_len.split_first_chunk() else { return Ok(None) };
-    let len = u32::from_le_bytes(*len);
-    if len != !u32::from_le_bytes(*flipped_len) {
-        return Err(damaged("a wrong length"));
-    }
-    let Some((content, after_content)) = after_lengths.split_at_checked(len as usize) else { return Ok(None) };
-    let Some((stored_checksum, after_block)) = after_content.split_first_chunk() else { return Ok(None) };
-    if *stored_checksum != checksum(content) {
-        return Err(damaged("a wrong checksum"));
-    }
-    *rest = after_block;
-    wire::decode(content).map(Some).map_err(|_| damaged("an unknown block"))
-}
-
-/// After a power cut, a file system may give zeros for what it had not yet written.
-fn is_cut_off_by_zeros(rest: &[u8]) -> bool {
-    let mut before_zeros = &rest[..rest.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
-    rest.ends_with(&[0; 16]) && matches!(next_block::<StoredBlock<'_>>(&mut before_zeros), Ok(None))
-}
-
 impl Header {
     /// Reads a file's header, if `machine` can play that file, and moves past it.
     pub fn read(rest: &mut &[u8], machine: &MachineInfo) -> Result<Self, ReplayError> {
         let no_magic = if MAGIC.starts_with(rest) { ReplayError::Empty } else { ReplayError::Foreign };
         let after_magic = rest.strip_prefix(MAGIC).ok_or(no_magic)?;
         let (version, after_version) = after_magic.split_first_chunk().ok_or(ReplayError::Empty)?;
-        *rest = after_version;
+        let damaged = || ReplayError::Damaged("its header".into());
         match u16::from_le_bytes(*version) {
-            0 => return Err(ReplayError::Damaged("its header".into())),
+            0 => return Err(damaged()),
             1..=FORMAT_VERSION => {}
             _ => return Err(ReplayError::Newer),
         }
-        match next_block::<Self>(rest)?.ok_or(ReplayError::Empty)? {
+        let (content, after_header) = framing::split_block(after_version)
+            .map_err(|flaw| if flaw == Flaw::CutOff { ReplayError::Empty } else { damaged() })?;
+        *rest = after_header;
+        match wire::decode::<Self>(content).map_err(|_| damaged())? {
             header if header.game != machine.game_id => Err(ReplayError::OtherGame(header.title)),
             header if header.emulation_revision > machine.emulation_revision => Err(ReplayError::Newer),
             header => Ok(header),
@@ -236,35 +208,64 @@ impl Header {
     }
 }
 
-/// A file, as far as it is whole.
+/// What comes after a replay's last frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReplayEnd {
+    /// The end of the recording.
+    Whole,
+    /// The file ends inside a block, as after a crash.
+    CutOff,
+    /// Damage, with no later state to go on from.
+    Damaged,
+}
+
+/// All of a file that can be played.
 pub struct Replay {
     /// Its first block.
     pub header: Header,
     /// The first is a state, and some have frames.
     pub(super) blocks: Vec<Block>,
-    pub(super) is_truncated: bool,
+    pub(super) end: ReplayEnd,
 }
 
 impl Replay {
-    /// Reads a file that `machine` can play.
+    /// Reads a file that `machine` can play. From any damage up to the next stored state, its frames are left out.
     pub fn read(mut rest: &[u8], machine: &MachineInfo) -> Result<Self, ReplayError> {
         let header = Header::read(&mut rest, machine)?;
         let (mut blocks, mut chunks) = (Vec::new(), Vec::new());
-        loop {
-            let stored = match next_block(&mut rest) {
-                Ok(Some(stored)) => stored,
-                Ok(None) => break,
-                Err(_) if is_cut_off_by_zeros(rest) => break,
-                Err(error) => return Err(error),
+        let (mut end, mut may_lack_chunk) = (ReplayEnd::Whole, false);
+        for piece in Pieces::new(rest) {
+            let stored = match piece {
+                Piece::Block(content) => wire::decode(content).map_err(|_| content.len()),
+                Piece::Damage(len) => Err(len),
+                Piece::CutOff if end == ReplayEnd::Damaged => break,
+                Piece::CutOff => {
+                    end = ReplayEnd::CutOff;
+                    break;
+                }
+            };
+            let stored = match stored {
+                Ok(stored) => stored,
+                Err(lost_len) => {
+                    end = ReplayEnd::Damaged;
+                    // Damage may also have shortened a chunk.
+                    may_lack_chunk |= lost_len >= CHUNK_LEN / 2;
+                    chunks.clear();
+                    // A command is for the next frame, which is lost.
+                    blocks.pop_if(|last| matches!(last, Block::Command(_)));
+                    continue;
+                }
             };
             let mut after_chunks = |last_chunk: &[u8]| [&std::mem::take(&mut chunks), last_chunk].concat();
             let frames = |count, changes: [Cow<'_, [PadChange]>; 2], hash: Option<_>| {
                 let (changes, hash) = (changes.map(Cow::into_owned), hash.map(u64::from_le_bytes));
                 Block::Frames(FrameBlock { count, changes, hash })
             };
-            blocks.push(match stored {
+            let block = match stored {
                 StoredBlock::State { is_jump, frames_a_second, state } => {
-                    Block::State { is_jump, frames_a_second, state: after_chunks(&state) }
+                    let follows_damage = end == ReplayEnd::Damaged;
+                    let is_jump = is_jump || follows_damage;
+                    Block::State { is_jump, follows_damage, frames_a_second, state: after_chunks(&state) }
                 }
                 StoredBlock::Command(command) => Block::Command(after_chunks(&command)),
                 StoredBlock::Players(names) => Block::Players(names.into_owned()),
@@ -274,11 +275,27 @@ impl Replay {
                     chunks.extend_from_slice(&chunk);
                     continue;
                 }
-            });
+            };
+            let is_whole = !std::mem::take(&mut may_lack_chunk);
+            if is_whole && matches!(block, Block::State { .. }) {
+                end = ReplayEnd::Whole;
+            }
+            if end == ReplayEnd::Whole {
+                blocks.push(block);
+            }
         }
-        let replay = Self { header, blocks, is_truncated: !rest.is_empty() || !chunks.is_empty() };
+        if end == ReplayEnd::Whole && !chunks.is_empty() {
+            end = ReplayEnd::CutOff;
+        }
+        // A state with no frames after it is nothing to go on from.
+        let mut after_last_frame = blocks.iter().rev().take_while(|block| !matches!(block, Block::Frames(_)));
+        if after_last_frame.any(|block| matches!(block, Block::State { follows_damage: true, .. })) {
+            end = ReplayEnd::Damaged;
+        }
+        let replay = Self { header, blocks, end };
         match replay.blocks.first() {
             Some(Block::State { .. }) if replay.frames() > 0 => Ok(replay),
+            _ if end == ReplayEnd::Damaged => Err(ReplayError::Damaged("no frame can be played".into())),
             Some(Block::State { .. }) | None => Err(ReplayError::Empty),
             Some(_) => Err(ReplayError::Damaged("no first state".into())),
         }
@@ -372,13 +389,84 @@ mod tests {
         }
     }
 
+    /// Two stretches of two blocks of frames, each after a state. It comes with where each of these blocks ends.
+    fn file_with_two_states(second_state: &[u8]) -> (Vec<u8>, [usize; 6]) {
+        let mut writer = Writer { bytes: file_with(&[5; 40], 0) };
+        let ends = [0, 1, 2, 3, 4, 5].map(|block| {
+            match block {
+                0 => {}
+                3 => writer.add_state(false, 60, second_state),
+                _ => writer.add_frames(&pads(), Some(3)),
+            }
+            writer.bytes.len()
+        });
+        (writer.bytes, ends)
+    }
+
+    /// A letter for each block that would be played: a state, one that follows damage, frames, or anything else.
+    fn outline(file: &[u8]) -> (String, ReplayEnd) {
+        let replay = Replay::read(file, &MACHINE).unwrap();
+        let letter = |block: &Block| match block {
+            Block::State { follows_damage: true, is_jump: true, .. } => 'D',
+            Block::State { .. } => 'S',
+            Block::Frames(_) => 'f',
+            _ => '?',
+        };
+        (replay.blocks.iter().map(letter).collect(), replay.end)
+    }
+
     #[test]
-    fn a_change_to_any_byte_is_refused() {
-        for at in 0..file().len() {
-            let mut file = file();
-            file[at] ^= 0x10;
-            assert!(Replay::read(&file, &MACHINE).is_err_and(|error| error != ReplayError::Empty), "{at}");
+    fn with_any_byte_changed_or_lost_it_plays_up_to_there_and_on_from_the_next_state() {
+        use ReplayEnd::{Damaged, Whole};
+        let (file, ends) = file_with_two_states(&[6; 40]);
+        let header_end = file.len() - {
+            let mut rest = &file[..];
+            Header::read(&mut rest, &MACHINE).unwrap();
+            rest.len()
+        };
+        let by_block = [
+            ("Dff", Whole),
+            ("SDff", Whole),
+            ("SfDff", Whole),
+            ("Sff", Damaged),
+            ("SffS", Damaged),
+            ("SffSf", Damaged),
+        ];
+        for at in 0..file.len() {
+            let mut changed = file.clone();
+            changed[at] ^= 0x10;
+            if at < header_end {
+                assert!(Replay::read(&changed, &MACHINE).is_err_and(|error| error != ReplayError::Empty), "{at}");
+                continue;
+            }
+            let (blocks, end) = by_block[ends.iter().position(|&end| at < end).unwrap()];
+            assert_eq!(outline(&changed), (blocks.into(), end), "{at}");
+            assert_eq!(outline(&[&file[..at], &file[at + 1..]].concat()).0, blocks, "{at}");
         }
+    }
+
+    #[test]
+    fn a_state_that_has_lost_a_chunk_is_not_gone_on_from() {
+        let (file, ends) = file_with_two_states(&vec![6; 2 * CHUNK_LEN + 1000]);
+        for at in [ends[2] + 100, ends[2] + CHUNK_LEN + 100, ends[3] - 100] {
+            let mut changed = file.clone();
+            changed[at] ^= 1;
+            assert_eq!(outline(&changed), ("Sff".into(), ReplayEnd::Damaged), "{at}");
+        }
+    }
+
+    #[test]
+    fn a_command_goes_with_the_frames_that_damage_has_taken() {
+        let mut writer = Writer { bytes: file() };
+        writer.add_command(b"reset");
+        writer.bytes.extend_from_slice(&[0; 512]);
+        writer.add_state(false, 60, &[6; 40]);
+        writer.add_frames(&pads(), None);
+        assert_eq!(outline(&writer.bytes), ("SfffDf".into(), ReplayEnd::Whole));
+    }
+
+    #[test]
+    fn a_replay_of_another_game_is_refused() {
         let other_game = MachineInfo { game_id: [8; 16], ..MACHINE };
         assert_eq!(Replay::read(&file(), &other_game).err(), Some(ReplayError::OtherGame("Game".to_owned().into())));
     }

@@ -7,7 +7,7 @@ use contra_netplay::{
     session::{Input, Visibility},
 };
 
-use super::format::{Block, Replay};
+use super::format::{Block, Replay, ReplayEnd};
 use crate::{
     command::{CommandError, CommandKind},
     machine::{Fault, Machine, StateError},
@@ -25,6 +25,8 @@ pub enum PlaybackEvent {
     Command(CommandKind),
     /// These play from here on.
     Players(Vec<Name>),
+    /// The file is damaged after this many frames, and the game has gone on from its next state.
+    Damage(u64),
     /// The game differed from the recorded one after that many frames, and has gone on from the file's next state.
     Desync {
         /// Where it differed.
@@ -103,9 +105,9 @@ impl Playback {
         self.replay.frames_a_second()
     }
 
-    /// Whether the file ends inside a block, as after a crash.
-    pub fn is_truncated(&self) -> bool {
-        self.replay.is_truncated
+    /// What comes after the last frame.
+    pub fn end(&self) -> ReplayEnd {
+        self.replay.end
     }
 
     /// Take them all after each frame.
@@ -140,7 +142,8 @@ impl Playback {
         let frames = loop {
             match self.replay.blocks.get(self.block).ok_or(PlaybackError::Ended)? {
                 Block::Frames(frames) if frames.count > 0 => break frames,
-                Block::State { is_jump: true, state, .. } => {
+                Block::State { is_jump: true, follows_damage, state, .. } => {
+                    self.events.extend(follows_damage.then_some(PlaybackEvent::Damage(self.position)));
                     let state = runner.check_state(state)?;
                     runner.machine_mut().load_state(&state);
                 }

@@ -206,6 +206,11 @@ fn english(notice: &Notice) -> String {
         N::ReplayEndsInDesync { at_second } => {
             format!("The replay can't go on: a desync from the recorded match at {}.", minutes_and_seconds(*at_second))
         }
+        N::ReplaySkipsDamage { at_second } => format!(
+            "The file is damaged at {}, so the replay skips part of the match and goes on.",
+            minutes_and_seconds(*at_second)
+        ),
+        N::ReplayEndsInDamage => "The replay ends here, where its file is damaged.".into(),
         N::ReplayCantGoOn(why) => format!("The replay can't go on: {why}."),
         N::ReplayEnded { is_cut_off: true } => "The replay ends here, where its file is cut off.".into(),
         N::ReplayEnded { is_cut_off: false } => "The replay has ended.".into(),

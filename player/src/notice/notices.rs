@@ -209,6 +209,10 @@ pub enum Notice {
     ReplayEndsInDesync {
         at_second: u64,
     },
+    ReplaySkipsDamage {
+        at_second: u64,
+    },
+    ReplayEndsInDamage,
     ReplayCantGoOn(PlaybackError),
     ReplayEnded {
         is_cut_off: bool,

@@ -166,10 +166,26 @@ fn a_truncated_replay_plays_as_far_as_it_is_whole_and_a_frontend_with_no_map_hea
 }
 
 #[test]
-fn a_damaged_or_foreign_replay_is_refused_with_the_reason() {
+fn a_damaged_replay_of_format_1_plays_up_to_the_damage_and_on_from_its_next_state() {
+    let (replay, rom) = (fs::read(project_file("tests/data/revision-1-star-scramble.replay")).unwrap(), sample().1);
+    let play_with_damage = |at: usize| {
+        let (frontend, _folder) = frontend_with(&patched(&replay, at, &[!replay[at]]), &rom);
+        start(&frontend);
+        play_to_the_end(&frontend)
+    };
+    // A block of frames starts with 1.
+    let starts = std::iter::successors(Some(HEADER_BLOCK), |&at| Some(at + 12 + block_len(&replay, at))).skip(1);
+    let said = play_with_damage(starts.filter(|&at| replay[at + 8] == 1).nth(3).unwrap() + 10);
+    assert!(said.contains("damaged at 0:02") && said.ends_with("has ended.") && !said.contains("desync"), "{said}");
+    assert!(play_with_damage(replay.len() - 10).ends_with("where its file is damaged."));
+}
+
+#[test]
+fn a_replay_that_cant_be_played_is_refused_with_the_reason() {
     let (replay, rom) = sample();
     for (file, rom, reason) in [
-        (patched(&replay, replay.len() - 100, &[!replay[replay.len() - 100]]), &rom, "it is damaged"),
+        (patched(&replay, HEADER_BLOCK + 10, &[!replay[HEADER_BLOCK + 10]]), &rom, "it is damaged (its header)"),
+        ([&replay[..], &vec![0; 64 << 20]].concat(), &rom, "it is larger than 64 MiB"),
         (replay.clone(), &WITNESS, "it is of a different game: star-scramble"),
         (patched(&replay, 8, &[3]), &rom, "a newer Contra recorded it"),
         (rom.clone(), &rom, "it is not a Contra replay"),

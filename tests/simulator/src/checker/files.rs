@@ -2,7 +2,7 @@
 
 use contra_machine::{
     Machine, Runner,
-    replay::{Playback, PlaybackEvent, Replay, ReplayError},
+    replay::{Playback, PlaybackEvent, Replay, ReplayEnd, ReplayError},
 };
 use contra_netplay::session::Visibility;
 use contra_player::storage::{Contents, Files, Folder, FriendList, Party, Preferences, Stored, UnclosedRooms};
@@ -23,12 +23,12 @@ fn play_replay(computer: &Computer, file: &[u8]) -> Result<(), String> {
         while playback.position() < playback.frames() {
             playback.play(&mut runner, Visibility::Hidden).map_err(|why| why.to_string())?;
             while let Some(event) = playback.poll_event() {
-                if let PlaybackEvent::Desync { at, .. } = event {
-                    return Err(format!("a desync after {at} frames"));
+                if let PlaybackEvent::Desync { at, .. } | PlaybackEvent::Damage(at) = event {
+                    return Err(format!("a desync or damage after {at} frames"));
                 }
             }
         }
-        return if playback.is_truncated() { Err("it ends inside a block".into()) } else { Ok(()) };
+        return if playback.end() == ReplayEnd::Whole { Ok(()) } else { Err(format!("it is {:?}", playback.end())) };
     }
     Err("it is of no game that was played there".into())
 }

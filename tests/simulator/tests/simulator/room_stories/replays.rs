@@ -4,7 +4,12 @@ use contra_machine::{
     CommandKind,
     buttons::{A, B, LEFT, RIGHT, UP},
 };
-use contra_player::{GameOnScreen, Notice, notice::GameChange, storage::Folder, ui::Action};
+use contra_player::{
+    GameOnScreen, Notice,
+    notice::GameChange,
+    storage::{Files, Folder},
+    ui::Action,
+};
 use contra_simulator::{ANN, BEN, Game, World, secs};
 
 use super::{
@@ -72,4 +77,22 @@ fn the_upper_eight_bits_of_a_pad_reach_the_other_player_and_the_replay() {
         world.sees_pads(who, PADS).hears(who, ENDED);
     }
     world.check().unwrap();
+}
+
+#[test]
+fn a_damaged_replay_plays_up_to_the_damage_and_on_from_its_next_state_to_the_true_end() {
+    let mut world = World::in_match(2, Game::ARCADE);
+    world.press_at_random(0.25).play(secs(35)).let_go().quit(BEN).quit(ANN);
+    let last_confirmed = world[BEN].history.runs.last().unwrap().last_hash();
+    let (path, file) = world[BEN].disk.files_starting(Folder::Save, "replays")[0];
+    let (path, mut file) = (path.clone(), file.to_vec());
+    let damage = file.len() * 2 / 5;
+    file[damage..][..20].fill(0xFF);
+    world[BEN].disk.replace(&path, &file).unwrap();
+
+    start_replay(&mut world, BEN);
+    world.press(BEN, &[UP; 3]).hears(BEN, ENDED);
+    assert_eq!(world[BEN].count(|notice| matches!(notice, Notice::ReplaySkipsDamage { at_second: 10..20 })), 1);
+    assert!(!world[BEN].was_told(|notice| matches!(notice, Notice::ReplayDesync { .. })));
+    assert_eq!(world[BEN].memory().hash(), last_confirmed);
 }
