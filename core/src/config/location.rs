@@ -28,11 +28,15 @@ impl Folders {
     pub(super) fn check_for_misplaced_file(&self) -> Result<(), ConfigProblem> {
         let real_path = |folder: &Path| fs::canonicalize(folder).ok();
         for (folder, is_in_save_folder) in [(&self.system, false), (&self.save, true)] {
-            let Some(own_folder) = folder.as_ref().map(|folder| folder.join(OWN_FOLDER)) else { continue };
-            if let Some(name) = names_in(&own_folder).into_iter().next()
-                && real_path(&own_folder) != self.system.as_deref().and_then(real_path)
-            {
-                return Err(ConfigProblem::Misplaced { is_in_save_folder, name });
+            let Some(folder) = folder else { continue };
+            // Other cores' folders are named as the frontend shows them, so a player may make this one with a capital.
+            for own_folder in [OWN_FOLDER, contra_info::NAME] {
+                let place = folder.join(own_folder);
+                if let Some(name) = names_in(&place).into_iter().next()
+                    && real_path(&place) != self.system.as_deref().and_then(real_path)
+                {
+                    return Err(ConfigProblem::Misplaced { is_in_save_folder, path: format!("{own_folder}/{name}") });
+                }
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ mod location;
 mod tests;
 mod values;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use contra_netplay::transport::{Prepare, Purpose, Settings, Setup};
 use contra_player::{
@@ -56,16 +56,26 @@ fn load(folders: &Folders) -> Result<Settings, ConfigProblem> {
 /// With no file, it is empty.
 fn read(folders: &Folders) -> Result<String, ConfigProblem> {
     folders.check_for_misplaced_file()?;
-    let Some(folder) = &folders.system else { return Ok(String::new()) };
-    let mut names = location::names_in(folder).into_iter();
-    let Some(name) = names.next() else { return Ok(String::new()) };
+    let text = folders.system.as_deref().map(read_in).transpose()?.unwrap_or_default();
+    match folders.save.as_deref().and_then(|folder| first_with_other_settings(folder, &text)) {
+        Some(path) => Err(ConfigProblem::Misplaced { is_in_save_folder: true, path }),
+        None => Ok(text),
+    }
+}
+
+fn read_in(folder: &Path) -> Result<String, ConfigProblem> {
+    let Some(name) = location::names_in(folder).into_iter().next() else { return Ok(String::new()) };
     let text = location::read(&folder.join(&name))?;
-    let is_overruled =
-        |other: &String| location::read(&folder.join(other)).is_ok_and(|other| sets_all_of(&text, &other));
-    match names.find(|other| !is_overruled(other)) {
+    match first_with_other_settings(folder, &text) {
         Some(unread) => Err(ConfigProblem::TwoFiles { read: name, unread }),
         None => Ok(text),
     }
+}
+
+/// The name of a file in that folder that could be `contra.toml`, and may have a setting that `text` lacks.
+fn first_with_other_settings(folder: &Path, text: &str) -> Option<String> {
+    let is_overruled = |other: String| other == text || sets_all_of(text, &other);
+    location::names_in(folder).into_iter().find(|name| !location::read(&folder.join(name)).is_ok_and(is_overruled))
 }
 
 /// Whether `text` sets every key that `other` does.

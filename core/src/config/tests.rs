@@ -75,11 +75,13 @@ fn a_hidden_ending_or_a_capital_in_the_name_is_forgiven_and_the_right_name_wins(
 }
 
 #[test]
-fn a_file_in_one_of_contras_own_folders_keeps_the_player_offline() {
+fn a_file_in_one_of_contras_own_folders_or_in_the_save_folder_keeps_the_player_offline() {
     for (path, words) in [
         ("system/contra/contra.toml", "contra/contra.toml in the system folder is misplaced"),
         ("system/contra/Contra.toml.txt", "contra/Contra.toml.txt in the system folder is misplaced"),
+        ("system/Contra/contra.toml", "Contra/contra.toml in the system folder is misplaced"),
         ("saves/contra/contra.toml", "contra/contra.toml in the save folder is misplaced"),
+        ("saves/contra.toml", "contra.toml in the save folder is misplaced"),
     ] {
         for home in [Home::new(), Home::with_config("")] {
             home.write(path, "relays = []");
@@ -90,6 +92,15 @@ fn a_file_in_one_of_contras_own_folders_keeps_the_player_offline() {
     home.write("contra/contra.toml", "relays = []");
     let folders = Folders { system: Some(home.0.path().join("contra")), save: Some(home.0.path().into()) };
     assert_eq!(load(&folders).unwrap().relays, Some(vec![]), "that is the system folder itself");
+}
+
+#[test]
+fn a_frontend_may_have_one_folder_for_both() {
+    for (text, is_right) in [("relays = []", true), ("relays = [", false)] {
+        let home = Home::with_config(text);
+        let one_folder = Folders { save: home.folders().system, ..home.folders() };
+        assert_eq!((load(&one_folder), home.load().is_ok()), (home.load(), is_right));
+    }
 }
 
 #[test]

@@ -5,10 +5,10 @@
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the English for each says it")]
 pub enum ConfigProblem {
-    /// A file of that name is inside Contra's own folder, in the save folder or else in the system folder.
+    /// There is one at a path that is not read, in the save folder or else in the system folder.
     Misplaced {
         is_in_save_folder: bool,
-        name: String,
+        path: String,
     },
     /// Two files could be it, and the one that is not read has a setting that the other lacks.
     TwoFiles {

@@ -341,9 +341,8 @@ fn network_failure(feature: &str, failure: &NetFailure) -> String {
 
 fn config_problem(problem: &ConfigProblem) -> String {
     match problem {
-        ConfigProblem::Misplaced { is_in_save_folder, name } => format!(
-            "contra/{name} in the {} folder is misplaced, and is not read. Move it to the system folder itself, then try \
-             again.",
+        ConfigProblem::Misplaced { is_in_save_folder, path } => format!(
+            "{path} in the {} folder is misplaced, and is not read. Move it to the system folder itself, then try again.",
             if *is_in_save_folder { "save" } else { "system" }
         ),
         ConfigProblem::TwoFiles { read, unread } => {
