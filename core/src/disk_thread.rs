@@ -2,13 +2,11 @@
 
 use std::thread::{self, JoinHandle};
 
-use contra_player::storage::{Job, Outcome, Storage};
+use contra_player::storage::{Job, MAX_WAITING_JOBS, Outcome, Storage};
 use crossbeam_channel::{Receiver, Sender};
 
 use crate::files::DiskFiles;
 
-/// Minutes of a replay, for a disk that stalls.
-const MAX_WAITING_JOBS: usize = 256;
 const MAX_WAITING_OUTCOMES: usize = 32;
 
 /// The thread starts with the first job. Dropping this waits for the last.
@@ -48,7 +46,8 @@ impl Storage for DiskThread {
         if self.running.is_none() {
             self.running = self.start();
         }
-        self.running.as_ref().is_some_and(|running| running.jobs.try_send(job).is_ok())
+        let Some(Running { jobs, .. }) = &self.running else { return false };
+        job.may_wait_behind(jobs.len()) && jobs.try_send(job).is_ok()
     }
 
     fn poll(&mut self) -> Option<Outcome> {

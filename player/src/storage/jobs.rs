@@ -20,10 +20,15 @@ use crate::{
 
 /// A failure that goes on is reported this often.
 const REPEAT_FAILURE_AFTER: Duration = Duration::from_secs(60);
+/// No [`Storage`] need hold more than this.
+pub const MAX_WAITING_JOBS: usize = 512;
+/// A replay's bytes wait behind no more jobs than this, which is minutes of play. So when a disk stalls, a recording can't
+/// take the places that a save needs.
+const MAX_JOBS_BEFORE_RECORDING: usize = MAX_WAITING_JOBS / 2;
 
 /// Runs jobs in the order given: on a thread, or in the simulator's own time. Neither method waits.
 pub trait Storage {
-    /// Returns false if too many jobs are waiting already.
+    /// Returns false if too many jobs are waiting already, which [`Job::may_wait_behind`] decides.
     #[must_use]
     fn submit(&mut self, job: Job) -> bool;
 
@@ -65,6 +70,14 @@ pub(crate) enum JobResult {
 }
 
 impl Job {
+    /// Whether there is room for it in a queue that has that many jobs.
+    pub fn may_wait_behind(&self, waiting: usize) -> bool {
+        match self.work {
+            Work::Task(_) => waiting < MAX_WAITING_JOBS,
+            Work::Record(..) => waiting < MAX_JOBS_BEFORE_RECORDING,
+        }
+    }
+
     /// Does the work.
     pub fn run(self, files: &mut dyn Files) -> Option<Outcome> {
         match self.work {

@@ -17,7 +17,7 @@ mod text_file;
 
 pub use self::{
     files::{FileEntry, FilePath, Files, Folder},
-    jobs::{Job, Outcome, Storage},
+    jobs::{Job, MAX_WAITING_JOBS, Outcome, Storage},
     profile::{FriendList, Party, Person, Preferences, RoomNote},
     room_rules::{RoomRules, UnclosedRooms},
     stored::{Contents, Stored, set_aside},

@@ -12,8 +12,6 @@ use contra_player::storage::{FileEntry, FilePath, Files, Folder, Job, Outcome, S
 
 use crate::clock::VirtualClock;
 
-const MAX_WAITING_JOBS: usize = 256;
-
 struct File {
     content: Vec<u8>,
     modified: Duration,
@@ -149,7 +147,7 @@ impl Jobs {
 impl Storage for Jobs {
     fn submit(&mut self, job: Job) -> bool {
         let waiting = &mut self.0.lock().unwrap().waiting;
-        let has_room = waiting.len() < MAX_WAITING_JOBS;
+        let has_room = job.may_wait_behind(waiting.len());
         if has_room {
             waiting.push_back(job);
         }

@@ -117,3 +117,12 @@ fn a_disk_failure_that_goes_on_is_shown_again_but_not_at_once() {
         assert_eq!(world[ANN].count(is_failure), times_shown);
     }
 }
+
+#[test]
+fn a_recording_that_waits_for_a_stalled_disk_crowds_out_no_other_file() {
+    let mut world = World::in_match(2, Game::ARCADE);
+    world[ANN].disk.is_stalled = true;
+    assert!(world.play(secs(240))[ANN].was_told(|notice| *notice == Notice::DiskTooSlowToRecord));
+    world.leave(ANN).play(secs(1))[ANN].disk.is_stalled = false;
+    assert_eq!(report_count(world.play(secs(1))), 1);
+}
