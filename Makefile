@@ -87,6 +87,7 @@ lint:
 	cargo clippy --locked --package contra-core --no-default-features -- --deny warnings
 	scripts/cross.sh wasm32-unknown-unknown check --locked --lib --package contra-player --package contra-machine --package contra-nes
 	cargo deny --locked check --hide-inclusion-graph licenses sources bans
+	scripts/advisories.sh
 	actionlint
 	shellcheck .ci/run scripts/*.sh
 	"$(CARGO_TARGET_DIR)/python/bin/ruff" check --no-cache tests
