@@ -11,7 +11,7 @@ cargo tree --locked --package contra-core --target "$target" --edges normal,no-p
 crates=$(cargo metadata --locked --format-version 1 --filter-platform "$target" | jq --raw-output --rawfile linked "$work/linked" '
     ($linked | split("\n") | map(split(" ")[:2] | join(" "))) as $linked
     | .packages[] | select(.source and ("\(.name) v\(.version)" | IN($linked[])))
-    | ["\(.name) \(.version)", .license, .repository // "-", (.manifest_path | rtrimstr("/Cargo.toml")), (.authors | join(", "))]
+    | ["\(.name) \(.version)", .license // "see below", .repository // "-", (.manifest_path | rtrimstr("/Cargo.toml")), (.authors | join(", "))]
     | @tsv')
 
 texts_in() { find "$1" -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) ! -name '*.rs' | sort; }
@@ -53,6 +53,9 @@ while IFS=$'\t' read -r crate licence repository folder authors; do
     fi
     while read -r text; do print_text "$text" "$crate"; done <<<"$texts"
 done <<<"$crates"
+
+printf '\n======== The font b10, in u8g2-fonts (BSD-3-Clause, whose terms stand above) ========\n'
+echo "(c) Copyright 2000-2003 /efont/ The Electronic Font Open Laboratory."
 
 case $target in
     *-windows-gnu)

@@ -4,12 +4,12 @@ use std::convert::Infallible;
 
 use contra_machine::Picture;
 use embedded_graphics::{
-    mono_font::{MonoFont, MonoTextStyle, iso_8859_1},
     pixelcolor::Rgb888,
     prelude::*,
     primitives::{Line, PrimitiveStyle, Rectangle},
-    text::{Baseline, Text},
 };
+
+use super::font::{self, Font};
 
 /// Clear of the eight pixels at each edge that a television hides, and that a frontend may crop.
 pub(crate) const MARGIN: i32 = 12;
@@ -32,7 +32,7 @@ pub(crate) enum Align {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pen {
-    pub(crate) font: &'static MonoFont<'static>,
+    pub(crate) font: &'static Font,
     /// Each of the font's pixels is this many wide and high.
     pub(crate) scale: u32,
     pub(crate) colour: Rgb888,
@@ -71,9 +71,9 @@ impl<'a> Canvas<'a> {
 
     /// Lines of text on a darkened panel, with `extra_height` free below them. Returns that free part.
     pub(crate) fn panel(&mut self, text: &str, place: Place, extra_height: u32) -> Rectangle {
-        let font = if matches!(place, Place::Corner) { &iso_8859_1::FONT_5X8 } else { &iso_8859_1::FONT_6X10 };
-        let glyph = font.character_size;
-        let width_of = |line: &str| line.chars().count() as u32 * glyph.width;
+        let font = if matches!(place, Place::Corner) { &font::SMALL } else { &font::BODY };
+        let glyph = font.cell_size();
+        let width_of = |line: &str| font.width(line);
         let text_size =
             Size::new(text.lines().map(width_of).max().unwrap_or(0), text.lines().count() as u32 * glyph.height);
         let size = text_size + Size::new(2 * PADDING, 2 * PADDING + extra_height);
@@ -100,10 +100,9 @@ impl<'a> Canvas<'a> {
 
     /// One line, with its top at `at`.
     pub(crate) fn text(&mut self, text: &str, at: Point, align: Align, Pen { font, scale, colour }: Pen) {
-        let width = (text.chars().count() as u32 * font.character_size.width * scale) as i32;
+        let width = (font.width(text) * scale) as i32;
         let origin = at - Point::new(width * align as i32 / 2, 0);
-        let text = Text::with_baseline(text, Point::zero(), MonoTextStyle::new(font, colour), Baseline::Top);
-        let Ok(_) = text.draw(&mut Magnified { canvas: self, origin, scale });
+        font.draw(text, colour, &mut Magnified { canvas: self, origin, scale });
     }
 
     pub(crate) fn fill(&mut self, area: Rectangle, colour: Rgb888) {

@@ -1,6 +1,7 @@
 //! What Contra draws over the game, and the room screen's input. None of it is part of the emulated state.
 
 mod canvas;
+mod font;
 mod overlay;
 mod presses;
 mod replay_bar;

@@ -1,15 +1,18 @@
 //! Shows who is speaking, and whether this player's microphone is open.
 
 use contra_netplay::Name;
-use embedded_graphics::{mono_font::iso_8859_1::FONT_5X8, pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
+use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
 
-use super::canvas::{Align, Canvas, MARGIN, Pen};
+use super::{
+    canvas::{Align, Canvas, MARGIN, Pen},
+    font::SMALL,
+};
 
 const HEIGHT: u32 = 10;
 const LIVE: Rgb888 = Rgb888::new(0xD0, 0x28, 0x20);
 const WAITING: Rgb888 = Rgb888::new(0x48, 0x50, 0x68);
 const HEARD: Rgb888 = Rgb888::new(0x18, 0x80, 0x40);
-const MAX_CHARS: usize = 7;
+const MAX_CELLS: usize = 7;
 
 /// What this player's open microphone is doing.
 pub(crate) enum OwnBadge {
@@ -34,10 +37,10 @@ pub(crate) fn draw_voice_badges<'a>(
     let others = speakers.map(|name| (if name.as_str().is_empty() { "Player" } else { name.as_str() }, HEARD));
     let mut corner = Point::new(canvas.size().width as i32 - MARGIN, MARGIN + 14);
     for (text, colour) in own.into_iter().chain(others) {
-        let text = text.char_indices().nth(MAX_CHARS).map_or(text, |(end, _)| &text[..end]);
-        let size = Size::new(text.chars().count() as u32 * FONT_5X8.character_size.width + 3, HEIGHT);
+        let text = SMALL.start_of(text, MAX_CELLS);
+        let size = Size::new(SMALL.width(text) + 3, HEIGHT);
         canvas.fill(Rectangle::new(corner - size.x_axis(), size), colour);
-        let pen = Pen { font: &FONT_5X8, scale: 1, colour: Rgb888::WHITE };
+        let pen = Pen { font: &SMALL, scale: 1, colour: Rgb888::WHITE };
         canvas.text(text, corner + Point::new(-1, 1), Align::Right, pen);
         corner.y += HEIGHT as i32 + 1;
     }

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use contra_netplay::room::Role;
 use embedded_graphics::{
-    mono_font::{MonoFont, iso_8859_1},
     pixelcolor::Rgb888,
     prelude::*,
     primitives::Rectangle,
@@ -15,7 +14,10 @@ use super::{
     item::{Item, Page},
     scene::{Connection, Fitness, RoomScene, Scene, SeatRow},
 };
-use crate::ui::canvas::{Align, Canvas, MARGIN, Pen};
+use crate::ui::{
+    canvas::{Align, Canvas, MARGIN, Pen},
+    font::{BODY, HEADING, SMALL},
+};
 
 /// The size of picture that the screen is laid out for.
 const WIDTH: i32 = 256;
@@ -39,16 +41,15 @@ const RED: Rgb888 = Rgb888::new(0xFF, 0x78, 0x68);
 const INK: Rgb888 = Rgb888::new(0x10, 0x14, 0x30);
 const CARD: Rgb888 = Rgb888::new(0x20, 0x2C, 0x58);
 
-const BODY: &MonoFont<'_> = &iso_8859_1::FONT_6X10;
-const GLYPH: i32 = BODY.character_size.width as i32;
+const GLYPH: i32 = BODY.cell_size().width as i32;
 const COLUMNS: usize = ((RIGHT - LEFT) / GLYPH) as usize;
 
 const fn body(colour: Rgb888) -> Pen {
-    Pen { font: BODY, scale: 1, colour }
+    Pen { font: &BODY, scale: 1, colour }
 }
 
 const fn heading(colour: Rgb888, scale: u32) -> Pen {
-    Pen { font: &iso_8859_1::FONT_9X15_BOLD, scale, colour }
+    Pen { font: &HEADING, scale, colour }
 }
 
 fn area(left: i32, top: i32, right: i32, height: i32) -> Rectangle {
@@ -56,21 +57,20 @@ fn area(left: i32, top: i32, right: i32, height: i32) -> Rectangle {
 }
 
 fn shortened(text: &str, columns: usize) -> String {
-    if text.chars().count() <= columns {
-        text.into()
-    } else {
-        text.chars().take(columns.saturating_sub(2)).chain("..".chars()).collect()
-    }
+    if BODY.cells(text) <= columns { text.into() } else { format!("{}..", BODY.start_of(text, columns.saturating_sub(2))) }
 }
 
 /// Breaks lines between words, and inside any word that is longer than a line.
 fn wrapped(text: &str) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    let words = text.split(' ').map(|word| word.chars().collect::<Vec<_>>());
-    for part in words.flat_map(|word| word.chunks(COLUMNS).map(String::from_iter).collect::<Vec<_>>()) {
-        match lines.last_mut().filter(|line| line.chars().count() + part.chars().count() < COLUMNS) {
-            Some(line) => *line += &format!(" {part}"),
-            None => lines.push(part),
+    for mut rest in text.split(' ') {
+        while !rest.is_empty() {
+            let part = BODY.start_of(rest, COLUMNS);
+            rest = &rest[part.len()..];
+            match lines.last_mut().filter(|line| BODY.cells(line) + BODY.cells(part) < COLUMNS) {
+                Some(line) => *line += &format!(" {part}"),
+                None => lines.push(part.into()),
+            }
         }
     }
     lines
@@ -86,7 +86,7 @@ fn paragraph(canvas: &mut Canvas<'_>, text: &str, top: i32, most_lines: usize, c
 fn frame(canvas: &mut Canvas<'_>, scene: &Scene, title: &str, help: &str) {
     canvas.dim(INK);
     let title = shortened(title, COLUMNS / 2);
-    let game = shortened(scene.game.as_str(), COLUMNS - title.chars().count() - 2);
+    let game = shortened(scene.game.as_str(), COLUMNS - BODY.cells(&title) - 2);
     canvas.text(&title, Point::new(LEFT, TOP), Align::Left, body(GOLD));
     canvas.text(&game, Point::new(RIGHT, TOP), Align::Right, body(PALE));
     canvas.fill(area(LEFT, TOP + LINE + 1, RIGHT, 1), GOLD);
@@ -192,9 +192,9 @@ fn menu(canvas: &mut Canvas<'_>, items: &[Item], focus: usize, place: Rectangle,
         };
         canvas.fill(area(corner.x, corner.y, corner.x + width - 2, ROW - 2), back);
         let room = ((width - 10) / GLYPH) as usize;
-        let text = shortened(&item.label, room - item.value.chars().count().min(room / 2));
+        let text = shortened(&item.label, room - BODY.cells(&item.value).min(room / 2));
         canvas.text(&text, corner + Point::new(4, 1), Align::Left, body(label));
-        let value_text = shortened(&item.value, room.saturating_sub(text.chars().count() + 1));
+        let value_text = shortened(&item.value, room.saturating_sub(BODY.cells(&text) + 1));
         canvas.text(&value_text, corner + Point::new(width - 6, 1), Align::Right, body(value));
     }
 }
@@ -207,7 +207,7 @@ fn lobby(canvas: &mut Canvas<'_>, room: &RoomScene, bottom: i32) {
     let mut seats: Vec<_> = room.seats.iter().collect();
     seats.sort_by_key(|row| room.wiring.0[row.seat]);
     if !seats.is_empty() {
-        let small = Pen { font: &iso_8859_1::FONT_5X8, ..body(FAINT) };
+        let small = Pen { font: &SMALL, ..body(FAINT) };
         for (label, x) in [("PAD", 0), ("PING", 96), ("ROUTE", 128), ("CPU", 176), ("READY", 207)] {
             canvas.text(label, Point::new(LEFT + x, top), Align::Left, small);
         }
