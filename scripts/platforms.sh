@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `platforms.sh [GAME...]` builds the core and the mock frontend for three platforms, and runs them against each other.
+# `platforms.sh [GAME...]` builds the core and the mock frontend for four platforms, and runs them against each other.
 set -euo pipefail
 
 if [[ $(uname -sm) != "Linux x86_64" ]]; then
@@ -8,7 +8,7 @@ if [[ $(uname -sm) != "Linux x86_64" ]]; then
 fi
 
 builds=$(realpath -m "${CARGO_TARGET_DIR:-target}")
-for pair in x86_64-unknown-linux-gnu:so aarch64-unknown-linux-gnu:so x86_64-pc-windows-gnu:dll; do
+for pair in x86_64-unknown-linux-gnu:so aarch64-unknown-linux-gnu:so armv7-unknown-linux-gnueabihf:so x86_64-pc-windows-gnu:dll; do
     target=${pair%:*}
     core=$builds/$target/release/core.${pair#*:}
     CONTRA_TARGET=$target scripts/build.sh "$core"

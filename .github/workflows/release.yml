@@ -24,9 +24,9 @@ jobs:
     runs-on: ${{ matrix.runner }}
     container: rust:1.95-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: make dist platform=${{ matrix.platform }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with: { name: "${{ matrix.platform }}", path: dist/*, if-no-files-found: error }
 
   # Apple's SDK and Google's NDK come with the runners.
@@ -41,10 +41,10 @@ jobs:
           - { platform: android-armv7, runner: ubuntu-24.04 }
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup toolchain install 1.95 --profile minimal && rustup override set 1.95
       - run: make dist platform=${{ matrix.platform }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with: { name: "${{ matrix.platform }}", path: dist/*, if-no-files-found: error }
 
   release:
@@ -54,7 +54,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: { merge-multiple: true }
       - name: Check that the tag names this version
         run: test -f "contra-${GITHUB_REF_NAME#v}-linux-x86_64.tar.gz"

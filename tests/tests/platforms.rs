@@ -26,7 +26,8 @@ const FRAMES_OF_A_MATCH: u32 = 1_500;
 #[derive(Clone, Copy, Debug)]
 enum Platform {
     Linux,
-    Arm,
+    Arm64,
+    Arm32,
     Windows,
 }
 
@@ -44,7 +45,8 @@ impl Machine {
         let builds = PathBuf::from(env::var_os("CONTRA_BUILDS").expect("run this through `make test-platforms`"));
         let (target, runner, program, core, name) = match platform {
             Platform::Linux => ("x86_64-unknown-linux-gnu", "env", "contra-portable", "core.so", "x86_64 linux"),
-            Platform::Arm => {
+            Platform::Arm32 => ("armv7-unknown-linux-gnueabihf", "qemu-arm", "contra-portable", "core.so", "arm linux"),
+            Platform::Arm64 => {
                 ("aarch64-unknown-linux-gnu", "qemu-aarch64", "contra-portable", "core.so", "aarch64 linux")
             }
             Platform::Windows => ("x86_64-pc-windows-gnu", "wine", "contra-portable.exe", "core.dll", "x86_64 windows"),
@@ -195,8 +197,13 @@ fn play_a_match(platforms: [Platform; 2]) {
 }
 
 #[test]
-fn arm_gives_the_same_hashes_and_trades_states() {
-    emulates_as_linux_does(Platform::Arm);
+fn arm64_gives_the_same_hashes_and_trades_states() {
+    emulates_as_linux_does(Platform::Arm64);
+}
+
+#[test]
+fn arm32_gives_the_same_hashes_and_trades_states() {
+    emulates_as_linux_does(Platform::Arm32);
 }
 
 #[test]
@@ -205,9 +212,15 @@ fn windows_gives_the_same_hashes_and_trades_states() {
 }
 
 #[test]
-fn arm_hosts_and_joins_a_match() {
-    play_a_match([Platform::Arm, Platform::Linux]);
-    play_a_match([Platform::Linux, Platform::Arm]);
+fn arm64_hosts_and_joins_a_match() {
+    play_a_match([Platform::Arm64, Platform::Linux]);
+    play_a_match([Platform::Linux, Platform::Arm64]);
+}
+
+#[test]
+fn arm32_hosts_and_joins_a_match() {
+    play_a_match([Platform::Arm32, Platform::Linux]);
+    play_a_match([Platform::Linux, Platform::Arm32]);
 }
 
 #[test]
