@@ -68,21 +68,31 @@ uninstall_file() {
     echo "Removed $file"
 }
 
-# A key that the user has set keeps its value.
+# Whether the file is as this version or the first one shipped it. The first also kept the menu from pausing.
+is_ours() {
+    [[ -f $1 ]] || return 1
+    local text
+    text=$(tr -d '\r' <"$1")
+    [[ $text == "$(<"$here/Contra.cfg")" || $text == $'menu_pause_libretro = "false"\npause_nonactive = "false"' ]]
+}
+
+# The user's own settings stay.
 install_override() {
     mkdir -p "$(dirname "$1")"
-    touch "$1"
-    while read -r line; do
-        if ! grep -q "^ *${line%% *} *=" "$1"; then
-            [[ -z $(tail -c 1 "$1") ]] || echo >>"$1"
-            echo "$line" >>"$1"
-        fi
-    done <"$here/Contra.cfg"
-    echo "With $1, the menu and a lost focus don't pause this core."
+    if [[ ! -s $1 ]] || is_ours "$1"; then
+        cat "$here/Contra.cfg" >"$1"
+    elif ! grep -q '^ *pause_nonactive *=' "$1"; then
+        [[ -z $(tail -c 1 "$1") ]] || echo >>"$1"
+        cat "$here/Contra.cfg" >>"$1"
+    else
+        echo "Kept $1, which has settings of your own."
+        return
+    fi
+    echo "With $1, switching windows doesn't pause this core."
 }
 
 uninstall_override() {
-    if cmp -s "$here/Contra.cfg" "$1"; then
+    if is_ours "$1"; then
         uninstall_file "$1" "$(dirname "$1")"
         rmdir "$(dirname "$1")" 2>/dev/null || true
     elif [[ -f $1 ]]; then

@@ -28,7 +28,6 @@ if [[ $1 == install ]]; then
     install -m 644 scripts/Contra.cfg "$own/"
     install -m 644 LICENSE-APACHE LICENSE-MIT "$documents/"
     echo "Installed the core in $cores, and its info file in $info."
-    echo "So that the menu doesn't pause a match, each user can copy $own/Contra.cfg to config/Contra/ in RetroArch's folder."
 else
     rm -f "$cores/$(basename "$core")" "$info/contra_libretro.info" "$own/Contra.cfg" "$documents"/LICENSE-{APACHE,MIT}
     rmdir "$own" "$documents" 2>/dev/null || true

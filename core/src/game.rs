@@ -1,7 +1,7 @@
 //! A loaded game: what each of the frontend's calls means for the player.
 
 use contra_machine::WantedOutput;
-use contra_nes::{Cheat, Nes};
+use contra_nes::{Cheat, Nes, Palette};
 use contra_player::{
     Event, FrameInput, GameOnScreen, Notice, Player, Request, Settings,
     notice::{Conflict, GameChange},
@@ -10,11 +10,13 @@ use contra_player::{
 use crate::{
     cheats::Cheats,
     content::Content,
+    custom_palette,
     exposed_memory::ExposedMemory,
     frontend_features::FrontendFeatures,
     input::Input,
     libretro::{Frontend, Speed, StateUse, Timing},
     option_sync::OptionSync,
+    retroarch_override::Override,
     screen::Screen,
     startup,
 };
@@ -27,6 +29,9 @@ pub(crate) struct Game {
     input: Input,
     cheats: Cheats,
     screen: Screen,
+    /// Why there is no custom palette, until the player has chosen that and been told.
+    palette_problem: Option<Notice>,
+    retroarch_override: Override,
     /// A frontend expects it never to change.
     state_len: usize,
     was_in_match: bool,
@@ -40,7 +45,9 @@ impl Game {
         let mut nes = Nes::new(&cartridge, options.options().nes).map_err(|error| error.to_string())?;
         let region = nes.console().region();
         log::info!("Loaded {} as {region:?}", content.title());
-        Ok(Self {
+        let custom_colours = custom_palette::read(frontend.system_folder().as_deref());
+        let palette_problem = custom_colours.map(|colours| nes.set_custom_colours(colours)).err();
+        let mut game = Self {
             memory: ExposedMemory::new(nes.console_mut(), &content.save_paths(frontend.save_folder().as_deref())),
             features: FrontendFeatures::default(),
             input: Input::new(),
@@ -50,11 +57,18 @@ impl Game {
             was_in_match: false,
             player: startup::new_player(frontend, nes, &content, invite, options.options()),
             options,
-        })
+            palette_problem,
+            retroarch_override: Override::find(),
+        };
+        if game.retroarch_override.is_missing() {
+            game.player.offer_to_run_in_background();
+        }
+        Ok(game)
     }
 
     pub(crate) fn unload(mut self, frontend: &Frontend) {
         self.player.unload();
+        self.retroarch_override.finish();
         self.take_events(frontend);
         if self.features.is_main_copy() {
             self.options.switch_role_off(frontend);
@@ -104,6 +118,7 @@ impl Game {
         self.take_events(frontend);
         self.show_ram();
         self.warn_of_conflicts(frontend, speed);
+        self.tell_of_own_files(frontend);
 
         let video = self.options.options().video;
         self.screen.set_timing(frontend, video.timing(self.player.machine().console().region()));
@@ -164,6 +179,7 @@ impl Game {
                     Some(_) => {}
                 },
                 Event::RoleChanged(role) => self.options.show_role(frontend, role),
+                Event::RunInBackground => self.retroarch_override.write(),
                 Event::StepSetting(setting) => {
                     self.options.step(frontend, setting);
                     self.read_options(frontend);
@@ -193,6 +209,15 @@ impl Game {
         // Achievements read the memory map if the frontend has taken one, and otherwise the RAM on screen.
         if !self.memory.is_mapped && !self.player.earns_achievements() {
             self.features.tell_once(frontend, Conflict::Achievements);
+        }
+    }
+
+    /// What came of the files that the edge reads and writes itself.
+    fn tell_of_own_files(&mut self, frontend: &Frontend) {
+        let wants_custom_palette = self.options.options().nes.palette == Palette::Custom;
+        let palette_problem = self.palette_problem.take_if(|_| wants_custom_palette && self.features.is_main_copy());
+        for notice in palette_problem.into_iter().chain(self.retroarch_override.poll()) {
+            frontend.say(&notice);
         }
     }
 

@@ -6,6 +6,7 @@ mod cheats;
 mod clock;
 mod config;
 mod content;
+mod custom_palette;
 mod disk_thread;
 #[allow(unsafe_code)]
 mod exports;
@@ -20,6 +21,7 @@ mod input;
 mod libretro;
 mod option_sync;
 mod options;
+mod retroarch_override;
 mod screen;
 mod startup;
 mod video_options;

@@ -15,4 +15,6 @@ pub enum Event {
     SaveChanged,
     /// Give this setting its next value, since the player has chosen it on the room screen.
     StepSetting(MenuSetting),
+    /// The player has taken up [`crate::Player::offer_to_run_in_background`].
+    RunInBackground,
 }

@@ -14,7 +14,8 @@ use crate::{
     constants::{EMULATION_REVISION, HEIGHT, WIDTH},
     controls::{Adapter, Aim, Controls},
     mixer::Mixer,
-    painter::{Painter, Palette},
+    painter::Painter,
+    palette::{Colours, Palette},
     snapshot::Snapshot,
     waveform::Volumes,
 };
@@ -47,6 +48,8 @@ pub struct Nes {
     /// The settings as they were when they were last applied. A state may have brought others since.
     applied: Settings,
     painter: Painter,
+    /// For [`Palette::Custom`].
+    custom_colours: Option<Colours>,
     mixer: Mixer,
 }
 
@@ -57,17 +60,30 @@ impl Nes {
             console: Console::new(cartridge, settings.region.unwrap_or(cartridge.region()))?,
             settings,
             applied: settings,
-            painter: Painter::new(settings.palette, settings.ntsc_filter),
+            painter: Painter::new(settings.palette.into(), settings.ntsc_filter),
+            custom_colours: None,
             mixer: Mixer::default(),
         })
     }
 
     /// Those that change only the picture, the sound or turbo count at once, and the rest at [`Machine::apply_settings`].
     pub fn set_settings(&mut self, settings: Settings) {
-        if (settings.palette, settings.ntsc_filter) != (self.settings.palette, self.settings.ntsc_filter) {
-            self.painter = Painter::new(settings.palette, settings.ntsc_filter);
+        let before = std::mem::replace(&mut self.settings, settings);
+        if (settings.palette, settings.ntsc_filter) != (before.palette, before.ntsc_filter) {
+            self.renew_painter();
         }
-        self.settings = settings;
+    }
+
+    /// Gives [`Palette::Custom`] its colours.
+    pub fn set_custom_colours(&mut self, colours: Colours) {
+        self.custom_colours = Some(colours);
+        self.renew_painter();
+    }
+
+    fn renew_painter(&mut self) {
+        let Settings { palette, ntsc_filter, .. } = self.settings;
+        let custom = self.custom_colours.clone().filter(|_| palette == Palette::Custom);
+        self.painter = Painter::new(custom.unwrap_or_else(|| palette.into()), ntsc_filter);
     }
 
     /// The console, for its region and its memory.

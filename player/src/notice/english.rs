@@ -12,7 +12,7 @@ use contra_netplay::{
 
 use super::config_problem::{ConfigMistake, ConfigProblem, UrlFault};
 use super::notices::{
-    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, Relayed,
+    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, PaletteProblem, Relayed,
 };
 use crate::{game_relation::GameRelation, time_text::minutes_and_seconds, ui::Fitness};
 
@@ -37,6 +37,14 @@ fn english(notice: &Notice) -> String {
         N::BadInvite(InviteSource::Config, why) => format!("Can't use the invite in contra.toml: {why}."),
         N::Config(problem) => config_problem(problem),
         N::TextFromEdge(text) => text.clone(),
+        N::CantUsePalette { file, problem: PaletteProblem::Missing } => {
+            format!("There is no {file}. Put your palette there, and load the game again.")
+        }
+        N::CantUsePalette { file, problem: PaletteProblem::Unreadable(why) } => {
+            format!("Can't use the palette {file}: {why}.")
+        }
+        N::RunsInBackground => "From the next game that you load, switching windows doesn't pause Contra.".into(),
+        N::CantRunInBackground { file, why } => format!("Can't write {file}: {why}."),
 
         N::BrokeDownAlone => "The emulated console broke down, so the game restarts. Your save is safe.".into(),
         N::RecoveredFromBug => "Contra hit a bug, so the game restarts. Your save is safe.".into(),

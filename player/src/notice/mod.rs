@@ -7,6 +7,6 @@ mod repeat_filter;
 
 pub use self::config_problem::{ConfigMistake, ConfigProblem, UrlFault};
 pub use self::notices::{
-    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, Relayed,
+    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, PaletteProblem, Relayed,
 };
 pub(crate) use self::{english::list_of_names, repeat_filter::RepeatFilter};

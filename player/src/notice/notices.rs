@@ -14,6 +14,15 @@ use contra_netplay::{
 use super::config_problem::ConfigProblem;
 use crate::{game_relation::GameRelation, ui::Fitness};
 
+/// Why there is no custom palette.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PaletteProblem {
+    /// There is no such file.
+    Missing,
+    /// The file can't be read, or is no palette, for this reason.
+    Unreadable(String),
+}
+
 /// Something to tell the player. Its `Display` is the English.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the English for each says it")]
@@ -26,6 +35,15 @@ pub enum Notice {
     Config(ConfigProblem),
     /// What an edge had to say as it read its files for the network, which passes text along and knows no notices.
     TextFromEdge(String),
+    CantUsePalette {
+        file: String,
+        problem: PaletteProblem,
+    },
+    RunsInBackground,
+    CantRunInBackground {
+        file: String,
+        why: String,
+    },
 
     // The game on screen.
     BrokeDownAlone,

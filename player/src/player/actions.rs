@@ -27,6 +27,7 @@ impl<M: Machine> Player<M> {
             may_keep_save: !self.others_saves().is_empty(),
             replays: self.replays.clone(),
             close_reason: self.close_reason.as_ref().map(ToString::to_string).unwrap_or_default(),
+            may_run_in_background: self.may_run_in_background,
             shows_presence: context.settings.presence,
             voice: VoiceScene {
                 settings: context.settings.voice,
@@ -66,6 +67,10 @@ impl<M: Machine> Player<M> {
             Action::KeepSave => self.keep_saves(),
             Action::Rename(name) => self.rename(&name),
             Action::StepSetting(setting) => context.events.push_back(Event::StepSetting(setting)),
+            Action::RunInBackground => {
+                self.may_run_in_background = false;
+                context.events.push_back(Event::RunInBackground);
+            }
             Action::ToggleMicrophone => context.voice.is_switched_on = !context.voice.is_switched_on,
 
             Action::ListReplays => self.list_replays(),

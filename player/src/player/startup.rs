@@ -107,6 +107,7 @@ impl<M: Machine> Player<M> {
             hosts_cheats: Vec::new(),
             knows_of_hosts_cheats: false,
             replays: Vec::new(),
+            may_run_in_background: false,
             room_screen,
             drawn_picture: Picture::new(width, height),
         }

@@ -38,6 +38,8 @@ pub struct Player<M: Machine> {
     /// The player has been told that the match on screen has cheats.
     pub(super) knows_of_hosts_cheats: bool,
     pub(super) replays: Vec<ReplayRow>,
+    /// The room screen offers [`Event::RunInBackground`].
+    pub(super) may_run_in_background: bool,
     pub(super) room_screen: RoomScreen,
     /// The game's picture with something drawn over it.
     pub(super) drawn_picture: Picture,
@@ -96,6 +98,11 @@ impl<M: Machine> Player<M> {
     /// For the console's own settings and its memory. Only a player's own game may be changed through it.
     pub fn machine_mut(&mut self) -> &mut M {
         self.context.runner.machine_mut()
+    }
+
+    /// For an edge whose frontend stops when its window loses the focus, and that can change that.
+    pub fn offer_to_run_in_background(&mut self) {
+        self.may_run_in_background = true;
     }
 
     /// Replaces the settings. A change to the routes or the seats takes effect when the room has no match.

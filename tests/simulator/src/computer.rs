@@ -335,6 +335,7 @@ impl Computer {
                 Event::Notice(notice) => self.notices.push(notice),
                 Event::RoleChanged(role) => self.role_changes.push(role),
                 Event::SaveChanged => player.save().clone_into(self.saves.entry(game.id).or_default()),
+                Event::RunInBackground => panic!("this edge has not offered that"),
                 Event::StepSetting(MenuSetting::Presence) => self.settings.presence = !self.settings.presence,
                 Event::StepSetting(
                     MenuSetting::VoicePolicy | MenuSetting::MicrophoneGain | MenuSetting::VoiceVolume,

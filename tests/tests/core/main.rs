@@ -13,6 +13,7 @@ mod interface;
 mod layers;
 mod matches;
 mod options;
+mod palettes;
 mod parties;
 mod replays;
 mod room_screen;

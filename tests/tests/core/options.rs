@@ -48,7 +48,8 @@ fn no_personal_option_changes_a_state_and_each_picture_or_sound_option_does_some
     };
     let plain = play();
     for option in OPTIONS.iter().filter(|option| option.scope == Scope::Personal) {
-        for (value, _) in option.values.iter().rev().take((option.values.len() - 1).min(2)) {
+        // A custom palette needs a file, and has tests of its own.
+        for (value, _) in option.values[1..].iter().rev().filter(|(value, _)| *value != "custom").take(2) {
             frontend.set_option(option.key, value);
             let changed = play();
             assert!(changed[0].0 == plain[0].0 && changed[1].0 == plain[1].0, "{} = {value}", option.key);

@@ -70,6 +70,19 @@ fn a_native_and_a_flatpak_retroarch_both_get_the_core_and_uninstall_takes_it_all
 }
 
 #[test]
+fn an_upgrade_replaces_the_first_versions_override_unless_it_was_changed() {
+    const OVERRIDE: &str = ".config/retroarch/config/Contra/Contra.cfg";
+    let first = "menu_pause_libretro = \"false\"\npause_nonactive = \"false\"\n";
+    let changed = format!("{first}video_scale = \"2\"\n");
+    let user = User::new();
+    for (before, after) in [(first, "pause_nonactive = \"false\"\n"), (&changed, &changed)] {
+        user.write(OVERRIDE, before);
+        user.make(&["install"]);
+        assert_eq!(user.read(OVERRIDE), after);
+    }
+}
+
+#[test]
 fn a_flatpak_that_was_never_started_is_found() {
     let user = User::new();
     user.write(".local/share/flatpak/app/org.libretro.RetroArch/current", "");

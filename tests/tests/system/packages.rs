@@ -8,7 +8,7 @@ use std::{
     sync::LazyLock,
 };
 
-use contra_tests::{built_core, project_file, remote::Setup, retroarch::RetroArch, run};
+use contra_tests::{built_core, project_file, remote::Setup, retroarch::RetroArch, room_screen::AtThePad, run};
 
 use crate::retroarch::{report, trade_presses};
 
@@ -70,9 +70,10 @@ impl Folders {
             host.next_frame();
             host.setup.folder.path().join("witness.state").exists().then_some(())
         });
-        // Without the override, the menu would stop both.
+        assert!(guest.log().contains("Contra/Contra.cfg"), "RetroArch has found the override");
+        host.play(120);
         guest.command("MENU_TOGGLE");
-        host.play(180);
+        host.wait_to_hear("Ben paused");
         for setup in [guest.quit(), host.quit()] {
             let report = report(&setup);
             assert!(report["hashes_compared"].as_u64() >= Some(2) && report["desyncs"] == 0, "{report:#}");
@@ -120,9 +121,11 @@ fn from_the_deb_it_plays_a_match() {
         root.path().join(value.trim_matches(['"', '/']))
     };
     let overrides = root.path().join("overrides");
-    fs::create_dir_all(overrides.join("Contra")).unwrap();
-    fs::copy(root.path().join("usr/share/libretro-contra/Contra.cfg"), overrides.join("Contra/Contra.cfg")).unwrap();
     let folders = Folders([debians_folder("libretro_directory"), debians_folder("libretro_info_path"), overrides]);
+    // A package has no user's folder to put the override in, so the room screen offers it.
+    let first_run = folders.start(&Setup::on_loopback().0, "off");
+    first_run.open_screen().choose("Run in background").wait_to_hear("switching windows doesn't pause");
+    first_run.quit();
     folders.play_a_match();
     dpkg("--remove", "libretro-contra".as_ref());
     assert!(!folders.core().exists());

@@ -31,7 +31,7 @@ fn install_follows_the_users_config_and_keeps_their_override() {
         "libretro_directory = \"~/my cores\"\r\nlibretro_info_path = \"~/info\"\r\n",
     )
     .unwrap();
-    fs::write(retroarch.join("config/Contra/Contra.cfg"), "pause_nonactive = \"true\"").unwrap();
+    fs::write(retroarch.join("config/Contra/Contra.cfg"), "video_scale = \"2\"").unwrap();
     for _ in 0..2 {
         let mut install = Command::new("scripts/install.sh");
         run(install
@@ -45,5 +45,5 @@ fn install_follows_the_users_config_and_keeps_their_override() {
             && home.path().join("info/contra_libretro.info").exists()
     );
     let written = fs::read_to_string(retroarch.join("config/Contra/Contra.cfg")).unwrap();
-    assert_eq!(written, "pause_nonactive = \"true\"\nmenu_pause_libretro = \"false\"\n");
+    assert_eq!(written, "video_scale = \"2\"\npause_nonactive = \"false\"\n");
 }

@@ -67,10 +67,13 @@ fn outside(scene: &Scene) -> Vec<Item> {
         friends_item(),
         item("Replays", "Watch your earlier matches of this game.", Effect::Open(Page::Replays)),
     ];
-    let rest = [
-        name_item().showing(&scene.name),
-        item("Play alone", "L opens this screen again, and so does holding Select + Down.", Effect::Close),
-    ];
+    let background_help = "Add Contra.cfg to RetroArch, so that switching windows stalls no one.";
+    let run_in_background = item("Run in background", background_help, Effect::Do(Action::RunInBackground));
+    let play_alone = item("Play alone", "L opens this screen again, and so does holding Select + Down.", Effect::Close);
+    let rest = [name_item().showing(&scene.name)]
+        .into_iter()
+        .chain(scene.may_run_in_background.then_some(run_in_background))
+        .chain([play_alone]);
     let first = scene.may_play_on.then_some(play_on).into_iter().chain(resume);
     first.chain(ways_in).chain(keep_save_item(scene)).chain(rest).collect()
 }

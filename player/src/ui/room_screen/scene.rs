@@ -8,7 +8,7 @@ use contra_netplay::{
     FrameCost, Line, Name, Peer, PlayerKey, RoomCode, UNNOTICED_ROLLBACK, Wiring, room::Role, wire::Spectators,
 };
 
-use crate::settings::VoiceSettings;
+use crate::{settings::VoiceSettings, ui::font::BODY};
 
 pub struct Scene {
     pub game: Line,
@@ -21,6 +21,8 @@ pub struct Scene {
     pub replays: Vec<ReplayRow>,
     /// Why the last room ended.
     pub close_reason: String,
+    /// The frontend stops when its window loses the focus, and the edge can change that.
+    pub may_run_in_background: bool,
     pub shows_presence: bool,
     pub people: Vec<PersonRow>,
     pub voice: VoiceScene,
@@ -73,7 +75,7 @@ impl SeatRow {
         if self.local_pad == 0 {
             self.name.to_string()
         } else {
-            format!("{:.9} ({})", self.name.as_str(), self.local_pad + 1)
+            format!("{} ({})", BODY.start_of(self.name.as_str(), 9), self.local_pad + 1)
         }
     }
 }
@@ -199,6 +201,7 @@ pub enum Action {
     Say(Line),
     /// Gives that setting its next value.
     StepSetting(MenuSetting),
+    RunInBackground,
     ToggleMicrophone,
     ToggleMute(Peer),
     ListReplays,
