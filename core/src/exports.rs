@@ -8,6 +8,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError, TryLockError},
 };
 
+use contra_edge::Options;
 use contra_nes::Region;
 use libretro_rs::sys;
 use once_cell::sync::Lazy;
@@ -21,7 +22,7 @@ use crate::{
         frontend::{self, Frontend, Timing},
         logger,
     },
-    options::Options,
+    screen::timing_of,
 };
 
 /// What a frontend may ask for from inside one of its own callbacks, while the game is busy.
@@ -43,7 +44,7 @@ fn interface() -> MutexGuard<'static, Interface> {
 }
 
 fn timing() -> Timing {
-    frontend::declared_timing().unwrap_or_else(|| Options::default().video.timing(Region::Ntsc))
+    frontend::declared_timing().unwrap_or_else(|| timing_of(Options::default().video, Region::Ntsc))
 }
 
 /// Gives the default result after a panic, and to a frontend that calls in again from a callback.

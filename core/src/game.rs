@@ -17,7 +17,7 @@ use crate::{
     libretro::{Frontend, Speed, StateUse, Timing},
     option_sync::OptionSync,
     retroarch_override::Override,
-    screen::Screen,
+    screen::{Screen, timing_of},
     startup,
 };
 
@@ -52,7 +52,7 @@ impl Game {
             features: FrontendFeatures::default(),
             input: Input::new(),
             cheats: Cheats::default(),
-            screen: Screen::new(options.options().video.timing(region)),
+            screen: Screen::new(timing_of(options.options().video, region)),
             state_len: nes.console().state_len(),
             was_in_match: false,
             player: startup::new_player(frontend, nes, &content, invite, options.options()),
@@ -121,7 +121,7 @@ impl Game {
         self.tell_of_own_files(frontend);
 
         let video = self.options.options().video;
-        self.screen.set_timing(frontend, video.timing(self.player.machine().console().region()));
+        self.screen.set_timing(frontend, timing_of(video, self.player.machine().console().region()));
         let output = self.player.output(self.input.crosshair());
         self.screen.show(frontend, output.picture, video);
         frontend.play(output.sound);

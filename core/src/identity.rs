@@ -2,25 +2,21 @@
 
 use std::{fs::File, io, path::Path};
 
+use contra_edge::read_or_create_identity;
 use contra_netplay::transport::Identity;
-use contra_player::{
-    Notice,
-    notice::FileProblem,
-    storage::{FilePath, Files, Folder, MAX_TEXT_LEN, decode_text, set_aside},
-};
-use data_encoding::HEXLOWER_PERMISSIVE;
+use contra_player::{Notice, storage::Folder};
 
 use crate::{file_access, files::DiskFiles};
-
-const FILE: &str = "identity";
-const MARK: &str = "contra-identity-";
 
 /// Where the files can't be used, it is a temporary one, and `notices` says why.
 pub(crate) fn open_identity(system_folder: Option<&Path>, takes_slot: bool, notices: &mut Vec<Notice>) -> Identity {
     let mut files = DiskFiles::new(system_folder, None);
     let Ok(folder) = files.locate(&Folder::System.join("")) else { return Identity::random() };
-    let opened = read_or_create(&mut files, &Folder::System.join(FILE), notices).and_then(|secret| {
-        let slot = takes_slot.then(|| take_slot(&folder)).transpose().map_err(unusable)?;
+    let opened = read_or_create_identity(&mut files, Identity::random().secret, notices).and_then(|secret| {
+        let slot = takes_slot
+            .then(|| take_slot(&folder))
+            .transpose()
+            .map_err(|error| Notice::CantUseSystemFolder(error.to_string()))?;
         let (slot, slot_lock) = slot.unzip();
         Ok(Identity { secret, slot: slot.unwrap_or(0), slot_lock })
     });
@@ -28,14 +24,6 @@ pub(crate) fn open_identity(system_folder: Option<&Path>, takes_slot: bool, noti
         notices.push(Notice::TemporaryIdentity(Box::new(why)));
         Identity::random()
     })
-}
-
-fn describe(problem: FileProblem) -> Notice {
-    Notice::File { name: FILE.into(), problem }
-}
-
-fn unusable(error: io::Error) -> Notice {
-    Notice::CantUseSystemFolder(error.to_string())
 }
 
 /// The system lets go of a lock when its process dies, so a restarted copy gets the same slot.
@@ -48,38 +36,11 @@ fn take_slot(folder: &Path) -> io::Result<(u8, File)> {
     Err(io::Error::other("too many copies are running"))
 }
 
-fn read_or_create(files: &mut DiskFiles, path: &FilePath, notices: &mut Vec<Notice>) -> Result<[u8; 32], Notice> {
-    if files.locate(path).is_ok_and(|path| path.exists()) {
-        if let Some(secret) = read(files, path)? {
-            return Ok(secret);
-        }
-        let new_name = set_aside(files, path).map_err(describe)?;
-        notices.push(Notice::NewIdentity(Box::new(describe(FileProblem::SetAside { new_name }))));
-    }
-    let line = format!("{MARK}1 {}\n", HEXLOWER_PERMISSIVE.encode(&Identity::random().secret));
-    match files.create(path, line.as_bytes()) {
-        // If another copy of the core has got there first, its key stands.
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(unusable(error)),
-        _ => {}
-    }
-    read(files, path)?.ok_or_else(|| unusable(io::ErrorKind::InvalidData.into()))
-}
-
-/// Gives nothing if the file is damaged.
-fn read(files: &mut DiskFiles, path: &FilePath) -> Result<Option<[u8; 32]>, Notice> {
-    let bytes = files.read(path, MAX_TEXT_LEN).map_err(|error| describe(FileProblem::from_reading(&error)))?;
-    let text = decode_text(&bytes);
-    let Some((format, hex)) = text.strip_prefix(MARK).and_then(|rest| rest.split_once(' ')) else { return Ok(None) };
-    match format.parse::<u32>() {
-        Ok(1) => Ok(HEXLOWER_PERMISSIVE.decode(hex.trim().as_bytes()).ok().and_then(|secret| secret.try_into().ok())),
-        Ok(2..) => Err(describe(FileProblem::FromNewerVersion)),
-        _ => Ok(None),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::fs;
+
+    use contra_player::storage::Files;
 
     use super::*;
 
@@ -90,7 +51,9 @@ mod tests {
 
     fn folder_with(identity: &str) -> tempfile::TempDir {
         let folder = tempfile::tempdir().unwrap();
-        DiskFiles::new(Some(folder.path()), None).replace(&Folder::System.join(FILE), identity.as_bytes()).unwrap();
+        DiskFiles::new(Some(folder.path()), None)
+            .replace(&Folder::System.join("identity"), identity.as_bytes())
+            .unwrap();
         folder
     }
 

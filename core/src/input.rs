@@ -1,16 +1,13 @@
 //! The frontend's controllers, as held buttons and a Zapper.
 
+use contra_edge::{Options, VideoOptions};
 use contra_machine::{Aim, Buttons};
 use contra_nes::{HEIGHT, WIDTH};
 use libretro_rs::sys::*;
 
-use crate::{
-    libretro::{
-        Frontend,
-        controllers::{DEVICES, PORTS, buttons_of},
-    },
-    options::Options,
-    video_options::VideoOptions,
+use crate::libretro::{
+    Frontend,
+    controllers::{DEVICES, PORTS, buttons_of},
 };
 
 pub(crate) struct Input {

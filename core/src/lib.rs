@@ -3,7 +3,6 @@
 #![deny(unsafe_code)]
 
 mod cheats;
-mod clock;
 mod config;
 mod content;
 mod custom_palette;
@@ -20,9 +19,7 @@ mod input;
 #[allow(unsafe_code)]
 mod libretro;
 mod option_sync;
-mod options;
 mod retroarch_override;
 mod screen;
 mod startup;
-mod video_options;
 mod voice;

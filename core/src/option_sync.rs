@@ -1,9 +1,10 @@
 //! Keeps the frontend's options and the player in step, in both directions.
 
+use contra_edge::{Options, next_value};
 use contra_netplay::room::Role;
 use contra_player::{Request, ui::MenuSetting};
 
-use crate::{libretro::Frontend, options::Options};
+use crate::libretro::Frontend;
 
 const ROLE_OPTION: &str = "contra_netplay";
 
@@ -77,17 +78,7 @@ impl OptionSync {
 
     /// Gives that setting's option its next value. It counts from the next [`Self::read`].
     pub(crate) fn step(&mut self, frontend: &Frontend, setting: MenuSetting) {
-        let key = match setting {
-            MenuSetting::Presence => "contra_presence",
-            MenuSetting::VoicePolicy => "contra_voice",
-            MenuSetting::MicrophoneGain => "contra_microphone_gain",
-            MenuSetting::VoiceVolume => "contra_voice_volume",
-        };
-        let option =
-            contra_info::OPTIONS.iter().find(|option| option.key == key).expect("each of them is in the table");
-        let now = value_of(frontend, &self.overrides, key);
-        let at = option.values.iter().position(|(value, _)| Some(*value) == now.as_deref()).unwrap_or(0);
-        let (value, _) = option.values[(at + 1) % option.values.len()];
+        let (key, value) = next_value(setting, |key| value_of(frontend, &self.overrides, key));
         self.overrides.retain(|option| option.key != key);
         if !frontend.set_option(key, value) {
             self.overrides.push(OptionOverride { key, value, frontends_value: frontend.option(key) });

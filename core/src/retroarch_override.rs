@@ -36,11 +36,15 @@ impl Override {
     /// Also replaces an earlier version's file, if the player has not changed it.
     pub(crate) fn find() -> Self {
         let program = env::current_exe().unwrap_or_default();
-        let is_retroarch = program.file_name().is_some_and(|name| name.to_ascii_lowercase().to_string_lossy().contains("retroarch"));
+        let is_retroarch =
+            program.file_name().is_some_and(|name| name.to_ascii_lowercase().to_string_lossy().contains("retroarch"));
         if !is_retroarch || cfg!(target_os = "android") {
             return Self::NothingToDo;
         }
-        let places = Places { program_folder: program.parent().unwrap_or(&program).into(), home: env::home_dir().unwrap_or_default() };
+        let places = Places {
+            program_folder: program.parent().unwrap_or(&program).into(),
+            home: env::home_dir().unwrap_or_default(),
+        };
         let config = config_among(env::args_os()).or_else(|| places.usual_configs().find(|config| config.is_file()));
         config.map_or(Self::NothingToDo, |config| Self::at(places.overrides_folder(&config).join("Contra/Contra.cfg")))
     }
@@ -191,7 +195,8 @@ mod tests {
             ("/somewhere", Path::new("/somewhere")),
             ("default", folder.path()),
         ] {
-            fs::write(&config, format!("# rgui_config_directory = \"x\"\r\nrgui_config_directory = \"{value}\"\r\n")).unwrap();
+            fs::write(&config, format!("# rgui_config_directory = \"x\"\r\nrgui_config_directory = \"{value}\"\r\n"))
+                .unwrap();
             assert_eq!(places.overrides_folder(&config), expected);
         }
     }

@@ -1,11 +1,15 @@
 //! The picture as the frontend gets it: cropped, and with its shape and rate declared.
 
+use contra_edge::VideoOptions;
 use contra_machine::Picture;
+use contra_nes::Region;
 
-use crate::{
-    libretro::{Frontend, Timing},
-    video_options::VideoOptions,
-};
+use crate::libretro::{Frontend, Geometry, Timing};
+
+pub(crate) fn timing_of(video: VideoOptions, region: Region) -> Timing {
+    let (width, height) = video.size();
+    Timing { geometry: Geometry { width, height, aspect: video.aspect_ratio(region) }, frame_rate: region.frame_rate() }
+}
 
 pub(crate) struct Screen {
     timing: Timing,

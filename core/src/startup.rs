@@ -1,12 +1,12 @@
 //! Makes a player for a game, with this computer's clock, disk, network and microphone.
 
+use contra_edge::{Options, OpusVoice, SystemClock};
 use contra_nes::Nes;
 use contra_netplay::{room::Invite, transport::IrohNetwork};
 use contra_player::{Invites, Platform, Player, Startup};
 
 use crate::{
-    clock::SystemClock, config, content::Content, disk_thread::DiskThread, files::DiskFiles, libretro::Frontend,
-    options::Options, voice::NativeVoice,
+    config, content::Content, disk_thread::DiskThread, files::DiskFiles, libretro::Frontend, voice::NativeMicrophone,
 };
 
 /// It starts no thread and opens no socket: a frontend may load a second copy of the core for run-ahead, and only the first
@@ -39,7 +39,7 @@ pub(crate) fn new_player(
         clock: Box::new(SystemClock),
         network: Box::new(IrohNetwork::new(config::prepare(folders))),
         storage: Box::new(DiskThread::new(files.same_folders())),
-        voice: Box::new(NativeVoice::new(*frontend)),
+        voice: Box::new(OpusVoice::new(NativeMicrophone::new(*frontend))),
         random_seed: rand::random(),
     };
     Player::new(nes, platform, &mut files, startup)

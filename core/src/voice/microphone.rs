@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use contra_edge::{Captured, Microphone};
 use contra_player::MicrophoneSource;
 
 use super::{frontend_capture::FrontendCapture, system_capture::SystemCapture};
@@ -15,48 +16,37 @@ enum Capture {
     System(SystemCapture),
 }
 
-#[derive(Default)]
-pub(super) struct Microphone {
+pub(crate) struct NativeMicrophone {
+    frontend: Frontend,
     /// It stays set after a failure, so that the player hears of that once.
-    pub(super) source: Option<MicrophoneSource>,
+    source: Option<MicrophoneSource>,
     capture: Option<Capture>,
     closing: Vec<SystemCapture>,
     /// Frames' time since the last samples. Time in the frontend's menu doesn't count.
     silent_for: Duration,
     last_read: Option<Instant>,
-    pub(super) samples: Vec<f32>,
+    samples: Vec<f32>,
 }
 
-impl Microphone {
-    /// Known while it is open.
-    pub(super) fn rate(&self) -> Option<u32> {
-        match self.capture.as_ref()? {
-            Capture::Frontend(capture) => Some(capture.rate()),
-            Capture::System(capture) => capture.rate(),
-        }
-    }
-
-    /// Closes it until the source changes.
-    pub(super) fn give_up(&mut self) {
+impl Microphone for NativeMicrophone {
+    fn give_up(&mut self) {
         if let Some(Capture::System(capture)) = self.capture.take() {
             self.closing.push(capture);
         }
         self.silent_for = Duration::ZERO;
     }
 
-    /// So that the next read opens it again, if it has been given up.
-    pub(super) fn forget_failure(&mut self) {
+    fn forget_failure(&mut self) {
         self.source.take_if(|_| self.capture.is_none());
     }
 
-    /// Opens or closes it, and leaves the new sound in `samples`. An error is the cause, for the player.
-    pub(super) fn read(&mut self, frontend: &Frontend, source: Option<MicrophoneSource>) -> Result<(), String> {
+    fn read(&mut self, source: Option<MicrophoneSource>) -> Result<Option<Captured<'_>>, String> {
         self.samples.clear();
         let result = match (std::mem::replace(&mut self.source, source) != source, source) {
             (false, _) => self.listen(),
             (true, source) => {
                 self.give_up();
-                source.map_or(Ok(()), |source| self.open(frontend, source))
+                source.map_or(Ok(()), |source| self.open(source))
             }
         };
         let result = result.or_else(|why| {
@@ -64,17 +54,39 @@ impl Microphone {
             let had_worked = self.rate().is_some();
             self.give_up();
             if source == Some(MicrophoneSource::Auto) && !was_frontends && !had_worked {
-                return self.open(frontend, MicrophoneSource::Frontend).map_err(|_| why);
+                return self.open(MicrophoneSource::Frontend).map_err(|_| why);
             }
             Err(why)
         });
         self.closing.retain_mut(|capture| !capture.close());
-        result
+        result.map(|()| self.rate().map(|rate| Captured { rate, samples: &self.samples }))
+    }
+}
+
+impl NativeMicrophone {
+    pub(crate) fn new(frontend: Frontend) -> Self {
+        Self {
+            frontend,
+            source: None,
+            capture: None,
+            closing: Vec::new(),
+            silent_for: Duration::ZERO,
+            last_read: None,
+            samples: Vec::new(),
+        }
     }
 
-    fn open(&mut self, frontend: &Frontend, source: MicrophoneSource) -> Result<(), String> {
+    /// Known while it is open.
+    fn rate(&self) -> Option<u32> {
+        match self.capture.as_ref()? {
+            Capture::Frontend(capture) => Some(capture.rate()),
+            Capture::System(capture) => capture.rate(),
+        }
+    }
+
+    fn open(&mut self, source: MicrophoneSource) -> Result<(), String> {
         self.capture = Some(match source {
-            MicrophoneSource::Frontend => Capture::Frontend(FrontendCapture::open(frontend)?),
+            MicrophoneSource::Frontend => Capture::Frontend(FrontendCapture::open(&self.frontend)?),
             MicrophoneSource::Auto | MicrophoneSource::System => Capture::System(SystemCapture::open()?),
         });
         Ok(())

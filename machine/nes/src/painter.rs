@@ -19,11 +19,7 @@ pub struct Painter {
 impl Painter {
     /// The NTSC filter makes its own colours, so it overrides `colours`.
     pub fn new(colours: Colours, ntsc_filter: bool) -> Self {
-        Self {
-            colours,
-            with_extra_sprites: zeroed(),
-            filtered: ntsc_filter.then(zeroed),
-        }
+        Self { colours, with_extra_sprites: zeroed(), filtered: ntsc_filter.then(zeroed) }
     }
 
     /// Writes `console`'s last picture as XRGB8888.

@@ -86,11 +86,18 @@ impl Font {
             match glyph {
                 Glyph::Narrow(character, font) => {
                     let style = MonoTextStyle::new(font, colour);
-                    _ = Text::with_baseline(character.encode_utf8(&mut [0; 4]), corner, style, Baseline::Top).draw(target);
+                    _ = Text::with_baseline(character.encode_utf8(&mut [0; 4]), corner, style, Baseline::Top)
+                        .draw(target);
                 }
                 Glyph::Japanese(character) => {
                     let foot = corner + Point::new(0, self.cell_size().height as i32 - 2);
-                    _ = JAPANESE.render(character, foot, VerticalPosition::Baseline, FontColor::Transparent(colour), target);
+                    _ = JAPANESE.render(
+                        character,
+                        foot,
+                        VerticalPosition::Baseline,
+                        FontColor::Transparent(colour),
+                        target,
+                    );
                 }
             }
             corner.x += glyph.cells() as i32 * self.cell_size().width as i32;
@@ -111,7 +118,8 @@ impl Font {
         if let Some((_, font)) = self.0.iter().find(|(mapping, _)| has_it(*mapping)) {
             return Some(Glyph::Narrow(character, font));
         }
-        let is_japanese = JAPANESE.get_rendered_dimensions(character, Point::zero(), VerticalPosition::Baseline).is_ok();
+        let is_japanese =
+            JAPANESE.get_rendered_dimensions(character, Point::zero(), VerticalPosition::Baseline).is_ok();
         is_japanese.then_some(Glyph::Japanese(character))
     }
 }
@@ -139,7 +147,9 @@ mod tests {
 
     #[test]
     fn each_letter_of_each_alphabet_has_a_glyph_of_its_own() {
-        for letters in ["łőşșčžıāœŵ", "αβγδεζηθλξπσφψωΩά", "бвгджзийлфцчшщыэюяїђЖ", "あいうかがぱんアイウカガパンー山田"] {
+        for letters in
+            ["łőşșčžıāœŵ", "αβγδεζηθλξπσφψωΩά", "бвгджзийлфцчшщыэюяїђЖ", "あいうかがぱんアイウカガパンー山田"]
+        {
             let drawn = letters.chars().chain(['?']).map(|letter| pixels(&BODY, &letter.to_string()));
             assert_eq!(drawn.collect::<BTreeSet<_>>().len(), letters.chars().count() + 1, "{letters}");
             assert!(letters.chars().all(|letter| pixels(&SMALL, &letter.to_string()) != pixels(&SMALL, "?")));
@@ -148,7 +158,9 @@ mod tests {
 
     #[test]
     fn a_name_looks_the_same_however_it_was_typed() {
-        for (typed, usual) in [("Zoe\u{308}", "Zoë"), ("ｶﾞｸ", "ガク"), ("Ｋｅｎ", "Ken"), ("Việt", "Viet"), ("\u{1F600}", "?")] {
+        for (typed, usual) in
+            [("Zoe\u{308}", "Zoë"), ("ｶﾞｸ", "ガク"), ("Ｋｅｎ", "Ken"), ("Việt", "Viet"), ("\u{1F600}", "?")]
+        {
             assert_eq!(pixels(&BODY, typed), pixels(&BODY, usual), "{typed}");
         }
     }

@@ -7,13 +7,14 @@ use std::{
 };
 
 /// Each crate of the product, with the only others that it may depend on.
-const CRATES: [(&str, &[&str]); 6] = [
+const CRATES: [(&str, &[&str]); 7] = [
     ("info", &[]),
     ("netplay", &[]),
     ("machine", &["netplay"]),
     ("machine/nes", &["machine", "netplay"]),
     ("player", &["info", "machine", "netplay"]),
-    ("core", &["info", "machine", "nes", "netplay", "player"]),
+    ("edge", &["info", "machine", "nes", "netplay", "player"]),
+    ("core", &["edge", "info", "machine", "nes", "netplay", "player"]),
 ];
 
 /// A module's names from its crate's root, such as `["room", "state"]`.

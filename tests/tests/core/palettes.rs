@@ -34,7 +34,9 @@ fn a_file_under_nestopias_or_fceumms_name_colours_the_game_only_when_custom_is_c
 fn a_missing_or_bad_file_is_named_once_and_the_game_keeps_its_usual_colours() {
     let folder = tempfile::tempdir().unwrap();
     let usual = play(folder.path(), "composite").0;
-    for (len, cause) in [(None, "There is no"), (Some(100), "has 100 bytes"), (Some(300 << 20), "Can't use the palette")] {
+    for (len, cause) in
+        [(None, "There is no"), (Some(100), "has 100 bytes"), (Some(300 << 20), "Can't use the palette")]
+    {
         if let Some(len) = len {
             fs::File::create(folder.path().join("custom.pal")).unwrap().set_len(len).unwrap();
         }

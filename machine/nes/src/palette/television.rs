@@ -95,7 +95,8 @@ fn millivolts(colour: ColourNumber, step: usize) -> f32 {
         // These are black, and emphasis doesn't dim them.
         _ => return BLANKING_MILLIVOLTS,
     };
-    let is_dimmed = (0..3).any(|channel| colour.emphasises(channel) && is_wave_high(HUES_DIMMED_BY_EMPHASIS[channel], step));
+    let is_dimmed =
+        (0..3).any(|channel| colour.emphasises(channel) && is_wave_high(HUES_DIMMED_BY_EMPHASIS[channel], step));
     let levels = if is_dimmed { DIMMED_MILLIVOLTS } else { MILLIVOLTS };
     levels[colour.level()][usize::from(is_high)]
 }

@@ -3,11 +3,7 @@
 use std::time::Duration;
 
 use contra_netplay::room::Role;
-use embedded_graphics::{
-    pixelcolor::Rgb888,
-    prelude::*,
-    primitives::Rectangle,
-};
+use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
 
 use super::{
     entry::{Entry, Field},
@@ -57,7 +53,11 @@ fn area(left: i32, top: i32, right: i32, height: i32) -> Rectangle {
 }
 
 fn shortened(text: &str, columns: usize) -> String {
-    if BODY.cells(text) <= columns { text.into() } else { format!("{}..", BODY.start_of(text, columns.saturating_sub(2))) }
+    if BODY.cells(text) <= columns {
+        text.into()
+    } else {
+        format!("{}..", BODY.start_of(text, columns.saturating_sub(2)))
+    }
 }
 
 /// Breaks lines between words, and inside any word that is longer than a line.

@@ -1,26 +1,51 @@
 //! The core options, as values.
 
+use contra_info::CoreOption;
 use contra_nes::{Adapter, Palette, Region, Volumes};
 use contra_netplay::{
     room::{Role, Routes},
     wire::Sync,
 };
-use contra_player::{MicrophoneSource, VoicePolicy, VoiceSettings};
+use contra_player::{MicrophoneSource, VoicePolicy, VoiceSettings, ui::MenuSetting};
 
 use crate::video_options::{Aspect, VideoOptions};
 
+fn option_with(key: &str) -> &'static CoreOption {
+    contra_info::OPTIONS.iter().find(|option| option.key == key).expect("every option that is read is in the table")
+}
+
+/// A value that is missing or not on the option's list means the default, which is the first.
+fn place_of(value: Option<String>, option: &CoreOption) -> usize {
+    option.values.iter().position(|(listed, _)| Some(*listed) == value.as_deref()).unwrap_or(0)
+}
+
+/// The key of the option behind a setting on the room screen, and the value that comes after its present one.
+pub fn next_value(setting: MenuSetting, value_of: impl Fn(&str) -> Option<String>) -> (&'static str, &'static str) {
+    let option = option_with(match setting {
+        MenuSetting::Presence => "contra_presence",
+        MenuSetting::VoicePolicy => "contra_voice",
+        MenuSetting::MicrophoneGain => "contra_microphone_gain",
+        MenuSetting::VoiceVolume => "contra_voice_volume",
+    });
+    (option.key, option.values[(place_of(value_of(option.key), option) + 1) % option.values.len()].0)
+}
+
+/// All that the options say.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Options {
+pub struct Options {
     /// What the Online Play option asks for.
-    pub(crate) role: Option<Role>,
-    pub(crate) player: contra_player::Settings,
-    pub(crate) nes: contra_nes::Settings,
-    pub(crate) video: VideoOptions,
+    pub role: Option<Role>,
+    /// For the player.
+    pub player: contra_player::Settings,
+    /// For the console.
+    pub nes: contra_nes::Settings,
+    /// For whatever shows the picture.
+    pub video: VideoOptions,
 }
 
 impl Options {
     /// Whether they differ in anything that a match keeps as it was when it began.
-    pub(crate) fn differs_in_what_a_match_keeps(&self, other: &Self) -> bool {
+    pub fn differs_in_what_a_match_keeps(&self, other: &Self) -> bool {
         let kept = |Self { role, player, nes, .. }: &Self| {
             let room = role.map(|role| (player.code, player.routes, player.seats_wanted(role)));
             let adapter = (player.players > 2).then_some(nes.adapter);
@@ -29,13 +54,11 @@ impl Options {
         kept(self) != kept(other)
     }
 
-    /// A value that is missing or not on an option's list means the default.
-    pub(crate) fn from_values(value_of: impl Fn(&str) -> Option<String>) -> Self {
+    /// `value_of` gives an option's value by its key.
+    pub fn from_values(value_of: impl Fn(&str) -> Option<String>) -> Self {
         let get = |name: &str| {
-            let option = contra_info::OPTIONS.iter().find(|option| option.key.strip_prefix("contra_") == Some(name));
-            let option = option.expect("every option that is read is in the table");
-            let chosen = value_of(option.key);
-            option.values.iter().find(|(value, _)| Some(*value) == chosen.as_deref()).unwrap_or(&option.values[0]).0
+            let option = option_with(&format!("contra_{name}"));
+            option.values[place_of(value_of(option.key), option)].0
         };
         let role = match get("netplay") {
             "host" => Some(Role::Host),

@@ -1,10 +1,12 @@
-//! The operating system's clocks.
+//! The real clocks.
 
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 use contra_machine::Clock;
+use web_time::{Instant, SystemTime};
 
-pub(crate) struct SystemClock;
+/// The operating system's, or the browser's.
+pub struct SystemClock;
 
 impl Clock for SystemClock {
     fn now(&self) -> Instant {

@@ -2,20 +2,21 @@
 
 use contra_nes::{HEIGHT, Region, WIDTH};
 
-use crate::libretro::{Geometry, Timing};
-
 /// The pixels at each edge that a television hides.
 const OVERSCAN: usize = 8;
 
+/// The shape of the picture on screen.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Aspect {
+#[allow(missing_docs, reason = "they are named as in the options")]
+pub enum Aspect {
     Television,
     FourByThree,
     SquarePixels,
 }
 
+/// How the console's picture is shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct VideoOptions {
+pub struct VideoOptions {
     pub(crate) aspect: Aspect,
     pub(crate) crop_sides: bool,
     pub(crate) crop_top_and_bottom: bool,
@@ -23,25 +24,30 @@ pub(crate) struct VideoOptions {
 
 impl VideoOptions {
     /// The pixels cropped from each side, and from the top and the bottom.
-    pub(crate) fn margins(self) -> (usize, usize) {
+    pub fn margins(self) -> (usize, usize) {
         (usize::from(self.crop_sides) * OVERSCAN, usize::from(self.crop_top_and_bottom) * OVERSCAN)
     }
 
-    pub(crate) fn timing(self, region: Region) -> Timing {
+    /// The width and height of what is left, in pixels.
+    pub fn size(self) -> (usize, usize) {
         let (side, top) = self.margins();
-        let (width, height) = (WIDTH - 2 * side, HEIGHT - 2 * top);
+        (WIDTH - 2 * side, HEIGHT - 2 * top)
+    }
+
+    /// Its width over its height on screen.
+    pub fn aspect_ratio(self, region: Region) -> f32 {
+        let (width, height) = self.size();
         let square = width as f32 / height as f32;
-        let aspect = match (self.aspect, region) {
+        match (self.aspect, region) {
             (Aspect::Television, Region::Ntsc) => square * 8.0 / 7.0,
             (Aspect::Television, _) => square * 1.386,
             (Aspect::FourByThree, _) => 4.0 / 3.0,
             (Aspect::SquarePixels, _) => square,
-        };
-        Timing { geometry: Geometry { width, height, aspect }, frame_rate: region.frame_rate() }
+        }
     }
 
     /// The console's pixel under a point, which the frontend gives from edge to edge of what it shows.
-    pub(crate) fn pixel_at(self, x: i16, y: i16) -> (u16, u16) {
+    pub fn pixel_at(self, x: i16, y: i16) -> (u16, u16) {
         let scale = |at: i16, len: usize, margin: usize| {
             (margin + (i32::from(at) + 0x8000) as usize * (len - 2 * margin) / 0x1_0000) as u16
         };
