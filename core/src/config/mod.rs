@@ -30,7 +30,7 @@ pub(crate) fn prepare(folders: Folders) -> Prepare {
             notices.push(Notice::Config(ConfigProblem::TokenWithoutRelays));
         }
         let identity = open_identity(folders.system.as_deref(), purpose == Purpose::Room, &mut notices);
-        Ok(Setup { settings, identity, messages: notices.iter().map(ToString::to_string).collect() })
+        Ok(Setup { settings, identity, web_rtc: None, messages: notices.iter().map(ToString::to_string).collect() })
     })
 }
 

@@ -7,16 +7,18 @@ use std::sync::{
 
 use iroh::SecretKey;
 
-use super::{Setup, channels::Channels, endpoint::Endpoints, keys::RoomKeys, routing::Routing};
+use super::{Setup, WebRtc, channels::Channels, endpoint::Endpoints, keys::RoomKeys, routing::Routing};
 use crate::{
     PlayerKey, RoomCode,
-    room::{NetEvent, NetFailure, Role, RoomPlan},
+    room::{NetEvent, NetFailure, Role, RoomPlan, Routes},
     wire::{self, Profile, Version},
 };
 
 pub(super) struct Context {
     pub(super) channels: Arc<Channels>,
     pub(super) endpoints: Endpoints,
+    /// There is none for a player who hides their address.
+    pub(super) web_rtc: Option<Arc<dyn WebRtc>>,
     pub(super) code: RoomCode,
     pub(super) keys: RoomKeys,
     pub(super) version: Version,
@@ -36,7 +38,7 @@ pub(super) struct Context {
 impl Context {
     /// Takes about a tenth of a second, to derive the room's keys.
     pub(super) fn new(plan: &RoomPlan, setup: Setup, channels: Arc<Channels>) -> Result<Self, NetFailure> {
-        let Setup { settings, identity, messages } = setup;
+        let Setup { settings, identity, web_rtc, messages } = setup;
         let secret_key = identity.secret_key();
         channels.set_slot_lock(identity.slot_lock);
         for message in messages {
@@ -53,6 +55,7 @@ impl Context {
         Ok(Self {
             channels,
             endpoints,
+            web_rtc: web_rtc.filter(|_| plan.routes == Routes::Internet),
             code: plan.code,
             keys: RoomKeys::derive(plan.code),
             version: Version { wire: wire::VERSION, emulation: plan.emulation_revision },

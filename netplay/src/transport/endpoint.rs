@@ -109,7 +109,7 @@ impl Endpoints {
             host_addresses: settings.host_address.into_iter().collect(),
             is_invite_relay_forbidden: false,
             allows_direct,
-            uses_mdns: allows_direct && !on_loopback,
+            uses_mdns: platform::HAS_SOCKETS && allows_direct && !on_loopback,
             allows_internet: routes != Routes::Lan && !on_loopback,
         };
         if let Some(route) = invite {
@@ -121,7 +121,7 @@ impl Endpoints {
     /// Whether the player's routes allow an address that another computer has named.
     pub(super) fn may_dial(&self, address: SocketAddr) -> bool {
         let ip = address.ip();
-        if !self.allows_direct {
+        if !self.allows_direct || !platform::HAS_SOCKETS {
             return false;
         }
         if self.allows_internet || self.host_addresses.iter().any(|host| host.ip() == ip) {

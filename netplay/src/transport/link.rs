@@ -1,6 +1,8 @@
 //! One link to another computer, and the task that reads it, writes its messages and keeps it alive.
 
 use std::{
+    convert::Infallible,
+    future,
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -14,6 +16,8 @@ use web_time::Instant;
 
 use super::{
     context::Context,
+    data_channel::DataChannel,
+    dispatch,
     framing::{self, ReadError},
     handshake::Connection,
     message_queue::MessageQueue,
@@ -28,7 +32,7 @@ use crate::{
     Epoch, Peer, Seats,
     room::NetEvent,
     session::Arrival,
-    wire::{self, Datagram, Message, Packet},
+    wire::{self, Datagram, Message, Packet, Signal},
 };
 
 /// A silent link is closed before QUIC gives its paths up at 15 s, since noq 1.6 panics on a connection with none.
@@ -65,12 +69,14 @@ impl Link {
     ) -> Self {
         let now = Instant::now();
         let is_spectator_link = peer_seats.is_empty() || context.routing().own_seats.is_empty();
+        let web_rtc = context.web_rtc.clone().filter(|_| !is_spectator_link);
         let sender = Arc::new(LinkSender {
             peer,
             peer_seats,
             is_spectator_link,
             epoch,
             endpoint: connection.endpoint,
+            data_channel: web_rtc.map(|web_rtc| DataChannel::new(web_rtc, connection.quic.side().is_client())),
             connection: connection.quic,
             messages: MessageQueue::new(is_spectator_link),
             pings: Mutex::new(PingTracker::new(is_spectator_link, now)),
@@ -117,6 +123,7 @@ impl LinkTask {
             violation = self.read_datagrams() => violation,
             violation = self.read_messages(&mut receive) => violation,
             () = self.write_messages(&mut send) => None,
+            never = self.send_signals() => match never {},
             () = self.keep_alive() => {
                 quic::hang_up(connection);
                 None
@@ -147,6 +154,15 @@ impl LinkTask {
         }
     }
 
+    async fn send_signals(&self) -> Infallible {
+        let Some(channel) = &self.link.data_channel else { return future::pending().await };
+        let mut signal = Signal::HasWebRtc;
+        loop {
+            dispatch::send(&self.context, &self.link, &Message::Signal(signal));
+            signal = channel.next_signal().await;
+        }
+    }
+
     /// Returns when the connection is closed, or else with what the peer has done wrong.
     async fn read_datagrams(&self) -> Option<&'static str> {
         let LinkSender { peer, epoch, ref connection, .. } = *self.link;
@@ -154,7 +170,16 @@ impl LinkTask {
         let mut limit = if self.is_peer_a_spectator() { RateLimit::new(20, 200) } else { RateLimit::new(1000, 4000) };
         let mut voice_limit = RateLimit::new(200, 100);
         loop {
-            let bytes = connection.read_datagram().await.ok()?;
+            let bytes = match &self.link.data_channel {
+                None => connection.read_datagram().await.ok()?,
+                Some(channel) => tokio::select! {
+                    bytes = connection.read_datagram() => {
+                        channel.note_datagram_from_relay(Instant::now());
+                        bytes.ok()?
+                    }
+                    bytes = channel.next_datagram() => bytes.into(),
+                },
+            };
             let at = Instant::now();
             if Packet::is_voice(&bytes) && !self.is_peer_a_spectator() {
                 if voice_limit.allows(at, 1) {
@@ -166,6 +191,10 @@ impl LinkTask {
             }
             if !limit.allows(at, 1) {
                 return Some("a flood of datagrams");
+            }
+            let is_heartbeat = bytes.is_empty() && self.link.data_channel.is_some();
+            if is_heartbeat {
+                continue;
             }
             let Ok(packet) = Packet::new(&bytes) else { return Some("an oversized datagram") };
             let arrival = match Datagram::decode(&packet) {
@@ -246,6 +275,11 @@ impl LinkTask {
                 Ok(Message::Lobby(lobby)) => channels.report_and_wait(NetEvent::Lobby(peer, lobby)).await,
                 Ok(Message::GuestList(guests)) => self.events.send(TaskEvent::GuestList(peer, guests)).await.ok()?,
                 Ok(Message::Address(address)) => self.events.send(TaskEvent::Address(peer, address)).await.ok()?,
+                Ok(Message::Signal(signal)) => {
+                    if let Some(channel) = &self.link.data_channel {
+                        channel.handle_signal(&signal);
+                    }
+                }
                 Err(_) => return Some("a malformed message"),
             }
             let now = Instant::now();
@@ -269,6 +303,10 @@ impl LinkTask {
                     if link.is_spectator_link { Seats::NONE } else { self.context.routing().reachable_seats() };
                 link.send_pongs(now);
                 link.ping_if_due(now, paused, reaches);
+            }
+            if link.data_channel.as_ref().is_some_and(|channel| channel.keep_alive(now)) {
+                // The link's reader notices a closed connection.
+                let _ = link.connection.send_datagram(Default::default());
             }
             if now >= next_route_check && !paused && !self.is_peer_a_spectator() {
                 let is_relayed = link.is_relayed();

@@ -11,6 +11,7 @@
 
 mod channels;
 mod context;
+mod data_channel;
 mod dial;
 mod dispatch;
 mod endpoint;
@@ -43,6 +44,7 @@ mod tests;
 mod voice_throttle;
 
 pub use self::{
+    data_channel::{WebRtc, WebRtcConnection, WebRtcInbox},
     network::IrohNetwork,
     platform::SlotLock,
     settings::{Identity, Prepare, Purpose, Settings, Setup},

@@ -10,7 +10,10 @@ use std::{
 use iroh::Endpoint;
 use web_time::Instant;
 
-use super::{message_queue::MessageQueue, ping_tracker::PingTracker, quic, voice_throttle::VoiceThrottle};
+use super::{
+    data_channel::DataChannel, message_queue::MessageQueue, ping_tracker::PingTracker, quic,
+    voice_throttle::VoiceThrottle,
+};
 use crate::{
     Epoch, Peer, Seat, Seats,
     wire::{Datagram, Packet, Voice},
@@ -24,6 +27,8 @@ pub(super) struct LinkSender {
     pub(super) epoch: Epoch,
     pub(super) endpoint: Endpoint,
     pub(super) connection: quic::Connection,
+    /// Only a browser's link to another player has one.
+    pub(super) data_channel: Option<DataChannel>,
     pub(super) messages: MessageQueue,
     pub(super) pings: Mutex<PingTracker>,
     pub(super) voice_throttle: Mutex<VoiceThrottle>,
@@ -39,6 +44,9 @@ impl LinkSender {
     }
 
     fn send_datagram(&self, packet: &Packet) {
+        if self.data_channel.as_ref().is_some_and(|channel| channel.try_send(Instant::now(), packet.bytes())) {
+            return;
+        }
         // The link's reader notices a closed connection.
         let _ = self.connection.send_datagram(packet.bytes().to_vec().into());
     }
@@ -74,17 +82,22 @@ impl LinkSender {
         }
     }
 
-    /// The time since the last pong.
+    /// The time since the last pong, or for which messages have had no way to the peer.
     pub(super) fn silence(&self) -> Duration {
-        self.pings().silence()
+        self.pings().silence().max(self.relay_silence())
+    }
+
+    fn relay_silence(&self) -> Duration {
+        self.data_channel.as_ref().map_or(Duration::ZERO, |channel| channel.relay_silence(Instant::now()))
     }
 
     /// Whether the link is closed, or has had no pong for so long that it should be replaced.
     pub(super) fn is_silent(&self) -> bool {
-        self.pings().is_silent() || self.connection.close_reason().is_some()
+        self.pings().is_silent() || !self.relay_silence().is_zero() || self.connection.close_reason().is_some()
     }
 
     pub(super) fn is_relayed(&self) -> bool {
-        self.connection.paths().iter().any(|path| path.is_selected() && path.is_relay())
+        let has_data_channel = self.data_channel.as_ref().is_some_and(|channel| channel.works(Instant::now()));
+        !has_data_channel && self.connection.paths().iter().any(|path| path.is_selected() && path.is_relay())
     }
 }

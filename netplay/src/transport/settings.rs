@@ -5,7 +5,7 @@ use std::{net::SocketAddr, sync::Arc};
 use iroh::SecretKey;
 use url::Url;
 
-use super::SlotLock;
+use super::{SlotLock, WebRtc};
 
 /// Network settings for a player who runs their own services. The default needs no set-up.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,6 +52,8 @@ pub struct Setup {
     pub settings: Settings,
     /// Who the player is.
     pub identity: Identity,
+    /// Only a browser has it.
+    pub web_rtc: Option<Arc<dyn WebRtc>>,
     /// Messages for the player about what was found in the files.
     pub messages: Vec<String>,
 }

@@ -36,7 +36,7 @@ fn setup(role: Role, host: SocketAddr) -> Setup {
     } else {
         Settings { bind: Some(ANY_PORT), host_address: Some(host), ..Settings::default() }
     };
-    Setup { settings, identity: Identity::random(), messages: Vec::new() }
+    Setup { settings, identity: Identity::random(), web_rtc: None, messages: Vec::new() }
 }
 
 fn rules() -> AdmissionRules {

@@ -2,6 +2,7 @@
 //!
 //! Like the session it has no I/O, clock or thread. It is no part of the game, so nothing here is ever rolled back.
 
+#[cfg_attr(target_family = "wasm", path = "browser_echo.rs")]
 mod echo;
 mod error;
 mod jitter;

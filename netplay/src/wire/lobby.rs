@@ -16,6 +16,17 @@ pub enum Message {
     GuestList(Vec<GuestInfo>),
     /// Any player, for the transport: where the others can dial it.
     Address(PeerAddress),
+    /// A player in a browser, for the transport. Any other ignores it.
+    Signal(Signal),
+}
+
+/// What two browsers say to set up a direct path.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Signal {
+    /// The first message on a link, from a browser that may show its address.
+    HasWebRtc,
+    /// A session description or an ICE candidate, as JSON.
+    WebRtc(String),
 }
 
 /// A message about the room. A status and a roster each replace the last one, and are sent again on every new link. A

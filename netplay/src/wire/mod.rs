@@ -19,7 +19,7 @@ pub use encoding::{Malformed, decode, encode};
 pub use handshake::{
     Answer, CloseReason, GameInfo, GuestInfo, Hello, JoinRequest, Linked, PeerAddress, Profile, Version,
 };
-pub use lobby::{Lobby, Member, Message, PlayerStatus, Roster, SpectatorPlace, Spectators, Visitors};
+pub use lobby::{Lobby, Member, Message, PlayerStatus, Roster, Signal, SpectatorPlace, Spectators, Visitors};
 
 /// Goes up with any change to a message after the [`Hello`]. Only equal versions play together.
 pub const VERSION: u16 = 2;

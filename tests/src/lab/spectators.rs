@@ -53,7 +53,12 @@ impl Spectator {
             emulation_revision: EMULATION_REVISION,
         };
         let mut network = IrohNetwork::new(Arc::new(move |_| {
-            Ok(transport::Setup { settings: settings.clone(), identity: Identity::random(), messages: Vec::new() })
+            Ok(transport::Setup {
+                settings: settings.clone(),
+                identity: Identity::random(),
+                web_rtc: None,
+                messages: Vec::new(),
+            })
         }));
         network.send(NetCommand::Open(Box::new(plan)));
         Self { network, feeds: 0 }

@@ -1,10 +1,12 @@
 //! All that differs between the systems that the transport runs on. The rest of it uses only `n0_future`'s tasks and
 //! timers, `web_time`'s clock, and the parts of Tokio that need no runtime.
 
-mod native;
+#[cfg_attr(target_family = "wasm", path = "browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
+mod system;
 
-pub use self::native::SlotLock;
-pub(super) use self::native::{
-    Worker, add_dns_lookup, add_mdns, bind_to, is_port_taken, spawn_isolated, use_system_dns, without_sockets,
-    yield_if_busy,
+pub use self::system::SlotLock;
+pub(super) use self::system::{
+    HAS_SOCKETS, Worker, add_dns_lookup, add_mdns, bind_to, is_port_taken, spawn_isolated, use_system_dns,
+    without_sockets, yield_if_busy,
 };

@@ -21,6 +21,8 @@ use tokio::sync::oneshot;
 
 use crate::room::NetFailure;
 
+pub(in crate::transport) const HAS_SOCKETS: bool = true;
+
 /// How long the runtime waits for its blocking threads, such as one that is looking up a name.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(100);
 /// Far more than closing takes. A thread that is stuck for longer is left behind, so that the frontend never hangs.
