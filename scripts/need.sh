@@ -10,7 +10,7 @@ for group in "$@"; do
     case $group in
         build) packages+=(gcc g++ libc6-dev ca-certificates curl cmake pkg-config libasound2-dev) ;;
         play) packages+=(retroarch xvfb xdotool imagemagick libgl1-mesa-dri) ;;
-        test) packages+=(cc65 efp libretro-nestopia iproute2 nftables util-linux python3-venv zip espeak-ng pulseaudio pulseaudio-utils libasound2-plugins) ;;
+        test) packages+=(cc65 efp libretro-nestopia iproute2 nftables util-linux python3-venv zip zbar-tools espeak-ng pulseaudio pulseaudio-utils libasound2-plugins) ;;
         relay) packages+=(openssl) ;;
         lint) packages+=(shellcheck python3-venv) ;;
         dist) packages+=(binutils dpkg-dev jq zip) ;;

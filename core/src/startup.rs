@@ -34,6 +34,7 @@ pub(crate) fn new_player(
         role: options.role,
         invites,
         is_built_in_game: content.is_empty(),
+        web_player: config::web_player(&folders),
     };
     let platform = Platform {
         clock: Box::new(SystemClock),

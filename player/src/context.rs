@@ -16,6 +16,7 @@ use crate::{
     settings::Settings,
     storage::{InviteFile, JobQueue, Party, Preferences, RoomNote, Stored, UnclosedRooms},
     voice::Voice,
+    web_player::WebPlayer,
 };
 
 /// The game of the last match that began as another player's.
@@ -42,6 +43,7 @@ pub(crate) struct Context<M: Machine> {
     /// The invite in `contra.toml`, as text in its usual form.
     pub(crate) configured_invite: Option<String>,
     pub(crate) invite_file: InviteFile,
+    pub(crate) web_player: Option<WebPlayer>,
     pub(crate) friends: Friends,
     pub(crate) voice: Voice,
     pub(crate) random: StdRng,

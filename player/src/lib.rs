@@ -22,6 +22,7 @@ pub mod storage;
 mod time_text;
 pub mod ui;
 mod voice;
+mod web_player;
 
 pub use self::{
     event::Event,
@@ -33,4 +34,5 @@ pub use self::{
     player::{FrameInput, FrameOutput, Player, Request},
     settings::{MicrophoneSource, Settings, VoicePolicy, VoiceSettings},
     voice::{MicrophoneStatus, TalkMode, VoiceDevice},
+    web_player::{NotAWebAddress, WebPlayer},
 };

@@ -3,7 +3,7 @@
 use contra_machine::Clock;
 use contra_netplay::room::{Invite, Network, Role};
 
-use crate::{notice::ConfigProblem, settings::Settings, storage::Storage, voice::VoiceDevice};
+use crate::{notice::ConfigProblem, settings::Settings, storage::Storage, voice::VoiceDevice, web_player::WebPlayer};
 
 /// A player's ways to the world outside.
 pub struct Platform {
@@ -33,6 +33,8 @@ pub struct Startup {
     pub invites: Invites,
     /// The player has loaded no game of their own, so they have probably come for the room screen.
     pub is_built_in_game: bool,
+    /// With none, no link is shown.
+    pub web_player: Option<WebPlayer>,
 }
 
 /// Invites to a room, by how each was given.

@@ -9,7 +9,8 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-const KEYS: &[&str] = &["relays", "relay_token", "relay_certificate", "lookup", "bind", "host_address", "invite"];
+const KEYS: &[&str] =
+    &["relays", "relay_token", "relay_certificate", "lookup", "bind", "host_address", "invite", "web_player"];
 /// An unknown key that is any longer may be something pasted, and so is not repeated in a notice.
 const MAX_NAMED_KEY_LEN: usize = 20;
 

@@ -13,7 +13,7 @@ use std::{path::Path, sync::Arc};
 
 use contra_netplay::transport::{Prepare, Purpose, Settings, Setup};
 use contra_player::{
-    Notice,
+    Notice, WebPlayer,
     notice::{ConfigMistake, ConfigProblem},
 };
 
@@ -44,6 +44,12 @@ pub(crate) fn invite(folders: &Folders) -> Result<Option<String>, ConfigProblem>
     }
     let lines = Vec::from_iter(text.lines().filter(|line| !line.trim_start().starts_with('#')));
     Ok(lines.iter().any(|line| starts_invite(line)).then(|| lines.join("\n")))
+}
+
+/// A file with a mistake opens no room, and so needs no link.
+pub(crate) fn web_player(folders: &Folders) -> Option<WebPlayer> {
+    let text = without_broken_invite(read(folders).ok()?);
+    values::web_player(&Entries::parse(&text).ok()?).ok()?
 }
 
 fn load(folders: &Folders) -> Result<Settings, ConfigProblem> {

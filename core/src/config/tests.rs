@@ -175,6 +175,7 @@ fn each_mistake_is_named_with_its_line_and_without_its_value() {
         ("relay_token = \u{201C}secret\u{201D}", "curly quotes"),
         ("relay_certificate = 'secret.pem'", "can't read the relay_certificate"),
         ("relays = 'https://[::987]'", "needs a host name"),
+        ("web_player = 'secret.example'", "web_player must be"),
         ("lookup = 987", "not a URL"),
         ("invite = 987", "invite must be text"),
         ("host_address = \"10.9.8.7\"", "address and port"),

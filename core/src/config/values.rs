@@ -8,6 +8,7 @@ use std::{
 
 use contra_netplay::transport::Settings;
 use contra_player::{
+    WebPlayer,
     notice::{ConfigMistake, UrlFault},
     storage::{MAX_TEXT_LEN, decode_text},
 };
@@ -19,8 +20,9 @@ use crate::file_access;
 
 /// The name of a certificate's file starts from `folder`.
 pub(super) fn settings(entries: &Entries<'_>, folder: &Path) -> Result<Settings, Mistake> {
-    // It is read when a game is loaded, where one that is not text would pass unnoticed.
+    // These two are read when a game is loaded, where a mistake would pass unnoticed.
     entries.text("invite")?;
+    web_player(entries)?;
     let bind = address(entries.text("bind")?, Some(0), ConfigMistake::BadBind)?;
     let on_loopback = bind.is_some_and(|bind| bind.ip().is_loopback());
     Ok(Settings {
@@ -31,6 +33,15 @@ pub(super) fn settings(entries: &Entries<'_>, folder: &Path) -> Result<Settings,
         relay_certificate: entries.text("relay_certificate")?.map(|value| certificate(&value, folder)).transpose()?,
         relay_token: entries.text("relay_token")?.map(|token| token.into_inner().into()),
     })
+}
+
+/// Without the key, it is the site that this build was made for, if any. A blank value turns links off.
+pub(super) fn web_player(entries: &Entries<'_>) -> Result<Option<WebPlayer>, Mistake> {
+    if !entries.0.contains_key("web_player") {
+        return Ok(option_env!("CONTRA_WEB_PLAYER").and_then(|address| address.parse().ok()));
+    }
+    let parse = |value: Spanned<&str>| value.get_ref().parse().map_err(|_| (value.span(), ConfigMistake::BadWebPlayer));
+    entries.text("web_player")?.map(parse).transpose()
 }
 
 /// The PEM text itself, or the name of a file that has it.

@@ -39,6 +39,7 @@ pub enum ConfigMistake {
     RepeatedKey(&'static str),
     NeedsText(&'static str),
     BadBind,
+    BadWebPlayer,
     BadHostAddress,
     BadUrl {
         key: &'static str,

@@ -379,6 +379,7 @@ fn config_mistake(mistake: &ConfigMistake) -> String {
         ConfigMistake::RepeatedKey(key) => format!("{key} is set twice"),
         ConfigMistake::NeedsText(key) => format!("{key} must be text in quotes"),
         ConfigMistake::BadBind => "bind must be an IP address, with or without a port".into(),
+        ConfigMistake::BadWebPlayer => "web_player must be a page's address that starts with https://".into(),
         ConfigMistake::BadHostAddress => "host_address must be an IP address and port, with a colon between".into(),
         ConfigMistake::BadUrl { key, entry, fault } => {
             let fault = match fault {

@@ -26,7 +26,8 @@ impl<M: Machine> Player<M> {
             may_play_on: context.last_match.as_ref().is_some_and(|last_match| last_match.room.is_some()),
             may_keep_save: !self.others_saves().is_empty(),
             replays: self.replays.clone(),
-            close_reason: self.close_reason.as_ref().map(ToString::to_string).unwrap_or_default(),
+            close_reason: self.close_reason.clone(),
+            web_player: context.web_player.clone(),
             may_run_in_background: self.may_run_in_background,
             shows_presence: context.settings.presence,
             voice: VoiceScene {

@@ -46,6 +46,14 @@ impl<M: Machine> Player<M> {
         self.role_known_to_edge = role;
     }
 
+    /// Leaves any room, and goes to that one. A host opens it under the invite's code.
+    pub fn follow_invite(&mut self, role: Role, invite: Invite) {
+        self.go_to(match role {
+            Role::Host => RoomTarget::new(role, invite.code),
+            Role::Guest | Role::Spectator => RoomTarget::by_invite(role, invite),
+        });
+    }
+
     /// Call this before the player is dropped, and then take the last events.
     pub fn unload(&mut self) {
         self.leave(Exit::Unloading);

@@ -37,7 +37,7 @@ impl<M: Machine> Player<M> {
     /// `machine` has the game at power-on. This is the only call that waits for `files`. No room is opened until the first
     /// frame.
     pub fn new(machine: M, platform: Platform, files: &mut dyn Files, startup: Startup) -> Self {
-        let Startup { title, user_name, settings, role, invites, is_built_in_game } = startup;
+        let Startup { title, user_name, settings, role, invites, is_built_in_game, web_player } = startup;
         let seconds_since_1970 = platform.clock.since_1970().as_secs();
         let mut startup_notices = Vec::new();
         let mut preferences = Stored::<Preferences>::open(files, &mut startup_notices);
@@ -88,6 +88,7 @@ impl<M: Machine> Player<M> {
             unclosed_rooms,
             configured_invite,
             invite_file: InviteFile::default(),
+            web_player,
             friends,
             voice: Voice::new(platform.voice),
             random: StdRng::from_seed(platform.random_seed),

@@ -33,7 +33,8 @@ impl<M: Machine> Room<M> {
         match event {
             NetEvent::Opened => self.note_opened(context),
             NetEvent::Invite(invite) => {
-                context.invite_file.write(&mut context.storage, &invite);
+                let line = context.web_player.as_ref().map_or_else(|| invite.to_string(), |site| site.link(&invite));
+                context.invite_file.write(&mut context.storage, &line);
                 self.own_invite = Some(invite);
                 self.publish_admission(context);
             }

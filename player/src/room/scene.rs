@@ -1,7 +1,10 @@
 //! A room as the room screen shows it.
 
 use contra_machine::Machine;
-use contra_netplay::{Name, Seat, Seats};
+use contra_netplay::{
+    Name, Seat, Seats,
+    room::{Invite, Route},
+};
 
 use super::state::{Phase, Room};
 use crate::{
@@ -19,6 +22,7 @@ impl<M: Machine> Room<M> {
         RoomScene {
             role: self.role(),
             code: self.code,
+            invite: self.invite_to_pass_on(),
             seats: Seats::ALL
                 .iter()
                 .filter(|_| self.is_entered())
@@ -43,6 +47,14 @@ impl<M: Machine> Room<M> {
             may_start: lobby.all_are_ready(),
             expected: expected_guests.iter().map(|guest| (guest.key, guest.name.clone())).collect(),
         }
+    }
+
+    /// A guest who came by the code alone can pass on no more than that.
+    fn invite_to_pass_on(&self) -> Option<Invite> {
+        if self.lobby.is_hosting() {
+            return self.own_invite.clone();
+        }
+        Some(self.invite_received.clone().unwrap_or(Invite { code: self.code, route: Route::default() }))
     }
 
     /// What the room is waiting for, if anything.

@@ -11,8 +11,6 @@ use std::{
     },
 };
 
-use contra_netplay::room::Invite;
-
 use super::{
     files::{FilePath, Files, Folder},
     jobs::JobQueue,
@@ -49,7 +47,8 @@ impl InviteFile {
         (number != NO_NUMBER).then(|| name_for(number))
     }
 
-    pub(crate) fn write(&self, storage: &mut JobQueue, invite: &Invite) {
+    /// The invite may be inside a link.
+    pub(crate) fn write(&self, storage: &mut JobQueue, invite: &str) {
         let (taken, line) = (self.0.clone(), format!("{invite}\n"));
         in_save_folder(storage, move |files| {
             let number = match taken.load(Relaxed) {

@@ -19,7 +19,7 @@ pub(crate) use self::{
 pub use self::{
     presses::Press,
     room_screen::{
-        Action, Connection, Fitness, MenuSetting, PersonRow, PersonStatus, ReplayRow, RoomScene, Scene, SeatRow,
-        VoiceScene,
+        Action, Choice, Connection, Fitness, MenuSetting, OutlineItem, PersonRow, PersonStatus, ReplayRow, RoomScene,
+        Scene, SeatRow, VoiceScene, outline,
     },
 };

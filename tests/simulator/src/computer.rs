@@ -238,6 +238,7 @@ impl Computer {
             role: None,
             invites: Invites::default(),
             is_built_in_game: false,
+            web_player: None,
         };
         change(&mut startup);
         self.settings = startup.settings;

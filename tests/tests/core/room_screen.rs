@@ -1,13 +1,17 @@
 //! The room screen, by pad and by keyboard.
 
+use std::{fs, process::Command};
+
 use contra_tests::{
-    built_core,
+    PATIENCE, built_core,
     frontend::{Frontend, SYSTEM_RAM},
     games::{WITNESS, witness},
     pair::Pair,
     player::Order,
+    poll_for, project_file,
     remote::{NTSC, Setup},
     room_screen::{A, AtThePad, B, DOWN, L, RIGHT, SELECT, START},
+    run,
 };
 
 fn hold(frontend: &Frontend, pad: u16, frames: u32) {
@@ -109,4 +113,24 @@ fn a_keyboard_enters_a_code_however_it_was_heard() {
     guest.open_screen().choose("Join").type_keys("k7 qm-2oiz\u{8}");
     guest.photograph("join");
     assert_eq!(guest.type_keys("L\r").wait_to_hear("You joined").netplay_option, "join");
+}
+
+#[test]
+fn the_link_shows_as_a_qr_code_only_with_a_site_and_joins_as_an_invite_does() {
+    let host = Setup::new("Ada", "bind = '127.0.0.1'\nweb_player = 'https://example.org/play/'").load();
+    host.go("host").wait_to_hear("is open");
+    host.open_screen().choose("Link").photograph("link");
+    let picture = project_file("target/screenshots/screen-link.png");
+    let link = run(Command::new("zbarimg").args(["--raw", "--nodbus"]).arg(picture));
+    assert!(link.starts_with("https://example.org/play/#CONTRA-INVITE-1-K7QM-2XWD-"), "{link}");
+    let written = poll_for(PATIENCE, || fs::read_to_string(host.setup.records("invite").first()?).ok());
+    assert_eq!(written.unwrap().to_lowercase(), link.to_lowercase());
+
+    let guest = Setup { environment: vec![("CONTRA_INVITE", link)], ..Setup::new("Ben", "bind = '127.0.0.1'") }.load();
+    guest.go("off").wait_to_hear("You joined");
+    guest.open_screen().find("Leave");
+    for button in [RIGHT, DOWN].repeat(16) {
+        guest.tap(button);
+    }
+    assert!(!guest.log_lines().iter().any(|line| line.contains("Room screen: Link")));
 }

@@ -11,11 +11,20 @@ pub(super) enum Page {
     Seats,
     Say,
     Voice,
+    /// The room's link, as a QR code.
+    Link,
     Friends,
     Friend(PlayerKey),
     Replays,
     /// By its place in the list.
     Replay(usize),
+}
+
+impl Page {
+    /// What must be done for its items to be up to date.
+    pub(super) fn action_on_opening(self) -> Option<Action> {
+        (self == Self::Replays).then_some(Action::ListReplays)
+    }
 }
 
 #[derive(Clone, PartialEq)]

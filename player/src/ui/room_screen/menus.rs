@@ -10,7 +10,7 @@ use super::{
 };
 use crate::settings::VoicePolicy;
 
-const PRESET_LINES: [&str; 6] =
+pub(super) const PRESET_LINES: [&str; 6] =
     ["One minute", "Again?", "Ready when you are", "Good game!", "Last one for me", "Thanks, bye!"];
 
 impl Page {
@@ -26,6 +26,9 @@ impl Page {
             (Self::Seats, Some(room)) if room.role == Role::Host => seating::items(room),
             (Self::Say, Some(_)) => lines(),
             (Self::Voice, Some(room)) => voice(room, &scene.voice),
+            (Self::Link, Some(room)) if room.invite.is_some() => {
+                vec![item("Done", "A friend scans this with a phone, and plays in its browser.", Effect::Close)]
+            }
             (Self::Replays, None) => replays(&scene.replays),
             (Self::Replay(at), None) => scene.replays.get(at).map_or(Vec::new(), replay),
             (Self::Friends, _) => friends(scene),
@@ -122,6 +125,10 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
                 .showing(if room.is_locked { "on" } else { "off" }),
             item("Change game", "Keep this room together while you load another game.", Effect::Do(Action::ChangeGame)),
         ]);
+    }
+    if scene.web_player.is_some() {
+        let link = item("Link", "Show a QR code, for a friend to join in a browser.", Effect::Open(Page::Link));
+        items.push(link.only_if(room.invite.is_some(), "The room is not open yet."));
     }
     let leaving = match room.role {
         Role::Host if room.others().count() > 1 => "The others play on under a new host.",

@@ -6,11 +6,13 @@
 mod entry;
 mod item;
 mod menus;
+mod outline;
 mod paint;
 mod scene;
 mod screen;
 mod seating;
 
+pub use self::outline::{Choice, OutlineItem, outline};
 pub use self::scene::{
     Action, Connection, Fitness, MenuSetting, PersonRow, PersonStatus, ReplayRow, RoomScene, Scene, SeatRow, VoiceScene,
 };

@@ -109,6 +109,7 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
         (Page::Replay(at), _) => scene.replays.get(at).map_or("", |row| &row.label),
         (Page::Say, _) => "SAY",
         (Page::Voice, _) => "VOICE",
+        (Page::Link, _) => "LINK",
         (Page::Friends, _) => "FRIENDS",
         (Page::Friend(key), _) => {
             scene.people.iter().find(|other| other.key == key).map_or("", |other| other.name.as_str())
@@ -119,14 +120,21 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
     let above_footer = |rows: usize| FOOTER - 3 - rows as i32 * ROW;
     match (page, &scene.room) {
         (Page::Front, None) => {
-            let rows = items.len().min(if scene.close_reason.is_empty() { 8 } else { 7 });
-            welcome(canvas, &scene.close_reason, above_footer(rows));
+            let close_reason = scene.close_reason.as_ref().map(ToString::to_string).unwrap_or_default();
+            let rows = items.len().min(if close_reason.is_empty() { 8 } else { 7 });
+            welcome(canvas, &close_reason, above_footer(rows));
             list(canvas, items, focus, rows, area(LEFT + 24, above_footer(rows), RIGHT - 24, 0));
         }
         (Page::Front, Some(room)) => {
             let top = above_footer(items.len().div_ceil(2));
             lobby(canvas, room, top);
             menu(canvas, items, focus, area(LEFT, top, RIGHT, 0), 2);
+        }
+        (Page::Link, Some(room)) => {
+            match scene.web_player.as_ref().zip(room.invite.as_ref()).and_then(|(site, invite)| site.qr_code(invite)) {
+                Some(rows) => qr_code(canvas, &rows),
+                None => paragraph(canvas, "The link is too long for a QR code. Send the invite's file.", 100, 2, WHITE),
+            }
         }
         _ => list(canvas, items, focus, LIST_ROWS, area(LEFT, TOP + 22, RIGHT, 0)),
     }
@@ -138,6 +146,24 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
     }
     if page == Page::Friends && scene.people.is_empty() {
         paragraph(canvas, "Those you play with are listed here, to add as friends.", 100, 2, WHITE);
+    }
+}
+
+/// As large as fits between the title and the footer, with squares of whole pixels.
+fn qr_code(canvas: &mut Canvas<'_>, rows: &[Vec<bool>]) {
+    /// A reader needs this many light squares around the code.
+    const QUIET_ZONE: i32 = 4;
+    let (top, bottom) = (TOP + LINE + 3, FOOTER - 2);
+    let squares = rows.len() as i32 + 2 * QUIET_ZONE;
+    let scale = (bottom - top) / squares;
+    let size = Size::new_equal((squares * scale) as u32);
+    let whole = Rectangle::with_center(Point::new(CENTRE, (top + bottom) / 2), size);
+    canvas.fill(whole, Rgb888::WHITE);
+    for (y, row) in (QUIET_ZONE..).zip(rows) {
+        for (x, _) in (QUIET_ZONE..).zip(row).filter(|(_, is_dark)| **is_dark) {
+            let corner = whole.top_left + Point::new(x, y) * scale;
+            canvas.fill(Rectangle::new(corner, Size::new_equal(scale as u32)), Rgb888::BLACK);
+        }
     }
 }
 

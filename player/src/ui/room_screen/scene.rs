@@ -5,10 +5,12 @@ use std::{path::PathBuf, time::Duration};
 
 use contra_machine::replay::ReplayError;
 use contra_netplay::{
-    FrameCost, Line, Name, Peer, PlayerKey, RoomCode, UNNOTICED_ROLLBACK, Wiring, room::Role, wire::Spectators,
+    FrameCost, Line, Name, Peer, PlayerKey, RoomCode, UNNOTICED_ROLLBACK, Wiring,
+    room::{Invite, Role},
+    wire::Spectators,
 };
 
-use crate::{settings::VoiceSettings, ui::font::BODY};
+use crate::{notice::Notice, settings::VoiceSettings, ui::font::BODY, web_player::WebPlayer};
 
 pub struct Scene {
     pub game: Line,
@@ -20,7 +22,8 @@ pub struct Scene {
     pub may_keep_save: bool,
     pub replays: Vec<ReplayRow>,
     /// Why the last room ended.
-    pub close_reason: String,
+    pub close_reason: Option<Notice>,
+    pub web_player: Option<WebPlayer>,
     /// The frontend stops when its window loses the focus, and the edge can change that.
     pub may_run_in_background: bool,
     pub shows_presence: bool,
@@ -38,6 +41,8 @@ pub struct VoiceScene {
 pub struct RoomScene {
     pub role: Role,
     pub code: RoomCode,
+    /// For others to join by. A host has none until the room is open.
+    pub invite: Option<Invite>,
     /// None until the room is open or found.
     pub seats: Vec<SeatRow>,
     /// How many there are, taken or not.
@@ -71,7 +76,8 @@ impl RoomScene {
 }
 
 impl SeatRow {
-    pub(super) fn label(&self) -> String {
+    /// Its player's name, with a number for a second pad at the same computer.
+    pub fn label(&self) -> String {
         if self.local_pad == 0 {
             self.name.to_string()
         } else {

@@ -198,7 +198,7 @@ impl View {
                 self.trail.push((self.page, self.focus));
                 self.page = page;
                 self.focus = page.items(scene).iter().position(|item| item.effect.is_some()).unwrap_or(0);
-                return (page == Page::Replays).then_some(Effect::Do(Action::ListReplays));
+                return page.action_on_opening().map(Effect::Do);
             }
             Effect::Enter(Field::Name) => self.entry = Some(Entry::new(Field::Name, scene.name.as_str())),
             Effect::EnterCode(role) => self.entry = Some(Entry { role, ..Entry::new(Field::Code, "") }),

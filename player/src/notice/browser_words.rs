@@ -1,0 +1,64 @@
+//! The English in a browser, which has no L button, core options, `contra.toml` or folders.
+
+use super::notices::Notice;
+
+/// Words for RetroArch, and what a page says in their place. A longer phrase comes before any that is part of it.
+const PHRASES: &[(&str, &str)] = &[
+    ("press L and choose", "open Room and choose"),
+    ("Press L and choose", "Open Room and choose"),
+    ("on the room screen", "under Room"),
+    (" To play as the game is, press B.", " You can also just play."),
+    ("Hold R to talk", "Hold Talk to be heard"),
+    ("holding R", "holding Talk"),
+    ("Speak, and aim for the gold part of the meter.", "How loud you are to the others."),
+    ("Read this code to a friend", "Send a friend the link, or read them the code"),
+    ("Now close this game and load the next", "Now play the next game"),
+    (
+        "Check the code, and that the host's Network option matches yours.",
+        "Check the code, and that the host is still there.",
+    ),
+    ("your Network option allows. Set Network", "Network in your settings allows. Set it"),
+    ("Update yours", "Reload this page"),
+    (" The newest is under Releases on the page that Contra came from.", ""),
+    (" The details are in your save folder.", ""),
+    ("Please report the desync folders in your save folder", "Please report it"),
+    ("in your save folder as contra/saves/", "under Saves as "),
+    (" in the system folder", " in this browser's storage"),
+    (" in the save folder", " in this browser's storage"),
+];
+
+/// The same text for a player in a browser.
+pub fn in_browser_words(text: &str) -> String {
+    PHRASES.iter().fold(text.into(), |text: String, (phrase, replacement)| text.replace(phrase, replacement))
+}
+
+impl Notice {
+    /// Its English for a player in a browser.
+    pub fn for_browser(&self) -> String {
+        match self {
+            // These are another player's own words.
+            Self::ChatLine(..) => self.to_string(),
+            _ => in_browser_words(&self.to_string()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_phrase_is_still_said_somewhere() {
+        let sources =
+            [include_str!("english.rs"), include_str!("../ui/room_screen/menus.rs"), include_str!("../room/scene.rs")];
+        let unsaid = PHRASES.iter().filter(|(phrase, _)| !sources.iter().any(|source| source.contains(phrase.trim())));
+        assert_eq!(Vec::from_iter(unsaid), Vec::<&(&str, &str)>::new());
+    }
+
+    #[test]
+    fn a_page_is_not_told_of_retroarchs_buttons_and_chat_is_left_as_it_is() {
+        assert!(Notice::MayPlayOn.for_browser().ends_with("open Room and choose Play on."));
+        let line = Notice::ChatLine("Ada".to_owned().into(), "press L and choose".to_owned().into());
+        assert_eq!(line.for_browser(), "Ada: press L and choose");
+    }
+}
