@@ -1,12 +1,19 @@
 //! What the frontend was asked to load.
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
+use contra_machine::NameTags;
 use contra_nes::{BUILT_IN_GAME, Cartridge};
 use contra_netplay::room::{Invite, InviteError};
-use contra_player::storage::{MAX_TEXT_LEN, decode_text};
+use contra_player::{
+    Notice,
+    storage::{MAX_TEXT_LEN, decode_text},
+};
 
-use crate::file_access;
+use crate::{file_access::read_start, game_path::GamePath, patch_files::PatchFiles};
 
 const BUILT_IN_TITLE: &str = "Star Scramble";
 
@@ -22,58 +29,62 @@ impl Content<'_> {
         self.file.is_none() && self.path.is_none()
     }
 
-    /// The game, or an invite and the built-in game. An error is a message for the player.
-    pub(crate) fn open(&mut self) -> Result<(Cartridge, Option<Invite>), String> {
-        let read;
-        let file = match (self.file, &self.path) {
-            (Some(file), _) => file,
-            (None, None) => BUILT_IN_GAME,
-            (None, Some(path)) => {
-                // Just past the most that a game may be, which is enough to refuse it.
-                let result = file_access::read_start(path, Cartridge::MAX_FILE_LEN as u64 + 1);
-                read = result.map_err(|error| format!("Can't read {}: {error}.", self.title()))?;
-                &read
-            }
+    /// The game with its patches, or an invite and the built-in game. An error is a message for the player.
+    pub(crate) fn open(&mut self, notices: &mut Vec<Notice>) -> Result<(Cartridge, Option<Invite>), String> {
+        // Just past the most that a game may be, which is enough to refuse it.
+        let read = |path: &Path| read_start(path, Cartridge::MAX_FILE_LEN as u64 + 1);
+        let mut file: Cow<'_, [u8]> = match (self.file, &self.path) {
+            (Some(file), _) => file.into(),
+            (None, None) => BUILT_IN_GAME.into(),
+            (None, Some(path)) => read(path).map_err(|error| format!("Can't read {}: {error}.", self.title()))?.into(),
         };
-        let not_a_game = match Cartridge::parse(file, &self.title()) {
+        if let Some(patches) = self.game_path().as_ref().and_then(PatchFiles::beside) {
+            let on_disk = self.path.as_deref().and_then(|path| read(path).ok());
+            // A frontend that unpacks an archive itself may give that archive's path.
+            let on_disk = on_disk.filter(|file| Cartridge::parse(file, "").is_ok());
+            let (patched, notice) = patches.apply(&file, on_disk.as_deref());
+            file = patched.into();
+            notices.extend(notice);
+        }
+        let not_a_game = match Cartridge::parse(&file, &self.name_with_region()) {
             Ok(cartridge) => return Ok((cartridge, None)),
             Err(error) => error.to_string(),
         };
         let is_named_as_invite =
             self.path.as_deref().and_then(Path::extension).is_some_and(|end| end.eq_ignore_ascii_case("contra"));
         let fits = file.len() as u64 <= MAX_TEXT_LEN;
-        match if fits { decode_text(file).parse() } else { Err(InviteError::TooLarge) } {
+        match if fits { decode_text(&file).parse() } else { Err(InviteError::TooLarge) } {
             Err(InviteError::NotAnInvite | InviteError::TooLarge) if !is_named_as_invite => Err(not_a_game),
             Err(why) => Err(format!("Can't use this file: {why}.")),
             Ok(invite) => {
                 *self = Self::default();
-                Ok((self.open()?.0, Some(invite)))
+                Ok((self.open(notices)?.0, Some(invite)))
             }
         }
     }
 
-    pub(crate) fn title(&self) -> String {
-        self.stems().pop().map_or(BUILT_IN_TITLE.into(), |stem| stem.to_string_lossy().into_owned())
+    pub(crate) fn game_path(&self) -> Option<GamePath> {
+        self.path.as_deref().map(GamePath::new)
     }
 
-    /// The file's name without its ending. A game in an archive, `set.zip#game.nes`, has the archive's first.
-    fn stems(&self) -> Vec<PathBuf> {
-        let Some(path) = &self.path else { return Vec::new() };
-        let text = path.to_string_lossy();
-        let lower = text.to_ascii_lowercase();
-        let paths: Vec<&Path> = match [".zip#", ".7z#"].iter().find_map(|mark| Some(lower.find(mark)? + mark.len())) {
-            Some(inside) => vec![text[..inside - 1].as_ref(), text[inside..].as_ref()],
-            None => vec![path],
-        };
-        paths.into_iter().filter_map(Path::file_stem).map(PathBuf::from).collect()
+    pub(crate) fn title(&self) -> String {
+        self.game_path().map_or(BUILT_IN_TITLE.into(), |path| path.stems[0].to_string_lossy().into_owned())
+    }
+
+    /// The game's own name if its tags give a region, or else its archive's.
+    fn name_with_region(&self) -> String {
+        let stems = self.game_path().into_iter().flat_map(|path| path.stems);
+        let mut names = stems.map(|stem| stem.to_string_lossy().into_owned());
+        names.find(|name| NameTags::parse(name).television.is_some()).unwrap_or_default()
     }
 
     /// Where the frontend may have a battery save for this game.
     pub(crate) fn save_paths(&self, save_folder: Option<&Path>) -> Vec<PathBuf> {
-        let folders = [save_folder, self.path.as_deref().and_then(Path::parent)];
-        let in_folder = |folder: &Path| {
-            self.stems().into_iter().map(|stem| folder.join(stem).with_added_extension("srm")).collect::<Vec<_>>()
-        };
-        folders.into_iter().flatten().flat_map(in_folder).collect()
+        let Some(game) = self.game_path() else { return Vec::new() };
+        [save_folder, Some(&game.folder)]
+            .into_iter()
+            .flatten()
+            .flat_map(|folder| game.namesakes(folder, "srm"))
+            .collect()
     }
 }

@@ -1,7 +1,7 @@
 //! A loaded game: what each of the frontend's calls means for the player.
 
 use contra_machine::WantedOutput;
-use contra_nes::{Cheat, Nes, Palette};
+use contra_nes::{Nes, Palette};
 use contra_player::{
     Event, FrameInput, GameOnScreen, Notice, Player, Request, Settings,
     notice::{Conflict, GameChange},
@@ -35,13 +35,16 @@ pub(crate) struct Game {
     /// A frontend expects it never to change.
     state_len: usize,
     was_in_match: bool,
+    /// What loading had to say. It waits for the first frame, since a frontend may load a copy that it never shows.
+    notices_of_load: Vec<Notice>,
 }
 
 impl Game {
     /// An error is a message for the player.
     pub(crate) fn load(frontend: &Frontend, mut content: Content<'_>) -> Result<Self, String> {
         let options = OptionSync::new(frontend);
-        let (cartridge, invite) = content.open()?;
+        let mut notices_of_load = Vec::new();
+        let (cartridge, invite) = content.open(&mut notices_of_load)?;
         let mut nes = Nes::new(&cartridge, options.options().nes).map_err(|error| error.to_string())?;
         let region = nes.console().region();
         log::info!("Loaded {} as {region:?}", content.title());
@@ -55,6 +58,7 @@ impl Game {
             screen: Screen::new(timing_of(options.options().video, region)),
             state_len: nes.console().state_len(),
             was_in_match: false,
+            notices_of_load,
             player: startup::new_player(frontend, nes, &content, invite, options.options()),
             options,
             palette_problem,
@@ -98,7 +102,9 @@ impl Game {
             self.read_options(frontend);
         }
         self.stay_offline_if_needed(frontend);
-        self.take_frontends_changes();
+        for notice in self.notices_of_load.drain(..).filter(|_| !self.features.is_run_ahead_copy()) {
+            frontend.say(&notice);
+        }
 
         frontend.poll_input();
         let (options, speed) = (self.options.options(), frontend.speed());
@@ -106,7 +112,7 @@ impl Game {
             picture: !self.features.has_hidden_frames() || frontend.wants_picture(),
             sound: !self.features.has_hidden_frames() || frontend.wants_sound(),
         };
-        self.player.run_frame(&FrameInput {
+        let input = FrameInput {
             held: self.input.held(frontend, options),
             key: frontend.next_key(),
             light_gun: self.input.zapper(frontend, options.video),
@@ -114,9 +120,13 @@ impl Game {
             // Under the frontend's own netplay the first pad may be another player's, and swallowing its presses would desync.
             allows_room_screen: !self.features.has_own_netplay_on(),
             is_slow_motion: speed == Speed::SlowMotion,
-        });
-        self.take_events(frontend);
+        };
+        // A frontend may write to memory from any callback, as RetroArch does from the input poll. So none is called between
+        // taking its writes and showing it the result.
+        self.take_frontends_changes();
+        self.player.run_frame(&input);
         self.show_ram();
+        self.take_events(frontend);
         self.warn_of_conflicts(frontend, speed);
         self.tell_of_own_files(frontend);
 
@@ -224,8 +234,8 @@ impl Game {
     pub(crate) fn reset(&mut self, frontend: &Frontend) {
         self.take_frontends_changes();
         self.player.reset();
-        self.take_events(frontend);
         self.show_ram();
+        self.take_events(frontend);
     }
 
     pub(crate) fn clear_cheats(&mut self) {
@@ -233,14 +243,15 @@ impl Game {
     }
 
     pub(crate) fn set_cheat(&mut self, frontend: &Frontend, index: u32, code: &str) {
-        // A guest's list belongs to its own game. It may shrink during a match, and the frontend then repeats the rest.
-        let own_cheats = self.player.own_cheats();
-        let is_in_own_game =
-            Cheat::parse_all(code).is_ok_and(|cheats| cheats.iter().all(|cheat| own_cheats.contains(cheat)));
-        if (is_in_own_game || self.player.may_change_game(GameChange::Cheats))
-            && let Err(why) = self.cheats.set(index, code)
-        {
-            frontend.say(&why);
+        match self.cheats.set(index, code) {
+            // A guest's list belongs to their own game, where a new cheat waits for the match to end.
+            Ok(cheats) => {
+                let is_new = cheats.iter().any(|cheat| !self.player.own_cheats().contains(cheat));
+                if is_new && !self.cheats.is_known_to_wait {
+                    self.cheats.is_known_to_wait = !self.player.may_change_game(GameChange::Cheats);
+                }
+            }
+            Err(why) => frontend.say(&why),
         }
         self.take_events(frontend);
     }
@@ -283,14 +294,14 @@ impl Game {
         self.take_frontends_changes();
         let is_frontends_own = purpose != StateUse::Normal || frontend.speed() == Speed::Rewind;
         let is_loaded = self.player.load_state(file, is_frontends_own);
-        self.take_events(frontend);
         self.show_ram();
+        self.take_events(frontend);
         is_loaded
     }
 
     pub(crate) fn recover_from_bug(&mut self, frontend: &Frontend) {
         self.player.recover_from_bug();
-        self.take_events(frontend);
         self.show_ram();
+        self.take_events(frontend);
     }
 }

@@ -14,11 +14,13 @@ mod file_access;
 mod files;
 mod frontend_features;
 mod game;
+mod game_path;
 mod identity;
 mod input;
 #[allow(unsafe_code)]
 mod libretro;
 mod option_sync;
+mod patch_files;
 mod retroarch_override;
 mod screen;
 mod startup;

@@ -9,6 +9,7 @@ mod command;
 mod frame_timer;
 mod input;
 mod machine;
+mod name_tags;
 mod output;
 pub mod replay;
 mod rollback;
@@ -19,6 +20,7 @@ pub use self::{
     command::{Command, CommandError, CommandKind},
     input::{Aim, Buttons, Controls, buttons},
     machine::{Fault, Machine, MachineInfo, PowerOn, SaveOwner, StateError},
+    name_tags::{NameTags, Television},
     output::{Output, Picture, SAMPLE_RATE, Sound, WantedOutput},
     rollback::{Rollback, RollbackGame},
     runner::Runner,

@@ -59,6 +59,9 @@ pub trait Machine {
     /// Replaces them.
     fn set_cheats(&mut self, cheats: &[Self::Cheat]);
 
+    /// The cheats in a state.
+    fn cheats_in(state: &Self::State) -> &[Self::Cheat];
+
     /// The battery save of the running game. It is empty if the game saves nothing.
     fn battery(&self) -> &[u8];
 

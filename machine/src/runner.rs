@@ -183,6 +183,11 @@ impl<M: Machine> Runner<M> {
         self.parked_own_game.as_ref().map_or_else(|| self.machine.battery(), M::battery_in)
     }
 
+    /// The cheats in the player's own game, whether or not that is parked.
+    pub fn own_cheats(&self) -> &[M::Cheat] {
+        self.parked_own_game.as_ref().map_or_else(|| self.machine.cheats(), M::cheats_in)
+    }
+
     /// Keeps the player's own game as it is now, unless it is parked already.
     pub fn park_own_game(&mut self) {
         if self.parked_own_game.is_none() {

@@ -1,22 +1,7 @@
 //! How two games that can't play together are related, as far as their names and contents show.
 
+use contra_machine::NameTags;
 use contra_netplay::wire::GameInfo;
-
-/// Words in a file's tags that name where it was sold, and the initials that older sets use for them.
-const PLACES: [(&str, &str); 12] = [
-    ("usa", "u"),
-    ("europe", "e"),
-    ("japan", "j"),
-    ("world", "w"),
-    ("australia", "a"),
-    ("france", "f"),
-    ("germany", "g"),
-    ("spain", "s"),
-    ("italy", "i"),
-    ("sweden", "sw"),
-    ("korea", "k"),
-    ("china", "ch"),
-];
 
 /// How another player's game is related to this one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,17 +14,9 @@ pub enum GameRelation {
     Unknown,
 }
 
-/// The letters and digits before the first tag, and the places that the tags name.
-fn read_title(game: &GameInfo) -> (String, Vec<&'static str>) {
-    let title = game.title.as_str().to_lowercase();
-    let (name, tags) = title.split_once(['(', '[']).unwrap_or((&title, ""));
-    let tags: Vec<_> = tags.split(['(', ')', ',']).map(str::trim).collect();
-    let places = PLACES.iter().filter(|(word, initial)| tags.contains(word) || tags.contains(initial));
-    (name.chars().filter(|c| c.is_alphanumeric()).collect(), places.map(|(word, _)| *word).collect())
-}
-
 pub(crate) fn between(ours: &GameInfo, theirs: &GameInfo) -> GameRelation {
-    let ((our_name, our_places), (their_name, their_places)) = (read_title(ours), read_title(theirs));
+    let NameTags { title: our_name, places: our_places, .. } = NameTags::parse(ours.title.as_str());
+    let NameTags { title: their_name, places: their_places, .. } = NameTags::parse(theirs.title.as_str());
     let parts =
         || ours.chunk_hashes.iter().zip(&theirs.chunk_hashes).filter(|(ours, theirs)| **ours != 0 || **theirs != 0);
     let equal_parts = parts().filter(|(ours, theirs)| ours == theirs).count();
@@ -69,6 +46,7 @@ mod tests {
         for (title, chunk_hashes, relation) in [
             ("ice_hockey (U) (Rev A) [!]", [5, 6, 7, 0], OtherRevision),
             ("Ice Hockey (Japan)", [5, 6, 7, 0], OtherRegion),
+            ("Ice Hockey (1988)(Nintendo)(EU)", [5, 6, 7, 0], OtherRegion),
             ("download", [1, 2, 7, 0], OtherRevision),
             ("Hockey sur glace (F)", [1, 2, 7, 0], OtherRegion),
             ("Ice Hockey 2 (USA)", [1, 6, 7, 0], Unknown),

@@ -24,6 +24,8 @@ pub mod witness {
     /// In battery RAM.
     pub const SAVED_PADS: usize = 0x04;
     pub const KEEPSAKE: usize = 0x10;
+    /// Where the file has the byte that [`CONSTANT`] is read from.
+    pub const CONSTANT_IN_FILE: usize = 16 + 0x3E00;
     /// Makes [`CONSTANT`] 0x55.
     pub const CHEAT: &str = "FE00:55";
 
@@ -71,6 +73,27 @@ pub fn nestopia() -> PathBuf {
 
 pub fn patched(rom: &[u8], at: usize, bytes: &[u8]) -> Vec<u8> {
     [&rom[..at], bytes, &rom[at + bytes.len()..]].concat()
+}
+
+/// An IPS, a BPS and a UPS patch, each with its file ending, that change one byte of `rom`.
+pub fn patches_for(rom: &[u8], at: usize, byte: u8) -> [(&'static str, Vec<u8>); 3] {
+    fn number(value: usize) -> Vec<u8> {
+        let low = value as u8 & 0x7F;
+        if value < 0x80 { vec![low | 0x80] } else { [vec![low], number((value >> 7) - 1)].concat() }
+    }
+    let crc = |bytes: &[u8]| crc32fast::hash(bytes).to_le_bytes();
+    let (len, target) = (number(rom.len()), patched(rom, at, &[byte]));
+    let sealed = |magic: &[u8], changes: &[u8]| {
+        let patch = [magic, &len, &len, changes, &crc(rom), &crc(&target)].concat();
+        [&patch[..], &crc(&patch)].concat()
+    };
+    let unchanged = |len: usize| number((len - 1) << 2);
+    let bps_changes = [number(0), unchanged(at), number(1), vec![byte], unchanged(rom.len() - at - 1)];
+    [
+        ("ips", [b"PATCH", &(at as u32).to_be_bytes()[1..], &[0, 1, byte], b"EOF"].concat()),
+        ("bps", sealed(b"BPS1", &bps_changes.concat())),
+        ("ups", sealed(b"UPS1", &[number(at), vec![rom[at] ^ byte, 0]].concat())),
+    ]
 }
 
 /// Every `.nes` file below `folder`, in order.

@@ -134,8 +134,9 @@ impl Frontend {
 
     /// The memory must live until the game is unloaded. Returns whether the frontend has taken the map of it.
     pub(crate) fn declare_game(&self, ram: &[Cell<u8>], work_ram: &[Cell<u8>]) -> bool {
-        let area = |memory: &[Cell<u8>], flags: u32, start: u16| sys::retro_memory_descriptor {
-            flags: flags.into(),
+        let area = |memory: &[Cell<u8>], start: u16| sys::retro_memory_descriptor {
+            // RetroArch's cheat search looks only in areas with this flag.
+            flags: sys::RETRO_MEMDESC_SYSTEM_RAM.into(),
             ptr: memory.as_ptr().cast_mut().cast(),
             offset: 0,
             start: start.into(),
@@ -145,7 +146,7 @@ impl Frontend {
             len: memory.len() as _,
             addrspace: ptr::null(),
         };
-        let areas = [area(ram, sys::RETRO_MEMDESC_SYSTEM_RAM, 0), area(work_ram, 0, 0x6000)];
+        let areas = [area(ram, 0), area(work_ram, 0x6000)];
         let mut map = sys::retro_memory_map { descriptors: areas.as_ptr(), num_descriptors: areas.len() as c_uint };
         // SAFETY: each call gets the type that it asks for. The frontend copies the map, and may write to cells.
         unsafe {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use contra_machine::{NameTags, Television};
+
 use crate::{
     board::{Board, CHR_BANK, PRG_BANK, Region},
     header::{self, Format, Header},
@@ -145,7 +147,8 @@ fn repair(header: &Header, prg: &[u8], chr: &[u8], name: &str) -> Board {
     if header.format == Format::Nes2 {
         return board;
     }
-    if header::name_says_pal(name) {
+    // iNES files seldom set their PAL flag.
+    if NameTags::parse(name).television == Some(Television::Pal) {
         board.region = Region::Pal;
     }
     let holds = |mapper| can_hold(mapper, unrepeated(prg).len(), unrepeated(chr).len());

@@ -14,13 +14,12 @@ use tetanes_core::{
     input::{FourPlayer, JoypadBtnState, PortDevice},
     mapper::Mapper,
     memory::Src,
-    patch::Patch,
 };
 
 use crate::{
     board::{self, Board, Region},
     cartridge::{Cartridge, RomError},
-    cheat::{Cheat, MAX_CHEATS},
+    cheat::{self, Cheat, MAX_CHEATS},
     constants::EMULATION_REVISION,
     controls::{Adapter, Controls},
     engine_state::EngineState,
@@ -61,6 +60,7 @@ pub struct Console {
     pub(crate) extra_sprites: ExtraSprites,
     pub(crate) board: Board,
     pub(crate) cheats: Arc<[Cheat]>,
+    cheats_sharing_an_address: Vec<Cheat>,
     /// Lets a pad press left with right, or up with down, as no real one can.
     pub opposite_directions: bool,
     /// What the pads are plugged into.
@@ -89,6 +89,7 @@ impl Console {
             bus: Box::new(bus),
             board,
             cheats: Arc::new([]),
+            cheats_sharing_an_address: Vec::new(),
             opposite_directions: false,
             adapter: Adapter::None,
         })
@@ -112,7 +113,12 @@ impl Console {
             if let Some(volumes) = output.sound {
                 self.waveform.begin(&self.bus, volumes);
             }
+            // In revision 1, only the last cheat for an address counted.
+            let cheats_sharing_an_address: &[Cheat] =
+                if self.emulation_revision == 1 { &[] } else { &self.cheats_sharing_an_address };
+            cheat::choose_for_banks(cheats_sharing_an_address, &mut self.bus);
             let mut frame = Frame {
+                cheats_sharing_an_address,
                 wanted_lines: WantedLines::of(output.picture, &self.bus.input),
                 sound: output.sound.map(|_| &mut self.waveform),
                 extra_sprites: output.extra_sprites.then_some(&mut self.extra_sprites),
@@ -245,8 +251,9 @@ impl Console {
     fn patch(&mut self, cheats: Arc<[Cheat]>) {
         self.bus.patches.clear();
         for cheat in cheats.iter() {
-            self.bus.patches.insert(Patch::new(cheat.address, cheat.value, cheat.only_if));
+            cheat.put_in(&mut self.bus);
         }
+        self.cheats_sharing_an_address = cheat::sharing_an_address(&cheats);
         self.cheats = cheats;
     }
 

@@ -7,6 +7,7 @@ use tetanes_core::{bus::Bus, input::Input};
 
 use crate::{
     address::{FIRST_PAD_PORT, SECOND_PAD_PORT},
+    cheat::{self, Cheat},
     flash, revision_1,
     sprites::ExtraSprites,
     waveform::Waveform,
@@ -62,6 +63,7 @@ pub(crate) struct Frame<'a> {
     pub(crate) sound: Option<&'a mut Waveform>,
     pub(crate) extra_sprites: Option<&'a mut ExtraSprites>,
     pub(crate) emulation_revision: u16,
+    pub(crate) cheats_sharing_an_address: &'a [Cheat],
     pub(crate) noticed: Noticed,
     /// The engine's count of frames and of CPU cycles when this frame began.
     pub(crate) number: u32,
@@ -107,6 +109,7 @@ impl Frame<'_> {
         let (line, shifted) = (self.bus.ppu.scanline, bits_shifted(&self.bus.input));
         let address = work(self.bus, self.emulation_revision);
         self.noticed.ports_read |= ports_read(&self.bus.input, shifted, address);
+        cheat::choose_for_banks(self.cheats_sharing_an_address, self.bus);
         self.record_sound();
         self.find_extra_sprites_after(line);
     }

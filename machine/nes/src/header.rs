@@ -89,17 +89,6 @@ fn ram_shift(byte: u8) -> u8 {
     if both <= 7 { 0 } else { both.min(MAX_RAM_SHIFT) }
 }
 
-/// iNES files seldom set their PAL flag, so the tag that collections put in the file's name decides.
-pub(crate) fn name_says_pal(name: &str) -> bool {
-    const PAL: [&str; 10] =
-        ["e", "europe", "pal", "australia", "france", "germany", "italy", "spain", "sweden", "scandinavia"];
-    const NTSC: [&str; 6] = ["u", "usa", "j", "japan", "world", "ntsc"];
-    let name = name.to_lowercase();
-    let groups = name.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
-    let tags: Vec<&str> = groups.flat_map(|group| group.split(',')).map(str::trim).collect();
-    tags.iter().any(|tag| PAL.contains(tag)) && !tags.iter().any(|tag| NTSC.contains(tag))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -124,13 +113,5 @@ mod tests {
             let header = mapper_66_with(7, text.as_bytes());
             assert_eq!((header.format, header.board.mapper), (Format::Overwritten, 2), "{text}");
         }
-    }
-
-    #[test]
-    fn only_a_game_sold_in_pal_countries_alone_is_pal_by_name() {
-        assert!(name_says_pal("Elite (Europe) (En,Fr,De)"));
-        assert!(name_says_pal("ELITE (E) [!]"));
-        assert!(!name_says_pal("Ice Climber (USA, Europe)"));
-        assert!(!name_says_pal("Europe Tour"));
     }
 }

@@ -212,6 +212,10 @@ impl Machine for Nes {
         self.console.set_cheats(cheats);
     }
 
+    fn cheats_in(state: &Snapshot) -> &[Cheat] {
+        &state.cheats
+    }
+
     fn battery(&self) -> &[u8] {
         self.console.battery()
     }

@@ -421,8 +421,15 @@ impl Session {
     /// [`crate::wire::MAX_STATE_LEN`], while too many are under way, and soon after other very long ones.
     #[must_use]
     pub fn command(&mut self, command: Vec<u8>) -> bool {
+        self.has_room_for_command(command.len()) && self.decide(Change::Command(command))
+    }
+
+    /// Whether [`Self::command`] would take one of `len` bytes now.
+    pub fn has_room_for_command(&self, len: usize) -> bool {
+        let Role::Host(host) = &self.role else { return false };
         let frame = host::next_open_frame(&self.match_state);
-        self.match_state.timeline.has_room_for_command(frame, command.len()) && self.decide(Change::Command(command))
+        !host.has_too_many_open_decisions(&self.match_state)
+            && self.match_state.timeline.has_room_for_command(frame, len)
     }
 
     /// Has the seats play other pads from one frame on. It fails as a command does.

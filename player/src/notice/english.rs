@@ -45,6 +45,7 @@ fn english(notice: &Notice) -> String {
         }
         N::RunsInBackground => "From the next game that you load, switching windows doesn't pause Contra.".into(),
         N::CantRunInBackground { file, why } => format!("Can't write {file}: {why}."),
+        N::CantUsePatch { name, why } => format!("The game runs without the patch {name}: {why}."),
 
         N::BrokeDownAlone => "The emulated console broke down, so the game restarts. Your save is safe.".into(),
         N::RecoveredFromBug => "Contra hit a bug, so the game restarts. Your save is safe.".into(),
@@ -55,6 +56,12 @@ fn english(notice: &Notice) -> String {
                                      Yours is untouched: reset to go back to it."
                 .into()
         }
+        N::StateBringsCheats(count) => {
+            let (cheats, them) =
+                if *count == 1 { ("a cheat".into(), "it") } else { (format!("{count} cheats"), "them") };
+            format!("This state has {cheats} on. To switch {them} off, press L and choose Cheats off.")
+        }
+        N::UnlistedCheatsAreOff => "The cheats that came with the state or match are off.".into(),
         N::OnlyHostMay(change) => format!("Only the host can {} in a match.", game_change(*change)),
         N::NotInReplay(change) => format!("You can't {} in a replay. Press B to stop it.", game_change(*change)),
         N::SettingWaitsForMatchToEnd => "That change takes effect when this match ends.".into(),

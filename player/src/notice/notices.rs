@@ -44,6 +44,10 @@ pub enum Notice {
         file: String,
         why: String,
     },
+    CantUsePatch {
+        name: String,
+        why: String,
+    },
 
     // The game on screen.
     BrokeDownAlone,
@@ -51,6 +55,9 @@ pub enum Notice {
     CantSaveState(StateError),
     CantLoadState(StateError),
     StateIsAnotherPlayers,
+    /// With the number of codes.
+    StateBringsCheats(usize),
+    UnlistedCheatsAreOff,
     OnlyHostMay(GameChange),
     NotInReplay(GameChange),
     SettingWaitsForMatchToEnd,

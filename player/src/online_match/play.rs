@@ -32,6 +32,8 @@ pub(crate) struct Match<M: Machine> {
     /// A state that the host has loaded. It is sent on the next frame or command, since with "Don't Overwrite SaveRAM"
     /// RetroArch writes the earlier battery save back just after a load, and the state must carry that one.
     unsent_load: Option<(M::State, SaveOwner)>,
+    /// The host's latest cheats, until the session has room for them. The frontend shows them as set, and won't ask again.
+    unsent_cheats: Option<Vec<M::Cheat>>,
     /// The close reason of a host who has left. It is cleared when the match has a new host.
     pub(crate) host_left_because: Option<CloseReason>,
     began_as_guest: bool,
@@ -98,6 +100,7 @@ impl<M: Machine> Match<M> {
             rollback,
             save: MatchSave::new(save_owner),
             unsent_load: None,
+            unsent_cheats: None,
             host_left_because: None,
             began_as_guest: link_to_host.is_some(),
             last_step: Step::AwaitingState,
@@ -188,7 +191,12 @@ impl<M: Machine> Match<M> {
         now: Instant,
         mut held: [Buttons; SEATS],
     ) {
+        if !lobby.is_hosting() {
+            self.unsent_load = None;
+            self.unsent_cheats = None;
+        }
         self.send_load(context);
+        self.send_cheats();
         self.watch_for_chord(context, lobby, &mut held[0]);
         let machine = context.runner.machine();
         let costs = lobby.roster().members.iter().map(|member| member.status.frame_cost);
@@ -323,16 +331,37 @@ impl<M: Machine> Match<M> {
     /// For a host.
     pub(crate) fn set_cheats(&mut self, context: &mut Context<M>, cheats: Vec<M::Cheat>) {
         self.send_load(context);
-        self.send_command(context, &Command::Cheats(cheats), None);
+        self.unsent_cheats = Some(cheats);
+        self.send_cheats();
     }
 
-    /// For a host: makes that state everyone's.
-    pub(crate) fn load(&mut self, context: &mut Context<M>, state: M::State, owner: SaveOwner) {
+    fn send_cheats(&mut self) {
+        if let Some(cheats) = &self.unsent_cheats
+            && self.unsent_load.is_none()
+            && self.session.command(Command::Cheats(cheats.clone()).encode())
+        {
+            self.unsent_cheats = None;
+        }
+    }
+
+    /// For a host: whether the session has room for that state now. If not, the player is told.
+    pub(crate) fn may_load(&mut self, context: &mut Context<M>, state: &M::State) -> bool {
         self.send_load(context);
+        let command = Command::<M::Cheat>::Load(context.runner.machine().pack_state(state));
+        let may_load = self.unsent_load.is_none() && self.session.has_room_for_command(command.encode().len());
+        if !may_load {
+            context.notify(Notice::TooManyChanges);
+        }
+        may_load
+    }
+
+    /// For a host who [`Self::may_load`] it: makes that state everyone's.
+    pub(crate) fn load(&mut self, context: &mut Context<M>, state: M::State, owner: SaveOwner) {
         context.own_game.store_save(M::battery_in(&state), owner);
         self.unsent_load = Some((state, owner));
     }
 
+    /// If the session has filled up since the state was loaded, the state waits, and no other command overtakes it.
     fn send_load(&mut self, context: &mut Context<M>) {
         let Some((state, owner)) = self.unsent_load.take() else { return };
         let packed = context.runner.then_restore(|machine| {
@@ -342,13 +371,18 @@ impl<M: Machine> Match<M> {
             }
             machine.pack_state(&machine.save_state())
         });
-        self.send_command(context, &Command::Load(packed), Some(owner));
+        let bytes = Command::<M::Cheat>::Load(packed).encode();
+        if self.session.command(bytes.clone()) {
+            self.save.expect_load(bytes, owner);
+        } else {
+            self.unsent_load = Some((state, owner));
+        }
     }
 
     /// A command that loads a state comes with the owner of that state's save.
     fn send_command(&mut self, context: &mut Context<M>, command: &Command<M::Cheat>, new_owner: Option<SaveOwner>) {
         let bytes = command.encode();
-        if !self.session.command(bytes.clone()) {
+        if self.unsent_load.is_some() || !self.session.command(bytes.clone()) {
             context.notify(Notice::TooManyChanges);
         } else if let Some(owner) = new_owner {
             self.save.expect_load(bytes, owner);
@@ -399,6 +433,12 @@ impl<M: Machine> Match<M> {
         match self.save.confirmed_owner() {
             SaveOwner::AnotherPlayer if self.began_as_guest => context.own_game.take_over(&mut context.runner, state),
             owner => context.own_game.load(&mut context.runner, state, owner),
+        }
+        if let Some((state, owner)) = &self.unsent_load {
+            context.own_game.load(&mut context.runner, state, *owner);
+        }
+        if let Some(cheats) = &self.unsent_cheats {
+            context.runner.machine_mut().set_cheats(cheats);
         }
     }
 }

@@ -25,6 +25,7 @@ impl<M: Machine> Player<M> {
             last_room: self.last_room().map(|target| (target.role, target.code)),
             may_play_on: context.last_match.as_ref().is_some_and(|last_match| last_match.room.is_some()),
             may_keep_save: !self.others_saves().is_empty(),
+            has_unlisted_cheats: self.has_unlisted_cheats(),
             replays: self.replays.clone(),
             close_reason: self.close_reason.clone(),
             web_player: context.web_player.clone(),
@@ -66,6 +67,7 @@ impl<M: Machine> Player<M> {
                 self.room_screen.close();
             }
             Action::KeepSave => self.keep_saves(),
+            Action::SwitchCheatsOff => self.switch_unlisted_cheats_off(),
             Action::Rename(name) => self.rename(&name),
             Action::StepSetting(setting) => context.events.push_back(Event::StepSetting(setting)),
             Action::RunInBackground => {

@@ -67,8 +67,8 @@ impl<M: Machine> Player<M> {
     }
 
     /// The cheats in the player's own game, whatever is on screen.
-    pub fn own_cheats(&mut self) -> Vec<M::Cheat> {
-        self.context.runner.with_own_game(|machine| machine.cheats().to_vec())
+    pub fn own_cheats(&self) -> &[M::Cheat] {
+        self.context.runner.own_cheats()
     }
 
     /// Replaces the cheats in a match that this player hosts, or else in their own game.
@@ -78,6 +78,18 @@ impl<M: Machine> Player<M> {
             None => self.context.runner.with_own_game(|machine| machine.set_cheats(&cheats)),
         }
         self.cheats = Some(cheats);
+    }
+
+    /// Whether the game on screen has cheats that came with a state or another player's match, and that this player may
+    /// switch off. The edge's list doesn't show them.
+    pub(super) fn has_unlisted_cheats(&self) -> bool {
+        let listed = self.cheats.as_deref().unwrap_or_default();
+        self.game_on_screen().may_be_changed() && self.machine().cheats().iter().any(|cheat| !listed.contains(cheat))
+    }
+
+    pub(super) fn switch_unlisted_cheats_off(&mut self) {
+        self.set_cheats(self.cheats.clone().unwrap_or_default());
+        self.context.notify(Notice::UnlistedCheatsAreOff);
     }
 
     /// Whose save the game on screen is played on.
@@ -114,6 +126,13 @@ impl<M: Machine> Player<M> {
                 return false;
             }
         };
+        if self.mode.hosted_match().is_some_and(|current| !current.may_load(&mut self.context, &state)) {
+            return false;
+        }
+        let cheats = M::cheats_in(&state);
+        if self.cheats.is_none() && !cheats.is_empty() && cheats != self.machine().cheats() {
+            self.context.notify(Notice::StateBringsCheats(cheats.len()));
+        }
         let leaves_own_save = owner == SaveOwner::AnotherPlayer && self.save_owner_on_screen() == SaveOwner::ThisPlayer;
         if leaves_own_save && !self.save().is_empty() {
             self.context.notify(Notice::StateIsAnotherPlayers);

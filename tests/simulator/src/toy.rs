@@ -356,7 +356,11 @@ impl Machine for Toy {
     fn set_emulation_revision(&mut self, _: u16) {}
 
     fn cheats(&self) -> &[u8] {
-        &self.state.memory.cheats[..self.state.memory.cheat_count.into()]
+        Self::cheats_in(&self.state)
+    }
+
+    fn cheats_in(state: &State) -> &[u8] {
+        &state.memory.cheats[..state.memory.cheat_count.into()]
     }
 
     fn set_cheats(&mut self, cheats: &[u8]) {

@@ -39,6 +39,10 @@ pub struct Desk {
     pub controllers: Vec<(c_uint, String)>,
     /// Each area's first address, and where it is.
     pub memory_map: Vec<(usize, *mut u8)>,
+    /// How many bytes of it RetroArch's cheat search would look at.
+    pub searchable_len: usize,
+    /// A byte to write through it during the next input poll, and its address.
+    pub write_in_poll: Option<(usize, u8)>,
     pub refuses_memory_map: bool,
     pub blocks_fast_forward: bool,
     pub announced_frame_rate: Option<f64>,
@@ -47,6 +51,13 @@ pub struct Desk {
     pub pictures: u32,
     pub sound: Vec<i16>,
     pub microphone: Microphone,
+}
+
+impl Desk {
+    pub(super) fn mapped(&self, address: usize) -> *mut u8 {
+        let (start, memory) = self.memory_map.iter().rfind(|(start, _)| *start <= address).unwrap();
+        memory.wrapping_add(address - start)
+    }
 }
 
 thread_local! {
@@ -128,6 +139,8 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
                 let map = &*data.cast::<retro_memory_map>();
                 let areas = std::slice::from_raw_parts(map.descriptors, map.num_descriptors as usize);
                 desk.memory_map = areas.iter().map(|area| (area.start, area.ptr.cast())).collect();
+                let searchable = areas.iter().filter(|area| area.flags & u64::from(RETRO_MEMDESC_SYSTEM_RAM) != 0);
+                desk.searchable_len = searchable.map(|area| area.len).sum();
             }
             RETRO_ENVIRONMENT_SET_MESSAGE_EXT => desk.messages.push(string((*data.cast::<retro_message_ext>()).msg)),
             RETRO_ENVIRONMENT_SET_SYSTEM_AV_INFO => {
@@ -171,7 +184,14 @@ pub(super) unsafe extern "C" fn audio(samples: *const i16, pairs: usize) -> usiz
     pairs
 }
 
-pub(super) extern "C" fn poll() {}
+pub(super) extern "C" fn poll() {
+    DESK.with_borrow_mut(|desk| {
+        if let Some((address, byte)) = desk.write_in_poll.take() {
+            // SAFETY: the tests ask only for addresses inside an area.
+            unsafe { *desk.mapped(address) = byte };
+        }
+    });
+}
 
 pub(super) extern "C" fn input(port: c_uint, device: c_uint, _: c_uint, id: c_uint) -> i16 {
     DESK.with_borrow(|desk| match (device, BUTTONS.iter().position(|&button| button == id)) {

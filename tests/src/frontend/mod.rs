@@ -184,9 +184,8 @@ impl Frontend {
 
     /// Reads through the memory map, as achievements do.
     pub fn peek_mapped(&self, address: usize) -> u8 {
-        let (start, memory) = self.desk(|desk| *desk.memory_map.iter().rfind(|(start, _)| *start <= address).unwrap());
         // SAFETY: the tests ask only for addresses inside an area.
-        unsafe { *memory.add(address - start) }
+        unsafe { *self.desk(|desk| desk.mapped(address)) }
     }
 
     /// Of RAM, and of the picture.

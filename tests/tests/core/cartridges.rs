@@ -68,6 +68,9 @@ fn the_region_comes_from_the_option_then_the_header_then_the_name() {
         [50.0; 3]
     );
     assert_eq!([hertz("a (USA, Europe).nes", &WITNESS), hertz("a (Europe).nes", &nes2(&WITNESS))], [60.0; 2]);
+    let in_archives = ["a (E).zip#a.nes", "a (1991)(-)(EU).7z#roms/a.nes", "set (U).zip#a (Sweden).nes"];
+    assert_eq!(in_archives.map(|name| hertz(name, &WITNESS)), [50.0; 3]);
+    assert_eq!(["set (Europe).zip#a (USA).nes", "roms (Europe)/a.nes"].map(|name| hertz(name, &WITNESS)), [60.0; 2]);
     frontend.set_option("contra_region", "ntsc");
     assert_eq!(hertz("a (Europe).nes", &pal), 60.0);
 }

@@ -95,11 +95,12 @@ fn with_the_frontends_own_netplay_on_ours_stays_off_and_says_why() {
 }
 
 #[test]
-fn a_cheat_that_a_guest_switches_off_in_a_match_is_off_in_its_own_game() {
+fn the_cheats_that_a_guest_switches_off_or_on_in_a_match_are_so_in_its_own_game() {
     let pair = Pair::on_loopback();
     pair.guest.order(Order::Cheats(vec![witness::CHEAT.into(), "0123:45".into()]));
     let pair = pair.join();
-    pair.guest.order(Order::Cheats(vec!["0123:45".into()]));
+    let codes = ["0123:45", "0124:46", "0125:47"].map(String::from).to_vec();
+    assert_eq!(pair.guest.order(Order::Cheats(codes)).times_said("Only the host can"), 1);
     let own = pair.guest.go("off").play(20);
-    assert_eq!((own.ram[witness::CONSTANT], own.ram[0x123]), (0x11, 0x45));
+    assert_eq!((own.ram[witness::CONSTANT], &own.ram[0x123..0x126]), (0x11, &[0x45, 0x46, 0x47][..]));
 }

@@ -3,6 +3,7 @@
 mod bad_peers;
 mod boards;
 mod cartridges;
+mod cheats;
 mod desyncs;
 mod feel;
 mod files;
@@ -15,6 +16,7 @@ mod matches;
 mod options;
 mod palettes;
 mod parties;
+mod patches;
 mod replays;
 mod room_screen;
 mod rooms;

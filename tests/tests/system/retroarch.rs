@@ -67,6 +67,19 @@ fn two_retroarchs_play_the_built_in_game_and_efp() {
 }
 
 #[test]
+fn a_patched_game_in_a_zip_joins_a_plain_one_with_the_same_patch_in_another_format() {
+    let (host, guest, _) = Setup::on_loopback();
+    let [_, (_, bps), (_, ups)] = games::patches_for(&WITNESS, witness::CONSTANT_IN_FILE, 0x55);
+    fs::write(host.game.with_extension("bps"), bps).unwrap();
+    let archive = guest.folder.path().join("set.zip");
+    fs::write(archive.with_extension("ups"), ups).unwrap();
+    contra_tests::run(std::process::Command::new("zip").arg("-jm").arg(&archive).arg(&guest.game));
+    let [host, guest] = join(&host, &Setup { game: archive, ..guest }, &[]);
+    host.wait_for_byte(witness::CONSTANT, 0x55);
+    trade_presses(&host, &guest);
+}
+
+#[test]
 fn a_game_from_a_zip_joins_the_plain_file() {
     let (host, guest, _) = Setup::on_loopback();
     let guest = guest.with_game("ÉDITION.NES", &WITNESS);

@@ -26,7 +26,7 @@ fn cartridge(mapper: u16, seed: u64) -> Cartridge {
 fn check(mapper: u16, region: Region, seed: u64, prepare: impl Fn(&mut Console)) -> u8 {
     let roll = |purpose: u64| xxh3_64_with_seed(&[purpose as u8, mapper as u8, region as u8], seed);
     let mut oracle = Oracle::new(&cartridge(mapper, seed), region, seed).unwrap();
-    let cheats = if roll(0) % 4 == 0 { "000B:5A 0203:FF 0340?00:11 6000:07 FD10:42 FB00?00:01" } else { "" };
+    let cheats = if roll(0) % 4 == 0 { "000B:5A 0203:FF 0340?00:11 6000:07 FD10:42 FB00?00:01 FB00?01:02" } else { "" };
     oracle.change_both(|console| {
         console.set_cheats(&Cheat::parse_all(cheats).unwrap());
         console.adapter = [Adapter::None, Adapter::None, Adapter::FourScore, Adapter::Famicom][roll(1) as usize % 4];

@@ -11,7 +11,7 @@ use crate::{
 
 impl Host {
     /// The host stops at half of the guests' limit, since they may confirm frames later than it does.
-    pub(super) fn has_too_many_open_decisions(&self, match_state: &MatchState) -> bool {
+    pub(in crate::session) fn has_too_many_open_decisions(&self, match_state: &MatchState) -> bool {
         self.unacknowledged.len().max(match_state.timeline.unconfirmed_changes()) >= MAX_OPEN_DECISIONS / 2
     }
 

@@ -53,6 +53,11 @@ fn keep_save_item(scene: &Scene) -> Option<Item> {
     scene.may_keep_save.then(|| item("Keep save", help, Effect::Do(Action::KeepSave)))
 }
 
+fn cheats_off_item(scene: &Scene) -> Option<Item> {
+    let help = "Switch off the cheats that came with a state or a match.";
+    scene.has_unlisted_cheats.then(|| item("Cheats off", help, Effect::Do(Action::SwitchCheatsOff)))
+}
+
 fn outside(scene: &Scene) -> Vec<Item> {
     let play_on = item("Play on", "Go on with the match's game, as the host of its room.", Effect::Do(Action::PlayOn));
     let resume = scene.last_room.map(|(role, code)| {
@@ -78,7 +83,7 @@ fn outside(scene: &Scene) -> Vec<Item> {
         .chain(scene.may_run_in_background.then_some(run_in_background))
         .chain([play_alone]);
     let first = scene.may_play_on.then_some(play_on).into_iter().chain(resume);
-    first.chain(ways_in).chain(keep_save_item(scene)).chain(rest).collect()
+    first.chain(ways_in).chain(cheats_off_item(scene)).chain(keep_save_item(scene)).chain(rest).collect()
 }
 
 fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
@@ -130,6 +135,7 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
         let link = item("Link", "Show a QR code, for a friend to join in a browser.", Effect::Open(Page::Link));
         items.push(link.only_if(room.invite.is_some(), "The room is not open yet."));
     }
+    items.extend(cheats_off_item(scene));
     let leaving = match room.role {
         Role::Host if room.others().count() > 1 => "The others play on under a new host.",
         Role::Host => "Close the room, and go on with your own game.",

@@ -20,6 +20,8 @@ pub struct Scene {
     /// The last match's host has gone, and this player can go on with its game.
     pub may_play_on: bool,
     pub may_keep_save: bool,
+    /// The game has cheats that the frontend's list doesn't show, such as those of a state.
+    pub has_unlisted_cheats: bool,
     pub replays: Vec<ReplayRow>,
     /// Why the last room ended.
     pub close_reason: Option<Notice>,
@@ -189,6 +191,8 @@ pub enum Action {
     StopWaiting,
     /// Stores a copy of the match's save, which is another player's.
     KeepSave,
+    /// Leaves only the cheats on the frontend's list.
+    SwitchCheatsOff,
     /// Goes back to the last room.
     Resume,
     Leave,

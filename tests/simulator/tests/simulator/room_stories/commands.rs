@@ -2,7 +2,7 @@
 
 use contra_machine::Machine;
 use contra_netplay::room::Role;
-use contra_player::Notice;
+use contra_player::{Notice, ui::Action};
 use contra_simulator::{ANN, BEN, CAT, Game, World, secs};
 
 use super::steps::{Steps, times_told};
@@ -51,4 +51,47 @@ fn a_new_host_earns_no_achievements_until_the_last_hosts_cheats_are_off() {
     world.play_until(|world| world[BEN].role_in_match() == Some(Role::Host)).play(secs(1));
     assert!(!world[BEN].player().earns_achievements());
     assert!(world.set_cheats(BEN, &[]).play(secs(1))[BEN].player().earns_achievements());
+}
+
+#[test]
+fn the_cheats_that_a_state_brings_are_announced_and_can_be_switched_off() {
+    let mut world = World::new(2, Game::ARCADE);
+    let state = world.set_cheats(ANN, &[7, 8]).save_state(ANN);
+    assert!(!world[ANN].scene().has_unlisted_cheats);
+    assert!(world.start(ANN).load_state(ANN, &state));
+    world.hears(ANN, Notice::StateBringsCheats(2)).start_match([BEN]);
+    assert_eq!([ANN, BEN].map(|who| world[who].scene().has_unlisted_cheats), [true, false]);
+    world.act(ANN, Action::SwitchCheatsOff).play(secs(1));
+    assert!(world.load_state(ANN, &state));
+    world.play(secs(1)).assert_in_sync(&[ANN, BEN]);
+    assert!(world[BEN].player().machine().cheats().is_empty() && !world[ANN].scene().has_unlisted_cheats);
+}
+
+/// Ben has stopped, so none of Ann's resets is ever acknowledged.
+fn match_with_no_room_for_a_command() -> World {
+    let mut world = World::in_match(2, Game::ARCADE);
+    world.set_paused(BEN, true).play(secs(1));
+    while times_told(&world[ANN], &Notice::TooManyChanges) == 0 {
+        world.reset(ANN);
+    }
+    world
+}
+
+#[test]
+fn a_load_that_the_match_has_no_room_for_fails() {
+    let mut world = match_with_no_room_for_a_command();
+    let state = world.save_state(ANN);
+    assert!(!world.load_state(ANN, &state));
+    assert_eq!(times_told(&world[ANN], &Notice::TooManyChanges), 2);
+    assert!(world.set_paused(BEN, false).play(secs(5)).load_state(ANN, &state));
+}
+
+#[test]
+fn cheats_that_the_match_has_no_room_for_come_on_when_it_has_or_when_it_ends() {
+    let has_cheat = |world: &World, who: usize| world[who].player().machine().cheats() == [7];
+    let mut world = match_with_no_room_for_a_command();
+    world.set_cheats(ANN, &[7]).set_paused(BEN, false).play_until(|world| has_cheat(world, BEN));
+
+    let mut world = match_with_no_room_for_a_command();
+    assert!(has_cheat(world.set_cheats(ANN, &[7]).leave(ANN).play(secs(1)), ANN));
 }
