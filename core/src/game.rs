@@ -3,7 +3,7 @@
 use contra_machine::WantedOutput;
 use contra_nes::{Nes, Palette};
 use contra_player::{
-    Event, FrameInput, GameOnScreen, Notice, Player, Request, Settings,
+    Event, FoundSave, FrameInput, GameOnScreen, Notice, Player, Request, Settings,
     notice::{Conflict, GameChange},
 };
 
@@ -17,6 +17,7 @@ use crate::{
     libretro::{Frontend, Speed, StateUse, Timing},
     option_sync::OptionSync,
     retroarch_override::Override,
+    save_search,
     screen::{Screen, timing_of},
     startup,
 };
@@ -37,6 +38,8 @@ pub(crate) struct Game {
     was_in_match: bool,
     /// What loading had to say. It waits for the first frame, since a frontend may load a copy that it never shows.
     notices_of_load: Vec<Notice>,
+    /// They wait for the first frame too, by when the frontend has loaded the player's own save.
+    found_saves: Vec<FoundSave>,
 }
 
 impl Game {
@@ -50,8 +53,14 @@ impl Game {
         log::info!("Loaded {} as {region:?}", content.title());
         let custom_colours = custom_palette::read(frontend.system_folder().as_deref());
         let palette_problem = custom_colours.map(|colours| nes.set_custom_colours(colours)).err();
+        let save_folder = frontend.save_folder();
+        let mut found_saves = Vec::new();
+        if let Some(game) = content.game_path().filter(|_| !nes.console().battery().is_empty()) {
+            notices_of_load.extend(save_search::check_own_saves(&game, save_folder.as_deref(), nes.console()));
+            found_saves = save_search::find_saves(&game, save_folder.as_deref(), nes.console());
+        }
         let mut game = Self {
-            memory: ExposedMemory::new(nes.console_mut(), &content.save_paths(frontend.save_folder().as_deref())),
+            memory: ExposedMemory::new(nes.console_mut(), &content.save_paths(save_folder.as_deref())),
             features: FrontendFeatures::default(),
             input: Input::new(),
             cheats: Cheats::default(),
@@ -59,6 +68,7 @@ impl Game {
             state_len: nes.console().state_len(),
             was_in_match: false,
             notices_of_load,
+            found_saves,
             player: startup::new_player(frontend, nes, &content, invite, options.options()),
             options,
             palette_problem,
@@ -124,6 +134,9 @@ impl Game {
         // A frontend may write to memory from any callback, as RetroArch does from the input poll. So none is called between
         // taking its writes and showing it the result.
         self.take_frontends_changes();
+        if !self.found_saves.is_empty() {
+            self.player.offer_saves(std::mem::take(&mut self.found_saves));
+        }
         self.player.run_frame(&input);
         self.show_ram();
         self.take_events(frontend);

@@ -22,6 +22,8 @@ mod libretro;
 mod option_sync;
 mod patch_files;
 mod retroarch_override;
+mod save_file;
+mod save_search;
 mod screen;
 mod startup;
 mod voice;

@@ -6,6 +6,7 @@
 
 mod context;
 mod event;
+mod found_saves;
 mod friends;
 mod game_relation;
 mod mode;
@@ -26,6 +27,7 @@ mod web_player;
 
 pub use self::{
     event::Event,
+    found_saves::FoundSave,
     game_relation::GameRelation,
     mode::GameOnScreen,
     notice::Notice,

@@ -80,6 +80,12 @@ impl<M: Machine> OwnGame<M> {
         self.game_before_takeover = None;
     }
 
+    /// Makes `save` the player's own, and starts again from it.
+    pub(crate) fn restart_from(&mut self, runner: &mut Runner<M>, save: &[u8]) {
+        self.store_save(save, SaveOwner::ThisPlayer);
+        self.power_cycle(runner);
+    }
+
     /// Goes on with a game that began as another player's, until [`Self::end_takeover`].
     pub(crate) fn take_over(&mut self, runner: &mut Runner<M>, state: &M::State) {
         runner.return_to_own_game();

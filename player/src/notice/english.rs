@@ -46,6 +46,23 @@ fn english(notice: &Notice) -> String {
         N::RunsInBackground => "From the next game that you load, switching windows doesn't pause Contra.".into(),
         N::CantRunInBackground { file, why } => format!("Can't write {file}: {why}."),
         N::CantUsePatch { name, why } => format!("The game runs without the patch {name}: {why}."),
+        N::BadSave { name, why, kept_as } => {
+            let kept = kept_as.as_ref().map_or(String::new(), |kept| format!(" It is kept as {kept}."));
+            format!("The save {name} {why}.{kept} If you have a good copy, close the game and put that in its place.")
+        }
+        N::FoundSave(name) => {
+            format!("Found the save {name}. To play from a copy of it, press L and choose Other saves.")
+        }
+        N::UsingFoundSave { name, kept_as } => {
+            let kept = |kept| format!(" Your earlier save is in your save folder as contra/saves/{kept}.");
+            format!("The game restarts from a copy of {name}.{}", kept_as.as_ref().map_or(String::new(), kept))
+        }
+        N::CantUseFoundSaveNow => {
+            "Your save can't be changed in a match or a replay. Choose it again afterwards.".into()
+        }
+        N::CantKeepOwnSave(error) => {
+            format!("Your save stays as it is, since Contra can't keep a copy of it in contra/saves: {error}.")
+        }
 
         N::BrokeDownAlone => "The emulated console broke down, so the game restarts. Your save is safe.".into(),
         N::RecoveredFromBug => "Contra hit a bug, so the game restarts. Your save is safe.".into(),

@@ -48,6 +48,22 @@ pub enum Notice {
         name: String,
         why: String,
     },
+    BadSave {
+        name: String,
+        why: String,
+        /// The name of a copy beside it.
+        kept_as: Option<String>,
+    },
+    /// With its name.
+    FoundSave(String),
+    UsingFoundSave {
+        name: String,
+        /// The name of the copy of the player's own save, unless that was blank.
+        kept_as: Option<String>,
+    },
+    CantUseFoundSaveNow,
+    /// So no found save has replaced it.
+    CantKeepOwnSave(String),
 
     // The game on screen.
     BrokeDownAlone,

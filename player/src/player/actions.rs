@@ -7,6 +7,7 @@ use super::state::Player;
 use crate::{
     context::{Context, LastMatch},
     event::Event,
+    mode::GameOnScreen,
     notice::{KeptSave, Notice},
     room::{Exit, Room},
     room_target::RoomTarget,
@@ -26,6 +27,11 @@ impl<M: Machine> Player<M> {
             may_play_on: context.last_match.as_ref().is_some_and(|last_match| last_match.room.is_some()),
             may_keep_save: !self.others_saves().is_empty(),
             has_unlisted_cheats: self.has_unlisted_cheats(),
+            found_saves: match self.game_on_screen() {
+                GameOnScreen::Own => self.found_saves.rows(context.runner.clock().since_1970()),
+                GameOnScreen::Match(_) | GameOnScreen::Replay => Vec::new(),
+            },
+            offers_found_saves: self.found_saves.is_offered,
             replays: self.replays.clone(),
             close_reason: self.close_reason.clone(),
             web_player: context.web_player.clone(),
@@ -67,6 +73,7 @@ impl<M: Machine> Player<M> {
                 self.room_screen.close();
             }
             Action::KeepSave => self.keep_saves(),
+            Action::UseFoundSave(at) => self.choose_found_save(at),
             Action::SwitchCheatsOff => self.switch_unlisted_cheats_off(),
             Action::Rename(name) => self.rename(&name),
             Action::StepSetting(setting) => context.events.push_back(Event::StepSetting(setting)),

@@ -59,6 +59,7 @@ impl<M: Machine> Player<M> {
     pub fn run_frame(&mut self, input: &FrameInput) {
         self.context.is_slow_motion = input.is_slow_motion;
         self.context.events.extend(self.startup_notices.drain(..).map(Event::Notice));
+        self.age_recent_choice();
         let input_for_game = self.feed_room_screen(input);
         // Before the input is sent, so that both leave in one packet.
         self.talk(input.held[0]);
@@ -141,6 +142,7 @@ impl<M: Machine> Player<M> {
         while let Some(result) = self.context.storage.poll(self.context.now()) {
             match result {
                 JobResult::Notice(notice) => self.context.notify(notice),
+                JobResult::KeptBeforeUsing { at, name } => self.use_found_save(at, Some(name)),
                 JobResult::ReplaysListed(rows) => self.replays = rows,
                 JobResult::ReplayOpened(Err(why)) => self.context.notify(Notice::CantPlayReplay(why)),
                 // The player has gone online while the file was being read.

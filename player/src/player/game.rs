@@ -141,6 +141,9 @@ impl<M: Machine> Player<M> {
             Some(current) => current.load(&mut self.context, state, owner),
             None => self.context.own_game.load(&mut self.context.runner, &state, owner),
         }
+        if trusted {
+            self.repeat_recent_choice();
+        }
         true
     }
 

@@ -3,6 +3,7 @@
 mod actions;
 mod frame;
 mod game;
+mod other_saves;
 mod others_cheats;
 mod output;
 mod rooms;

@@ -12,6 +12,7 @@ use rand::{SeedableRng, rngs::StdRng};
 use super::state::{NextRoom, Player};
 use crate::{
     context::Context,
+    found_saves::FoundSaves,
     friends::Friends,
     mode::Mode,
     notice::{InviteSource, Notice},
@@ -97,6 +98,7 @@ impl<M: Machine> Player<M> {
         let name = context.own_name();
         context.friends.show_name(name);
         Self {
+            found_saves: FoundSaves::new(context.own_game.save()),
             context,
             mode: Mode::Solo,
             next_room,

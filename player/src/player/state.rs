@@ -6,6 +6,7 @@ use contra_netplay::room::{Invite, Role};
 use crate::{
     context::Context,
     event::Event,
+    found_saves::FoundSaves,
     mode::{GameOnScreen, Mode},
     notice::Notice,
     online_match::MatchView,
@@ -37,6 +38,7 @@ pub struct Player<M: Machine> {
     pub(super) hosts_cheats: Vec<M::Cheat>,
     /// The player has been told that the match on screen has cheats.
     pub(super) knows_of_hosts_cheats: bool,
+    pub(super) found_saves: FoundSaves,
     pub(super) replays: Vec<ReplayRow>,
     /// The room screen offers [`Event::RunInBackground`].
     pub(super) may_run_in_background: bool,

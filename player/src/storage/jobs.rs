@@ -65,6 +65,11 @@ pub struct Outcome(JobResult);
 
 pub(crate) enum JobResult {
     Notice(Notice),
+    /// The player's own save is on the disk under that name, so the found save at that place may replace it.
+    KeptBeforeUsing {
+        at: usize,
+        name: String,
+    },
     ReplaysListed(Vec<ReplayRow>),
     ReplayOpened(Result<Replay, ReplayError>),
 }
@@ -137,6 +142,7 @@ impl JobQueue {
             let is_repeat = match &result {
                 // Each of these answers something that the player has just asked for.
                 JobResult::Notice(Notice::SaveKept { .. } | Notice::CantKeepSave { .. }) => false,
+                JobResult::Notice(Notice::CantKeepOwnSave(_)) | JobResult::KeptBeforeUsing { .. } => false,
                 JobResult::ReplaysListed(_) | JobResult::ReplayOpened(_) => false,
                 JobResult::Notice(failure) => !self.repeats.allows(now, failure),
             };

@@ -29,5 +29,5 @@ pub(crate) use self::{
     profile::PARTY_TIME,
     recording::Recording,
     replay_library::{list_replays, open_replay, toggle_keep},
-    save_folder::{Report, ReportKind, keep_save},
+    save_folder::{Report, ReportKind, keep_save, keep_save_before_using},
 };

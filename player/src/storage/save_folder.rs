@@ -106,8 +106,7 @@ pub(crate) fn keep_save(
     number: u128,
     battery: Vec<u8>,
 ) -> Option<Notice> {
-    let title = title.replace(|c: char| "/\\:*?\"<>|".contains(c), "_");
-    let name_for = move |number| format!("{title:.50} {number}.srm");
+    let name_for = names_for_saves(title);
     let name = name_for(number);
     if !storage.has_save_folder {
         return Some(Notice::CantKeepSave { name, error: "the frontend names no save folder".into() });
@@ -120,4 +119,32 @@ pub(crate) fn keep_save(
         }))
     });
     None
+}
+
+/// The same for the player's own save, which the found save at place `at` is to replace.
+pub(crate) fn keep_save_before_using(
+    storage: &mut JobQueue,
+    at: usize,
+    title: &str,
+    number: u128,
+    battery: Vec<u8>,
+) -> Option<Notice> {
+    let name_for = names_for_saves(title);
+    if !storage.has_save_folder {
+        return Some(Notice::CantKeepOwnSave("the frontend names no save folder".into()));
+    }
+    storage.run(Folder::Save, move |files| {
+        let path_for = |number| Folder::Save.join("saves").join(name_for(number));
+        Some(match create_numbered(files, number, path_for, &battery) {
+            Ok(number) => JobResult::KeptBeforeUsing { at, name: name_for(number) },
+            Err(error) => JobResult::Notice(Notice::CantKeepOwnSave(error.to_string())),
+        })
+    });
+    None
+}
+
+/// Gives the name of a kept save of that game, from its number.
+fn names_for_saves(title: &str) -> impl Fn(u128) -> String + use<> {
+    let title = title.replace(|c: char| "/\\:*?\"<>|".contains(c), "_");
+    move |number| format!("{title:.50} {number}.srm")
 }

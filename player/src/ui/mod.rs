@@ -19,7 +19,7 @@ pub(crate) use self::{
 pub use self::{
     presses::Press,
     room_screen::{
-        Action, Choice, Connection, Fitness, MenuSetting, OutlineItem, PersonRow, PersonStatus, ReplayRow, RoomScene,
-        Scene, SeatRow, VoiceScene, outline,
+        Action, Choice, Connection, Fitness, FoundSaveRow, MenuSetting, OutlineItem, PersonRow, PersonStatus,
+        ReplayRow, RoomScene, Scene, SeatRow, VoiceScene, outline,
     },
 };

@@ -14,6 +14,7 @@ mod interface;
 mod layers;
 mod matches;
 mod options;
+mod other_saves;
 mod palettes;
 mod parties;
 mod patches;

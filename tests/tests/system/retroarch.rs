@@ -6,6 +6,7 @@ use contra_tests::{
     games::{self, WITNESS, witness},
     remote::{Setup, free_address},
     retroarch::RetroArch,
+    room_screen::AtThePad,
 };
 
 const A: i32 = 8;
@@ -77,6 +78,30 @@ fn a_patched_game_in_a_zip_joins_a_plain_one_with_the_same_patch_in_another_form
     let [host, guest] = join(&host, &Setup { game: archive, ..guest }, &[]);
     host.wait_for_byte(witness::CONSTANT, 0x55);
     trade_presses(&host, &guest);
+}
+
+#[test]
+fn a_compressed_save_in_another_cores_folder_is_offered_and_copied() {
+    let settings = [("sort_savefiles_enable", "true"), ("save_file_compression", "true")];
+    let keepsake = 0x6000 + witness::KEEPSAKE;
+    let earlier = RetroArch::start(&Setup::on_loopback().0, "off", &settings, &[]);
+    earlier.play(5);
+    earlier.command(&format!("WRITE_CORE_MEMORY {keepsake:x} AA"));
+    earlier.wait_for_byte(keepsake, 0xAA);
+    earlier.play(5);
+    let setup = earlier.quit();
+    let other_folder = setup.folder.path().join("Nestopia");
+    fs::rename(setup.folder.path().join("Contra"), &other_folder).unwrap();
+    let other_path = other_folder.join(setup.game.with_extension("srm").file_name().unwrap());
+    let other_save = fs::read(&other_path).unwrap();
+    assert!(other_save.starts_with(b"#RZIP"));
+
+    let retroarch = RetroArch::start(&setup, "off", &settings, &[]);
+    retroarch.wait_to_hear("Found the save Nestopia/").open_screen().choose("Other saves").choose("Nestopia");
+    retroarch.wait_to_hear("restarts from a copy").wait_for_byte(keepsake, 0xAA);
+    let later = RetroArch::start(&retroarch.quit(), "off", &settings, &[]);
+    later.wait_for_byte(keepsake, 0xAA);
+    assert!(!later.log().contains("Found the save") && fs::read(other_path).unwrap() == other_save);
 }
 
 #[test]

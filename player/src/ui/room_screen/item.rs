@@ -15,6 +15,7 @@ pub(super) enum Page {
     Link,
     Friends,
     Friend(PlayerKey),
+    FoundSaves,
     Replays,
     /// By its place in the list.
     Replay(usize),

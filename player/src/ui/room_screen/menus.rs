@@ -5,7 +5,7 @@ use contra_netplay::room::Role;
 use super::{
     entry::Field,
     item::{Effect, Item, Page, item},
-    scene::{Action, MenuSetting, PersonRow, PersonStatus, ReplayRow, RoomScene, Scene, VoiceScene},
+    scene::{Action, FoundSaveRow, MenuSetting, PersonRow, PersonStatus, ReplayRow, RoomScene, Scene, VoiceScene},
     seating,
 };
 use crate::settings::VoicePolicy;
@@ -29,6 +29,7 @@ impl Page {
             (Self::Link, Some(room)) if room.invite.is_some() => {
                 vec![item("Done", "A friend scans this with a phone, and plays in its browser.", Effect::Close)]
             }
+            (Self::FoundSaves, _) => found_saves(&scene.found_saves),
             (Self::Replays, None) => replays(&scene.replays),
             (Self::Replay(at), None) => scene.replays.get(at).map_or(Vec::new(), replay),
             (Self::Friends, _) => friends(scene),
@@ -51,6 +52,11 @@ fn name_item() -> Item {
 fn keep_save_item(scene: &Scene) -> Option<Item> {
     let help = "Store the match's save as a file of its own, beside yours.";
     scene.may_keep_save.then(|| item("Keep save", help, Effect::Do(Action::KeepSave)))
+}
+
+fn found_saves_item(scene: &Scene) -> Option<Item> {
+    let help = "Go on from a save that another core has left.";
+    (!scene.found_saves.is_empty()).then(|| item("Other saves", help, Effect::Open(Page::FoundSaves)))
 }
 
 fn cheats_off_item(scene: &Scene) -> Option<Item> {
@@ -82,8 +88,16 @@ fn outside(scene: &Scene) -> Vec<Item> {
         .into_iter()
         .chain(scene.may_run_in_background.then_some(run_in_background))
         .chain([play_alone]);
-    let first = scene.may_play_on.then_some(play_on).into_iter().chain(resume);
-    first.chain(ways_in).chain(cheats_off_item(scene)).chain(keep_save_item(scene)).chain(rest).collect()
+    let (offer, other_saves) =
+        if scene.offers_found_saves { (found_saves_item(scene), None) } else { (None, found_saves_item(scene)) };
+    let first = scene.may_play_on.then_some(play_on).into_iter().chain(offer).chain(resume);
+    first
+        .chain(ways_in)
+        .chain(other_saves)
+        .chain(cheats_off_item(scene))
+        .chain(keep_save_item(scene))
+        .chain(rest)
+        .collect()
 }
 
 fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
@@ -135,6 +149,7 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
         let link = item("Link", "Show a QR code, for a friend to join in a browser.", Effect::Open(Page::Link));
         items.push(link.only_if(room.invite.is_some(), "The room is not open yet."));
     }
+    items.extend(found_saves_item(scene));
     items.extend(cheats_off_item(scene));
     let leaving = match room.role {
         Role::Host if room.others().count() > 1 => "The others play on under a new host.",
@@ -143,6 +158,18 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
     };
     items.extend(keep_save_item(scene).into_iter().chain([item("Leave", leaving, Effect::Do(Action::Leave))]));
     items
+}
+
+fn found_saves(rows: &[FoundSaveRow]) -> Vec<Item> {
+    let row = |(at, FoundSaveRow { name, age, problem }): (usize, &FoundSaveRow)| {
+        let help = "Restart from a copy of it. Your own save is kept in contra/saves.";
+        let choice = item(name, help, Effect::Finish(Action::UseFoundSave(at))).showing(age);
+        match problem {
+            Some(problem) => choice.only_if(false, &format!("It {problem}.")),
+            None => choice,
+        }
+    };
+    rows.iter().enumerate().map(row).collect()
 }
 
 fn replays(rows: &[ReplayRow]) -> Vec<Item> {

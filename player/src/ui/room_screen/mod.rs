@@ -14,6 +14,7 @@ mod seating;
 
 pub use self::outline::{Choice, OutlineItem, outline};
 pub use self::scene::{
-    Action, Connection, Fitness, MenuSetting, PersonRow, PersonStatus, ReplayRow, RoomScene, Scene, SeatRow, VoiceScene,
+    Action, Connection, Fitness, FoundSaveRow, MenuSetting, PersonRow, PersonStatus, ReplayRow, RoomScene, Scene,
+    SeatRow, VoiceScene,
 };
 pub(crate) use self::{paint::draw_countdown, screen::RoomScreen};

@@ -105,6 +105,7 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
         (Page::Front, Some(room)) if room.role == Role::Host => "YOUR ROOM",
         (Page::Front, Some(_)) => "ROOM",
         (Page::Seats, _) => "SEATS",
+        (Page::FoundSaves, _) => "OTHER SAVES",
         (Page::Replays, _) => "REPLAYS",
         (Page::Replay(at), _) => scene.replays.get(at).map_or("", |row| &row.label),
         (Page::Say, _) => "SAY",
@@ -218,7 +219,8 @@ fn menu(canvas: &mut Canvas<'_>, items: &[Item], focus: usize, place: Rectangle,
         };
         canvas.fill(area(corner.x, corner.y, corner.x + width - 2, ROW - 2), back);
         let room = ((width - 10) / GLYPH) as usize;
-        let text = shortened(&item.label, room - BODY.cells(&item.value).min(room / 2));
+        let value_with_gap = BODY.cells(&item.value) + usize::from(!item.value.is_empty());
+        let text = shortened(&item.label, room - value_with_gap.min(room / 2));
         canvas.text(&text, corner + Point::new(4, 1), Align::Left, body(label));
         let value_text = shortened(&item.value, room.saturating_sub(BODY.cells(&text) + 1));
         canvas.text(&value_text, corner + Point::new(width - 6, 1), Align::Right, body(value));

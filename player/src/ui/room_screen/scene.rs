@@ -22,6 +22,10 @@ pub struct Scene {
     pub may_keep_save: bool,
     /// The game has cheats that the frontend's list doesn't show, such as those of a state.
     pub has_unlisted_cheats: bool,
+    /// Saves that other emulators have left, while the player may go on from one.
+    pub found_saves: Vec<FoundSaveRow>,
+    /// The player has no save of their own, so those come first.
+    pub offers_found_saves: bool,
     pub replays: Vec<ReplayRow>,
     /// Why the last room ended.
     pub close_reason: Option<Notice>,
@@ -166,6 +170,14 @@ pub enum PersonStatus {
     },
 }
 
+#[derive(Debug)]
+pub struct FoundSaveRow {
+    pub name: String,
+    pub age: String,
+    /// Why it can't be used, in words that follow its name.
+    pub problem: Option<String>,
+}
+
 /// A setting that can be changed from the room screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MenuSetting {
@@ -191,6 +203,8 @@ pub enum Action {
     StopWaiting,
     /// Stores a copy of the match's save, which is another player's.
     KeepSave,
+    /// Restarts from a copy of the save at that place in [`Scene::found_saves`].
+    UseFoundSave(usize),
     /// Leaves only the cheats on the frontend's list.
     SwitchCheatsOff,
     /// Goes back to the last room.

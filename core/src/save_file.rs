@@ -1,0 +1,95 @@
+//! Reads a battery save from the disk, plain or as RetroArch compresses it, and says what is wrong with it.
+
+use std::{io::ErrorKind, path::Path};
+
+use contra_nes::Console;
+
+use crate::file_access::read_whole;
+
+/// No NES save is larger, so a larger file is something else.
+pub(crate) const MAX_SAVE_LEN: usize = 1 << 20;
+
+/// Cartridges have their RAM in banks of this size, and an emulator that knows of fewer banks saves fewer.
+const BANK_LEN: usize = 0x2000;
+/// The memories inside some boards' own chips, which some emulators save alone: an EEPROM's, the MMC6's and the X1-017's.
+const CHIP_LENS: [usize; 4] = [128, 256, 0x400, 0x1400];
+
+/// With **SaveRAM Compression** on, RetroArch starts a save with this, a version and a `#`.
+const RZIP_MAGIC: &[u8] = b"#RZIPv";
+/// Version 1, whose chunks are zlib streams.
+const RZIP_WITH_ZLIB: &[u8] = b"#RZIPv\x01#";
+
+/// What is wrong with a save. Each text is for the player, and follows the file's name.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum SaveError {
+    #[error("can't be read: {0}")]
+    Unreadable(String),
+    #[error("is empty")]
+    Empty,
+    #[error("is too large for a NES game's, at over 1 MiB")]
+    TooLarge,
+    #[error("is truncated or another game's, with {len} of {expected} bytes")]
+    TooShort { len: usize, expected: usize },
+    #[error("is not this game's whole flash chip, with {len} of {expected} bytes")]
+    NotWholeFlash { len: usize, expected: usize },
+    #[error("is compressed, and damaged")]
+    DamagedCompression,
+    #[error("is compressed in a way that Contra doesn't know")]
+    UnknownCompression,
+}
+
+/// What the file holds, unpacked, if that can be a save of the game in `console`.
+pub(crate) fn read(path: &Path, console: &Console) -> Result<Vec<u8>, SaveError> {
+    let file = read_whole(path, MAX_SAVE_LEN as u64).map_err(|error| match error.kind() {
+        ErrorKind::FileTooLarge => SaveError::TooLarge,
+        _ => SaveError::Unreadable(error.to_string()),
+    })?;
+    let save = match file.strip_prefix(RZIP_WITH_ZLIB) {
+        Some(packed) => unpack(packed).ok_or(SaveError::DamagedCompression)?,
+        None if file.starts_with(RZIP_MAGIC) => return Err(SaveError::UnknownCompression),
+        None => file,
+    };
+    let (len, expected) = (save.len(), console.battery().len());
+    match len {
+        0 => Err(SaveError::Empty),
+        _ if len >= expected => Ok(save),
+        _ if console.saves_to_flash() => Err(SaveError::NotWholeFlash { len, expected }),
+        _ if len.is_multiple_of(BANK_LEN) || CHIP_LENS.contains(&len) => Ok(save),
+        _ => Err(SaveError::TooShort { len, expected }),
+    }
+}
+
+/// `packed` has the chunks' unpacked length in 4 bytes, the whole length in 8, and then each chunk behind its own in 4.
+fn unpack(packed: &[u8]) -> Option<Vec<u8>> {
+    let (len, mut chunks) = packed.get(4..)?.split_first_chunk()?;
+    let len = usize::try_from(u64::from_le_bytes(*len)).ok().filter(|&len| len <= MAX_SAVE_LEN)?;
+    let mut save = Vec::new();
+    while save.len() < len {
+        let (chunk_len, rest) = chunks.split_first_chunk()?;
+        let (chunk, rest) = rest.split_at_checked(u32::from_le_bytes(*chunk_len) as usize)?;
+        save.extend(miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(chunk, len - save.len()).ok()?);
+        chunks = rest;
+    }
+    Some(save)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_compressed_save_is_unpacked_chunk_by_chunk_and_never_in_part() {
+        let save: Vec<u8> = (0..5000).map(|at| (at % 251) as u8).collect();
+        let mut packed = [&2048u32.to_le_bytes()[..], &5000u64.to_le_bytes()].concat();
+        for chunk in save.chunks(2048).map(|chunk| miniz_oxide::deflate::compress_to_vec_zlib(chunk, 6)) {
+            packed.extend((chunk.len() as u32).to_le_bytes());
+            packed.extend(chunk);
+        }
+        assert_eq!(unpack(&packed), Some(save));
+        for len in 0..packed.len() {
+            assert_eq!(unpack(&packed[..len]), None, "cut to {len} bytes");
+        }
+        packed[4..12].copy_from_slice(&u64::MAX.to_le_bytes());
+        assert_eq!(unpack(&packed), None);
+    }
+}
