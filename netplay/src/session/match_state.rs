@@ -310,7 +310,10 @@ impl MatchState {
         }
         let others = self.seating.peers().filter(|&peer| peer != self.me);
         let furthest_behind = others.min_by_key(|&peer| self.timeline.end_of(self.seating.seats_of(peer)))?;
-        let (awaited, reason) = if let Some(absent) = self.most_missed_player(now) {
+        // One who crawls plays as far as the input allows, so that computers which all crawl still get on.
+        let ignores_pauses = self.pace.is_crawling() && self.timeline.frame < self.horizon();
+        let is_waited_for = |(_, why): &(Peer, HoldReason)| !(ignores_pauses && matches!(why, HoldReason::Paused(_)));
+        let (awaited, reason) = if let Some(absent) = self.most_missed_player(now).filter(is_waited_for) {
             absent
         } else if self.timeline.frame >= self.horizon() {
             let is_computer_slow = self.config.sync == Sync::Lockstep

@@ -5,7 +5,7 @@ use std::time::Duration;
 use contra_machine::Machine;
 use contra_netplay::{
     Peer,
-    room::Lobby,
+    room::{Lobby, Role},
     session::{Event, HoldReason, PAUSE_OVER_AFTER, Session},
 };
 use web_time::Instant;
@@ -65,7 +65,7 @@ impl PauseNotices {
         }
 
         if session.is_crawling()
-            && session.is_seated(lobby.me())
+            && lobby.role() != Role::Spectator
             && lobby.others().next().is_some()
             && !self.has_told_of_own_crawl
         {

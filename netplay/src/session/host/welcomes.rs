@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     session::{
-        Game,
+        Game, HoldReason,
         delay::{self, AgreedDelay},
         exchange::MAX_AHEAD,
         match_state::{MatchState, PREDICTION_WINDOW},
@@ -43,8 +43,13 @@ impl Host {
         game: &impl Game,
     ) {
         let GuestRecord { peer, seats, .. } = self.guests[index];
-        // A guest who still pauses in bursts would only hold the game again.
-        let is_away = match_state.absence_of(peer, now).is_some() || match_state.is_paused_too_long(peer, now);
+        let is_away = match match_state.absence_of(peer, now) {
+            // A guest who crawls is no slower than a host who does.
+            Some(HoldReason::Paused(_)) => !match_state.pace.is_crawling(),
+            Some(_) => true,
+            // A guest who still pauses in bursts would only hold the game again.
+            None => match_state.is_paused_too_long(peer, now),
+        };
         if is_away || !self.can_welcome(match_state) {
             return;
         }

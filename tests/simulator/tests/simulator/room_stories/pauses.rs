@@ -74,6 +74,20 @@ fn the_host_is_told_whom_it_leaves_behind_even_between_that_guests_bursts() {
 }
 
 #[test]
+fn a_newcomer_who_crawls_is_told_why_it_has_no_seat_and_computers_that_all_crawl_play_together() {
+    let mut world = World::new(2, Game::ARCADE);
+    world[BEN].period = ms(100);
+    // Ann would otherwise seat Ben before he has run enough frames to be known to crawl.
+    world.host(ANN).play(secs(1)).set_paused(ANN, true).join(BEN).hears(BEN, Notice::Crawling).play(secs(1));
+    assert_eq!(world.set_paused(ANN, false).play(secs(3))[BEN].role_in_match(), None);
+
+    world[ANN].period = ms(100);
+    let before = world.hears(BEN, you_joined("Ann", 2)).play(secs(2))[BEN].session().confirmed();
+    assert!(world.play(secs(10))[BEN].session().confirmed() >= before + 50, "{}", world.transcript());
+    world.check().unwrap();
+}
+
+#[test]
 fn a_slow_computer_or_one_with_hiccups_is_not_paused_and_pauses_well_apart_are_each_announced() {
     let mut world = World::in_match(2, Game::ARCADE);
     world[BEN].period = 3 * PERIOD;
