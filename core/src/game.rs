@@ -225,7 +225,7 @@ impl Game {
     fn warn_of_conflicts(&mut self, frontend: &Frontend, speed: Speed) {
         if self.was_in_match {
             self.features.warn_of_speed(frontend, speed);
-            if self.input.has_zapper() {
+            if self.player.current_match().is_some_and(|current| current.has_light_gun()) {
                 self.features.tell_once(frontend, Conflict::LightGun("Zapper"));
             }
         }

@@ -1,8 +1,8 @@
 //! The frontend's controllers, as held buttons and a Zapper.
 
 use contra_edge::{Options, VideoOptions};
-use contra_machine::{Aim, Buttons};
-use contra_nes::{HEIGHT, WIDTH};
+use contra_machine::Buttons;
+use contra_nes::{Aim, HEIGHT, WIDTH};
 use libretro_rs::sys::*;
 
 use crate::libretro::{
@@ -29,10 +29,6 @@ impl Input {
 
     fn zapper_port(&self) -> Option<usize> {
         self.devices.iter().rposition(|device| DEVICES[1..].iter().any(|(zapper, _)| zapper == device))
-    }
-
-    pub(crate) fn has_zapper(&self) -> bool {
-        self.zapper_port().is_some()
     }
 
     /// A mouse has no position of its own, so the core draws one.
@@ -80,14 +76,14 @@ impl Input {
                 {
                     self.pointer = (x.into(), y.into());
                 }
-                Aim { at: Some((self.pointer.0 as u16, self.pointer.1 as u16)), trigger }
+                Aim { at: Some((self.pointer.0 as u8, self.pointer.1 as u8)), trigger }
             }
             _ => {
                 self.pointer.0 = (self.pointer.0 + i32::from(read(RETRO_DEVICE_ID_MOUSE_X))).clamp(0, WIDTH as i32 - 1);
                 self.pointer.1 =
                     (self.pointer.1 + i32::from(read(RETRO_DEVICE_ID_MOUSE_Y))).clamp(0, HEIGHT as i32 - 1);
                 let away = read(RETRO_DEVICE_ID_MOUSE_RIGHT) != 0;
-                let at = (!away).then_some((self.pointer.0 as u16, self.pointer.1 as u16));
+                let at = (!away).then_some((self.pointer.0 as u8, self.pointer.1 as u8));
                 Aim { at, trigger: away || read(RETRO_DEVICE_ID_MOUSE_LEFT) != 0 }
             }
         }

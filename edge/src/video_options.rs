@@ -47,9 +47,9 @@ impl VideoOptions {
     }
 
     /// The console's pixel under a point, which the frontend gives from edge to edge of what it shows.
-    pub fn pixel_at(self, x: i16, y: i16) -> (u16, u16) {
+    pub fn pixel_at(self, x: i16, y: i16) -> (u8, u8) {
         let scale = |at: i16, len: usize, margin: usize| {
-            (margin + (i32::from(at) + 0x8000) as usize * (len - 2 * margin) / 0x1_0000) as u16
+            (margin + (i32::from(at) + 0x8000) as usize * (len - 2 * margin) / 0x1_0000) as u8
         };
         (scale(x, WIDTH, self.margins().0), scale(y, HEIGHT, self.margins().1))
     }

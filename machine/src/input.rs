@@ -1,6 +1,6 @@
 //! What a player holds, and what a machine is given for a frame.
 
-use contra_netplay::{Pad, SEATS};
+use contra_netplay::{Aim, Pad, SEATS};
 
 /// The buttons that are held on a player's own controller, as bits from [`buttons`]. A machine turns them into a [`Pad`].
 pub type Buttons = u16;
@@ -29,15 +29,11 @@ pub mod buttons {
 pub struct Controls {
     /// What each of its pads reads as.
     pub pads: [Pad; SEATS],
-    /// Only a player who is alone can have one.
-    pub light_gun: Option<Aim>,
 }
 
-/// Where a light gun points.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Aim {
-    /// The pixel, or `None` for away from the screen.
-    pub at: Option<(u16, u16)>,
-    /// Whether the trigger is pulled.
-    pub trigger: bool,
+impl Controls {
+    /// A machine has room for one light gun. If several players have one, it is that of the lowest pad.
+    pub fn light_gun(&self) -> Option<Aim> {
+        self.pads.iter().find_map(|pad| pad.light_gun)
+    }
 }

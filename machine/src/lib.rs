@@ -18,7 +18,7 @@ mod runner;
 pub use self::{
     clock::Clock,
     command::{Command, CommandError, CommandKind},
-    input::{Aim, Buttons, Controls, buttons},
+    input::{Buttons, Controls, buttons},
     machine::{Fault, Machine, MachineInfo, PowerOn, SaveOwner, StateError},
     name_tags::{NameTags, Television},
     output::{Output, Picture, SAMPLE_RATE, Sound, WantedOutput},

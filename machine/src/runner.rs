@@ -114,7 +114,7 @@ impl<M: Machine> Runner<M> {
         if let Some(command) = &input.command {
             self.carry_out(command).map_err(|_| Fault)?;
         }
-        self.run_frame(&Controls { pads: input.pads, light_gun: None }, visibility)
+        self.run_frame(&Controls { pads: input.pads }, visibility)
     }
 
     fn carry_out(&mut self, command: &[u8]) -> Result<(), CommandError> {

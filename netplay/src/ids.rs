@@ -4,6 +4,8 @@ use std::ops::{Add, BitAnd, BitOr, Sub};
 
 use serde::{Deserialize, Serialize};
 
+use crate::pad::Pad;
+
 /// The most pads in a match.
 pub const SEATS: usize = 4;
 
@@ -43,10 +45,6 @@ impl Sub for Frame {
         self.0.saturating_sub(earlier.0)
     }
 }
-
-/// The buttons held on one pad. Only the game knows what each bit means; none is set at rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Pad(pub u16);
 
 /// A player's place in a match. A [`Wiring`] says which pad it plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -180,12 +178,14 @@ impl Wiring {
         (0..SEATS as u8).any(|pad| !self.0.contains(&pad))
     }
 
-    /// The game's pads, given what is held in each seat. A shared pad has every button that any of its seats holds.
+    /// The game's pads, given what is held in each seat. A shared pad has every button that any of its seats holds, and
+    /// the light gun of the lowest that has one.
     pub(crate) fn connect(self, seats: [Pad; SEATS]) -> [Pad; SEATS] {
         let mut pads = [Pad::default(); SEATS];
         for (pad, seat) in self.0.into_iter().zip(seats) {
             if let Some(pad) = pads.get_mut(usize::from(pad)) {
-                pad.0 |= seat.0;
+                pad.buttons |= seat.buttons;
+                pad.light_gun = pad.light_gun.or(seat.light_gun);
             }
         }
         pads

@@ -7,6 +7,7 @@
 
 mod frame_cost;
 mod ids;
+mod pad;
 pub mod room;
 pub mod session;
 mod text;
@@ -17,6 +18,7 @@ pub mod voice;
 pub mod wire;
 
 pub use frame_cost::{FrameCost, UNNOTICED_ROLLBACK};
-pub use ids::{Epoch, Frame, Pad, Peer, PlayerKey, SEATS, Seat, Seats, Wiring};
+pub use ids::{Epoch, Frame, Peer, PlayerKey, SEATS, Seat, Seats, Wiring};
+pub use pad::{Aim, Pad};
 pub use room::{CodeError, RoomCode};
 pub use text::{Line, Name, Text};

@@ -146,6 +146,9 @@ vblank:
     inx
     cpx #2
     bne @pad
+    lda port_2
+    and #$18            ; the Zapper's trigger and light
+    jsr absorb
     jsr read_later_pads
     lda rom_byte
     sta constant

@@ -46,6 +46,8 @@ pub enum Order {
     Cheats(Vec<String>),
     Poke(u32, usize, Vec<u8>),
     PlugIn(u32),
+    /// Sets one input of the second port's device: the device, the input's id, and its value.
+    Point(u32, u32, i16),
     StateContext(i32),
     Throttle(u32),
     Screenshot(PathBuf),
@@ -239,6 +241,7 @@ impl Player {
             Order::Cheats(codes) => frontend.set_cheats(&codes),
             Order::Poke(id, at, bytes) => frontend.poke(id, at, &bytes),
             Order::PlugIn(device) => frontend.plug_in(1, device),
+            Order::Point(device, id, value) => _ = frontend.desk(|desk| desk.pointer.insert((device, id), value)),
             Order::StateContext(context) => frontend.desk(|desk| desk.state_context = context),
             Order::Throttle(mode) => frontend.desk(|desk| desk.throttle_mode = mode),
             Order::Screenshot(path) => frontend.screenshot(&path),

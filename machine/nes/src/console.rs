@@ -29,6 +29,7 @@ use crate::{
     snapshot::Snapshot,
     sprites::ExtraSprites,
     waveform::{Volumes, Waveform},
+    zapper_light::ZapperLight,
 };
 
 const UP_AND_DOWN: u8 = 0x30;
@@ -142,6 +143,9 @@ impl Console {
     }
 
     fn plug_in(&mut self, controls: Controls) {
+        if controls.zapper.is_some() {
+            ZapperLight::plug_in(&mut self.bus);
+        }
         let input = &mut self.bus.input;
         for (pad, mut buttons) in input.joypads.iter_mut().zip(controls.pads) {
             for axis in [UP_AND_DOWN, LEFT_AND_RIGHT] {

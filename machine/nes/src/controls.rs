@@ -1,5 +1,6 @@
 //! What is plugged into a console.
 
+use contra_netplay::Aim;
 use serde::{Deserialize, Serialize};
 
 /// What is plugged in, for one frame.
@@ -21,13 +22,4 @@ pub enum Adapter {
     FourScore,
     /// The Famicom's expansion port.
     Famicom,
-}
-
-/// Where a Zapper points.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Aim {
-    /// The pixel, or `None` for away from the screen.
-    pub at: Option<(u8, u8)>,
-    /// Whether the trigger is pulled.
-    pub trigger: bool,
 }

@@ -80,7 +80,7 @@ pub(crate) struct EngineState {
     pub(crate) ram: [u8; 0x800],
     /// Work RAM, EEPROM, CHR RAM, nametables and expansion RAM, in that order.
     pub(crate) cartridge_ram: Vec<u8>,
-    /// It is not hashed, since a match has no Zapper.
+    /// It is not hashed, since it follows from the state before. A difference that a game sees shows in its RAM.
     pub(crate) zapper_light: Option<ZapperLight>,
     /// The Namco 163's eight channel levels and their mix. They follow from a phase that the engine keeps out of its
     /// states, so no file could reproduce them. They are not hashed, and are kept only so that a rollback doesn't click.

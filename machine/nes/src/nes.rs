@@ -12,7 +12,7 @@ use crate::{
     cheat::Cheat,
     console::{Console, Output},
     constants::{EMULATION_REVISION, HEIGHT, WIDTH},
-    controls::{Adapter, Aim, Controls},
+    controls::{Adapter, Controls},
     mixer::Mixer,
     painter::Painter,
     palette::{Colours, Palette},
@@ -130,7 +130,7 @@ impl Machine for Nes {
         let frame = self.console.frame_count();
         let turbo_fires = self.settings.turbo_period.map(u32::from).is_some_and(|period| frame % period < period / 2);
         let turbo = |turbo_button, button| if turbo_fires && held & turbo_button != 0 { button } else { 0 };
-        Pad(held & 0xFF | turbo(X, A) | turbo(Y, B))
+        Pad::holding(held & 0xFF | turbo(X, A) | turbo(Y, B))
     }
 
     fn run_frame(
@@ -138,9 +138,8 @@ impl Machine for Nes {
         controls: &contra_machine::Controls,
         output: contra_machine::Output<'_>,
     ) -> Result<Played, Fault> {
-        let pixel = |(x, y): (u16, u16)| Some((x.try_into().ok()?, y.try_into().ok()?));
-        let zapper = controls.light_gun.map(|aim| Aim { at: aim.at.and_then(pixel), trigger: aim.trigger });
-        let mut controls = Controls { pads: controls.pads.map(|pad| pad.0 as u8), zapper };
+        let zapper = controls.light_gun();
+        let mut controls = Controls { pads: controls.pads.map(|pad| pad.buttons as u8), zapper };
         if zapper.is_some() {
             // It is plugged in where the second pad would be.
             controls.pads[1] = 0;

@@ -35,6 +35,14 @@ impl ZapperLight {
         })
     }
 
+    /// A Zapper that is newly plugged in sees nothing of the last picture. No state holds that picture, so after a rollback
+    /// or a hidden frame, each computer has another.
+    pub(crate) fn plug_in(bus: &mut Bus) {
+        if !has_zapper(&bus.input) {
+            Self::restore(Some(&Self([[0; WIDTH / 8]; LINES])), bus);
+        }
+    }
+
     pub(crate) fn restore(zapper_light: Option<&Self>, bus: &mut Bus) {
         bus.input.ports[1] = if zapper_light.is_some() { PortDevice::Zapper } else { PortDevice::Joypad };
         let Some(Self(lit)) = zapper_light else { return };

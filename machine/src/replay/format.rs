@@ -76,6 +76,12 @@ enum StoredBlock<'a> {
     },
     /// More bytes to go in front of those of the next state or command.
     Chunk(Cow<'a, [u8]>),
+    /// For frames on which a player has a light gun.
+    LightGunFrames {
+        count: u8,
+        changes: [Cow<'a, [PadChange]>; Pad::LEN],
+        hash: Option<[u8; 8]>,
+    },
 }
 
 /// A later block as it is played.
@@ -98,21 +104,21 @@ pub(super) enum Block {
 /// The input of a few frames. It starts from pads at rest, so that it needs no earlier block.
 pub(super) struct FrameBlock {
     pub(super) count: u8,
-    /// Of the pads' low bytes, and of their high bytes.
-    changes: [Vec<PadChange>; 2],
+    /// A list for each of the bytes of [`Pad::to_bytes`], as far as the block has any.
+    changes: Vec<Vec<PadChange>>,
     /// Of the state after these frames.
     pub(super) hash: Option<u64>,
 }
 
 impl FrameBlock {
     pub(super) fn pads_at(&self, offset: u8) -> [Pad; SEATS] {
-        let mut pads = [[0; 2]; SEATS];
+        let mut pads = [[0; Pad::LEN]; SEATS];
         for (byte, changes) in self.changes.iter().enumerate() {
             for &[place, value] in changes.iter().filter(|[place, _]| place >> 2 <= offset) {
                 pads[usize::from(place & 3)][byte] = value;
             }
         }
-        pads.map(|bytes| Pad(u16::from_le_bytes(bytes)))
+        pads.map(Pad::from_bytes)
     }
 }
 
@@ -166,7 +172,7 @@ impl Writer {
             let mut before = [0; SEATS];
             for (offset, pads) in (0u8..).zip(frames) {
                 for (seat, pad) in pads.iter().enumerate() {
-                    let value = pad.0.to_le_bytes()[byte];
+                    let value = pad.to_bytes()[byte];
                     if value != before[seat] {
                         changes.push([offset << 2 | seat as u8, value]);
                         before[seat] = value;
@@ -175,13 +181,13 @@ impl Writer {
             }
             changes
         };
-        let (low, high) = (changes_of(0), changes_of(1));
+        let changes: [_; Pad::LEN] = std::array::from_fn(changes_of);
         let (count, hash) = (frames.len() as u8, hash.map(u64::to_le_bytes));
-        if high.is_empty() {
-            self.add_block(&StoredBlock::Frames { count, changes: low[..].into(), hash });
-        } else {
-            self.add_block(&StoredBlock::WideFrames { count, changes: [low[..].into(), high[..].into()], hash });
-        }
+        self.add_block(&match changes.each_ref().map(|changes| &changes[..]) {
+            [low, [], [], [], []] => StoredBlock::Frames { count, changes: low.into(), hash },
+            [low, high, [], [], []] => StoredBlock::WideFrames { count, changes: [low.into(), high.into()], hash },
+            all => StoredBlock::LightGunFrames { count, changes: all.map(Cow::from), hash },
+        });
     }
 }
 
@@ -257,9 +263,9 @@ impl Replay {
                 }
             };
             let mut after_chunks = |last_chunk: &[u8]| [&std::mem::take(&mut chunks), last_chunk].concat();
-            let frames = |count, changes: [Cow<'_, [PadChange]>; 2], hash: Option<_>| {
-                let (changes, hash) = (changes.map(Cow::into_owned), hash.map(u64::from_le_bytes));
-                Block::Frames(FrameBlock { count, changes, hash })
+            let frames = |count, changes: &[Cow<'_, [PadChange]>], hash: Option<_>| {
+                let changes = changes.iter().map(|changes| changes.to_vec()).collect();
+                Block::Frames(FrameBlock { count, changes, hash: hash.map(u64::from_le_bytes) })
             };
             let block = match stored {
                 StoredBlock::State { is_jump, frames_a_second, state } => {
@@ -269,8 +275,9 @@ impl Replay {
                 }
                 StoredBlock::Command(command) => Block::Command(after_chunks(&command)),
                 StoredBlock::Players(names) => Block::Players(names.into_owned()),
-                StoredBlock::Frames { count, changes, hash } => frames(count, [changes, Cow::default()], hash),
-                StoredBlock::WideFrames { count, changes, hash } => frames(count, changes, hash),
+                StoredBlock::Frames { count, changes, hash } => frames(count, &[changes], hash),
+                StoredBlock::WideFrames { count, changes, hash } => frames(count, &changes, hash),
+                StoredBlock::LightGunFrames { count, changes, hash } => frames(count, &changes, hash),
                 StoredBlock::Chunk(chunk) => {
                     chunks.extend_from_slice(&chunk);
                     continue;
@@ -333,7 +340,7 @@ mod tests {
         MachineInfo { game_id: [7; 16], emulation_revision: 1, frame_period: Duration::ZERO, picture_size: (0, 0) };
 
     fn pads() -> [[Pad; SEATS]; 4] {
-        [[1, 0, 0, 9], [1, 0x0802, 0, 9], [0, 0x0802, 0, 0], [0, 2, 0xFFFF, 0]].map(|pads| pads.map(Pad))
+        [[1, 0, 0, 9], [1, 0x0802, 0, 9], [0, 0x0802, 0, 0], [0, 2, 0xFFFF, 0]].map(|pads| pads.map(Pad::holding))
     }
 
     fn file_with(state: &[u8], blocks_of_frames: usize) -> Vec<u8> {
@@ -354,6 +361,20 @@ mod tests {
     fn all_sixteen_bits_of_each_pad_come_back_as_they_were_played() {
         let Block::Frames(frames) = &Replay::read(&file(), &MACHINE).unwrap().blocks[1] else { panic!("no frames") };
         assert_eq!([0, 1, 2, 3].map(|offset| frames.pads_at(offset)), pads());
+    }
+
+    #[test]
+    fn a_light_gun_comes_back_as_it_was_aimed() {
+        let aims = [Some((0, 0)), Some((255, 239)), None];
+        let mut played = pads();
+        for (frame, at) in aims.into_iter().enumerate() {
+            played[frame][1].light_gun = Some(contra_netplay::Aim { at, trigger: frame == 1 });
+        }
+        let mut writer = Writer { bytes: file_with(&[5], 0) };
+        writer.add_frames(&played, None);
+        let replay = Replay::read(&writer.bytes, &MACHINE).unwrap();
+        let Block::Frames(frames) = &replay.blocks[1] else { panic!("no frames") };
+        assert_eq!([0, 1, 2, 3].map(|offset| frames.pads_at(offset)), played);
     }
 
     #[test]

@@ -121,7 +121,7 @@ mod tests {
         let mut recorder = Recorder::new(&header);
         for frame in 0..FRAMES {
             let noise = (xxh3_64(&(frame / 4).to_le_bytes()) as u32).to_le_bytes();
-            recorder.pads.push(noise.map(|buttons| Pad(buttons.into())));
+            recorder.pads.push(noise.map(|buttons| Pad::holding(buttons.into())));
             if recorder.pads.is_full() {
                 recorder.end_block(Some(0));
             }

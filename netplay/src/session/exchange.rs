@@ -73,8 +73,8 @@ impl MatchState {
                     // Another guest gets only the latest input. If it lacks older input too, the host passes that on.
                     first = first.max(log.end().back(MAX_RUN as u32 / 2));
                 }
-                let pads = first.until(log.end()).map_while(|frame| log.get(frame)).take(MAX_RUN).collect();
-                inputs.runs.push(Run { seat, first: first.0 as u16, pads });
+                let pads = first.until(log.end()).map_while(|frame| log.get(frame));
+                inputs.runs.push(Run::of(seat, first.0 as u16, pads));
             }
             let packet = Datagram::Inputs(inputs).encode(peer_state.link.epoch);
             self.transmits.push_back(Transmit::Datagram(peer_state.peer, packet));
@@ -157,7 +157,7 @@ impl MatchState {
         if first > log.end() || end > limit && source != Source::PassedOn {
             return Err("input from the far future".into());
         }
-        let is_fresh = end > log.end() && run.pads.len() < MAX_RUN;
+        let is_fresh = end > log.end() && !run.is_full();
         for (frame, &pad) in first.until(end.min(limit)).zip(&run.pads) {
             match source {
                 Source::HostLink | Source::PassedOn if frame >= log.final_end() => log.set_final(frame, pad),

@@ -40,10 +40,11 @@ impl MatchState {
         }
     }
 
+    /// A light gun that only moves is no change. It may move on every frame, so a backlog of its moves would never clear.
     fn have_pads_changed(&self, pads: [Pad; SEATS]) -> bool {
         self.seats.iter().enumerate().any(|(index, seat)| {
             let latest = self.queued_presses.back().map_or(self.timeline.log(seat).last(), |queued| queued[index]);
-            latest != pads[index]
+            latest.pressed() != pads[index].pressed()
         })
     }
 

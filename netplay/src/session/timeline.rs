@@ -6,7 +6,7 @@ use super::{
     Game, Input, KEPT_STATES, Visibility,
     input_log::{InputLog, KEPT_FRAMES},
 };
-use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring, wire::MAX_STATE_LEN};
+use crate::{Frame, SEATS, Seat, Seats, Wiring, wire::MAX_STATE_LEN};
 
 /// Unconfirmed frames may not push the confirmed state out of the game's ring.
 const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
@@ -190,7 +190,9 @@ impl Timeline {
             // Which pads a frame reads isn't known until a resimulation that is under way has passed it.
             let read = if frame < game.corrected_to() { game.played(frame).pads_read } else { u8::MAX };
             let misread = (0..SEATS).any(|seat| read >> seat & 1 == 1 && played_with.pads[seat] != best.pads[seat]);
-            if misread || played_with.command != best.command {
+            // A light gun takes in the picture even on a frame that doesn't read it.
+            let misaimed = played_with.pads.map(|pad| pad.light_gun) != best.pads.map(|pad| pad.light_gun);
+            if misread || misaimed || played_with.command != best.command {
                 first_wrong.get_or_insert(frame);
             }
             *played_with = best;
@@ -230,7 +232,7 @@ impl Timeline {
         let frame = self.confirmed;
         self.confirmed = frame + 1;
         self.blank = game.played(frame).blank;
-        if self.played_with[frame.slot(KEPT_FRAMES)].pads != [Pad::default(); SEATS] {
+        if self.played_with[frame.slot(KEPT_FRAMES)].pads.iter().any(|pad| pad.pressed() != 0) {
             self.at_rest_since = self.confirmed;
         }
         if let Some((_, FrameChange::Rewire(wiring))) =

@@ -7,10 +7,14 @@ use crate::{Epoch, Frame, Pad, SEATS, Seat, Seats};
 
 /// The most frames of one seat in a datagram.
 pub(crate) const MAX_RUN: usize = 64;
+/// The most bytes of one run's spans: enough for buttons that change on every frame. A light gun that moves on every frame
+/// fits fewer frames than [`MAX_RUN`], and the rest wait for a later datagram.
+const MAX_SPANS_LEN: usize = MAX_RUN * 3;
+const MAX_SPAN_LEN: usize = 1 + Pad::LEN;
 /// The most bytes of Opus in a datagram. It is over twice the usual size.
 pub(crate) const MAX_VOICE: usize = 160;
 /// The length of the longest datagram: input with every seat acknowledged, and every pad changing on every frame.
-const MAX_LEN: usize = 3 + 3 + SEATS * (3 + 3 + MAX_RUN * 3);
+const MAX_LEN: usize = 3 + 3 + SEATS * (3 + 3 + MAX_SPANS_LEN);
 
 const EPOCH_BITS: u8 = 0x3F;
 const INPUTS: u8 = 0x00;
@@ -22,6 +26,7 @@ const ACK: u8 = 0x00;
 const EMPTY_RUN: u8 = 0x04;
 const RUN: u8 = 0x08;
 const SETTLED: u8 = 0x0C;
+const LIGHT_GUN_RUN: u8 = 0x10;
 
 const SPAN_LEN_BITS: u8 = 0x3F;
 const SPAN_PRESSED: u8 = 0x40;
@@ -118,6 +123,31 @@ pub struct Run {
     pub pads: ArrayVec<Pad, MAX_RUN>,
 }
 
+impl Run {
+    /// A run of as many of `pads` as a datagram has room for.
+    pub(crate) fn of(seat: Seat, first: u16, pads: impl Iterator<Item = Pad>) -> Self {
+        let mut run = Self { seat, first, pads: pads.take(MAX_RUN).collect() };
+        while run.spans_len() > MAX_SPANS_LEN {
+            run.pads.pop();
+        }
+        run
+    }
+
+    /// Whether its sender may have had later input, for which there was no room.
+    pub(crate) fn is_full(&self) -> bool {
+        self.pads.is_full() || self.spans_len() + MAX_SPAN_LEN > MAX_SPANS_LEN
+    }
+
+    fn has_light_gun(&self) -> bool {
+        self.pads.iter().any(|pad| pad.light_gun.is_some())
+    }
+
+    fn spans_len(&self) -> usize {
+        let light_gun_len = if self.has_light_gun() { 3 } else { 0 };
+        self.pads.chunk_by(Pad::eq).map(|span| 1 + if span[0].buttons == 0 { 0 } else { 2 } + light_gun_len).sum()
+    }
+}
+
 impl Frame {
     /// The frame nearest to this one that has these low bits.
     pub(crate) fn nearest(self, low_bits: u16) -> Self {
@@ -183,14 +213,23 @@ fn tagged(tag: u8, number: u16) -> [u8; 3] {
 }
 
 fn encode_run(run: &Run, bytes: &mut ArrayVec<u8, MAX_LEN>) {
-    let kind = if run.pads.is_empty() { EMPTY_RUN } else { RUN };
+    let kind = match run.has_light_gun() {
+        true => LIGHT_GUN_RUN,
+        false if run.pads.is_empty() => EMPTY_RUN,
+        false => RUN,
+    };
     bytes.extend(tagged(kind | run.seat.index() as u8, run.first));
     let mut spans = run.pads.chunk_by(Pad::eq).peekable();
     while let Some(span) = spans.next() {
         let head = (span.len() - 1) as u8 | if spans.peek().is_none() { SPAN_LAST } else { 0 };
-        match span[0] {
-            Pad(0) => bytes.push(head),
-            Pad(mask) => bytes.extend(tagged(head | SPAN_PRESSED, mask)),
+        let [low, high, light_gun @ ..] = span[0].to_bytes();
+        if span[0].buttons == 0 {
+            bytes.push(head);
+        } else {
+            bytes.extend([head | SPAN_PRESSED, low, high]);
+        }
+        if kind == LIGHT_GUN_RUN {
+            bytes.extend(light_gun);
         }
     }
 }
@@ -209,7 +248,10 @@ fn decode_entries(mut bytes: &[u8], inputs: &mut Inputs) -> Result<(), Malformed
         let fits = match tag - seat.index() as u8 {
             ACK => inputs.acks.try_push((seat, frame)).is_ok(),
             EMPTY_RUN => inputs.runs.try_push(Run { seat, first: frame, pads: ArrayVec::new() }).is_ok(),
-            RUN => inputs.runs.try_push(Run { seat, first: frame, pads: decode_spans(&mut bytes)? }).is_ok(),
+            kind @ (RUN | LIGHT_GUN_RUN) => {
+                let pads = decode_spans(&mut bytes, kind == LIGHT_GUN_RUN)?;
+                inputs.runs.try_push(Run { seat, first: frame, pads }).is_ok()
+            }
             SETTLED => inputs.settled.replace(frame).is_none(),
             _ => false,
         };
@@ -220,11 +262,13 @@ fn decode_entries(mut bytes: &[u8], inputs: &mut Inputs) -> Result<(), Malformed
     Ok(())
 }
 
-fn decode_spans(bytes: &mut &[u8]) -> Result<ArrayVec<Pad, MAX_RUN>, Malformed> {
+fn decode_spans(bytes: &mut &[u8], has_light_gun: bool) -> Result<ArrayVec<Pad, MAX_RUN>, Malformed> {
     let mut pads = ArrayVec::new();
     loop {
         let [head] = take(bytes)?;
-        let pad = Pad(if head & SPAN_PRESSED == 0 { 0 } else { u16::from_le_bytes(take(bytes)?) });
+        let [low, high] = if head & SPAN_PRESSED == 0 { [0; 2] } else { take(bytes)? };
+        let [flags, x, y] = if has_light_gun { take(bytes)? } else { [0; 3] };
+        let pad = Pad::from_bytes([low, high, flags, x, y]);
         for _ in 0..=head & SPAN_LEN_BITS {
             pads.try_push(pad).map_err(|_| Malformed)?;
         }
@@ -242,7 +286,7 @@ mod tests {
 
     #[test]
     fn one_pad_at_rest_takes_ten_bytes() {
-        let run = Run { seat: Seat::from_low_bits(0), first: 7, pads: [Pad(0); MAX_RUN].into() };
+        let run = Run { seat: Seat::from_low_bits(0), first: 7, pads: [Pad::default(); MAX_RUN].into() };
         let inputs = Inputs {
             decisions: 1,
             lead: 9,
@@ -261,9 +305,15 @@ mod tests {
             inputs.settled = dice.random_bool(0.5).then(|| dice.random());
             for seat in (0..dice.random_range(0..=4)).map(Seat::from_low_bits) {
                 let variety = [0, 1, u16::MAX][dice.random_range(0..3)];
-                let pads = (0..dice.random_range(0..=MAX_RUN)).map(|_| Pad(dice.random_range(0..=variety))).collect();
+                let (first, len, has_light_gun) = (dice.random(), dice.random_range(0..=MAX_RUN), dice.random());
                 inputs.acks.push((seat, dice.random()));
-                inputs.runs.push(Run { seat, first: dice.random(), pads });
+                let pads = (0..len).map(|_| {
+                    let light_gun = Pad::from_bytes(dice.random()).light_gun.filter(|_| has_light_gun);
+                    Pad { buttons: dice.random_range(0..=variety), light_gun }
+                });
+                let run = Run::of(seat, first, pads);
+                assert!(run.pads.len() == len || has_light_gun && run.is_full() && run.pads.len() >= MAX_RUN / 2);
+                inputs.runs.push(run);
             }
             let datagram = Datagram::Inputs(inputs);
             let epoch = Epoch(dice.random_range(0..1000));

@@ -320,7 +320,9 @@ fn conflict(feature: Conflict) -> String {
         Conflict::FrontendNetplay => {
             "RetroArch's own netplay is on, so Contra's stays off. Stop it, then choose Host or Join again.".into()
         }
-        Conflict::LightGun(name) => format!("The {name} works only when you play alone. This match uses pads."),
+        Conflict::LightGun(name) => format!(
+            "A player has a {name}, which takes the place of pad 2. If several have one, that of the lowest pad counts."
+        ),
         Conflict::Achievements => {
             "This frontend may award achievements for a game that you only watch, or that has another player's \
              cheats, and Contra can't stop it. Switch them off."

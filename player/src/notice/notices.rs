@@ -320,7 +320,7 @@ pub enum Conflict {
     Rewind,
     RunAhead,
     FrontendNetplay,
-    /// With the console's name for it.
+    /// A light gun, by the console's name for it, leaves no room for a second pad or for another gun.
     LightGun(&'static str),
     Achievements,
 }

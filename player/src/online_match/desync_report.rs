@@ -1,7 +1,7 @@
 //! The folder that a desync leaves, with what it takes to find the cause.
 
 use contra_machine::Machine;
-use contra_netplay::{room::Role, session::Desync, wire};
+use contra_netplay::{Pad, room::Role, session::Desync, wire};
 use serde_json::json;
 
 use crate::{
@@ -11,10 +11,17 @@ use crate::{
 
 pub(super) struct DesyncReport(Report);
 
+/// Its buttons in hex, and then any light gun's three bytes as a replay has them.
+fn describe(pad: Pad) -> String {
+    let [_, _, flags, x, y] = pad.to_bytes();
+    let light_gun = pad.light_gun.map(|_| format!("+{flags:02x}{x:02x}{y:02x}"));
+    format!("{:04x}{}", pad.buttons, light_gun.unwrap_or_default())
+}
+
 impl DesyncReport {
     pub(super) fn write<M: Machine>(context: &mut Context<M>, role: Role, desync: &Desync) -> Self {
         let inputs = desync.inputs.iter().map(|input| {
-            let pads = input.pads.map(|pad| format!("{:04x}", pad.0)).join(" ");
+            let pads = input.pads.map(describe).join(" ");
             if input.command.is_some() { pads + " command" } else { pads }
         });
         let machine = context.runner.machine().info();

@@ -5,7 +5,7 @@ use contra_machine::{
     replay::{Header, Recorder},
 };
 use contra_netplay::{
-    Epoch, Frame, FrameCost, Peer, SEATS, Wiring,
+    Aim, Epoch, Frame, FrameCost, Peer, SEATS, Wiring,
     room::{Lobby, NetCommand, Role},
     session::{Arrival, Config, Event, HoldReason, Place, Session, Step},
     wire::CloseReason,
@@ -55,6 +55,14 @@ pub struct MatchView<'a, M: Machine> {
     pub rollback: &'a Rollback<M>,
     /// What became of the last frame.
     pub last_step: Step,
+}
+
+impl<M: Machine> MatchView<'_, M> {
+    /// Whether any player had a light gun on the last confirmed frame.
+    pub fn has_light_gun(&self) -> bool {
+        let last = self.session.confirmed().0.checked_sub(1).map(Frame);
+        last.is_some_and(|last| self.session.confirmed_input(last).pads.iter().any(|pad| pad.light_gun.is_some()))
+    }
 }
 
 fn place_in(lobby: &Lobby) -> Place {
@@ -190,6 +198,7 @@ impl<M: Machine> Match<M> {
         lobby: &Lobby,
         now: Instant,
         mut held: [Buttons; SEATS],
+        light_gun: Option<Aim>,
     ) {
         if !lobby.is_hosting() {
             self.unsent_load = None;
@@ -203,8 +212,10 @@ impl<M: Machine> Match<M> {
         self.session.set_timing(machine.info().frame_period, costs.fold(FrameCost::default(), FrameCost::max));
         self.session.set_delay(context.settings.input_delay);
 
+        let mut pads = held.map(|held| machine.pad_for(held));
+        pads[0].light_gun = light_gun;
         // The input leaves before the frame is emulated, so that it doesn't wait for that.
-        self.session.begin_frame(now, held.map(|held| machine.pad_for(held)));
+        self.session.begin_frame(now, pads);
         self.transmit(context);
         let mut game = self.rollback.as_game(&mut context.runner);
         self.last_step = self.session.run_frame(now, &mut game);

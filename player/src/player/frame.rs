@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use contra_machine::{Aim, Buttons, Controls, Machine, WantedOutput, replay::Playback};
+use contra_machine::{Buttons, Controls, Machine, WantedOutput, replay::Playback};
 use contra_netplay::{
-    SEATS,
+    Aim, SEATS,
     room::{NetCommand, NetEvent, Role},
     session::Visibility,
 };
@@ -31,7 +31,7 @@ pub struct FrameInput {
     pub held: [Buttons; SEATS],
     /// A key that has been typed, for the room screen.
     pub key: Option<Press>,
-    /// It counts only in the player's own game.
+    /// Where this computer's light gun points, if it has one. It goes with the first controller's pad.
     pub light_gun: Option<Aim>,
     /// What the edge will use of the output.
     pub wanted: WantedOutput,
@@ -77,7 +77,7 @@ impl<M: Machine> Player<M> {
 
         let stretch = self.mode.match_on_screen().map_or(0.0, |current| current.session.sound_trim().into());
         self.context.runner.begin_output(input.wanted, stretch);
-        self.in_room(|room, context| room.run_frame(context, now, input_for_game.held));
+        self.in_room(|room, context| room.run_frame(context, now, input_for_game.held, input_for_game.light_gun));
         if let Mode::Playback(viewer) = &mut self.mode
             && viewer.run_frame(&mut self.context, input_for_game.held[0]).is_err()
         {
@@ -111,7 +111,7 @@ impl<M: Machine> Player<M> {
             self.room_screen.close();
         }
         if was_open || self.room_screen.is_open() {
-            return FrameInput { held: [0; SEATS], light_gun: None, ..*input };
+            return FrameInput { held: [0; SEATS], light_gun: input.light_gun.map(|_| Aim::default()), ..*input };
         }
         let mut input_for_game = *input;
         input_for_game.held[0] &= !self.room_screen.swallowed();
@@ -182,10 +182,11 @@ impl<M: Machine> Player<M> {
         // What this frame saves is stored, so it must never be run on a state that a match has left in the machine.
         context.runner.return_to_own_game();
         let mut pads = input.held.map(|held| context.runner.machine().pad_for(held));
+        pads[0].light_gun = input.light_gun;
         if let Some(room) = self.mode.room() {
             pads = room.pads_when_alone(context, pads);
         }
-        if context.runner.run_frame(&Controls { pads, light_gun: input.light_gun }, Visibility::Shown).is_err() {
+        if context.runner.run_frame(&Controls { pads }, Visibility::Shown).is_err() {
             context.notify(Notice::BrokeDownAlone);
             context.own_game.power_cycle(&mut context.runner);
         }

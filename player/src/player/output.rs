@@ -5,7 +5,7 @@ use contra_netplay::Seats;
 
 use super::state::Player;
 use crate::{
-    mode::{GameOnScreen, Mode},
+    mode::Mode,
     ui::{Canvas, OwnBadge, draw_voice_badges},
 };
 
@@ -28,7 +28,7 @@ impl<M: Machine> Player<M> {
         if let Some(scene) = &scene {
             self.room_screen.draw(&mut canvas, scene);
         } else {
-            if let Some(at) = crosshair.filter(|_| self.mode.game_on_screen() == GameOnScreen::Own) {
+            if let Some(at) = crosshair.filter(|_| !self.mode.game_on_screen().is_only_watched()) {
                 canvas.crosshair(at);
             }
             match &mut self.mode {

@@ -2,7 +2,7 @@
 
 use contra_machine::{Buttons, Machine, SaveOwner};
 use contra_netplay::{
-    Pad, SEATS, Seats,
+    Aim, Pad, SEATS, Seats,
     room::{NetCommand, Role},
     session::Event,
     wire::CloseReason,
@@ -52,6 +52,7 @@ impl<M: Machine> Room<M> {
         context: &mut Context<M>,
         now: Instant,
         held: [Buttons; SEATS],
+        light_gun: Option<Aim>,
     ) -> Result<(), Exit> {
         let Phase::InMatch(current) = &mut self.phase else { return Ok(()) };
         if self.lobby.count_down(now, current.all_are_here(now)) {
@@ -62,7 +63,7 @@ impl<M: Machine> Room<M> {
         }
         self.lobby.update_own_cost(context.runner.frame_cost(), context.runner.machine().info().frame_period);
         self.lobby.transmit(&mut *context.network);
-        current.run_frame(context, &self.lobby, now, held);
+        current.run_frame(context, &self.lobby, now, held, light_gun);
         self.take_session_events(context)
     }
 

@@ -94,10 +94,14 @@ impl Memory {
         let reads_pads = self.reads_pads();
         self.frames += 1;
         self.input_hash = mix(self.input_hash, u32::from_le_bytes(self.cheats).into());
+        if let Some(light_gun) = (Controls { pads }).light_gun() {
+            let bytes = Pad { buttons: 0, light_gun: Some(light_gun) }.to_bytes();
+            self.input_hash = bytes.into_iter().fold(self.input_hash, |hash, byte| mix(hash, byte.into()));
+        }
         if reads_pads {
-            self.pads = pads;
-            self.input_hash = pads.iter().fold(self.input_hash, |hash, pad| mix(hash, pad.0.into()));
-            if self.has_battery && pads.iter().any(|pad| pad.0 & SAVE_BUTTON != 0) {
+            self.pads = pads.map(|pad| Pad::holding(pad.buttons));
+            self.input_hash = pads.iter().fold(self.input_hash, |hash, pad| mix(hash, pad.buttons.into()));
+            if self.has_battery && pads.iter().any(|pad| pad.buttons & SAVE_BUTTON != 0) {
                 let count = u64::from(times_saved(&self.battery) + 1);
                 self.battery = (mix(self.input_hash, u64::from_le_bytes(self.battery)) << 32 | count).to_le_bytes();
             }
@@ -134,7 +138,7 @@ impl Memory {
         [
             self.input_hash,
             u64::from(self.frames) << 32 | u64::from(u32::from_le_bytes(small)),
-            self.pads.iter().rev().fold(0, |word, pad| word << 16 | u64::from(pad.0)),
+            self.pads.iter().rev().fold(0, |word, pad| word << 16 | u64::from(pad.buttons)),
             u64::from_le_bytes(self.battery),
             u32::from_le_bytes(self.cheats).into(),
         ]
@@ -147,7 +151,7 @@ impl Memory {
             frames: (counts >> 32) as u32,
             resets,
             players,
-            pads: std::array::from_fn(|pad| Pad((pads >> (16 * pad)) as u16)),
+            pads: std::array::from_fn(|pad| Pad::holding((pads >> (16 * pad)) as u16)),
             battery: battery.to_le_bytes(),
             has_battery: has_battery != 0,
             cheats: (cheats as u32).to_le_bytes(),
@@ -304,7 +308,7 @@ impl Machine for Toy {
     }
 
     fn pad_for(&self, held: Buttons) -> Pad {
-        Pad(held)
+        Pad::holding(held)
     }
 
     fn run_frame(&mut self, controls: &Controls, output: Output<'_>) -> Result<Played, Fault> {

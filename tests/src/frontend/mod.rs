@@ -199,6 +199,7 @@ impl Frontend {
     }
 
     pub fn screenshot(&self, path: &Path) {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         self.desk(|desk| {
             let mut encoder = png::Encoder::new(File::create(path).unwrap(), desk.size.0 as u32, desk.size.1 as u32);
             encoder.set_color(png::ColorType::Rgb);

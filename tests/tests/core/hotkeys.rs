@@ -40,7 +40,7 @@ fn a_guests_are_refused_and_no_write_to_exposed_memory_reaches_the_match() {
 }
 
 #[test]
-fn speed_changes_and_the_zapper_get_one_message_each_and_cause_no_desync() {
+fn speed_changes_get_one_message_each_and_cause_no_desync() {
     let pair = Pair::on_loopback().join();
     assert!(pair.mash(10.0).host.look().blocks_fast_forward);
     // A slow machine would be blamed after 5 s.
@@ -56,12 +56,7 @@ fn speed_changes_and_the_zapper_get_one_message_each_and_cause_no_desync() {
         assert!(!pair.host.order(Order::LoadState(state.clone())).succeeded);
     }
     pair.host.order(Order::Throttle(0));
-    pair.guest.order(Order::PlugIn(libretro_rs::sys::RETRO_DEVICE_LIGHTGUN));
-    let [host, guest] = pair.assert_in_sync();
-    assert_eq!(
-        (host.times_said("Rewind doesn't work"), guest.times_said("The Zapper works only when you play alone")),
-        (1, 1)
-    );
+    assert_eq!(pair.assert_in_sync()[0].times_said("Rewind doesn't work"), 1);
 }
 
 #[test]

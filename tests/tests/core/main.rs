@@ -27,6 +27,7 @@ mod spectators;
 mod states;
 mod survival;
 mod voice;
+mod zapper;
 
 use std::{path::Path, sync::LazyLock};
 

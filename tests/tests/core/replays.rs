@@ -12,6 +12,7 @@ use contra_tests::{
     remote::{Setup, skip_the_hint},
     room_screen::{AtThePad, B, L, UP},
 };
+use libretro_rs::sys::RETRO_DEVICE_LIGHTGUN;
 use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -88,6 +89,8 @@ fn a_replay_equals_its_match_and_touches_no_save() {
     pair.host.order(Order::LoadState(early));
     pair.host.order(Order::Cheats(vec![witness::CHEAT.into()]));
     pair.host.wait(|view| view.frame() > 250);
+    pair.guest.order(Order::PlugIn(RETRO_DEVICE_LIGHTGUN));
+    crate::zapper::shoot_around(&pair.guest, &pair.host);
     pair.assert_in_sync();
     let last_frames = pair.both().map(|player| player.order(Order::Pace(None)).tally.recent_ram);
     for (player, last_frames) in pair.both().into_iter().zip(last_frames) {

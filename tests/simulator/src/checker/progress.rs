@@ -46,9 +46,11 @@ impl World {
             let host = &self[self.network.host_of(who).ok_or("a player has no host")?];
             for row in self[who].room().seats.iter().filter(|row| row.connection == Connection::Own) {
                 let pads = host.history.frames().map(|frame| frame.input.pads);
-                let mut played = Vec::from_iter([[Pad(0); SEATS]].into_iter().chain(pads).map(|pads| pads[row.seat]));
+                let mut played = Vec::from_iter(
+                    [[Pad::default(); SEATS]].into_iter().chain(pads).map(|pads| pads[row.seat].buttons),
+                );
                 played.dedup();
-                let pressed = Vec::from_iter(self[who].hands.pressed.iter().map(|held| Pad(held[row.local_pad])));
+                let pressed = Vec::from_iter(self[who].hands.pressed.iter().map(|held| held[row.local_pad]));
                 if !played.ends_with(&pressed) {
                     let kept = played.iter().rev().zip(pressed.iter().rev()).take_while(|(a, b)| a == b).count();
                     let name = self[who].name;

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use contra_netplay::{
-    Epoch, Pad, Seats,
+    Epoch, Seats,
     room::NetEvent,
     session::Arrival,
     wire::{self, CloseReason, Control, Datagram, Message, Packet},
@@ -108,7 +108,7 @@ impl End {
 fn with_other_pads(packet: &Packet, epoch: Epoch) -> Packet {
     let Ok(Datagram::Inputs(mut inputs)) = Datagram::decode(packet) else { unreachable!("a session sends only input") };
     for pad in inputs.runs.iter_mut().flat_map(|run| &mut run.pads) {
-        *pad = Pad(!pad.0);
+        pad.buttons = !pad.buttons;
     }
     Datagram::Inputs(inputs).encode(epoch)
 }

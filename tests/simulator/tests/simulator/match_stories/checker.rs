@@ -31,7 +31,7 @@ fn players_who_confirm_different_input_are_caught() {
     while memory.reads_pads() {
         memory = memory.after(&frames.next().unwrap().input);
     }
-    frames.next().unwrap().input.pads[0].0 ^= 1;
+    frames.next().unwrap().input.pads[0].buttons ^= 1;
     assert!(world.check().unwrap_err().starts_with("Ann and Cat differ"));
 }
 

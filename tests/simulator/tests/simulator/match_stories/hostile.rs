@@ -132,7 +132,7 @@ fn nonsense(dice: &mut StdRng, near: Frame, state: Vec<u8>) -> Arrival {
         },
         10 => Control::Late { delay },
         11 => decide(Change::Seat { peer, seats, welcomed_at: other }),
-        12 => decide(Change::Vacate { peer, tails: vec![vec![Pad(1); delay.into()]] }),
+        12 => decide(Change::Vacate { peer, tails: vec![vec![Pad::holding(1); delay.into()]] }),
         13 => decide(Change::Rewire(Wiring(dice.random()))),
         14 => Control::Away { paused: seats, lost: delay.into() },
         15 if delay % 2 == 0 => Control::CallElection,
@@ -140,7 +140,7 @@ fn nonsense(dice: &mut StdRng, near: Frame, state: Vec<u8>) -> Arrival {
         16 => Control::Vote(Vote { decisions, wiring: Wiring::STRAIGHT, since: frame, confirmed: frame }),
         17 => Control::View { state_generation, frame, state },
         18 => {
-            let span = Span { frames: delay, pads: [Pad(1); 4], command: Some(command) };
+            let span = Span { frames: delay, pads: [Pad::holding(1); 4], command: Some(command) };
             Control::Feed(Feed { state_generation, first: frame, spans: vec![span], hash: Some((other, 0)) })
         }
         19 => Control::VoterStateRequest,

@@ -247,13 +247,13 @@ fn among_four_a_desync_is_repaired_and_all_follow_the_link_and_the_slowest_clock
 
 #[test]
 fn all_sixteen_bits_of_a_pad_survive_datagrams_feeds_and_a_departed_seats_last_input() {
-    let pads = [Pad(0x8001), Pad(0xFFFF), Pad(0x7F00)];
+    let pads = [Pad::holding(0x8001), Pad::holding(0xFFFF), Pad::holding(0x7F00)];
     let mut world = party(&[1, 1, 1, 0], ROLLBACK, 10);
     let leaver_seat = world[2].room().seats.iter().find(|row| row.connection == Connection::Own).unwrap().seat;
     // Computer 1 hears nothing of these pads until the host's decision to unseat computer 2 brings them.
     world.play(ms(100)).split(&[1]);
     let first = world[HOST].session().confirmed();
-    world[2].hands.script.extend(pads.map(|pad| pad.0));
+    world[2].hands.script.extend(pads.map(|pad| pad.buttons));
     world.play(ms(200)).quit(2).play(ms(50)).heal().play(secs(3));
     for who in [HOST, 1, 3] {
         let run = &world[who].history.runs[0];

@@ -17,7 +17,7 @@ fn a_guest_joins_by_the_code_and_both_play_one_game() {
     world.host(ANN).join(BEN).play_until(|world| world[BEN].game_on_screen() == GameOnScreen::Match(Role::Guest));
     world.hold(ANN, buttons::LEFT).hold(BEN, buttons::UP).play(secs(1));
     for who in [ANN, BEN] {
-        assert_eq!(world[who].memory().pads[..2], [Pad(buttons::LEFT), Pad(buttons::UP)]);
+        assert_eq!(world[who].memory().pads[..2], [Pad::holding(buttons::LEFT), Pad::holding(buttons::UP)]);
     }
     assert!(
         world[ANN].was_told(|notice| matches!(notice, Notice::PlayerJoined { name, .. } if name.as_str() == "Ben"))

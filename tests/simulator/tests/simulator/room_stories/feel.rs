@@ -127,7 +127,8 @@ impl BareGame {
 
 #[test]
 fn a_resimulation_that_does_not_fit_goes_on_in_slices_while_the_predicted_game_is_shown() {
-    const STEER: Input = Input { pads: [Pad(RIGHT), Pad(0), Pad(0), Pad(0)], command: None };
+    const STEER: Input =
+        Input { pads: [Pad::holding(RIGHT), Pad::holding(0), Pad::holding(0), Pad::holding(0)], command: None };
     const SHORTEST_SLICE: u32 = 2;
     let mut right = BareGame::after_ten_frames_of(&STEER);
     let mut predicted = BareGame::after_ten_frames_of(&Input::default());

@@ -53,7 +53,11 @@ fn the_host_may_play_on_after_a_long_pause_and_the_guest_drops_back_in() {
     let mut world = World::in_match(2, Game::ARCADE);
     world.hold(BEN, A).sees_pads(ANN, [0, A, 0, 0]).set_paused(BEN, true);
     play_on_without(&mut world, ANN, BEN);
-    assert_eq!(world[ANN].memory().pads, [Pad(0); SEATS], "neither the chord nor the absent pad reaches the game");
+    assert_eq!(
+        world[ANN].memory().pads,
+        [Pad::default(); SEATS],
+        "neither the chord nor the absent pad reaches the game"
+    );
     world.set_paused(BEN, false).hears(BEN, Notice::YouAreBack { host: name("Ann") }).assert_in_sync(&[ANN, BEN]);
 }
 

@@ -10,6 +10,7 @@ mod four_players;
 mod friends;
 mod interruptions;
 mod leaving;
+mod light_gun;
 mod notices;
 mod parties;
 mod pauses;

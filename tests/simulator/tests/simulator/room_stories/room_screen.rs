@@ -54,7 +54,7 @@ fn type_keys(world: &mut World, who: usize, keys: impl IntoIterator<Item = Press
 
 #[track_caller]
 fn assert_no_press_reached_the_match(world: &World) {
-    assert!(world[ANN].history.frames().all(|frame| frame.input.pads == [Pad(0); SEATS]));
+    assert!(world[ANN].history.frames().all(|frame| frame.input.pads == [Pad::default(); SEATS]));
 }
 
 #[test]

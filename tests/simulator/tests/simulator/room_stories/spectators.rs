@@ -30,7 +30,7 @@ fn a_spectator_sees_the_match_has_no_say_in_it_and_holds_no_one_up() {
     let mut world = two_players_and_a_spectator();
     let own_save = world[CAT].stored_save().to_vec();
     world.press_at_random(0.2).reset(ANN).play(secs(1)).reset(CAT).assert_in_sync(&[ANN, BEN, CAT]);
-    assert!(world[ANN].history.frames().all(|frame| frame.input.pads[2..] == [Pad(0); 2]));
+    assert!(world[ANN].history.frames().all(|frame| frame.input.pads[2..] == [Pad::default(); 2]));
     assert!(world[CAT].memory().resets == 1 && world[CAT].stored_save() == own_save);
 
     let told_before = world[ANN].notices.len();

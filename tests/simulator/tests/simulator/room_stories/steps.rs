@@ -101,7 +101,7 @@ impl Steps for World {
 
     #[track_caller]
     fn sees_pads(&mut self, who: usize, pads: [Buttons; SEATS]) -> &mut Self {
-        self.play_until(|world| world[who].memory().pads == pads.map(Pad))
+        self.play_until(|world| world[who].memory().pads == pads.map(Pad::holding))
     }
 
     fn let_go(&mut self) -> &mut Self {

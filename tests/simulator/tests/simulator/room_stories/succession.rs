@@ -95,7 +95,7 @@ fn a_guest_who_played_on_keeps_that_game_until_it_takes_the_seat_that_it_is_offe
         world[CAT].input.allows_room_screen = true;
         world.hold(CAT, 0).press(CAT, &[L, A]).sees_pads(CAT, [UP, 0, 0, 0]);
         // The screen has closed by itself, so the pad reaches the game.
-        world.hold(CAT, LEFT).play_until(|world| world[ANN].memory().pads.iter().any(|pad| pad.0 == LEFT));
+        world.hold(CAT, LEFT).play_until(|world| world[ANN].memory().pads.iter().any(|pad| pad.buttons == LEFT));
         assert_eq!(owner_of(world.assert_in_sync(&[ANN, CAT])[CAT].stored_save()), CAT);
     }
 }
