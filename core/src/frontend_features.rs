@@ -7,6 +7,8 @@ use crate::libretro::{Frontend, Speed, StateUse};
 
 /// The frontend's own netplay counts as on for this many frames after it last asked for a state.
 const FRAMES_NETPLAY_LASTS: u64 = 600;
+/// The same for its own run-ahead, which asks on every frame unless it has a second copy of the core.
+const FRAMES_RUN_AHEAD_LASTS: u64 = 60;
 /// Loads this few frames apart come from rewind, which RetroArch stops announcing at the end of its buffer.
 const MOST_FRAMES_BETWEEN_REWINDS: u64 = 2;
 
@@ -19,6 +21,7 @@ pub(crate) struct FrontendFeatures {
     frames: u64,
     last_load: Option<u64>,
     last_frontend_netplay: Option<u64>,
+    last_frontend_run_ahead: Option<u64>,
     told: Vec<Conflict>,
 }
 
@@ -44,10 +47,18 @@ impl FrontendFeatures {
         self.last_frontend_netplay.is_some_and(|last| self.frames - last < FRAMES_NETPLAY_LASTS)
     }
 
+    /// With a second copy of the core, only that copy's picture is shown.
+    pub(crate) fn has_own_run_ahead_on(&self) -> bool {
+        self.is_run_ahead_copy
+            || self.last_frontend_run_ahead.is_some_and(|last| self.frames - last < FRAMES_RUN_AHEAD_LASTS)
+    }
+
     /// Call this whenever the frontend asks for a state or for its size.
     pub(crate) fn note_state_use(&mut self, purpose: StateUse) {
-        if purpose == StateUse::Netplay {
-            self.last_frontend_netplay = Some(self.frames);
+        match purpose {
+            StateUse::Normal => {}
+            StateUse::RunAhead | StateUse::SecondInstance => self.last_frontend_run_ahead = Some(self.frames),
+            StateUse::Netplay => self.last_frontend_netplay = Some(self.frames),
         }
     }
 

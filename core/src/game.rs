@@ -130,6 +130,7 @@ impl Game {
             // Under the frontend's own netplay the first pad may be another player's, and swallowing its presses would desync.
             allows_room_screen: !self.features.has_own_netplay_on(),
             is_slow_motion: speed == Speed::SlowMotion,
+            edge_runs_ahead: self.features.has_own_run_ahead_on(),
         };
         // A frontend may write to memory from any callback, as RetroArch does from the input poll. So none is called between
         // taking its writes and showing it the result.

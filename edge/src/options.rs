@@ -1,6 +1,7 @@
 //! The core options, as values.
 
 use contra_info::CoreOption;
+use contra_machine::RunAhead;
 use contra_nes::{Adapter, Palette, Region, Volumes};
 use contra_netplay::{
     room::{Role, Routes},
@@ -82,6 +83,10 @@ impl Options {
             records_replays: get("replays") == "on",
             sync: if get("sync") == "lockstep" { Sync::Lockstep } else { Sync::Rollback },
             input_delay: get("input_delay").parse().ok(),
+            run_ahead: match get("run_ahead") {
+                "auto" => RunAhead::Auto,
+                frames => frames.parse().map_or(RunAhead::Off, RunAhead::Frames),
+            },
             shows_overlay: get("overlay") == "on",
             voice: VoiceSettings {
                 policy: match get("voice") {

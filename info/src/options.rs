@@ -211,7 +211,7 @@ pub const OPTIONS: &[CoreOption] = &[
         label: "Link Overlay",
         category: Category::Online,
         scope: Scope::Personal,
-        help: "Shows ping, jitter, loss, delay, rollback depth and the route during a match, with a graph of the last seconds.",
+        help: "Shows ping, jitter, loss, delay, rollback depth and the route during a match, with a graph of the last seconds. Also shows how many frames Run-Ahead takes, in a match or alone.",
         values: OFF_ON,
     },
     CoreOption {
@@ -284,6 +284,14 @@ pub const OPTIONS: &[CoreOption] = &[
         scope: Scope::Host,
         help: "Lets left and right, or up and down, be pressed together. A real pad can't, and some games glitch.",
         values: OFF_ON,
+    },
+    CoreOption {
+        key: "contra_run_ahead",
+        label: "Run-Ahead",
+        category: Category::Console,
+        scope: Scope::Personal,
+        help: "Takes the game's own lag out of your presses, alone and in a match. Auto measures that lag as you play. A number that is more than the lag skips the start of each move.",
+        values: &[("auto", "Auto"), ("off", "Off"), ("1", "1 frame"), ("2", "2 frames"), ("3", "3 frames")],
     },
     CoreOption {
         key: "contra_turbo",

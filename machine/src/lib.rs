@@ -13,6 +13,7 @@ mod name_tags;
 mod output;
 pub mod replay;
 mod rollback;
+mod run_ahead;
 mod runner;
 
 pub use self::{
@@ -23,5 +24,6 @@ pub use self::{
     name_tags::{NameTags, Television},
     output::{Output, Picture, SAMPLE_RATE, Sound, WantedOutput},
     rollback::{Rollback, RollbackGame},
+    run_ahead::{MAX_FRAMES_AHEAD, RunAhead},
     runner::Runner,
 };

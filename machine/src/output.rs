@@ -22,7 +22,7 @@ pub struct WantedOutput {
 }
 
 /// Rows of XRGB8888 pixels, with no gaps between them.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Picture {
     /// In pixels.
     pub width: usize,

@@ -114,7 +114,8 @@ impl<M: Machine> RollbackGame<'_, M> {
     /// Resimulates as many of the outstanding frames as there is time for. The rest wait for the next call.
     pub fn resimulate_a_slice(&mut self) {
         let cost = self.runner.frame_cost();
-        let time = cost.time_to_resimulate(self.runner.machine().info().frame_period);
+        let time_to_run_ahead = cost.hidden * self.runner.frames_ahead() as u32;
+        let time = cost.time_to_resimulate(self.runner.machine().info().frame_period).saturating_sub(time_to_run_ahead);
         let (began, first) = (self.runner.clock().now(), self.rollback.corrected_to);
         self.resimulate_while(|frame, runner| {
             frame - first < SHORTEST_SLICE || runner.clock().now() - began + cost.hidden <= time

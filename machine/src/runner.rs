@@ -1,5 +1,7 @@
 //! The one place that steps a machine's frames.
 
+use std::time::Duration;
+
 use contra_netplay::{
     FrameCost,
     session::{Input, Played, Visibility},
@@ -12,7 +14,10 @@ use crate::{
     input::Controls,
     machine::{Fault, Machine, StateError},
     output::{Output, Picture, Sound, WantedOutput},
+    run_ahead::{Auto, MAX_FRAMES_AHEAD, RunAhead},
 };
+
+const HIDDEN: WantedOutput = WantedOutput { picture: false, sound: false };
 
 /// A machine, with the picture and sound of its last shown frame and what its frames cost.
 ///
@@ -29,22 +34,36 @@ pub struct Runner<M: Machine> {
     sound: Sound,
     /// A frame has been shown since [`Self::begin_output`].
     has_shown: bool,
+    run_ahead: RunAhead,
+    auto: Auto<M>,
+    /// How far `picture` is ahead of the frame that was played.
+    frames_ahead: usize,
+    /// Of the last frame that was played, shown or hidden.
+    last_controls: Controls,
+    /// For the frames after the next shown one. With none, that frame's controls stay as they are.
+    expected_controls: Option<[Controls; MAX_FRAMES_AHEAD]>,
 }
 
 impl<M: Machine> Runner<M> {
     /// `machine` holds the player's own game.
     pub fn new(machine: M, clock: Box<dyn Clock>) -> Self {
         let (width, height) = machine.info().picture_size;
+        let (scratch, picture) = (machine.save_state(), Picture::new(width, height));
         Self {
-            scratch: machine.save_state(),
+            auto: Auto::new(&scratch, &picture),
+            scratch,
             machine,
             clock,
             timer: FrameTimer::default(),
             parked_own_game: None,
             wanted: WantedOutput { picture: true, sound: true },
-            picture: Picture::new(width, height),
+            picture,
             sound: Sound::default(),
             has_shown: false,
+            run_ahead: RunAhead::Off,
+            frames_ahead: 0,
+            last_controls: Controls::default(),
+            expected_controls: None,
         }
     }
 
@@ -68,6 +87,22 @@ impl<M: Machine> Runner<M> {
         self.wanted = wanted;
         self.sound.stretch = stretch;
         self.has_shown = false;
+        self.expected_controls = None;
+    }
+
+    /// It counts from the next shown frame on, and changes nothing but the picture.
+    pub fn set_run_ahead(&mut self, run_ahead: RunAhead) {
+        self.run_ahead = run_ahead;
+    }
+
+    /// Gives run-ahead the best guess at the frames after the next shown one, until the next [`Self::begin_output`].
+    pub fn expect_controls(&mut self, controls: [Controls; MAX_FRAMES_AHEAD]) {
+        self.expected_controls = Some(controls);
+    }
+
+    /// How many frames run-ahead took for the last picture.
+    pub fn frames_ahead(&self) -> usize {
+        self.frames_ahead
     }
 
     /// Call this at its end. If no frame has been shown, the picture is the last one again and the sound fades out.
@@ -89,24 +124,76 @@ impl<M: Machine> Runner<M> {
         &self.sound.samples
     }
 
-    /// Runs one frame, and times it.
+    /// Plays one frame, and times it. With run-ahead, a shown frame leaves the picture of a later one.
     pub fn run_frame(&mut self, controls: &Controls, visibility: Visibility) -> Result<Played, Fault> {
+        let controls_before = std::mem::replace(&mut self.last_controls, *controls);
         let is_shown = visibility == Visibility::Shown;
-        let has_picture = is_shown && self.wanted.picture;
+        let wanted = if is_shown { self.wanted } else { HIDDEN };
+        let played = if wanted.picture {
+            self.frames_ahead = self.choose_frames_ahead([controls_before, *controls]);
+            self.run_for_picture(controls)?
+        } else {
+            self.run_without_picture(controls, wanted)?
+        };
+        self.has_shown |= is_shown;
+        Ok(played)
+    }
+
+    /// `controls` are those of the last frame and of the next.
+    fn choose_frames_ahead(&mut self, controls: [Controls; 2]) -> usize {
+        let fixed_frames = match self.run_ahead {
+            RunAhead::Off => 0,
+            RunAhead::Frames(frames) => usize::from(frames).min(MAX_FRAMES_AHEAD),
+            RunAhead::Auto => {
+                if Auto::needs_hidden_cost(&self.machine, self.frame_cost()) {
+                    self.time_a_hidden_frame_if_due();
+                }
+                return self.auto.choose_frames(&mut self.machine, controls, self.timer.frame_cost());
+            }
+        };
+        self.auto.stand_by();
+        fixed_frames
+    }
+
+    /// Plays a frame, and draws the one that is `frames_ahead` after it. The sound is always that of the frame played, so
+    /// that it runs on unbroken whatever becomes of the frames ahead.
+    fn run_for_picture(&mut self, controls: &Controls) -> Result<Played, Fault> {
+        let (played, time) =
+            self.run_timed(controls, WantedOutput { picture: self.frames_ahead == 0, ..self.wanted })?;
+        let expected = self.expected_controls.unwrap_or([*controls; MAX_FRAMES_AHEAD]);
+        let Some((drawn, hidden)) = expected[..self.frames_ahead].split_last() else {
+            self.timer.add_shown(time);
+            return Ok(played);
+        };
+        self.machine.save_state_into(&mut self.scratch);
+        let ahead = hidden
+            .iter()
+            .try_for_each(|controls| self.run_without_picture(controls, HIDDEN).map(drop))
+            .and_then(|()| self.run_timed(drawn, WantedOutput { picture: true, sound: false }));
+        self.machine.load_state(&self.scratch);
+        // A fault ahead is for the real frame to find. Until then, the last picture stays.
+        if let Ok((_, time_with_picture)) = ahead {
+            // What one frame with both would have cost, so that run-ahead doesn't change what other players are told.
+            let time_for_sound = time.saturating_sub(self.timer.frame_cost().hidden);
+            self.timer.add_shown(time_with_picture + time_for_sound);
+        }
+        Ok(played)
+    }
+
+    fn run_without_picture(&mut self, controls: &Controls, wanted: WantedOutput) -> Result<Played, Fault> {
+        let (played, time) = self.run_timed(controls, wanted)?;
+        self.timer.add_hidden(time);
+        Ok(played)
+    }
+
+    fn run_timed(&mut self, controls: &Controls, wanted: WantedOutput) -> Result<(Played, Duration), Fault> {
         let output = Output {
-            picture: has_picture.then_some(&mut self.picture),
-            sound: (is_shown && self.wanted.sound).then_some(&mut self.sound),
+            picture: wanted.picture.then_some(&mut self.picture),
+            sound: wanted.sound.then_some(&mut self.sound),
         };
         let began = self.clock.now();
         let played = self.machine.run_frame(controls, output)?;
-        let time = self.clock.now() - began;
-        if has_picture {
-            self.timer.add_shown(time);
-        } else {
-            self.timer.add_hidden(time);
-        }
-        self.has_shown |= is_shown;
-        Ok(played)
+        Ok((played, self.clock.now() - began))
     }
 
     /// Runs one frame of a match or a replay. Its command must have passed [`Self::check_command`].
@@ -154,7 +241,7 @@ impl<M: Machine> Runner<M> {
         if self.timer.needs_hidden_frame() {
             self.machine.save_state_into(&mut self.scratch);
             // A fault is for the real frame to find.
-            let _ = self.run_frame(&Controls::default(), Visibility::Hidden);
+            let _ = self.run_without_picture(&Controls::default(), HIDDEN);
             self.machine.load_state(&self.scratch);
         }
     }

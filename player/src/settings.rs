@@ -1,5 +1,6 @@
 //! What a player has chosen, apart from the settings of their console.
 
+use contra_machine::RunAhead;
 use contra_netplay::{
     CodeError, RoomCode,
     room::{Role, Routes},
@@ -25,7 +26,9 @@ pub struct Settings {
     pub sync: Sync,
     /// In frames. With none, it follows the link.
     pub input_delay: Option<u8>,
-    /// Whether the link's figures are drawn over a match.
+    /// How far the picture is ahead of the game, while the player has a part in that.
+    pub run_ahead: RunAhead,
+    /// Whether the link's figures are drawn over a match, and what run-ahead takes over the player's own game.
     pub shows_overlay: bool,
     /// Voice chat.
     pub voice: VoiceSettings,

@@ -6,6 +6,7 @@ pub mod games;
 pub mod group;
 pub mod introspection;
 pub mod lag;
+pub mod laggard;
 pub mod network;
 pub mod pair;
 pub mod player;

@@ -20,6 +20,7 @@ use crate::{
     },
     games::witness,
     introspection::{self, ALLOCATIONS, Needle, Resources},
+    laggard::Shown,
     room_screen::AtThePad,
 };
 
@@ -70,6 +71,8 @@ pub struct Run {
     pub ended: Duration,
     pub fed: u8,
     pub seen: [u8; 2],
+    /// What the picture shows, if the cartridge is the laggard.
+    pub laggard_pads: [u8; 2],
 }
 
 /// Since the last [`Order::Watch`].
@@ -102,6 +105,8 @@ pub struct View {
     pub mapped_frame: u8,
     pub save: Vec<u8>,
     pub picture: u64,
+    /// The frame that the picture shows, if the cartridge is the laggard.
+    pub laggard_frame: u8,
     pub messages: Vec<String>,
     pub log: Vec<String>,
     pub netplay_option: String,
@@ -212,7 +217,9 @@ impl Player {
             }
         });
         if let Some(trace) = &mut self.trace {
-            trace.push(Run { began, ended, fed: fed as u8, seen: [ram[witness::PADS], ram[witness::PADS + 1]] });
+            let seen = [ram[witness::PADS], ram[witness::PADS + 1]];
+            let laggard_pads = self.frontend.desk(|desk| Shown::on(desk)).pads;
+            trace.push(Run { began, ended, fed: fed as u8, seen, laggard_pads });
         }
     }
 
@@ -262,6 +269,7 @@ impl Player {
         view.resources = introspection::resources();
         frontend.desk(|desk| {
             view.messages = desk.messages.clone();
+            view.laggard_frame = Shown::on(desk).frame;
             view.log = desk.log.clone();
             view.blocks_fast_forward = desk.blocks_fast_forward;
             view.microphone = desk.microphone.usage;

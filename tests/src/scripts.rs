@@ -42,6 +42,8 @@ pub fn play_with_rollbacks(frontend: &Frontend, frames: std::ops::Range<u32>) ->
 }
 
 fn play_with(frontend: &Frontend, frames: std::ops::Range<u32>, before: impl Fn(u32)) -> Vec<(u64, u64)> {
+    // What Auto takes depends on the computer's speed.
+    frontend.set_option("contra_run_ahead", "off");
     let play = |frame| {
         before(frame);
         play_frame(frontend, frame);

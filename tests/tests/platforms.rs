@@ -62,6 +62,8 @@ impl Machine {
         let (orders, answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
         let mut machine = Self { _process: Process(child), orders, answers, heard: String::new() };
         assert_eq!(machine.order("platform"), name);
+        // What Auto takes depends on the computer's speed, and pictures are compared.
+        machine.order("option\tcontra_run_ahead\toff");
         machine
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::{Gauges, HoldReason, Input, Role, Session, guest::Stage};
-use crate::{Frame, Peer, Wiring, wire::Sync};
+use crate::{Frame, Pad, Peer, SEATS, Wiring, wire::Sync};
 
 impl Session {
     /// Whether the game is this match's. It isn't for a guest or spectator before its first state.
@@ -40,6 +40,11 @@ impl Session {
     /// What a frame was played with. It must be one of the [`super::KEPT_STATES`] frames before [`Self::confirmed`].
     pub fn confirmed_input(&self, frame: Frame) -> &Input {
         self.match_state.timeline.input(frame)
+    }
+
+    /// The best guess at the pads that many frames after the next to be played. Input that the delay holds back is known.
+    pub fn expected_pads(&self, frames_later: u32) -> [Pad; SEATS] {
+        self.match_state.timeline.best_pads(self.match_state.timeline.frame + frames_later)
     }
 
     /// Which pad each seat plays, once every decision in hand has taken effect.

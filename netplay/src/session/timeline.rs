@@ -6,7 +6,7 @@ use super::{
     Game, Input, KEPT_STATES, Visibility,
     input_log::{InputLog, KEPT_FRAMES},
 };
-use crate::{Frame, SEATS, Seat, Seats, Wiring, wire::MAX_STATE_LEN};
+use crate::{Frame, Pad, SEATS, Seat, Seats, Wiring, wire::MAX_STATE_LEN};
 
 /// Unconfirmed frames may not push the confirmed state out of the game's ring.
 const MAX_UNCONFIRMED: u32 = KEPT_STATES as u32 - 2;
@@ -155,8 +155,11 @@ impl Timeline {
             FrameChange::Command(command) if *at == frame => Some(command.clone()),
             _ => None,
         });
-        let seats = std::array::from_fn(|seat| self.logs[seat].get_or_predict(frame));
-        Input { pads: self.wiring_at(frame).connect(seats), command }
+        Input { pads: self.best_pads(frame), command }
+    }
+
+    pub(super) fn best_pads(&self, frame: Frame) -> [Pad; SEATS] {
+        self.wiring_at(frame).connect(std::array::from_fn(|seat| self.logs[seat].get_or_predict(frame)))
     }
 
     pub(super) fn advance(&mut self, game: &mut impl Game) {

@@ -1,7 +1,7 @@
 //! A match from its first frame to its last.
 
 use contra_machine::{
-    Buttons, Command, Machine, PowerOn, Rollback, SaveOwner, buttons,
+    Buttons, Command, Controls, Machine, PowerOn, Rollback, SaveOwner, buttons,
     replay::{Header, Recorder},
 };
 use contra_netplay::{
@@ -217,6 +217,8 @@ impl<M: Machine> Match<M> {
         // The input leaves before the frame is emulated, so that it doesn't wait for that.
         self.session.begin_frame(now, pads);
         self.transmit(context);
+        let expected = |index: usize| Controls { pads: self.session.expected_pads(index as u32 + 1) };
+        context.runner.expect_controls(std::array::from_fn(expected));
         let mut game = self.rollback.as_game(&mut context.runner);
         self.last_step = self.session.run_frame(now, &mut game);
         if let Step::Held(_) = self.last_step {
@@ -225,6 +227,7 @@ impl<M: Machine> Match<M> {
         self.transmit(context);
 
         if self.last_step != Step::AwaitingState {
+            self.overlay.frames_ahead = context.runner.frames_ahead();
             self.keep_confirmed_frames(context, lobby);
             self.measure(lobby);
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use contra_machine::{Buttons, Controls, Machine, WantedOutput, replay::Playback};
+use contra_machine::{Buttons, Controls, Machine, RunAhead, WantedOutput, replay::Playback};
 use contra_netplay::{
     Aim, SEATS,
     room::{NetCommand, NetEvent, Role},
@@ -39,6 +39,8 @@ pub struct FrameInput {
     pub allows_room_screen: bool,
     /// The edge is running slowly on purpose.
     pub is_slow_motion: bool,
+    /// The edge is running ahead by itself, so the game's lag is taken out already.
+    pub edge_runs_ahead: bool,
 }
 
 impl Default for FrameInput {
@@ -50,6 +52,7 @@ impl Default for FrameInput {
             wanted: WantedOutput { picture: true, sound: true },
             allows_room_screen: true,
             is_slow_motion: false,
+            edge_runs_ahead: false,
         }
     }
 }
@@ -77,6 +80,7 @@ impl<M: Machine> Player<M> {
 
         let stretch = self.mode.match_on_screen().map_or(0.0, |current| current.session.sound_trim().into());
         self.context.runner.begin_output(input.wanted, stretch);
+        self.context.runner.set_run_ahead(self.run_ahead_for(input));
         self.in_room(|room, context| room.run_frame(context, now, input_for_game.held, input_for_game.light_gun));
         if let Mode::Playback(viewer) = &mut self.mode
             && viewer.run_frame(&mut self.context, input_for_game.held[0]).is_err()
@@ -93,6 +97,14 @@ impl<M: Machine> Player<M> {
         if self.role_known_to_edge != self.role() {
             self.role_known_to_edge = self.role();
             self.context.events.push_back(Event::RoleChanged(self.role_known_to_edge));
+        }
+    }
+
+    fn run_ahead_for(&self, input: &FrameInput) -> RunAhead {
+        match self.context.settings.run_ahead {
+            _ if self.game_on_screen().is_only_watched() => RunAhead::Off,
+            RunAhead::Auto if input.edge_runs_ahead => RunAhead::Off,
+            chosen => chosen,
         }
     }
 

@@ -5,8 +5,8 @@ use contra_netplay::Seats;
 
 use super::state::Player;
 use crate::{
-    mode::Mode,
-    ui::{Canvas, OwnBadge, draw_voice_badges},
+    mode::{GameOnScreen, Mode},
+    ui::{Canvas, OwnBadge, draw_frames_ahead, draw_voice_badges},
 };
 
 /// A frame's picture and sound, with everything of Contra's own in them.
@@ -18,6 +18,11 @@ pub struct FrameOutput<'a> {
 }
 
 impl<M: Machine> Player<M> {
+    /// How many frames run-ahead took for the last picture.
+    pub fn frames_ahead(&self) -> usize {
+        self.context.runner.frames_ahead()
+    }
+
     /// Draws over the last frame, and mixes the others' voices in. Call it at most once a frame. `crosshair` is the pixel
     /// at which to mark a light gun's aim.
     pub fn output(&mut self, crosshair: Option<(i32, i32)>) -> FrameOutput<'_> {
@@ -30,6 +35,10 @@ impl<M: Machine> Player<M> {
         } else {
             if let Some(at) = crosshair.filter(|_| !self.mode.game_on_screen().is_only_watched()) {
                 canvas.crosshair(at);
+            }
+            let runs_ahead_alone = context.runner.frames_ahead() > 0 && self.mode.game_on_screen() == GameOnScreen::Own;
+            if context.settings.shows_overlay && runs_ahead_alone {
+                draw_frames_ahead(&mut canvas, context.runner.frames_ahead());
             }
             match &mut self.mode {
                 Mode::Solo => {}

@@ -1,4 +1,4 @@
-//! What is drawn over a match: who it is waiting for, and the link's figures.
+//! What is drawn over a match: who it is waiting for, and the link's figures. A player who is alone gets only run-ahead's.
 
 use std::{
     collections::VecDeque,
@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use contra_machine::MAX_FRAMES_AHEAD;
 use contra_netplay::{
     Name,
     session::{Gauges, HoldReason, Step},
@@ -21,6 +22,7 @@ const FRAMES_A_COLUMN: u32 = 3;
 const COLUMNS: usize = 115;
 const GRAPH_HEIGHT: u32 = 22;
 const PING_MS_A_PIXEL: u128 = 15;
+const RUN_AHEAD_LINES: [&str; MAX_FRAMES_AHEAD + 1] = ["run-ahead 0", "run-ahead 1", "run-ahead 2", "run-ahead 3"];
 
 #[derive(Clone, Copy, Default)]
 struct Column {
@@ -30,6 +32,8 @@ struct Column {
 }
 
 pub(crate) struct Overlay {
+    /// What run-ahead took for the last picture.
+    pub(crate) frames_ahead: usize,
     columns: VecDeque<Column>,
     frames: u32,
     /// Reused, so that drawing allocates nothing.
@@ -38,7 +42,8 @@ pub(crate) struct Overlay {
 
 impl Default for Overlay {
     fn default() -> Self {
-        Self { columns: vec![Column::default(); COLUMNS].into(), frames: 0, text: String::with_capacity(256) }
+        let columns = vec![Column::default(); COLUMNS].into();
+        Self { frames_ahead: 0, columns, frames: 0, text: String::with_capacity(256) }
     }
 }
 
@@ -69,8 +74,10 @@ impl Overlay {
         let rollback = last_second.map(|column| column.deepest_rollback).max().unwrap_or(0);
         let (ping, jitter, loss) = (gauges.ping.as_millis(), gauges.jitter.as_millis(), gauges.loss * 100.0);
         let (delay, route) = (gauges.delay, if is_relayed { "relayed" } else { "direct" });
+        let run_ahead = RUN_AHEAD_LINES[self.frames_ahead];
         let text = self.write(format_args!(
-            "ping  {ping:4} ms {route:>9}\njitter{jitter:4} ms loss {loss:3.0}%\ndelay {delay:4}  rollback {rollback:2}"
+            "ping  {ping:4} ms {route:>9}\njitter{jitter:4} ms loss {loss:3.0}%\ndelay {delay:4}  rollback {rollback:2}\n\
+            {run_ahead}"
         ));
         let graph = canvas.panel(text, Place::Corner, GRAPH_HEIGHT);
         let floor = graph.top_left.y + GRAPH_HEIGHT as i32 - 1;
@@ -107,4 +114,9 @@ impl Overlay {
     pub(crate) fn draw_joining(&mut self, canvas: &mut Canvas<'_>, peer: &Name) {
         canvas.panel(self.write(format_args!("Joining {peer}")), Place::Top, 0);
     }
+}
+
+/// For a player who is alone, and so has no other figures.
+pub(crate) fn draw_frames_ahead(canvas: &mut Canvas<'_>, frames: usize) {
+    canvas.panel(RUN_AHEAD_LINES[frames], Place::Corner, 0);
 }

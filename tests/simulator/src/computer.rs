@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use contra_machine::{Clock, Machine, Runner, SaveOwner};
+use contra_machine::{Clock, Machine, RunAhead, Runner, SaveOwner};
 use contra_netplay::{
     FrameCost, Name, PlayerKey, RoomCode,
     room::{Role, Routes},
@@ -106,6 +106,7 @@ impl Computer {
                 records_replays: true,
                 sync: Sync::Rollback,
                 input_delay: None,
+                run_ahead: RunAhead::Off,
                 shows_overlay: false,
                 voice,
             },
@@ -157,6 +158,11 @@ impl Computer {
     /// The game on screen.
     pub fn memory(&self) -> &Memory {
         self.player().machine().memory()
+    }
+
+    /// The buttons that the picture shows, of all pads together.
+    pub fn pictured_buttons(&mut self) -> u32 {
+        self.running.as_mut().expect("the computer is running").player.output(None).picture.pixels[0]
     }
 
     /// What the room screen would show.

@@ -22,6 +22,8 @@ pub const MIN_STATE_LEN: usize = 160;
 const MAGIC: &[u8] = b"TOY";
 const BATTERY_LEN: usize = 8;
 const MAX_CHEATS: usize = 4;
+/// The picture is one pixel, with the buttons that the game had read this many frames before.
+const LAG: usize = 2;
 
 /// A cartridge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,6 +179,8 @@ pub struct Stamp {
 pub struct State {
     /// The game.
     pub memory: Memory,
+    /// The pixel of the last frame, and those of the next.
+    pixels: [u32; LAG + 1],
     /// It has been on another computer since it was switched on, so its save is not this player's.
     pub(crate) is_borrowed: bool,
     /// The serial number with which a file was last read on the way to this state.
@@ -322,6 +326,11 @@ impl Machine for Toy {
         if self.desync_at == Some(memory.frames) || (is_hidden && self.hidden_frames_differ) {
             memory.input_hash ^= 1 << 40;
         }
+        self.state.pixels.rotate_left(1);
+        self.state.pixels[LAG] = memory.pads.iter().fold(0, |pixel, pad| pixel | u32::from(pad.buttons));
+        if let Some(picture) = output.picture {
+            picture.pixels[0] = self.state.pixels[0];
+        }
         if !self.state.is_borrowed {
             self.last_own_memory = self.state.memory;
         }
@@ -423,6 +432,7 @@ impl Machine for Toy {
         let serial = self.next_serial();
         let state = State {
             memory: file.memory,
+            pixels: Default::default(),
             is_borrowed: file.is_borrowed || has_travelled,
             last_read: serial,
             serial,

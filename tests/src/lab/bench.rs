@@ -8,7 +8,7 @@ use std::{
 };
 
 use contra_tests::{
-    lag::{lag_ms, median},
+    lag::{median, own_and_others_lag_ms},
     network::{GUEST, HOST, Network},
     pair::Pair,
     player::Order,
@@ -17,7 +17,7 @@ use contra_tests::{
     switch::Link,
 };
 
-use crate::{frame_cost, gate, plot};
+use crate::{frame_cost, gate, in_play::InPlay, plot, press_to_picture};
 
 /// The median of that many runs, in microseconds.
 pub(crate) fn time(runs: u32, mut work: impl FnMut(u32)) -> f64 {
@@ -48,8 +48,7 @@ fn lag_against_round_trip(core: &Path) {
             }
             thread::sleep(Duration::from_secs(10));
             let [host, guest] = pair.both().map(|player| player.order(Order::TakeTrace).trace);
-            let own = lag_ms(&host, &host, HOST).max(lag_ms(&guest, &guest, GUEST));
-            let other = (lag_ms(&host, &guest, HOST) + lag_ms(&guest, &host, GUEST)) / 2.0;
+            let (own, other) = own_and_others_lag_ms(&host, &guest);
             println!("| {round_trip_ms} ms | {sync} | {own:.0} | {other:.0} |");
             points.push(plot::Point { sync, round_trip_ms, own, other });
         }
@@ -89,7 +88,10 @@ fn memory(core: &Path) {
 }
 
 pub(crate) fn run(core: &Path, more_games: &[String]) {
-    frame_cost::measure(core, more_games);
+    let games = InPlay::find_all(core, more_games);
+    frame_cost::measure(core, &games);
+    press_to_picture::alone(core, &games);
+    press_to_picture::in_a_match(core);
     lag_against_round_trip(core);
     traffic_and_processor(core);
     crate::voice_cost::measure();

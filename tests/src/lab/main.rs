@@ -6,7 +6,9 @@ mod capacity;
 mod collections;
 mod frame_cost;
 mod gate;
+mod in_play;
 mod plot;
+mod press_to_picture;
 mod relay_cost;
 mod spectators;
 mod training;
@@ -15,6 +17,8 @@ mod voice_cost;
 use std::{path::Path, process::ExitCode};
 
 use contra_tests::{player, scripts, services};
+
+use crate::in_play::InPlay;
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -28,7 +32,9 @@ fn main() -> ExitCode {
         ("test-threads", []) => println!("{}", capacity::test_threads(&path)),
         ("train", []) => training::train(&path),
         ("bench", games) => bench::run(&path, games),
-        ("frame-cost", games) => frame_cost::measure(&path, games),
+        ("frame-cost", games) => frame_cost::measure(&path, &InPlay::find_all(&path, games)),
+        ("press-to-picture", games) => press_to_picture::alone(&path, &InPlay::find_all(&path, games)),
+        ("run-ahead-match", []) => press_to_picture::in_a_match(&path),
         ("relay-cost", []) => relay_cost::measure(&path),
         ("spectators", []) => spectators::measure(&path),
         ("voice-cost", []) => voice_cost::measure(),
@@ -42,8 +48,8 @@ fn main() -> ExitCode {
 
 fn usage() -> ExitCode {
     eprintln!(
-        "Usage: contra-lab hashes|test-threads|train|gate|relay-cost|spectators|voice-cost CORE, \
-        bench|frame-cost CORE [GAME or FOLDER...], or games|test-roms CORE FOLDER"
+        "Usage: contra-lab hashes|test-threads|train|gate|relay-cost|run-ahead-match|spectators|voice-cost CORE, \
+        bench|frame-cost|press-to-picture CORE [GAME or FOLDER...], or games|test-roms CORE FOLDER"
     );
     ExitCode::FAILURE
 }

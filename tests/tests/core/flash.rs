@@ -21,7 +21,7 @@ const CLEARED: usize = 0;
 const SAVE: usize = 0x1000;
 
 /// An erased bank, then the program's.
-static FLASHER: LazyLock<Vec<u8>> = LazyLock::new(|| {
+pub(crate) static FLASHER: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let file = games::assemble("tests/cartridges/flasher.s", "tests/cartridges/layout.cfg");
     [&file[..16], &[0xFF; BANK_LEN], &file[16..][..BANK_LEN]].concat()
 });

@@ -21,6 +21,7 @@ mod patches;
 mod replays;
 mod room_screen;
 mod rooms;
+mod run_ahead;
 mod saves;
 mod scripted_peer;
 mod spectators;

@@ -2,6 +2,7 @@
 
 use std::{ops::Range, panic::AssertUnwindSafe, time::Duration};
 
+use contra_machine::RunAhead;
 use contra_netplay::{
     SEATS, Wiring,
     room::{Refusal, Role},
@@ -48,6 +49,11 @@ impl Evening {
         };
         let sync = if dice.random_bool(0.3) { Sync::Lockstep } else { Sync::Rollback };
         let game = *GAMES.choose(dice).unwrap();
+        let run_ahead = match seed % 8 {
+            0 => RunAhead::Auto,
+            1 => RunAhead::Frames(3),
+            _ => RunAhead::Off,
+        };
         for computer in &mut world.computers {
             computer.game = game;
             computer.settings.sync = sync;
@@ -55,6 +61,7 @@ impl Evening {
             computer.period = PERIOD.mul_f64(dice.random_range(0.99..1.01));
             computer.hands.change_chance = dice.random_range(0.02..0.4);
             computer.take_seat_chance = 0.03;
+            computer.settings.run_ahead = run_ahead;
             if dice.random() {
                 computer.frame_cost.hidden = Duration::from_micros(dice.random_range(600..3000));
             }

@@ -17,6 +17,7 @@ mod pauses;
 mod replays;
 mod room_screen;
 mod rules;
+mod run_ahead;
 mod saves;
 mod spectators;
 mod steps;
