@@ -33,7 +33,7 @@ impl<M: Machine> Player<M> {
             },
             offers_found_saves: self.found_saves.is_offered,
             replays: self.replays.clone(),
-            close_reason: self.close_reason.clone(),
+            close_reason: self.close_reason.as_ref().map(ToString::to_string).unwrap_or_default(),
             web_player: context.web_player.clone(),
             may_run_in_background: self.may_run_in_background,
             shows_presence: context.settings.presence,

@@ -8,7 +8,6 @@ use super::{
     menus::PRESET_LINES,
     scene::{Action, Scene},
 };
-use crate::notice::in_browser_words;
 
 /// One item of a page.
 pub struct OutlineItem {
@@ -59,7 +58,7 @@ impl OutlineItem {
     }
 }
 
-/// The front page's items, worded for a browser. Those that only close the screen or show the link are left out.
+/// The front page's items. Those that only close the screen or show the link are left out.
 pub fn outline(scene: &Scene) -> Vec<OutlineItem> {
     items_of(Page::Front, scene)
 }
@@ -78,7 +77,7 @@ fn items_of(page: Page, scene: &Scene) -> Vec<OutlineItem> {
             Some(Effect::Enter(Field::Code)) => Choice::EnterCode(Role::Guest),
             Some(Effect::EnterCode(role)) => Choice::EnterCode(role),
         };
-        Some(OutlineItem { label, value, help: in_browser_words(&help), choice })
+        Some(OutlineItem { label, value, help, choice })
     };
     page.items(scene).into_iter().filter_map(convert).collect()
 }

@@ -121,9 +121,8 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
     let above_footer = |rows: usize| FOOTER - 3 - rows as i32 * ROW;
     match (page, &scene.room) {
         (Page::Front, None) => {
-            let close_reason = scene.close_reason.as_ref().map(ToString::to_string).unwrap_or_default();
-            let rows = items.len().min(if close_reason.is_empty() { 8 } else { 7 });
-            welcome(canvas, &close_reason, above_footer(rows));
+            let rows = items.len().min(if scene.close_reason.is_empty() { 8 } else { 7 });
+            welcome(canvas, &scene.close_reason, above_footer(rows));
             list(canvas, items, focus, rows, area(LEFT + 24, above_footer(rows), RIGHT - 24, 0));
         }
         (Page::Front, Some(room)) => {

@@ -10,7 +10,7 @@ use contra_netplay::{
     wire::Spectators,
 };
 
-use crate::{notice::Notice, settings::VoiceSettings, ui::font::BODY, web_player::WebPlayer};
+use crate::{settings::VoiceSettings, ui::font::BODY, web_player::WebPlayer};
 
 pub struct Scene {
     pub game: Line,
@@ -28,7 +28,7 @@ pub struct Scene {
     pub offers_found_saves: bool,
     pub replays: Vec<ReplayRow>,
     /// Why the last room ended.
-    pub close_reason: Option<Notice>,
+    pub close_reason: String,
     pub web_player: Option<WebPlayer>,
     /// The frontend stops when its window loses the focus, and the edge can change that.
     pub may_run_in_background: bool,
