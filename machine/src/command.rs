@@ -14,8 +14,12 @@ pub enum Command<Cheat> {
     Load(Vec<u8>),
     /// Replaces the cheats.
     Cheats(Vec<Cheat>),
-    /// Loads this packed state, which is of the game at power-on.
+    /// Loads this packed state, which is of the game at power-on. Only replays from earlier releases have it.
     Start(Vec<u8>),
+    /// Loads this packed state, but for its battery save. The running game's stays, as it would in a cartridge.
+    LoadKeepingSave(Vec<u8>),
+    /// The same with a state of the game at power-on.
+    StartKeepingSave(Vec<u8>),
 }
 
 /// A [`Command`] without its contents, for telling players what the host did.
@@ -57,9 +61,9 @@ impl<Cheat: Serialize + DeserializeOwned> Command<Cheat> {
     pub fn kind(&self) -> CommandKind {
         match self {
             Self::Reset => CommandKind::Reset,
-            Self::Load(_) => CommandKind::Load,
+            Self::Load(_) | Self::LoadKeepingSave(_) => CommandKind::Load,
             Self::Cheats(_) => CommandKind::Cheats,
-            Self::Start(_) => CommandKind::Start,
+            Self::Start(_) | Self::StartKeepingSave(_) => CommandKind::Start,
         }
     }
 }

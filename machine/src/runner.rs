@@ -208,6 +208,11 @@ impl<M: Machine> Runner<M> {
         match Command::decode(command)? {
             Command::Reset => self.machine.reset(),
             Command::Load(file) | Command::Start(file) => self.machine.load_state(&self.machine.read_state(&file)?.0),
+            Command::LoadKeepingSave(file) | Command::StartKeepingSave(file) => {
+                let save = self.machine.battery().to_vec();
+                self.machine.load_state(&self.machine.read_state(&file)?.0);
+                self.machine.set_battery(&save);
+            }
             Command::Cheats(cheats) => self.machine.set_cheats(&cheats),
         }
         Ok(())
@@ -216,8 +221,12 @@ impl<M: Machine> Runner<M> {
     /// Makes sure that a command from a peer or a file is safe to carry out.
     pub(crate) fn check_command(&mut self, bytes: &[u8]) -> Result<CommandKind, CommandError> {
         let command = Command::<M::Cheat>::decode(bytes)?;
-        if let Command::Load(file) | Command::Start(file) = &command {
-            self.check_state(file)?;
+        match &command {
+            Command::Load(file)
+            | Command::Start(file)
+            | Command::LoadKeepingSave(file)
+            | Command::StartKeepingSave(file) => _ = self.check_state(file)?,
+            Command::Reset | Command::Cheats(_) => {}
         }
         Ok(command.kind())
     }

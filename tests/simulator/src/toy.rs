@@ -130,6 +130,9 @@ impl Memory {
             Some(Command::Reset) => self.reset(),
             Some(Command::Cheats(cheats)) => self.set_cheats(&cheats),
             Some(Command::Load(file) | Command::Start(file)) => self = Self::in_state_file(&file),
+            Some(Command::LoadKeepingSave(file) | Command::StartKeepingSave(file)) => {
+                self = Self { battery: self.battery, ..Self::in_state_file(&file) };
+            }
         }
         self.step(input.pads);
         self
