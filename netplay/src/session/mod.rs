@@ -36,6 +36,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+pub use self::timeouts::SEARCH_AFTER;
 #[cfg(feature = "transport")]
 pub(crate) use self::timeouts::{MEASURING, REPLACED_AFTER};
 use self::{

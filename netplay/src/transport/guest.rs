@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Peer, PlayerKey, SEATS,
     room::{Meeting, NetEvent, NetFailure, Refusal, Trouble},
-    session::REPLACED_AFTER,
+    session::SEARCH_AFTER,
     wire::{CloseReason, GuestInfo, Linked, Message},
 };
 
@@ -68,8 +68,12 @@ impl Peers {
 
     /// The connection is a new link to a known peer, or the first link to a new host, or else it is closed.
     fn handle_accepted(&mut self, Accepted { connection, terms }: Accepted) {
-        let Linked { epoch, caller, answerer: (peer, seats), hosts: is_host, profile, slot, address, .. } = terms;
-        let is_known = self.records.get(&peer).is_some_and(|record| record.owner.0 == profile.key);
+        let Linked { epoch, caller, answerer: (peer, seats), hosts: is_host, profile, slot, visit, address, .. } =
+            terms;
+        let is_known = self.records.get(&peer).is_some_and(|record| {
+            let is_restarted_host = is_host && record.visit.is_some_and(|earlier| earlier != visit);
+            record.owner.0 == profile.key && !is_restarted_host
+        });
         if is_known && caller == (self.own_peer, self.own_seats) && !self.is_hosting() {
             self.context.channels.report_link_opened(peer, epoch);
         } else if is_host && self.may_join(profile.key) && !self.context.channels.is_backlog_full() {
@@ -90,6 +94,7 @@ impl Peers {
         }
         if let Some(record) = self.records.get_mut(&peer) {
             record.address = Some(address);
+            record.visit = Some(visit);
         }
         self.start_link(peer, connection, epoch, None);
     }
@@ -233,15 +238,14 @@ impl Peers {
         }
     }
 
-    /// Searches under the room's code while the host is gone or long silent, if someone else could have taken over.
+    /// Searches under the room's code while the host is gone or long silent. Someone else may have taken over, or
+    /// the host may have restarted.
     fn look_for_new_host(&mut self, host: Peer) {
-        let is_spectator = self.own_seats.is_empty();
-        let may_have_moved = is_spectator || !self.possible_successors.is_empty();
-        let is_host_there = self.records.get(&host).is_some_and(|host| host.silence() < REPLACED_AFTER);
+        let is_host_there = self.records.get(&host).is_some_and(|host| host.silence() < SEARCH_AFTER);
         // Only a host sends a list of guests. A search would replace the link on which its welcome is arriving.
         let is_linked_to_successor =
             self.records.values().any(|record| record.guest_list.is_some() && !record.is_silent());
-        if !may_have_moved || is_host_there || is_linked_to_successor {
+        if is_host_there || is_linked_to_successor {
             self.search_task = None;
         } else if self.search_task.is_none() {
             let search = dial::search(self.context.clone(), Target::rendezvous(&self.context));

@@ -51,6 +51,8 @@ pub(super) struct PeerRecord {
     link: Option<Link>,
     /// The `visit` and `number` of the peer's join request for that link. None if this computer dialled it.
     request: Option<(u64, u32)>,
+    /// The peer's `visit` on that link, whoever dialled.
+    pub(super) visit: Option<u64>,
     /// Gets a first link to the peer, or watches the current one and replaces it.
     pub(super) dial_task: Option<AbortOnDropHandle<()>>,
     /// The last list of guests that the peer sent. It is kept unused until the peer is known to be the host.
@@ -68,6 +70,7 @@ impl PeerRecord {
             address: None,
             link: None,
             request: None,
+            visit: None,
             dial_task: None,
             guest_list: None,
             is_informed: false,
@@ -357,6 +360,7 @@ impl Peers {
             profile: self.context.profile(),
             slot: self.context.slot,
             signature: keys::sign(&self.context.secret_key, &connection.quic, Side::Answerer)?,
+            visit: self.context.visit,
             address: own_address,
         });
         time::timeout(WRITE_ANSWER_TIMEOUT, framing::write(&mut connection.send, &answer)).await.ok()??;
@@ -376,6 +380,9 @@ impl Peers {
         record.retire_link();
         record.link = Some(Link::start(&self.context, connection, peer, record.seats, epoch, self.events.clone()));
         record.request = request.map(|request| (request.visit, request.number));
+        if let Some(request) = request {
+            record.visit = Some(request.visit);
+        }
         record.dial_task = None;
         record.is_informed = false;
     }

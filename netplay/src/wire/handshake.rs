@@ -119,6 +119,8 @@ pub struct Linked {
     pub slot: u8,
     /// As in a [`JoinRequest`].
     pub signature: Vec<u8>,
+    /// As in a [`JoinRequest`]. A host who has restarted has another, and so is not taken to be in the same match.
+    pub visit: u64,
     /// Where to redial.
     pub address: PeerAddress,
 }

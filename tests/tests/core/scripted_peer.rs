@@ -217,6 +217,7 @@ impl Peer {
         let answerer = (contra_netplay::Peer(0), Seats::from(0b01));
         let caller = (contra_netplay::Peer(1), Seats::from(0b10));
         line.write(&Answer::Linked(Linked {
+            visit: 0,
             epoch: line.epoch,
             caller,
             answerer,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use contra_netplay::{
     Peer,
     room::{Meeting, NetEvent, Refusal, Role, Trouble},
-    session::Arrival,
+    session::{Arrival, SEARCH_AFTER},
     wire::{CloseReason, Profile},
 };
 
@@ -125,7 +125,10 @@ impl Network {
             self.room_mut(who).search = None;
         }
         let room = self.room(who);
-        let is_known = room.records.get(&other.peer).is_some_and(|record| record.contact.visit.who == other.visit.who);
+        let is_known = room.records.get(&other.peer).is_some_and(|record| {
+            let is_restarted_host = is_from_host && record.contact.visit != other.visit;
+            record.contact.visit.who == other.visit.who && !is_restarted_host
+        });
         if is_known && own == room.own && !room.is_hosting() {
             self.report_arrival(id, Arrival::Linked);
         } else if is_from_host && self.may_join(who, other.visit.who) {
@@ -207,12 +210,11 @@ impl Network {
         }
 
         let room = self.room(who);
-        let may_have_moved = room.own.seats.is_empty() || !room.possible_successors.is_empty();
-        let is_host_there = room.records.get(&host).is_some_and(|host| self.silence(host) < REPLACED_AFTER);
+        let is_host_there = room.records.get(&host).is_some_and(|host| self.silence(host) < SEARCH_AFTER);
         // Only a host sends a list of guests.
         let is_linked_to_successor =
             room.records.values().any(|record| record.guest_list.is_some() && !self.is_silent(record));
-        let must_search = may_have_moved && !is_host_there && !is_linked_to_successor;
+        let must_search = !is_host_there && !is_linked_to_successor;
         self.search(who, must_search, |network| network.host_under_code(who));
     }
 
