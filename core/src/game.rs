@@ -283,13 +283,14 @@ impl Game {
     }
 
     pub(crate) fn save_state(&mut self, frontend: &Frontend, file: &mut [u8]) -> bool {
-        if !self.allows_state(frontend, frontend.state_use()) {
+        let purpose = frontend.state_use();
+        if !self.allows_state(frontend, purpose) {
             // A second copy, which will now never run, has left the frontend with a map of its own memory.
             self.declare(frontend);
             return false;
         }
         self.take_frontends_changes();
-        let is_saved = self.player.save_state(file);
+        let is_saved = self.player.save_state(file, purpose != StateUse::Normal);
         self.take_events(frontend);
         is_saved
     }

@@ -274,9 +274,9 @@ impl<M: Machine> Runner<M> {
         result
     }
 
-    /// The battery save in the player's own game, whether or not that is parked.
-    pub fn own_battery(&self) -> &[u8] {
-        self.parked_own_game.as_ref().map_or_else(|| self.machine.battery(), M::battery_in)
+    /// Whether the player's own game is parked.
+    pub fn has_parked_own_game(&self) -> bool {
+        self.parked_own_game.is_some()
     }
 
     /// The cheats in the player's own game, whether or not that is parked.

@@ -76,7 +76,7 @@ impl Pair {
         let [hosts_place, guests_place] = [0, 1].map(|who| Place { peer: Peer(who), seats: Seats::from(1 << who) });
         let mut host = Session::host(now, hosts_place, config);
         host.add_peer(now, guests_place.peer, EPOCH, guests_place.seats);
-        let guest = Session::join(now, guests_place, (hosts_place.peer, EPOCH), config, &EmptyGame::default());
+        let guest = Session::join(now, guests_place, (hosts_place.peer, EPOCH), config);
         let mut pair = Self { sessions: [host, guest], games: Default::default(), now };
         for who in [HOST, GUEST].repeat(240) {
             pair.receive(who, Arrival::Pong { round_trip: PERIOD, missed: 0 });

@@ -10,18 +10,20 @@ use web_time::Instant;
 use crate::{
     event::Event,
     friends::Friends,
+    match_save::MatchSave,
     notice::Notice,
     own_game::OwnGame,
     room_target::RoomTarget,
     settings::Settings,
-    storage::{InviteFile, JobQueue, Party, Preferences, RoomNote, Stored, UnclosedRooms},
+    storage::{HostedMatch, InviteFile, JobQueue, MatchNotes, Party, Preferences, RoomNote, Stored, UnclosedRooms},
     voice::Voice,
     web_player::WebPlayer,
 };
 
-/// The game of the last match that began as another player's.
+/// The game of the last match that this player has left behind.
 pub(crate) struct LastMatch<M: Machine> {
     pub(crate) state: M::State,
+    pub(crate) save: MatchSave,
     /// The room to open again, if this player was left alone in it or was its host.
     pub(crate) room: Option<RoomTarget>,
 }
@@ -29,7 +31,12 @@ pub(crate) struct LastMatch<M: Machine> {
 pub(crate) struct Context<M: Machine> {
     pub(crate) runner: Runner<M>,
     pub(crate) own_game: OwnGame<M>,
+    /// The save of the borrowed game, while the player's own is set aside. A match that they host takes it meanwhile.
+    pub(crate) borrowed_save: Option<MatchSave>,
     pub(crate) last_match: Option<LastMatch<M>>,
+    pub(crate) match_notes: Stored<MatchNotes>,
+    /// The match that this player was hosting when they crashed, until they play with anyone again.
+    pub(crate) interrupted_match: Option<HostedMatch>,
     pub(crate) game_info: GameInfo,
     pub(crate) settings: Settings,
     /// The frontend is running slowly on purpose.

@@ -4,21 +4,25 @@
 //! socket of its own. An *edge*, such as the libretro core or the simulator, supplies those as a [`Platform`].
 #![forbid(unsafe_code)]
 
+mod borrowed_game;
 mod context;
 mod event;
 mod found_saves;
 mod friends;
 mod game_relation;
+mod match_save;
 mod mode;
 pub mod notice;
 mod online_match;
 mod own_game;
+mod owners_rule;
 mod platform;
 mod player;
 mod replay_viewer;
 mod room;
 mod room_target;
 mod settings;
+mod state_file;
 pub mod storage;
 mod time_text;
 pub mod ui;

@@ -55,6 +55,10 @@ impl<M: Machine> Mode<M> {
         self.room()?.match_on_screen()
     }
 
+    pub(crate) fn match_on_screen_mut(&mut self) -> Option<&mut Match<M>> {
+        self.room_mut()?.match_on_screen_mut()
+    }
+
     pub(crate) fn hosted_match(&mut self) -> Option<&mut Match<M>> {
         self.room_mut()?.hosted_match()
     }

@@ -1,111 +1,134 @@
-//! The game that a player has outside any match, and the one owner of their battery save.
+//! The game that a player has outside any match, and the one holder of their battery save.
 
-use contra_machine::{Machine, PowerOn, Runner, SaveOwner};
+use contra_machine::{Machine, PowerOn, Runner};
 
-/// The game that a player has outside any match. Its state is in the [`Runner`].
+/// The game that a player has outside any match. Its state is in the [`Runner`], unless it is set aside.
 ///
-/// It is usually played on the player's own save. After they have loaded another player's state, or gone on with another
-/// player's match, it is played on a copy of that player's save instead, and nothing that it saves is stored.
+/// It is set aside while they play a *borrowed* game alone: one that they have taken over from a match, or loaded from
+/// another player's state. `borrowed_game.rs` has the rest of that.
 pub(crate) struct OwnGame<M: Machine> {
     /// The player's own battery save. Only [`Self::store_save`] and [`Self::replace_save`] change it.
     save: Vec<u8>,
     has_save_changed: bool,
-    save_owner: SaveOwner,
-    /// The player's own game, kept while they go on with another's match. It counts only while `save_owner` is
-    /// `AnotherPlayer`.
-    game_before_takeover: Option<M::State>,
+    set_aside: Option<(M::State, Borrowing)>,
+}
+
+/// How a player has come by a borrowed game.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Borrowing {
+    /// It is a match's game, and they are the host of its room until they leave that.
+    TakenOver,
+    /// They have loaded it from a state, and play it until a reset or until they load a state of their own.
+    Loaded,
 }
 
 impl<M: Machine> OwnGame<M> {
     pub(crate) fn new(machine: &M) -> Self {
-        let save = machine.battery().to_vec();
-        Self { save, has_save_changed: false, save_owner: SaveOwner::ThisPlayer, game_before_takeover: None }
+        Self { save: machine.battery().to_vec(), has_save_changed: false, set_aside: None }
     }
 
     pub(crate) fn save(&self) -> &[u8] {
         &self.save
     }
 
-    pub(crate) fn save_owner(&self) -> SaveOwner {
-        self.save_owner
+    pub(crate) fn borrowing(&self) -> Option<Borrowing> {
+        self.set_aside.as_ref().map(|&(_, borrowing)| borrowing)
+    }
+
+    pub(crate) fn has_taken_over(&self) -> bool {
+        self.borrowing() == Some(Borrowing::TakenOver)
     }
 
     pub(crate) fn take_save_change(&mut self) -> bool {
         std::mem::take(&mut self.has_save_changed)
     }
 
-    /// The only way by which a game, alone or in a match, writes to the player's save.
-    pub(crate) fn store_save(&mut self, battery: &[u8], owner: SaveOwner) {
+    /// The only way by which a game, alone or in a match, writes to the player's save. Returns whether that changes it.
+    pub(crate) fn store_save(&mut self, battery: &[u8]) -> bool {
         // A state from a copy of the game with another header may have a longer or shorter save.
         let len = self.save.len().min(battery.len());
-        if owner == SaveOwner::ThisPlayer && self.save[..len] != battery[..len] {
+        let is_change = self.save[..len] != battery[..len];
+        if is_change {
             self.save[..len].copy_from_slice(&battery[..len]);
             self.has_save_changed = true;
         }
+        is_change
     }
 
-    /// For a save that the edge has read. It doesn't reach the machine until [`Self::put_save_in_machine`].
+    /// For a save that the edge has read. It doesn't reach the game until [`Self::put_save_in_game`].
     pub(crate) fn replace_save(&mut self, save: &[u8]) {
         let len = self.save.len().min(save.len());
         self.save[..len].copy_from_slice(&save[..len]);
     }
 
-    pub(crate) fn put_save_in_machine(&self, runner: &mut Runner<M>) {
-        if self.save_owner == SaveOwner::ThisPlayer {
-            runner.with_own_game(|machine| machine.set_battery(&self.save));
+    /// Whether it is kept as a state, while the machine has another game.
+    pub(crate) fn is_waiting(&self, runner: &Runner<M>) -> bool {
+        self.set_aside.is_some() || runner.has_parked_own_game()
+    }
+
+    /// Lets `work` use the game and the player's save, wherever the game is.
+    fn with_game<T>(&mut self, runner: &mut Runner<M>, work: impl FnOnce(&mut M, &[u8]) -> T) -> T {
+        let Some((state, _)) = &mut self.set_aside else {
+            return runner.with_own_game(|machine| work(machine, &self.save));
+        };
+        runner.then_restore(|machine| {
+            machine.load_state(state);
+            let result = work(machine, &self.save);
+            machine.save_state_into(state);
+            result
+        })
+    }
+
+    pub(crate) fn state(&mut self, runner: &mut Runner<M>) -> M::State {
+        self.with_game(runner, |machine, _| machine.save_state())
+    }
+
+    pub(crate) fn put_save_in_game(&mut self, runner: &mut Runner<M>) {
+        self.with_game(runner, M::set_battery);
+    }
+
+    /// Makes that state the game, if the game is waiting.
+    pub(crate) fn replace_waiting_game(&mut self, runner: &mut Runner<M>, state: &M::State) {
+        if self.is_waiting(runner) {
+            self.with_game(runner, |machine, _| machine.load_state(state));
         }
     }
 
-    /// Goes on from a state. If `owner` is this player, the state's battery RAM replaces their save.
-    pub(crate) fn load(&mut self, runner: &mut Runner<M>, state: &M::State, owner: SaveOwner) {
+    /// Goes on from a state, whose battery RAM replaces the player's save.
+    pub(crate) fn load(&mut self, runner: &mut Runner<M>, state: &M::State) {
         runner.return_to_own_game();
         runner.machine_mut().load_state(state);
-        self.save_owner = owner;
-        self.store_save(M::battery_in(state), owner);
-    }
-
-    /// A game on another player's save goes back to this player's.
-    pub(crate) fn reset(&mut self, runner: &mut Runner<M>) {
-        match self.save_owner {
-            SaveOwner::ThisPlayer => runner.machine_mut().reset(),
-            SaveOwner::AnotherPlayer => self.power_cycle(runner),
-        }
+        self.set_aside = None;
+        self.store_save(M::battery_in(state));
     }
 
     /// Starts again from the player's own save.
     pub(crate) fn power_cycle(&mut self, runner: &mut Runner<M>) {
         runner.return_to_own_game();
         runner.machine_mut().power_cycle(PowerOn::PlayersSettings, &self.save);
-        self.save_owner = SaveOwner::ThisPlayer;
-        self.game_before_takeover = None;
+        self.set_aside = None;
     }
 
-    /// Makes `save` the player's own, and starts again from it.
-    pub(crate) fn restart_from(&mut self, runner: &mut Runner<M>, save: &[u8]) {
-        self.store_save(save, SaveOwner::ThisPlayer);
-        self.power_cycle(runner);
-    }
-
-    /// Goes on with a game that began as another player's, until [`Self::end_takeover`].
-    pub(crate) fn take_over(&mut self, runner: &mut Runner<M>, state: &M::State) {
+    /// Sets the game aside, unless it is already, and goes on from a borrowed state.
+    pub(crate) fn borrow(&mut self, runner: &mut Runner<M>, state: &M::State, borrowing: Borrowing) {
         runner.return_to_own_game();
-        if self.save_owner == SaveOwner::ThisPlayer {
-            self.game_before_takeover = Some(runner.machine().save_state());
-        }
-        self.load(runner, state, SaveOwner::AnotherPlayer);
+        let own = self.set_aside.take().map_or_else(|| runner.machine().save_state(), |(own, _)| own);
+        self.set_aside = Some((own, borrowing));
+        runner.machine_mut().load_state(state);
     }
 
-    pub(crate) fn has_taken_over(&self) -> bool {
-        self.game_before_takeover.is_some() && self.save_owner == SaveOwner::AnotherPlayer
+    /// For a host whose match was their own game up to that state, and now goes on from another player's.
+    pub(crate) fn set_aside_at(&mut self, state: &M::State) {
+        self.set_aside = Some((state.clone(), Borrowing::TakenOver));
     }
 
-    /// Goes back to the game from before [`Self::take_over`], with the save as it is now. Returns the other game.
-    pub(crate) fn end_takeover(&mut self, runner: &mut Runner<M>) -> Option<M::State> {
-        let own = self.game_before_takeover.take().filter(|_| self.save_owner == SaveOwner::AnotherPlayer)?;
-        let taken_over = runner.machine().save_state();
-        runner.machine_mut().load_state(&own);
-        self.save_owner = SaveOwner::ThisPlayer;
-        self.put_save_in_machine(runner);
-        Some(taken_over)
+    /// The game that was set aside takes the borrowed one's place in the runner. Returns the borrowed one.
+    pub(crate) fn end_borrowing(&mut self, runner: &mut Runner<M>) -> Option<M::State> {
+        let (own, _) = self.set_aside.take()?;
+        Some(runner.with_own_game(|machine| {
+            let borrowed = machine.save_state();
+            machine.load_state(&own);
+            borrowed
+        }))
     }
 }

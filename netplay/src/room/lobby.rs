@@ -13,7 +13,10 @@ use crate::{
     frame_cost::FrameCost,
     ids::{Peer, PlayerKey, SEATS, Seats, Wiring},
     text::{Line, Name},
-    wire::{self, Member, PlayerStatus, Roster, SpectatorPlace, Spectators},
+    wire::{
+        self, GuestsGame, HostsGame, MAX_OWNERS_SAVES, MatchId, Member, PlayerStatus, Roster, SaveRecord,
+        SpectatorPlace, Spectators,
+    },
 };
 
 const COUNTDOWN: Duration = Duration::from_secs(3);
@@ -68,7 +71,7 @@ impl Member {
 }
 
 fn member_of(Meeting { peer, seats, profile, .. }: &Meeting) -> Member {
-    let status = PlayerStatus { name: profile.name.clone(), ready_after: None, frame_cost: profile.frame_cost };
+    let status = PlayerStatus { name: profile.name.clone(), frame_cost: profile.frame_cost, ..PlayerStatus::default() };
     Member { peer: *peer, seats: *seats, key: profile.key, relays: profile.relays.clone(), status }
 }
 
@@ -248,6 +251,8 @@ impl Lobby {
         self.handover = Handover::Done;
         self.relayed.clear();
         self.roster.members = vec![member_of(host)];
+        self.roster.game = None;
+        self.status.game = GuestsGame::default();
         self.cancel_countdown();
         self.sit_down(seats);
         self.send_again();
@@ -301,6 +306,23 @@ impl Lobby {
     pub fn show_wiring(&mut self, wiring: Wiring) {
         self.must_send |= self.is_hosting() && self.roster.wiring != wiring;
         self.roster.wiring = wiring;
+    }
+
+    /// For a host: tells the others where the match's save stands, and of any match that it is waiting to go on with.
+    pub fn show_hosts_game(&mut self, save: &SaveRecord, awaited: Option<MatchId>) {
+        let outline = |save: &SaveRecord| (save.id, save.alterations, save.is_stored);
+        let told = self.roster.game.as_ref().map(|told| (outline(&told.save), told.awaited));
+        if told != Some((outline(save), awaited)) {
+            self.change_roster(|roster| roster.game = Some(HostsGame { save: save.clone(), awaited }));
+        }
+    }
+
+    /// For a guest: tells the host which game it has.
+    pub fn show_guests_game(&mut self, game: GuestsGame) {
+        if self.status.game != game {
+            self.status.game = game;
+            self.set_status(self.me, self.status.clone());
+        }
     }
 
     /// For a player whom the others have left. One who took turns keeps the first pad, whatever their seat.
@@ -455,6 +477,7 @@ impl Lobby {
     fn is_possible(&self, roster: &Roster) -> bool {
         roster.members.len().max(roster.seats.into()) <= SEATS
             && roster.members.iter().any(|member| member.peer == self.host)
+            && roster.game.as_ref().is_none_or(|game| game.save.owners_saves.len() <= MAX_OWNERS_SAVES)
     }
 
     fn take_roster(&mut self, now: Instant, mut roster: Roster) -> Vec<LobbyEvent> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Game, Input};
 use crate::{
     Epoch, Frame, FrameCost, Peer, Seats, Wiring,
-    wire::{CloseReason, Control, Packet, Sync},
+    wire::{CloseReason, Control, Packet, SaveRecord, Sync},
 };
 
 /// How this side wants to play.
@@ -19,7 +19,7 @@ pub struct Config {
     pub frame_period: Duration,
     /// What a frame costs the slowest computer.
     pub frame_cost: FrameCost,
-    /// Whether a host goes on from the state of a guest who played on without it.
+    /// Whether a host who has waited for its only guest asks by itself for the game that this guest has played on with.
     pub adopts_states: bool,
     /// Which pad each seat plays at first, if this computer hosts.
     pub wiring: Wiring,
@@ -116,8 +116,10 @@ pub enum Event {
     NewHost,
     /// This spectator's game differed from the host's, and it has asked for a new state.
     SpectatorDesync,
-    /// The host has gone on from the state that its guest reached alone.
-    Adopted,
+    /// The host asks for this guest's own game: see [`super::Session::send_game`].
+    GameRequested,
+    /// That guest's own game, which this host has asked for: see [`super::Session::adopt`].
+    GameArrived(SaveRecord, Vec<u8>),
     /// The link is lost.
     Lost,
     /// Packets flow again on a link that was lost.

@@ -36,15 +36,35 @@ pub(super) enum Stage {
     Seated,
     /// It has voted for another host, and confirms nothing until it is welcomed again.
     Voted,
-    /// The only guest, playing on without the host. It takes its seat again as soon as their link is back.
-    PlayingAlone,
-    /// Playing on without several others, whose match may have gone on. It takes a seat only when its player asks.
-    Forked,
+    /// It has no seat, and keeps the match's game as one of its own.
+    Apart(Apart),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Apart {
+    /// If not, it is *stranded*: it has found the room as a newcomer, and its game stands still where the match stopped.
+    pub(super) plays_on: bool,
+    pub(super) wish: Wish,
+}
+
+/// Whether a welcome may replace the game of a guest who is apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wish {
+    /// It may not.
+    KeepGame,
+    /// It may, since the host has just been sent this game to go on from.
+    SentGame,
+    /// It may, since the player has asked for a seat.
+    TakeSeat,
 }
 
 impl Stage {
-    pub(super) fn plays_on(self) -> bool {
-        matches!(self, Self::PlayingAlone | Self::Forked)
+    pub(super) fn apart(self) -> Option<Apart> {
+        if let Self::Apart(apart) = self { Some(apart) } else { None }
+    }
+
+    pub(super) fn keeps_game(self) -> bool {
+        self.apart().is_some_and(|apart| apart.wish == Wish::KeepGame)
     }
 }
 
@@ -64,7 +84,13 @@ pub(super) fn state_generation(match_state: &MatchState) -> u32 {
 impl Guest {
     /// Tells the host where this guest stands. To a successor that it has voted for, it asks again for the welcome,
     /// which may have died with a link. Any other guest is sent nothing.
-    pub(super) fn send_standing(&self, match_state: &mut MatchState, to: Peer, game: &impl Game) {
+    pub(super) fn send_standing(&mut self, match_state: &mut MatchState, to: Peer) {
+        // The link may have been down for long, so the game that was sent is no longer this guest's latest.
+        if let Stage::Apart(Apart { wish: wish @ Wish::SentGame, .. }) = &mut self.stage
+            && to == match_state.host
+        {
+            *wish = Wish::KeepGame;
+        }
         let confirmed = match_state.timeline.confirmed;
         let standing = match self.stage {
             _ if self.election.has_voted_for(to) => Standing::Unseated,
@@ -72,8 +98,8 @@ impl Guest {
             Stage::Unseated => Standing::Unseated,
             Stage::Seated => Standing::Seated { confirmed, decisions: match_state.decisions },
             Stage::Voted => Standing::Voted,
-            Stage::PlayingAlone => Standing::PlayedOn(game.export(confirmed)),
-            Stage::Forked => Standing::Forked,
+            Stage::Apart(Apart { wish: Wish::TakeSeat, .. }) => Standing::Unseated,
+            Stage::Apart(_) => Standing::Forked,
         };
         let state_generation = match_state.peer_state(to).map_or(0, |peer_state| peer_state.state_generation);
         match_state.send(to, Control::Present { state_generation, standing });
@@ -101,20 +127,29 @@ impl Guest {
     ) -> Result<(), Violation> {
         match control {
             // It answers a request from before the link was lost. This guest has played on since, and keeps its game.
-            Control::Welcome(welcome) if from == match_state.host && self.stage == Stage::Forked => {
+            Control::Welcome(welcome) if from == match_state.host && self.stage.keeps_game() => {
                 if let Some(host) = match_state.peer_state_mut(from) {
                     host.state_generation = welcome.state_generation;
                 }
-                self.send_standing(match_state, from, game);
+                self.send_standing(match_state, from);
             }
             Control::Welcome(welcome) if from == match_state.host || self.election.has_voted_for(from) => {
                 return self.handle_welcome(match_state, at, from, &welcome, game);
             }
             control if from != match_state.host => self.election.handle(match_state, at, from, control, game),
-            Control::Present { .. } | Control::Hash { .. } | Control::Evidence(_) | Control::Late { .. } => {
+            Control::Present { .. }
+            | Control::Hash { .. }
+            | Control::Evidence(_)
+            | Control::Late { .. }
+            | Control::Game { .. } => {
                 return Err("a message that only a guest may send".into());
             }
-            Control::Rollcall => self.send_standing(match_state, from, game),
+            Control::Rollcall => self.send_standing(match_state, from),
+            Control::GameRequest => {
+                if self.stage.keeps_game() {
+                    match_state.events.push_back((from, Event::GameRequested));
+                }
+            }
             _ if self.stage != Stage::Seated => {}
             Control::Resume { barrier } => {
                 if let Some(host) = match_state.peer_state_mut(from) {
@@ -206,15 +241,13 @@ impl Guest {
         now: Instant,
         game: &mut impl Game,
     ) -> Option<Host> {
-        if !self.stage.plays_on() {
+        if self.stage.apart().is_none() {
             match self.election.update(match_state, now, game)? {
                 Outcome::LeftAlone => self.play_on(match_state),
                 Outcome::Voted => self.stage = Stage::Voted,
                 Outcome::Elected(host) => return Some(*host),
                 // A voter confirms nothing until it is welcomed again, and with no new link nothing else asks for that.
-                Outcome::CalledOff if self.stage == Stage::Voted => {
-                    self.send_standing(match_state, match_state.host, game)
-                }
+                Outcome::CalledOff if self.stage == Stage::Voted => self.send_standing(match_state, match_state.host),
                 Outcome::CalledOff => {}
             }
         }
@@ -243,7 +276,9 @@ impl Guest {
     }
 
     pub(super) fn play_on(&mut self, match_state: &mut MatchState) {
-        self.stage = if match_state.seating.peers().count() > 2 { Stage::Forked } else { Stage::PlayingAlone };
+        self.stage = Stage::Apart(Apart { plays_on: true, wish: Wish::KeepGame });
+        // A successor for whom it has voted may no longer replace its game.
+        self.election = Election::default();
         match_state.unseat_all_others();
 
         let timeline = &mut match_state.timeline;

@@ -25,6 +25,7 @@ mod playing_on;
 mod presses;
 mod quality;
 mod queries;
+mod reunions;
 mod seating;
 mod spectator;
 mod spectator_feed;
@@ -102,9 +103,9 @@ impl Session {
     }
 
     /// For a guest or spectator who has just linked to a host. The game is not played until a state has been imported.
-    pub fn join(now: Instant, place: Place, (host, epoch): (Peer, Epoch), config: Config, game: &impl Game) -> Self {
+    pub fn join(now: Instant, place: Place, (host, epoch): (Peer, Epoch), config: Config) -> Self {
         let mut session = Self::unseated(now, place, host, epoch, config);
-        session.reconnect(host, true, game);
+        session.reconnect(host, true);
         session
     }
 
@@ -208,7 +209,7 @@ impl Session {
             }
         }
         if was_lost || is_new_link {
-            self.reconnect(from, is_new_link, game);
+            self.reconnect(from, is_new_link);
         }
         match arrival {
             Arrival::Control(control) => self.handle_control(at, from, control, game),
@@ -227,16 +228,16 @@ impl Session {
         let match_state = &mut self.match_state;
         let Some(control) = match_state.reassemble(at, from, control)? else { return Ok(()) };
         match &mut self.role {
-            Role::Host(host) => host.handle(match_state, at, from, control, game),
+            Role::Host(host) => host.handle(match_state, at, from, control),
             Role::Guest(guest) => guest.handle(match_state, at, from, control, game),
             Role::Spectator(spectator) => spectator.handle(match_state, at, control, game),
         }
     }
 
     /// Starts the exchange by which the two ends find out where they stand, on a new link or on one that was lost.
-    fn reconnect(&mut self, peer: Peer, is_new_link: bool, game: &impl Game) {
+    fn reconnect(&mut self, peer: Peer, is_new_link: bool) {
         match &mut self.role {
-            Role::Guest(guest) => guest.send_standing(&mut self.match_state, peer, game),
+            Role::Guest(guest) => guest.send_standing(&mut self.match_state, peer),
             Role::Spectator(spectator) => spectator.send_standing(&mut self.match_state, is_new_link),
             // After a cut in one direction, the guest may have noticed nothing.
             Role::Host(_) if !is_new_link => self.match_state.send(peer, Control::Rollcall),
@@ -273,7 +274,7 @@ impl Session {
             self.gauges_due = now + GAUGES_EVERY;
         }
         self.update_links(now);
-        if self.is_playing() && !matches!(self.role, Role::Spectator(_)) {
+        if self.is_playing() && !self.is_stranded() && !matches!(self.role, Role::Spectator(_)) {
             self.match_state.press(pads);
             self.send_input(now);
         }
@@ -337,6 +338,9 @@ impl Session {
         if self.match_state.peer_states.iter().any(|peer_state| peer_state.link.is_transferring()) {
             // Waiting for a large state says nothing about the link's latency.
             self.match_state.holds.excuse(now);
+        }
+        if self.is_stranded() {
+            return Step::Held(self.absence_of(self.match_state.host, now).unwrap_or(HoldReason::Input));
         }
         match &mut self.role {
             Role::Spectator(spectator) if spectator.has_game => {

@@ -32,6 +32,11 @@ impl Session {
         self.match_state.seating.has(peer)
     }
 
+    /// Whether anyone else has.
+    pub fn has_other_players(&self) -> bool {
+        self.match_state.has_other_players()
+    }
+
     /// The first frame that is not confirmed yet. The state before it is final.
     pub fn confirmed(&self) -> Frame {
         self.match_state.timeline.confirmed

@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::SaveRecord;
 use crate::{Frame, Pad, Peer, SEATS, Seats, Wiring};
 
 /// How a match copes with input that has not arrived.
@@ -73,13 +74,17 @@ pub enum Control {
     EndOfChunks { payload_len: u64, message: Vec<u8> },
     /// Guest, to the other guests: the host has been paused for too long, and my player has chosen to play on.
     CallElection,
+    /// Host, to a guest who keeps a game of its own: send me that game, so that the match goes on from it.
+    GameRequest,
+    /// Guest: the answer, which is its last confirmed state.
+    Game { save: SaveRecord, state: Vec<u8> },
 }
 
 impl Control {
     /// The state or command in this message that may travel in chunks.
     pub(crate) fn payload_mut(&mut self) -> Option<&mut Vec<u8>> {
         match self {
-            Self::Present { standing: Standing::PlayedOn(payload), .. }
+            Self::Game { state: payload, .. }
             | Self::Welcome(Welcome { state: payload, .. })
             | Self::Decision(Decision { change: Change::Command(payload), .. })
             | Self::Evidence(payload)
@@ -99,6 +104,7 @@ impl Control {
             | Self::CallElection
             | Self::Vote(_)
             | Self::VoterStateRequest
+            | Self::GameRequest
             | Self::Chunk(_)
             | Self::ChunkReceived
             | Self::EndOfChunks { .. } => None,
@@ -113,11 +119,9 @@ pub enum Standing {
     Unseated,
     /// The match up to `confirmed`, and this many decisions.
     Seated { confirmed: Frame, decisions: u32 },
-    /// This state, from playing on without the host.
-    PlayedOn(Vec<u8>),
     /// It has voted for another host, and confirms nothing more until it is welcomed again.
     Voted,
-    /// It is playing on alone, and wants no seat until it says otherwise.
+    /// It keeps a game of its own, and wants no seat until it says otherwise.
     Forked,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Control, GuestInfo, PeerAddress};
+use super::{Control, GuestInfo, GuestsGame, HostsGame, PeerAddress};
 use crate::{FrameCost, Line, Name, Peer, PlayerKey, Seats, Wiring};
 
 /// Anything on a link's reliable stream, once the handshake is over.
@@ -55,6 +55,8 @@ pub struct PlayerStatus {
     pub ready_after: Option<u32>,
     /// What one frame costs their computer.
     pub frame_cost: FrameCost,
+    /// The game that they have, as a guest.
+    pub game: GuestsGame,
 }
 
 /// The room as its host sees it. It has all the room's rules, so that any guest who becomes the host can keep them.
@@ -80,6 +82,8 @@ pub struct Roster {
     pub countdown: Option<u8>,
     /// How many times the game has been started from power-on.
     pub starts: u32,
+    /// None until the host of a match has said.
+    pub game: Option<HostsGame>,
 }
 
 /// What a host allows spectators.

@@ -5,6 +5,7 @@
 mod control;
 mod datagram;
 mod encoding;
+mod games;
 mod handshake;
 mod lobby;
 
@@ -16,6 +17,7 @@ pub use datagram::{Datagram, Inputs, Packet, Run, Voice};
 #[cfg(feature = "transport")]
 pub(crate) use encoding::MAX_MESSAGE;
 pub use encoding::{Malformed, decode, encode};
+pub use games::{GuestsGame, HostsGame, MAX_OWNERS_SAVES, MatchId, SaveRecord};
 pub use handshake::{
     Answer, CloseReason, GameInfo, GuestInfo, Hello, JoinRequest, Linked, PeerAddress, Profile, Version,
 };

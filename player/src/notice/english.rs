@@ -12,7 +12,8 @@ use contra_netplay::{
 
 use super::config_problem::{ConfigMistake, ConfigProblem, UrlFault};
 use super::notices::{
-    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, PaletteProblem, Relayed,
+    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, OfferedSave,
+    PaletteProblem, Relayed,
 };
 use crate::{game_relation::GameRelation, time_text::minutes_and_seconds, ui::Fitness};
 
@@ -79,6 +80,27 @@ fn english(notice: &Notice) -> String {
             format!("This state has {cheats} on. To switch {them} off, press L and choose Cheats off.")
         }
         N::UnlistedCheatsAreOff => "The cheats that came with the state or match are off.".into(),
+        N::MatchMovesToAnotherPlayersSave => {
+            "This state is from another player's game, so the match plays on a private copy of their save. \
+             Leave to go back to yours."
+                .into()
+        }
+        N::MatchKeepsItsSave => "The match keeps its own save, not the one in the state.".into(),
+        N::SavedOwnGame { has_other_game: true } => {
+            "The state brings back your own game. The one on screen is in it too, for Play on.".into()
+        }
+        N::SavedOwnGame { has_other_game: false } => "The state has your own game, not the one on screen.".into(),
+        N::LoadedOwnGame => {
+            "This is your own game. For the match that was on screen, press L and choose Play on.".into()
+        }
+        N::PlayingOnCopyOfMatch => "You play on a private copy of the match. Reset to go back to your own save.".into(),
+        N::SaveOffered(why) => {
+            let why = match why {
+                OfferedSave::OfMatch => "Your save has changed since this match wrote it",
+                OfferedSave::OfAlteredMatch => "Another host has loaded a state or used a cheat",
+            };
+            format!("{why}, so yours is untouched. For the match's, press L and choose Use save.")
+        }
         N::OnlyHostMay(change) => format!("Only the host can {} in a match.", game_change(*change)),
         N::NotInReplay(change) => format!("You can't {} in a replay. Press B to stop it.", game_change(*change)),
         N::SettingWaitsForMatchToEnd => "That change takes effect when this match ends.".into(),
@@ -171,9 +193,7 @@ fn english(notice: &Notice) -> String {
             format!("The host, {earlier}, left. You watch on if another player takes the room over.")
         }
         N::MatchWentOnWithoutYou { host } => format!("The match went on without you, and {host} is now the host."),
-        N::PlayingOnFormerHostsSave => "The match plays on a copy of the last host's save, and yours is untouched. \
-                               Keep save on the room screen stores it."
-            .into(),
+        N::PlayingOnFormerHostsSave => "The match stays on the save that it began on, whoever hosts.".into(),
         N::MayPlayOn => "To go on with the match's game instead, press L and choose Play on.".into(),
 
         N::Command { host, kind } => format!("{host} {}.", command(*kind)),
@@ -205,6 +225,14 @@ fn english(notice: &Notice) -> String {
         N::PlayingOnWithout { name, .. } => format!("Playing on without {name}, who can drop back in."),
         N::MatchGoesOnWithout(name) => format!("The match goes on without {name}, who can drop back in."),
         N::AdoptedGameOf(name) => format!("{name} played on meanwhile, and the game goes on from there."),
+        N::GameOffered(name) => {
+            format!("{name} has played on alone. To go on together from that game, press L and choose Take game.")
+        }
+        N::MatchResumedFrom(name) => format!("Your interrupted match goes on from {name}'s copy of it."),
+        N::JoiningInterruptedMatch(code) => format!("Room {code} has gone on under another host, so you join it."),
+        N::HostGoneWhilePlayingOn { host, ending } => {
+            format!("{}. Your game goes on until you leave.", cause_of_ending(false, host, ending))
+        }
         N::SeatOffered { host } => {
             format!("{host} has a seat for you. To play together again, press L and choose Take a seat.")
         }
@@ -258,15 +286,9 @@ fn english(notice: &Notice) -> String {
         N::CantMoveReplay(error) => format!("Can't move the replay in the save folder: {error}."),
         N::DiskTooSlow => "Can't write a file: the disk is not keeping up.".into(),
         N::DiskTooSlowToRecord => "The replay of this match ends here: the disk is not keeping up.".into(),
-        N::SaveKept { which, name } => {
-            let which = match which {
-                KeptSave::OfMatch => "The match's save",
-                KeptSave::OfGameOnScreen => "The save of the game on screen",
-            };
-            format!("{which} is in your save folder as contra/saves/{name}. Yours is untouched.")
-        }
+        N::SaveKept { which, name } => save_kept(*which, name),
         N::CantKeepSave { name, error } => {
-            format!("Can't write contra/saves/{name} in your save folder: {error}. Try Keep save again.")
+            format!("Can't write contra/saves/{name} in your save folder: {error}.")
         }
     }
 }
@@ -519,6 +541,17 @@ fn match_summary(summary: &MatchSummary) -> String {
          {relayed} relayed.",
         minutes_and_seconds(seconds)
     )
+}
+
+fn save_kept(which: KeptSave, name: &str) -> String {
+    let place = format!("in your save folder as contra/saves/{name}");
+    match which {
+        KeptSave::OfMatch => format!("The match's save is {place}. Yours is untouched."),
+        KeptSave::OfGameOnScreen => format!("The save of the game on screen is {place}. Yours is untouched."),
+        KeptSave::ForOwner => format!("The match's save is kept for its owner {place}."),
+        KeptSave::Earlier => format!("The match writes to your save again. The earlier one is {place}."),
+        KeptSave::Replaced => format!("The match's save is now yours. Your old one is {place}."),
+    }
 }
 
 fn file_problem(name: &str, problem: &FileProblem) -> String {

@@ -9,6 +9,7 @@ mod repeat_filter;
 pub use self::browser_words::in_browser_words;
 pub use self::config_problem::{ConfigMistake, ConfigProblem, UrlFault};
 pub use self::notices::{
-    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, PaletteProblem, Relayed,
+    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, OfferedSave,
+    PaletteProblem, Relayed,
 };
 pub(crate) use self::{english::list_of_names, repeat_filter::RepeatFilter};

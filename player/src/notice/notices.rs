@@ -74,6 +74,15 @@ pub enum Notice {
     /// With the number of codes.
     StateBringsCheats(usize),
     UnlistedCheatsAreOff,
+    MatchMovesToAnotherPlayersSave,
+    MatchKeepsItsSave,
+    /// The game on screen is not the player's own. With `has_other_game`, it is in the state too.
+    SavedOwnGame {
+        has_other_game: bool,
+    },
+    LoadedOwnGame,
+    PlayingOnCopyOfMatch,
+    SaveOffered(OfferedSave),
     OnlyHostMay(GameChange),
     NotInReplay(GameChange),
     SettingWaitsForMatchToEnd,
@@ -219,6 +228,13 @@ pub enum Notice {
     },
     MatchGoesOnWithout(Name),
     AdoptedGameOf(Name),
+    GameOffered(Name),
+    MatchResumedFrom(Name),
+    JoiningInterruptedMatch(RoomCode),
+    HostGoneWhilePlayingOn {
+        host: Name,
+        ending: Ending,
+    },
     SeatOffered {
         host: Name,
     },
@@ -367,13 +383,28 @@ impl FileProblem {
     }
 }
 
-/// A battery save that is not the player's own.
+/// A battery save that has been written to a file of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeptSave {
     /// That of this match, or of the last.
     OfMatch,
     /// That of a game which the player plays alone, on another's save.
     OfGameOnScreen,
+    /// That of a match whose owner is not storing it. The file is kept up to date.
+    ForOwner,
+    /// The player's own, from before their match went on writing to it.
+    Earlier,
+    /// The player's own, from before they chose Use save.
+    Replaced,
+}
+
+/// Why a match's save is only offered to its owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OfferedSave {
+    /// Their own has changed since the match last wrote it.
+    OfMatch,
+    /// Another host has loaded a state or used a cheat.
+    OfAlteredMatch,
 }
 
 /// A finished match in a few figures.

@@ -7,6 +7,7 @@ use contra_netplay::{
     Peer, Seats, Wiring,
     room::{Lobby, Role},
     session::{Culprit, Event, Session},
+    wire::MatchId,
 };
 use web_time::Instant;
 
@@ -14,6 +15,8 @@ use super::pause_notices::PauseNotices;
 use crate::{context::Context, notice::Notice};
 
 const TIME_BETWEEN_LINK_WARNINGS: Duration = Duration::from_secs(60);
+/// A host who goes on from this player's game asks for it sooner than this, and the player then has no choice to make.
+const SEAT_ANNOUNCED_AFTER: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(super) struct MatchNotices {
@@ -21,7 +24,9 @@ pub(super) struct MatchNotices {
     seated: Vec<Peer>,
     /// The pads that this player was last told that they play. There are none until they have played with someone.
     own_pads: Option<Seats>,
-    was_offered_seat: bool,
+    /// Since when a seat has been on offer.
+    seat_offered_at: Option<Instant>,
+    was_told_of_seat: bool,
     pub(super) pauses: PauseNotices,
     was_link_bad: bool,
     last_link_warning: Option<Instant>,
@@ -45,13 +50,22 @@ impl MatchNotices {
     }
 
     /// For what comes with no event. Call this on every frame.
-    pub(super) fn update<M: Machine>(&mut self, context: &mut Context<M>, session: &Session, lobby: &Lobby) {
+    pub(super) fn update<M: Machine>(
+        &mut self,
+        context: &mut Context<M>,
+        session: &Session,
+        lobby: &Lobby,
+        match_id: MatchId,
+    ) {
         let now = context.now();
-        let is_offered_seat = session.is_offered_seat(now);
-        if is_offered_seat && !self.was_offered_seat {
+        let is_awaited = lobby.roster().game.as_ref().is_some_and(|game| game.awaited == Some(match_id));
+        if !session.is_offered_seat(now) || is_awaited {
+            self.seat_offered_at = None;
+            self.was_told_of_seat = false;
+        } else if now - *self.seat_offered_at.get_or_insert(now) >= SEAT_ANNOUNCED_AFTER && !self.was_told_of_seat {
+            self.was_told_of_seat = true;
             context.notify(Notice::SeatOffered { host: lobby.host_name() });
         }
-        self.was_offered_seat = is_offered_seat;
 
         self.pauses.update(context, session, lobby);
 
@@ -84,7 +98,7 @@ impl MatchNotices {
         match *event {
             Event::Seated => Some(self.for_seating(peer, session.wiring(), lobby)),
             Event::PlayedOn => Some(Notice::MatchGoesOnWithout(name())),
-            Event::Adopted => Some(Notice::AdoptedGameOf(name())),
+            Event::GameRequested | Event::GameArrived(..) => None,
             Event::Lost => Some(Notice::LinkLost(name())),
             Event::Reconnected => Some(Notice::Reconnected(name())),
             Event::AlreadySeated => {

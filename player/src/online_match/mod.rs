@@ -1,11 +1,12 @@
 //! One match: a session, the states that it rolls back to, and what the player sees and keeps of them.
 
+mod commands;
 mod desync_report;
 mod match_notices;
-mod match_save;
 mod pause_notices;
 mod play;
+mod save_in_match;
 mod statistics;
 
-pub(crate) use self::play::Match;
 pub use self::play::MatchView;
+pub(crate) use self::{play::Match, save_in_match::SaveAfterLoad};

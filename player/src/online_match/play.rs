@@ -1,21 +1,27 @@
 //! A match from its first frame to its last.
 
 use contra_machine::{
-    Buttons, Command, Controls, Machine, PowerOn, Rollback, SaveOwner, buttons,
+    Buttons, Controls, Machine, Rollback, buttons,
     replay::{Header, Recorder},
 };
 use contra_netplay::{
     Aim, Epoch, Frame, FrameCost, Peer, SEATS, Wiring,
     room::{Lobby, NetCommand, Role},
     session::{Arrival, Config, Event, HoldReason, Place, Session, Step},
-    wire::CloseReason,
+    wire::{CloseReason, SaveRecord},
 };
 use rand::RngExt;
 use web_time::Instant;
 
-use super::{desync_report::DesyncReport, match_notices::MatchNotices, match_save::MatchSave, statistics::Statistics};
+use super::{
+    desync_report::DesyncReport,
+    match_notices::MatchNotices,
+    save_in_match::{SaveAfterLoad, SaveInMatch, load_alone},
+    statistics::Statistics,
+};
 use crate::{
     context::Context,
+    match_save::MatchSave,
     notice::Notice,
     storage::{Recording, Report, ReportKind},
     ui::{Canvas, Connection, NOTICEABLE_PAUSE, Overlay},
@@ -27,16 +33,15 @@ const PLAY_ON_CHORD: Buttons = buttons::SELECT | buttons::START;
 /// A match lasts from this player's first link in a room until they have none left.
 pub(crate) struct Match<M: Machine> {
     pub(crate) session: Session,
-    rollback: Rollback<M>,
-    save: MatchSave,
+    pub(super) rollback: Rollback<M>,
+    pub(super) save: SaveInMatch,
     /// A state that the host has loaded. It is sent on the next frame or command, since with "Don't Overwrite SaveRAM"
     /// RetroArch writes the earlier battery save back just after a load, and the state must carry that one.
-    unsent_load: Option<(M::State, SaveOwner)>,
+    pub(super) unsent_load: Option<(M::State, SaveAfterLoad)>,
     /// The host's latest cheats, until the session has room for them. The frontend shows them as set, and won't ask again.
-    unsent_cheats: Option<Vec<M::Cheat>>,
+    pub(super) unsent_cheats: Option<Vec<M::Cheat>>,
     /// The close reason of a host who has left. It is cleared when the match has a new host.
     pub(crate) host_left_because: Option<CloseReason>,
-    began_as_guest: bool,
     last_step: Step,
     /// The buttons that chose to play on don't reach the game until they are let go.
     swallows_chord: bool,
@@ -90,27 +95,22 @@ impl<M: Machine> Match<M> {
             delay: context.settings.input_delay,
             frame_period: context.runner.machine().info().frame_period,
             frame_cost: context.runner.frame_cost(),
-            // The host may go on from the state of a guest who played on alone, but only if the game has no battery save:
-            // that state would bring the guest's battery RAM into the host's save.
+            // A guest's game brings a save that no one else has seen being made, so the host takes that only by choice.
             adopts_states: context.own_game.save().is_empty(),
             wiring: lobby.roster().wiring,
         };
-        let mut rollback = Rollback::new(context.runner.machine());
-        let (session, save_owner) = match link_to_host {
-            None => (Session::host(now, place, config), context.own_game.save_owner()),
-            Some(epoch) => {
-                let game = rollback.as_game(&mut context.runner);
-                (Session::join(now, place, (lobby.host(), epoch), config, &game), SaveOwner::AnotherPlayer)
-            }
+        let rollback = Rollback::new(context.runner.machine());
+        let session = match link_to_host {
+            None => Session::host(now, place, config),
+            Some(epoch) => Session::join(now, place, (lobby.host(), epoch), config),
         };
         Self {
             session,
             rollback,
-            save: MatchSave::new(save_owner),
+            save: SaveInMatch::new(context, link_to_host.is_none()),
             unsent_load: None,
             unsent_cheats: None,
             host_left_because: None,
-            began_as_guest: link_to_host.is_some(),
             last_step: Step::AwaitingState,
             swallows_chord: false,
             notices: MatchNotices::default(),
@@ -121,17 +121,43 @@ impl<M: Machine> Match<M> {
         }
     }
 
-    /// For a guest who has played on alone, and keeps that game in the room that it has found again.
+    /// For a host or guest who has found the room as a newcomer, and keeps this game for now.
     pub(crate) fn rejoin(&mut self, context: &mut Context<M>, lobby: &Lobby, epoch: Epoch) {
         let (now, place) = (context.now(), place_in(lobby));
         self.host_left_because = None;
+        self.unsent_load = None;
         self.notices.forget_players();
         self.session.rejoin(now, place, (lobby.host(), epoch), &mut self.rollback.as_game(&mut context.runner));
+        self.save.note_rejoin(context, &self.session, self.rollback.state(self.session.confirmed()));
     }
 
-    /// For a guest who has played on alone: gives that game up, for the seat that the host offers.
-    pub(crate) fn take_seat(&mut self, context: &mut Context<M>) {
-        self.session.take_seat(context.now(), &self.rollback.as_game(&mut context.runner));
+    /// For a guest: answers the host's request for the game that it keeps.
+    pub(crate) fn send_game(&mut self, context: &mut Context<M>) {
+        let (now, record) = (context.now(), self.save().record.clone());
+        self.session.send_game(now, record, &self.rollback.as_game(&mut context.runner));
+    }
+
+    /// For a host: goes on from that guest's game, and returns whether it could. Unless it `replaces_own_game`, the
+    /// player's own game waits meanwhile.
+    pub(crate) fn adopt(
+        &mut self,
+        context: &mut Context<M>,
+        peer: Peer,
+        record: SaveRecord,
+        state: &[u8],
+        replaces_own_game: bool,
+    ) -> bool {
+        // A guest who is still seated has been waited for, in a game that saves nothing.
+        let is_same_match = self.session.is_seated(peer);
+        self.save.catch_own_game_up(context, self.rollback.state(self.session.confirmed()));
+        if !self.session.adopt(context.now(), peer, state, &mut self.rollback.as_game(&mut context.runner)) {
+            return false;
+        }
+        if !is_same_match {
+            self.unsent_load = None;
+            self.save.adopt(context, record, self.rollback.state(self.session.confirmed()), replaces_own_game);
+        }
+        true
     }
 
     /// Gives the session something that came off the network `at` that time.
@@ -155,9 +181,24 @@ impl<M: Machine> Match<M> {
         self.rollback.state(self.session.confirmed())
     }
 
-    /// Whose save is in that state.
-    pub(crate) fn save_owner(&self) -> SaveOwner {
-        self.save.confirmed_owner()
+    /// The save in that state.
+    pub(crate) fn save(&self) -> &MatchSave {
+        &self.save.save
+    }
+
+    /// Whether the match is this player's own game, and stays so after every command that they have given.
+    pub(crate) fn stays_own_game(&self) -> bool {
+        self.save.stays_own_game()
+    }
+
+    /// The player has chosen Use save.
+    pub(crate) fn make_own_game(&mut self, context: &mut Context<M>) {
+        self.save.make_own_game(context, self.rollback.state(self.session.confirmed()));
+    }
+
+    /// Call this before the lobby transmits, so that the others hear of an alteration before they get its command.
+    pub(crate) fn show_game(&self, context: &Context<M>, lobby: &mut Lobby) {
+        self.save.show(context, lobby);
     }
 
     pub(crate) fn has_broken_down(&self) -> bool {
@@ -186,9 +227,7 @@ impl<M: Machine> Match<M> {
     /// Two players hold no election, so a guest whose host has crashed must choose to open the room again.
     pub(crate) fn may_take_over(&self, lobby: &Lobby, now: Instant) -> bool {
         let is_one_of_two = lobby.role() == Role::Guest && self.session.is_playing() && lobby.others().count() == 1;
-        is_one_of_two
-            && !self.session.is_forked()
-            && self.connection_to(lobby.host(), lobby, now) == Connection::Missing
+        is_one_of_two && self.connection_to(lobby.host(), lobby, now) == Connection::Missing
     }
 
     /// Sends this player's input, and plays a frame or holds the game. Until the host's state has come, it plays nothing.
@@ -238,11 +277,12 @@ impl<M: Machine> Match<M> {
         let now = context.now();
         let left_behind = self.session.would_play_on_without(now);
         self.session.play_on(now);
+        let may_take_over = self.may_take_over(lobby, now);
         for peer in left_behind {
-            context.notify(if self.session.is_forked() {
+            context.notify(if self.session.is_playing_on() && !may_take_over {
                 Notice::PlayingOnAlone
             } else {
-                Notice::PlayingOnWithout { name: lobby.name_of(peer), may_take_over: self.may_take_over(lobby, now) }
+                Notice::PlayingOnWithout { name: lobby.name_of(peer), may_take_over }
             });
         }
     }
@@ -270,7 +310,9 @@ impl<M: Machine> Match<M> {
         if let Some(frame) = jump {
             self.save.note_jump(frame);
         }
-        store_save(context, &mut self.save, &self.rollback, self.session.confirmed());
+        if lobby.role() != Role::Spectator {
+            self.save.update(context, lobby, &self.session, &self.rollback);
+        }
 
         if let Some((recorder, recording)) = &mut self.replay {
             let machine = context.runner.machine();
@@ -311,95 +353,13 @@ impl<M: Machine> Match<M> {
         if let Some(kind) = self.rollback.take_last_command() {
             context.notify(Notice::Command { host: lobby.host_name(), kind });
         }
-        self.notices.update(context, &self.session, lobby);
+        self.notices.update(context, &self.session, lobby, self.save.save.record.id);
     }
 
     /// For a host: changes which pad each seat plays.
     pub(crate) fn rewire(&mut self, context: &mut Context<M>, wiring: Wiring) {
         if !self.session.rewire(wiring) {
             context.notify(Notice::TooManyChanges);
-        }
-    }
-
-    /// For a host: presses the reset button. A match on another player's save starts again on this player's.
-    pub(crate) fn reset(&mut self, context: &mut Context<M>) {
-        self.send_load(context);
-        match self.save.latest_owner() {
-            SaveOwner::ThisPlayer => self.send_command(context, &Command::Reset, None),
-            SaveOwner::AnotherPlayer => {
-                let state = power_on_state(context, None);
-                self.send_command(context, &Command::Load(state), Some(SaveOwner::ThisPlayer));
-            }
-        }
-    }
-
-    /// For a host. A match on another player's save stays on it.
-    pub(crate) fn start_from_power_on(&mut self, context: &mut Context<M>) {
-        self.send_load(context);
-        let owner = self.save.latest_owner();
-        let others_save = (owner == SaveOwner::AnotherPlayer).then(|| M::battery_in(self.confirmed_state()));
-        let state = power_on_state(context, others_save);
-        self.send_command(context, &Command::Start(state), Some(owner));
-    }
-
-    /// For a host.
-    pub(crate) fn set_cheats(&mut self, context: &mut Context<M>, cheats: Vec<M::Cheat>) {
-        self.send_load(context);
-        self.unsent_cheats = Some(cheats);
-        self.send_cheats();
-    }
-
-    fn send_cheats(&mut self) {
-        if let Some(cheats) = &self.unsent_cheats
-            && self.unsent_load.is_none()
-            && self.session.command(Command::Cheats(cheats.clone()).encode())
-        {
-            self.unsent_cheats = None;
-        }
-    }
-
-    /// For a host: whether the session has room for that state now. If not, the player is told.
-    pub(crate) fn may_load(&mut self, context: &mut Context<M>, state: &M::State) -> bool {
-        self.send_load(context);
-        let command = Command::<M::Cheat>::Load(context.runner.machine().pack_state(state));
-        let may_load = self.unsent_load.is_none() && self.session.has_room_for_command(command.encode().len());
-        if !may_load {
-            context.notify(Notice::TooManyChanges);
-        }
-        may_load
-    }
-
-    /// For a host who [`Self::may_load`] it: makes that state everyone's.
-    pub(crate) fn load(&mut self, context: &mut Context<M>, state: M::State, owner: SaveOwner) {
-        context.own_game.store_save(M::battery_in(&state), owner);
-        self.unsent_load = Some((state, owner));
-    }
-
-    /// If the session has filled up since the state was loaded, the state waits, and no other command overtakes it.
-    fn send_load(&mut self, context: &mut Context<M>) {
-        let Some((state, owner)) = self.unsent_load.take() else { return };
-        let packed = context.runner.then_restore(|machine| {
-            machine.load_state(&state);
-            if owner == SaveOwner::ThisPlayer {
-                machine.set_battery(context.own_game.save());
-            }
-            machine.pack_state(&machine.save_state())
-        });
-        let bytes = Command::<M::Cheat>::Load(packed).encode();
-        if self.session.command(bytes.clone()) {
-            self.save.expect_load(bytes, owner);
-        } else {
-            self.unsent_load = Some((state, owner));
-        }
-    }
-
-    /// A command that loads a state comes with the owner of that state's save.
-    fn send_command(&mut self, context: &mut Context<M>, command: &Command<M::Cheat>, new_owner: Option<SaveOwner>) {
-        let bytes = command.encode();
-        if self.unsent_load.is_some() || !self.session.command(bytes.clone()) {
-            context.notify(Notice::TooManyChanges);
-        } else if let Some(owner) = new_owner {
-            self.save.expect_load(bytes, owner);
         }
     }
 
@@ -420,8 +380,8 @@ impl<M: Machine> Match<M> {
         }
     }
 
-    /// A guest or spectator goes back to their own game, and a host goes on alone from the match's last frame. An elected
-    /// host who is still on another's save gets their own game back when they leave the room.
+    /// A guest or spectator goes back to their own game, and a host goes on alone from the match's last frame. If that
+    /// is not their own game, they get their own back when they leave the room.
     pub(crate) fn finish(mut self, context: &mut Context<M>, role: Role) {
         self.send_load(context);
         if let Some((recorder, recording)) = &mut self.replay {
@@ -435,42 +395,30 @@ impl<M: Machine> Match<M> {
             let record = Report::new(ReportKind::MatchReport, role, context.runner.clock().since_1970());
             record.write(&mut context.storage, ".json", format!("{report:#}\n").into());
         }
-        if role != Role::Host {
-            return context.runner.return_to_own_game();
-        }
-        let mut game = self.rollback.as_game(&mut context.runner);
-        self.session.close(&mut game);
-        // After a fault, a load that was sent may never have been played, so only the frames themselves tell the owner.
-        let end = game.finish_resimulating();
-        store_save(context, &mut self.save, &self.rollback, end);
-        let state = self.rollback.state(end);
-        match self.save.confirmed_owner() {
-            SaveOwner::AnotherPlayer if self.began_as_guest => context.own_game.take_over(&mut context.runner, state),
-            owner => context.own_game.load(&mut context.runner, state, owner),
-        }
-        if let Some((state, owner)) = &self.unsent_load {
-            context.own_game.load(&mut context.runner, state, *owner);
-        }
-        if let Some(cheats) = &self.unsent_cheats {
-            context.runner.machine_mut().set_cheats(cheats);
+        match role {
+            Role::Host => {
+                let mut game = self.rollback.as_game(&mut context.runner);
+                self.session.close(&mut game);
+                // After a fault, a load that was sent may never have been played, so only the frames themselves count.
+                let end = game.finish_resimulating();
+                if let Some(frame) = self.rollback.take_last_jump() {
+                    self.save.note_jump(frame);
+                }
+                self.save.finish_as_host(context, &self.rollback, end);
+                if let Some((state, save)) = &self.unsent_load {
+                    load_alone(context, state, *save);
+                }
+                if let Some(cheats) = &self.unsent_cheats {
+                    context.runner.machine_mut().set_cheats(cheats);
+                }
+            }
+            Role::Guest if self.session.is_playing() => {
+                let host_absence = self.session.absence_of(self.session.host_peer(), context.now());
+                let is_host_lost =
+                    self.host_left_because.is_none() && matches!(host_absence, Some(HoldReason::Lost(_)));
+                self.save.finish_as_guest(context, self.rollback.state(self.session.confirmed()), is_host_lost);
+            }
+            Role::Guest | Role::Spectator => context.runner.return_to_own_game(),
         }
     }
-}
-
-/// Stores what the frames before `end`, which no input can change now, have saved on this player's own save.
-fn store_save<M: Machine>(context: &mut Context<M>, save: &mut MatchSave, rollback: &Rollback<M>, end: Frame) {
-    if let Some(frame) = save.follow_final_frames(rollback, end) {
-        context.own_game.store_save(M::battery_in(rollback.state(frame)), SaveOwner::ThisPlayer);
-    }
-}
-
-/// The match's game at power-on, packed: on another player's save and with their settings, or else on this player's.
-fn power_on_state<M: Machine>(context: &mut Context<M>, others_save: Option<&[u8]>) -> Vec<u8> {
-    context.runner.then_restore(|machine| {
-        match others_save {
-            Some(save) => machine.power_cycle(PowerOn::RunningGamesSettings, save),
-            None => machine.power_cycle(PowerOn::PlayersSettings, context.own_game.save()),
-        }
-        machine.pack_state(&machine.save_state())
-    })
 }

@@ -1,6 +1,6 @@
 //! The player's side of the room screen: what it is shown, and what each of its actions does.
 
-use contra_machine::{Machine, SaveOwner};
+use contra_machine::Machine;
 use contra_netplay::{Name, PlayerKey, room::Role};
 
 use super::state::Player;
@@ -8,7 +8,8 @@ use crate::{
     context::{Context, LastMatch},
     event::Event,
     mode::GameOnScreen,
-    notice::{KeptSave, Notice},
+    notice::Notice,
+    own_game::Borrowing,
     room::{Exit, Room},
     room_target::RoomTarget,
     storage::{self, Party},
@@ -25,6 +26,11 @@ impl<M: Machine> Player<M> {
             room: self.mode.room().map(|room| room.scene(context)),
             last_room: self.last_room().map(|target| (target.role, target.code)),
             may_play_on: context.last_match.as_ref().is_some_and(|last_match| last_match.room.is_some()),
+            may_play_last_match: context
+                .last_match
+                .as_ref()
+                .is_some_and(|last_match| last_match.room.is_none() && !last_match.save.continues_own_game),
+            may_use_save: self.offered_save().is_some(),
             may_keep_save: !self.others_saves().is_empty(),
             has_unlisted_cheats: self.has_unlisted_cheats(),
             found_saves: match self.game_on_screen() {
@@ -63,6 +69,10 @@ impl<M: Machine> Player<M> {
             }
             Action::ChangeGame => self.leave(Exit::ChangingGame),
             Action::TakeSeat => self.take_seat(),
+            Action::TakeGame => {
+                self.with_room(|room, context| room.take_offered_game(context));
+                self.room_screen.close();
+            }
             Action::TakeOver => {
                 self.leave(Exit::TakingOver);
                 self.play_on();
@@ -72,9 +82,10 @@ impl<M: Machine> Player<M> {
                 self.with_room(|room, context| room.play_on(context));
                 self.room_screen.close();
             }
-            Action::KeepSave => self.keep_saves(),
             Action::UseFoundSave(at) => self.choose_found_save(at),
             Action::SwitchCheatsOff => self.switch_unlisted_cheats_off(),
+            Action::KeepSave => self.keep_others_saves(),
+            Action::UseSave => self.keep_own_save(),
             Action::Rename(name) => self.rename(&name),
             Action::StepSetting(setting) => context.events.push_back(Event::StepSetting(setting)),
             Action::RunInBackground => {
@@ -148,22 +159,32 @@ impl<M: Machine> Player<M> {
             let as_guest = RoomTarget { role: Role::Guest, ..room.target() };
             self.go_to(as_guest);
         } else {
-            room.take_offered_seat(&mut self.context);
+            room.take_offered_seat(&self.context);
             self.room_screen.close();
         }
     }
 
-    /// Goes on with the last match's game, as the host of its room.
+    /// Goes on with the last match's game: as the host of its room if that needs one, and otherwise alone.
     fn play_on(&mut self) {
-        let playable = self.context.last_match.take_if(|last_match| last_match.room.is_some());
-        let Some(LastMatch { state, room: Some(target) }) = playable else { return };
-        self.go_to(target);
-        self.stop_replay();
-        self.context.own_game.take_over(&mut self.context.runner, &state);
-        self.room_screen.close();
-        if !M::battery_in(&state).is_empty() {
-            self.context.notify(Notice::PlayingOnFormerHostsSave);
+        let Some(LastMatch { state, save, room }) = self.context.last_match.take() else { return };
+        let (borrowing, notice) = match room {
+            Some(_) => (Borrowing::TakenOver, Notice::PlayingOnFormerHostsSave),
+            None => (Borrowing::Loaded, Notice::PlayingOnCopyOfMatch),
+        };
+        match room {
+            Some(target) => self.go_to(target),
+            None => self.leave(Exit::Chosen),
         }
+        self.stop_replay();
+        self.room_screen.close();
+        // The player has had that game as their own ever since the match ended.
+        if save.continues_own_game {
+            return;
+        }
+        if borrowing == Borrowing::Loaded || !save.battery().is_empty() {
+            self.context.notify(notice);
+        }
+        self.context.borrow_game(&state, save, borrowing);
     }
 
     /// The friend may be playing another game, and loading that one then joins them.
@@ -196,35 +217,5 @@ impl<M: Machine> Player<M> {
     fn list_replays(&mut self) {
         let (machine, seconds_since_1970) = (self.machine().info(), self.context.seconds_since_1970());
         storage::list_replays(&mut self.context.storage, machine, seconds_since_1970);
-    }
-
-    /// The battery saves at hand that are not this player's own. Outside a match there may be two.
-    fn others_saves(&self) -> Vec<(KeptSave, &[u8])> {
-        let mut saves = Vec::new();
-        if let Some(current) = self.mode.match_on_screen() {
-            if current.save_owner() == SaveOwner::AnotherPlayer {
-                saves.push((KeptSave::OfMatch, M::battery_in(current.confirmed_state())));
-            }
-        } else {
-            if let Some(last_match) = &self.context.last_match {
-                saves.push((KeptSave::OfMatch, M::battery_in(&last_match.state)));
-            }
-            if self.context.own_game.save_owner() == SaveOwner::AnotherPlayer {
-                saves.push((KeptSave::OfGameOnScreen, self.context.runner.own_battery()));
-            }
-        }
-        saves.retain(|(_, battery)| !battery.is_empty());
-        saves
-    }
-
-    fn keep_saves(&mut self) {
-        let saves = Vec::from_iter(self.others_saves().into_iter().map(|(which, battery)| (which, battery.to_vec())));
-        let context = &mut self.context;
-        for (number, (which, battery)) in (context.runner.clock().since_1970().as_millis()..).zip(saves) {
-            let title = context.game_info.title.as_str();
-            if let Some(failure) = storage::keep_save(&mut context.storage, which, title, number, battery) {
-                context.notify(failure);
-            }
-        }
     }
 }

@@ -155,6 +155,7 @@ impl<M: Machine> Player<M> {
             match result {
                 JobResult::Notice(notice) => self.context.notify(notice),
                 JobResult::KeptBeforeUsing { at, name } => self.use_found_save(at, Some(name)),
+                JobResult::OwnSaveKept { name } => self.use_offered_save(name),
                 JobResult::ReplaysListed(rows) => self.replays = rows,
                 JobResult::ReplayOpened(Err(why)) => self.context.notify(Notice::CantPlayReplay(why)),
                 // The player has gone online while the file was being read.
@@ -200,8 +201,8 @@ impl<M: Machine> Player<M> {
         }
         if context.runner.run_frame(&Controls { pads }, Visibility::Shown).is_err() {
             context.notify(Notice::BrokeDownAlone);
-            context.own_game.power_cycle(&mut context.runner);
+            context.power_cycle();
         }
-        context.own_game.store_save(context.runner.machine().battery(), context.own_game.save_owner());
+        context.store_what_game_has_saved();
     }
 }

@@ -7,7 +7,9 @@ mod other_saves;
 mod others_cheats;
 mod output;
 mod rooms;
+mod saves;
 mod startup;
 mod state;
+mod states;
 
 pub use self::{frame::FrameInput, output::FrameOutput, rooms::Request, state::Player};

@@ -50,7 +50,7 @@ impl<M: Machine> Player<M> {
     /// Returns the save's name, unless a match or a replay is on screen.
     fn restart_from_found_save(&mut self, at: usize) -> Option<String> {
         let (name, save) = self.found_saves.get(at).filter(|_| self.game_on_screen() == GameOnScreen::Own)?;
-        self.context.own_game.restart_from(&mut self.context.runner, &save);
+        self.context.restart_from_save(&save);
         Some(name.into())
     }
 

@@ -67,7 +67,7 @@ impl<M: Machine> Player<M> {
         // The panic may have come halfway out of a room.
         self.context.network.send(NetCommand::Close(CloseReason::Fault));
         self.stop_replay();
-        self.context.own_game.power_cycle(&mut self.context.runner);
+        self.context.restart_own_game();
     }
 
     /// The one way out of a room. It also drops any plan for the next.

@@ -19,7 +19,7 @@ use crate::{
     own_game::OwnGame,
     platform::{Platform, Startup},
     room_target::RoomTarget,
-    storage::{Files, Folder, InviteFile, JobQueue, Party, Preferences, Stored},
+    storage::{Files, Folder, InviteFile, JobQueue, MatchNotes, Party, Preferences, Stored},
     ui::RoomScreen,
     voice::Voice,
 };
@@ -44,6 +44,7 @@ impl<M: Machine> Player<M> {
         let mut preferences = Stored::<Preferences>::open(files, &mut startup_notices);
         let mut party = Stored::<Party>::open(files, &mut startup_notices);
         let unclosed_rooms = Stored::open(files, &mut startup_notices);
+        let match_notes = Stored::<MatchNotes>::open(files, &mut startup_notices);
         let friends = Friends::new(Stored::open(files, &mut startup_notices));
 
         if let Some(invite) = &invites.opened {
@@ -76,7 +77,10 @@ impl<M: Machine> Player<M> {
         let (width, height) = machine.info().picture_size;
         let mut context = Context {
             own_game: OwnGame::new(&machine),
+            borrowed_save: None,
             last_match: None,
+            interrupted_match: match_notes.get().hosted.clone(),
+            match_notes,
             game_info: GameInfo { title: title.into(), ..machine.game_info() },
             runner: Runner::new(machine, platform.clock),
             settings,
@@ -109,6 +113,8 @@ impl<M: Machine> Player<M> {
             cheats: None,
             hosts_cheats: Vec::new(),
             knows_of_hosts_cheats: false,
+            chosen_save: None,
+            waiting_game_saved_at: None,
             replays: Vec::new(),
             may_run_in_background: false,
             room_screen,

@@ -1,7 +1,11 @@
 //! What a player consists of, and what an edge can ask about it.
 
 use contra_machine::{Machine, Picture};
-use contra_netplay::room::{Invite, Role};
+use contra_netplay::{
+    room::{Invite, Role},
+    wire::MatchId,
+};
+use web_time::Instant;
 
 use crate::{
     context::Context,
@@ -39,6 +43,10 @@ pub struct Player<M: Machine> {
     /// The player has been told that the match on screen has cheats.
     pub(super) knows_of_hosts_cheats: bool,
     pub(super) found_saves: FoundSaves,
+    /// When a state was last saved of the own game while another was on screen.
+    pub(super) waiting_game_saved_at: Option<Instant>,
+    /// The match whose save the player has chosen to use, while a copy of their own is being written.
+    pub(super) chosen_save: Option<MatchId>,
     pub(super) replays: Vec<ReplayRow>,
     /// The room screen offers [`Event::RunInBackground`].
     pub(super) may_run_in_background: bool,

@@ -50,9 +50,9 @@ impl<M: Machine> Room<M> {
     }
 
     /// For a guest who has played on alone.
-    pub(crate) fn take_offered_seat(&mut self, context: &mut Context<M>) {
+    pub(crate) fn take_offered_seat(&mut self, context: &Context<M>) {
         if let Phase::InMatch(current) = &mut self.phase {
-            current.take_seat(context);
+            current.session.take_seat(context.now());
         }
     }
 

@@ -1,6 +1,6 @@
 //! What a room does on every frame.
 
-use contra_machine::{Buttons, Machine, SaveOwner};
+use contra_machine::{Buttons, Machine};
 use contra_netplay::{
     Aim, Pad, SEATS, Seats,
     room::{NetCommand, Role},
@@ -54,6 +54,7 @@ impl<M: Machine> Room<M> {
         held: [Buttons; SEATS],
         light_gun: Option<Aim>,
     ) -> Result<(), Exit> {
+        self.reunite(context);
         let Phase::InMatch(current) = &mut self.phase else { return Ok(()) };
         if self.lobby.count_down(now, current.all_are_here(now)) {
             current.start_from_power_on(context);
@@ -62,6 +63,7 @@ impl<M: Machine> Room<M> {
             self.lobby.show_wiring(current.session.wiring());
         }
         self.lobby.update_own_cost(context.runner.frame_cost(), context.runner.machine().info().frame_period);
+        current.show_game(context, &mut self.lobby);
         self.lobby.transmit(&mut *context.network);
         current.run_frame(context, &self.lobby, now, held, light_gun);
         self.take_session_events(context)
@@ -88,6 +90,8 @@ impl<M: Machine> Room<M> {
                 }
                 Event::Ended { reason, detail } => self.remove_peer(context, peer, Ending::Ours(reason, detail))?,
                 Event::NewHost => self.change_host(context, peer),
+                Event::GameRequested => current.send_game(context),
+                Event::GameArrived(save, state) => self.adopt_game(context, peer, save, &state),
                 Event::Seated => self.lobby.note_seated(peer),
                 _ => {}
             }
@@ -107,7 +111,7 @@ impl<M: Machine> Room<M> {
     /// Keeps a host who has taken a match over on the pads that they had in it, while they are alone there.
     pub(crate) fn pads_when_alone(&self, context: &Context<M>, local_pads: [Pad; SEATS]) -> [Pad; SEATS] {
         let (own_seats, wiring) = (self.lobby.own_seats(), self.lobby.roster().wiring);
-        if !self.lobby.is_hosting() || context.own_game.save_owner() == SaveOwner::ThisPlayer || wiring.takes_turns() {
+        if !self.lobby.is_hosting() || context.own_game.borrowing().is_none() || wiring.takes_turns() {
             return local_pads;
         }
         let mut pads = [Pad::default(); SEATS];

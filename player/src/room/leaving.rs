@@ -1,6 +1,6 @@
 //! The end of a match, and the one way out of a room.
 
-use contra_machine::{Machine, SaveOwner};
+use contra_machine::Machine;
 use contra_netplay::{
     Seats,
     room::{NetCommand, Role},
@@ -12,7 +12,7 @@ use super::{
     state::{Phase, Room},
 };
 use crate::{
-    context::{Context, LastMatch},
+    context::Context,
     notice::{Ending, Notice},
     room_target::RoomTarget,
     storage::{Party, Person, RoomRules},
@@ -106,13 +106,9 @@ impl<M: Machine> Room<M> {
 
     fn close(&mut self, context: &mut Context<M>, reason: CloseReason) {
         let room_to_reopen = self.target_for_taking_over();
-        let was_playing_guest = self.role() == Role::Guest && self.match_on_screen().is_some();
         self.close_network(context, reason);
         self.finish_match(context);
-        let taken_over = context.own_game.end_takeover(&mut context.runner);
-        if let Some(state) = taken_over.filter(|_| !was_playing_guest) {
-            context.last_match = Some(LastMatch { state, room: room_to_reopen });
-        }
+        context.end_takeover(room_to_reopen);
     }
 
     fn close_network(&mut self, context: &mut Context<M>, reason: CloseReason) {
@@ -135,17 +131,11 @@ impl<M: Machine> Room<M> {
     /// Ends the match if there is one, and leaves the room waiting for the next.
     pub(super) fn finish_match(&mut self, context: &mut Context<M>) {
         let Phase::InMatch(finished) = std::mem::replace(&mut self.phase, Phase::waiting(self.code)) else { return };
-        if self.role() == Role::Guest && finished.session.is_playing() {
-            context.last_match = Some(LastMatch { state: finished.confirmed_state().clone(), room: None });
-        }
+        Self::forget_hosted_match(context);
         if self.party.is_none() {
             self.lobby.show_wiring(self.lobby.wiring_when_alone());
         }
         self.lobby.cancel_countdown();
         finished.finish(context, self.role());
-        if self.lobby.is_hosting() && context.own_game.save_owner() == SaveOwner::AnotherPlayer {
-            // This match's game stays on screen. Forget the earlier one, so that Play on and Keep save don't offer it.
-            context.last_match = None;
-        }
     }
 }

@@ -66,16 +66,14 @@ impl<M: Machine> Room<M> {
         me: Peer,
         seats: Seats,
     ) -> Result<(), Exit> {
-        if let Phase::InMatch(current) = &mut self.phase
-            && current.session.is_forked()
-        {
-            self.lobby.join(host, me, seats);
-            self.spectator_notices.start_over();
-            current.rejoin(context, &self.lobby, host.epoch);
-            return Ok(());
-        }
         let was_host = self.lobby.is_hosting();
-        self.finish_match(context);
+        let keeps_game = self.role() != Role::Spectator && !seats.is_empty() && self.match_on_screen().is_some();
+        if !keeps_game {
+            self.finish_match(context);
+            context.end_takeover(None);
+        }
+        context.interrupted_match = None;
+        Self::forget_hosted_match(context);
         if let Some(expected) =
             self.not_back_yet().first().filter(|expected| !was_host && expected.key != host.profile.key)
         {
@@ -94,7 +92,15 @@ impl<M: Machine> Room<M> {
         } else if (1..pads.into()).contains(&seats.len()) {
             context.notify(Notice::TooFewSeats { seats: seats.len(), pads });
         }
-        self.start_match(context, Some(host.epoch));
+        match &mut self.phase {
+            Phase::InMatch(current) => {
+                self.spectator_notices.start_over();
+                current.rejoin(context, &self.lobby, host.epoch);
+            }
+            Phase::Opening | Phase::Waiting { .. } | Phase::Searching { .. } => {
+                self.start_match(context, Some(host.epoch))
+            }
+        }
         if !seats.is_empty() {
             self.greet(context, host.peer);
         }
@@ -110,11 +116,16 @@ impl<M: Machine> Room<M> {
             self.remove_guest(context, peer, ending);
         } else if peer == self.lobby.host() {
             let someone_could_succeed = self.lobby.others().any(|member| member.peer != peer);
+            if let Ending::Theirs(reason) = ending {
+                current.host_left_because = Some(reason);
+            }
             match ending {
+                Ending::Theirs(_) if current.session.is_playing_on() => {
+                    context.notify(Notice::HostGoneWhilePlayingOn { host: self.lobby.host_name(), ending });
+                }
                 Ending::Theirs(CloseReason::ChangingGame) => return Err(Exit::ChangingGame),
                 // The session holds an election, which `migration.rs` takes the result of.
-                Ending::Theirs(reason @ (CloseReason::Left | CloseReason::Fault)) if someone_could_succeed => {
-                    current.host_left_because = Some(reason);
+                Ending::Theirs(CloseReason::Left | CloseReason::Fault) if someone_could_succeed => {
                     if self.lobby.role() == Role::Spectator {
                         context.notify(Notice::AwaitingNewHost { earlier: self.lobby.host_name() });
                     }

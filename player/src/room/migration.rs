@@ -28,7 +28,7 @@ impl<M: Machine> Room<M> {
         self.lobby.change_roster(|roster| {
             roster.members.retain(|member| member.peer == host || guests.contains(&member.peer))
         });
-        if !M::battery_in(current.confirmed_state()).is_empty() {
+        if !current.save().battery().is_empty() && !current.save().is_stored_here {
             context.notify(Notice::PlayingOnFormerHostsSave);
         }
         // Where players take turns, it may be the turn of one who is now gone.

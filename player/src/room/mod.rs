@@ -10,6 +10,7 @@ mod leaving;
 mod membership;
 mod migration;
 mod net_events;
+mod reunion;
 mod rules;
 mod scene;
 mod spectator_notices;

@@ -18,6 +18,7 @@ use crate::{
     game_relation::{self, GameRelation},
     notice::{Ending, Notice},
     room_target::RoomTarget,
+    storage::HostedMatch,
 };
 
 /// Of the other player's game to this one, if that is why they can't play together.
@@ -92,6 +93,11 @@ impl<M: Machine> Room<M> {
             context.notify(Notice::GoesOnUnderNewCode { earlier: self.code });
             let renamed = RoomTarget { code: context.fresh_code(), code_may_be_in_use: false, ..self.target() };
             return Err(Exit::Reopening(Box::new(renamed)));
+        }
+        let is_interrupted = |hosted: &HostedMatch| hosted.code == self.code.to_string();
+        if refusal == Refusal::CodeInUse && context.interrupted_match.as_ref().is_some_and(is_interrupted) {
+            context.notify(Notice::JoiningInterruptedMatch(self.code));
+            return Err(Exit::Reopening(Box::new(RoomTarget::new(Role::Guest, self.code))));
         }
         // With the party kept, loading the host's game joins the room.
         if !matches!(refusal, Refusal::DifferentGame(_)) {

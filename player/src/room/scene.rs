@@ -4,6 +4,7 @@ use contra_machine::Machine;
 use contra_netplay::{
     Name, Seat, Seats,
     room::{Invite, Route},
+    wire::Member,
 };
 
 use super::state::{Phase, Room};
@@ -43,6 +44,7 @@ impl<M: Machine> Room<M> {
             is_ready: lobby.is_ready_here(),
             is_offered_seat: current.is_some_and(|current| current.session.is_offered_seat(now)),
             may_play_on: current.is_some_and(|current| current.session.may_play_on(now)),
+            offered_game: self.guest_with_offered_game(context).map(Member::shown_name),
             may_take_over: current.is_some_and(|current| current.may_take_over(lobby, now)),
             may_start: lobby.all_are_ready(),
             expected: expected_guests.iter().map(|guest| (guest.key, guest.name.clone())).collect(),

@@ -44,6 +44,23 @@ pub(crate) struct Room<M: Machine> {
     pub(super) settings: Settings,
     /// For what a stranger with the code could make happen again and again.
     pub(super) repeats: RepeatFilter,
+    pub(super) reunion: Reunion,
+}
+
+/// A guest can make an offer of its game come and go at will.
+const TIME_BETWEEN_OFFERS: Duration = Duration::from_secs(10);
+
+/// What a host keeps about the guests who have games of their own.
+pub(super) struct Reunion {
+    pub(super) first_guest_back_at: Option<Instant>,
+    pub(super) was_offered_game: bool,
+    pub(super) offers: RepeatFilter,
+}
+
+impl Default for Reunion {
+    fn default() -> Self {
+        Self { first_guest_back_at: None, was_offered_game: false, offers: RepeatFilter::new(TIME_BETWEEN_OFFERS) }
+    }
 }
 
 pub(super) enum Phase<M: Machine> {
@@ -130,6 +147,7 @@ impl<M: Machine> Room<M> {
             is_taken_over: taken_over_size.is_some(),
             settings: context.settings,
             repeats: RepeatFilter::new(Duration::MAX),
+            reunion: Reunion::default(),
         };
         context.network.send(NetCommand::Open(Box::new(RoomPlan {
             role,
@@ -165,6 +183,13 @@ impl<M: Machine> Room<M> {
     /// The match, once its game is the one on screen.
     pub(crate) fn match_on_screen(&self) -> Option<&Match<M>> {
         self.current_match().filter(|current| current.session.is_playing())
+    }
+
+    pub(crate) fn match_on_screen_mut(&mut self) -> Option<&mut Match<M>> {
+        match &mut self.phase {
+            Phase::InMatch(current) if current.session.is_playing() => Some(current),
+            _ => None,
+        }
     }
 
     /// The match, if this player is its host.

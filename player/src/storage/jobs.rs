@@ -70,6 +70,10 @@ pub(crate) enum JobResult {
         at: usize,
         name: String,
     },
+    /// The same for the match's save that is on offer.
+    OwnSaveKept {
+        name: String,
+    },
     ReplaysListed(Vec<ReplayRow>),
     ReplayOpened(Result<Replay, ReplayError>),
 }
@@ -143,7 +147,7 @@ impl JobQueue {
                 // Each of these answers something that the player has just asked for.
                 JobResult::Notice(Notice::SaveKept { .. } | Notice::CantKeepSave { .. }) => false,
                 JobResult::Notice(Notice::CantKeepOwnSave(_)) | JobResult::KeptBeforeUsing { .. } => false,
-                JobResult::ReplaysListed(_) | JobResult::ReplayOpened(_) => false,
+                JobResult::OwnSaveKept { .. } | JobResult::ReplaysListed(_) | JobResult::ReplayOpened(_) => false,
                 JobResult::Notice(failure) => !self.repeats.allows(now, failure),
             };
             if !is_repeat {

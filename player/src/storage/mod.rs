@@ -7,6 +7,8 @@ mod files;
 mod hex_key;
 mod invite_file;
 mod jobs;
+mod kept_saves;
+mod match_notes;
 mod profile;
 mod recording;
 mod replay_library;
@@ -18,6 +20,7 @@ mod text_file;
 pub use self::{
     files::{FileEntry, FilePath, Files, Folder},
     jobs::{Job, MAX_WAITING_JOBS, Outcome, Storage},
+    match_notes::MatchNotes,
     profile::{FriendList, Party, Person, Preferences, RoomNote},
     room_rules::{RoomRules, UnclosedRooms},
     stored::{Contents, Stored, set_aside},
@@ -26,8 +29,10 @@ pub use self::{
 pub(crate) use self::{
     invite_file::InviteFile,
     jobs::{JobQueue, JobResult},
+    kept_saves::{SaveFile, keep_save, keep_save_before_using},
+    match_notes::{HostedMatch, OwnedMatch},
     profile::PARTY_TIME,
     recording::Recording,
     replay_library::{list_replays, open_replay, toggle_keep},
-    save_folder::{Report, ReportKind, keep_save, keep_save_before_using},
+    save_folder::{Report, ReportKind},
 };

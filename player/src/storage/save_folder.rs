@@ -1,4 +1,4 @@
-//! Files that a room leaves in the save folder: reports, and copies of other players' saves.
+//! The reports that a match leaves in the save folder.
 
 use std::{
     io,
@@ -12,7 +12,7 @@ use super::{
     files::{Files, Folder, create_numbered},
     jobs::{JobQueue, JobResult},
 };
-use crate::notice::{KeptSave, Notice};
+use crate::notice::Notice;
 
 /// Only the newest few reports of each kind are kept.
 #[derive(Clone, Copy)]
@@ -95,56 +95,4 @@ pub(super) fn in_save_folder(
         let error = work(files).err()?;
         Some(JobResult::Notice(Notice::CantWriteSaveFolder(error.to_string())))
     });
-}
-
-/// Nothing ever removes such a copy. The player is told its name once it is on the disk. That name has `number`,
-/// or the next that is free.
-pub(crate) fn keep_save(
-    storage: &mut JobQueue,
-    which: KeptSave,
-    title: &str,
-    number: u128,
-    battery: Vec<u8>,
-) -> Option<Notice> {
-    let name_for = names_for_saves(title);
-    let name = name_for(number);
-    if !storage.has_save_folder {
-        return Some(Notice::CantKeepSave { name, error: "the frontend names no save folder".into() });
-    }
-    storage.run(Folder::Save, move |files| {
-        let path_for = |number| Folder::Save.join("saves").join(name_for(number));
-        Some(JobResult::Notice(match create_numbered(files, number, path_for, &battery) {
-            Ok(number) => Notice::SaveKept { which, name: name_for(number) },
-            Err(error) => Notice::CantKeepSave { name, error: error.to_string() },
-        }))
-    });
-    None
-}
-
-/// The same for the player's own save, which the found save at place `at` is to replace.
-pub(crate) fn keep_save_before_using(
-    storage: &mut JobQueue,
-    at: usize,
-    title: &str,
-    number: u128,
-    battery: Vec<u8>,
-) -> Option<Notice> {
-    let name_for = names_for_saves(title);
-    if !storage.has_save_folder {
-        return Some(Notice::CantKeepOwnSave("the frontend names no save folder".into()));
-    }
-    storage.run(Folder::Save, move |files| {
-        let path_for = |number| Folder::Save.join("saves").join(name_for(number));
-        Some(match create_numbered(files, number, path_for, &battery) {
-            Ok(number) => JobResult::KeptBeforeUsing { at, name: name_for(number) },
-            Err(error) => JobResult::Notice(Notice::CantKeepOwnSave(error.to_string())),
-        })
-    });
-    None
-}
-
-/// Gives the name of a kept save of that game, from its number.
-fn names_for_saves(title: &str) -> impl Fn(u128) -> String + use<> {
-    let title = title.replace(|c: char| "/\\:*?\"<>|".contains(c), "_");
-    move |number| format!("{title:.50} {number}.srm")
 }

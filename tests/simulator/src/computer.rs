@@ -2,9 +2,9 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use contra_machine::{Clock, Machine, RunAhead, Runner, SaveOwner};
+use contra_machine::{Clock, Machine, RunAhead, Runner, SaveOwner, buttons};
 use contra_netplay::{
-    FrameCost, Name, PlayerKey, RoomCode,
+    Frame, FrameCost, Name, PlayerKey, RoomCode,
     room::{Role, Routes},
     session::{Session, Step},
     wire::Sync,
@@ -18,7 +18,9 @@ use rand::{RngExt, rngs::StdRng};
 use web_time::Instant;
 
 use crate::{
-    checker::{history::History, rules::RuleChecker, saves::SaveChecker, waits::WaitChecker},
+    checker::{
+        history::History, own_games::OwnGameChecker, rules::RuleChecker, saves::SaveChecker, waits::WaitChecker,
+    },
     clock::{VirtualClock, ms},
     disk::{Disk, Jobs},
     hands::Hands,
@@ -30,6 +32,8 @@ use crate::{
 /// The code in every computer's settings at first.
 pub const CODE: &str = "K7QM-2XWD";
 const NAMES: [&str; 8] = ["Ann", "Ben", "Cat", "Dan", "Eve", "Fay", "Gus", "Hal"];
+/// What follows the second game in a state file.
+const ATTACHMENT_TRAILER_LEN: usize = 20;
 /// A person presses nothing new once the picture has stood still for this many frames.
 const FRAMES_TO_NOTICE_A_HOLD: u32 = 6;
 
@@ -67,6 +71,7 @@ pub struct Computer {
     pub history: History,
     pub(crate) save_checker: SaveChecker,
     pub(crate) rule_checker: RuleChecker,
+    pub(crate) own_game_checker: OwnGameChecker,
     pub(crate) games_played: Vec<Game>,
     pub(crate) wait_checker: WaitChecker,
     pub(crate) clock: VirtualClock,
@@ -124,6 +129,7 @@ impl Computer {
             history: History::default(),
             save_checker: SaveChecker::default(),
             rule_checker: RuleChecker::default(),
+            own_game_checker: OwnGameChecker::default(),
             games_played: Vec::new(),
             wait_checker: WaitChecker::default(),
             clock,
@@ -253,21 +259,23 @@ impl Computer {
         let mut player = Player::new(toy, platform, &mut self.disk, startup);
         player.set_save(self.stored_save());
         self.saves.insert(self.game.id, player.save().to_vec());
-        self.save_checker.accept(player.save());
+        self.save_checker.start(player.save());
         self.running = Some(Running { player, game: self.game, jobs, port });
     }
 
     pub(crate) fn crash(&mut self) {
         if let Some(running) = self.running.take() {
             self.serial = running.player.machine().serial();
-            self.save_checker.forget_match();
             self.rule_checker.note_crash();
+            self.save_checker.crash();
+            self.own_game_checker.crash(running.player.game_on_screen() == GameOnScreen::Match(Role::Host));
         }
     }
 
     pub(crate) fn run_jobs(&mut self) {
         if let Some(running) = &self.running {
             running.jobs.run_on(&mut self.disk);
+            self.save_checker.note_jobs_run(&self.disk);
         }
     }
 
@@ -276,20 +284,39 @@ impl Computer {
         let player = &mut self.running.as_mut().expect("the computer is running").player;
         player.set_settings(self.settings);
         let result = work(player);
-        self.take_events();
-        let Running { player, game, .. } = self.running.as_ref().unwrap();
-        self.save_checker.check_between_frames(player, &self.saves[&game.id]);
+        self.check_call(None);
         result
     }
 
-    /// A state of a player's own brings its save with it, which is the one way for a save to go back.
+    pub(crate) fn act(&mut self, action: Action) {
+        self.rule_checker.note_action(&action);
+        match action {
+            Action::TakeSeat | Action::TakeGame => self.own_game_checker.note_request(),
+            Action::UseSave => self.save_checker.note_use_save(),
+            _ => {}
+        }
+        self.with_player(|player| player.act(action));
+    }
+
+    /// It has room for a second game.
+    pub(crate) fn save_state(&mut self) -> Vec<u8> {
+        let state_len = self.game.state_len;
+        let mut file = vec![0; 2 * state_len + ATTACHMENT_TRAILER_LEN];
+        assert!(self.with_player(|player| player.save_state(&mut file, false)));
+        let Running { player, game, .. } = self.running.as_ref().unwrap();
+        self.own_game_checker.check_state(player, &file, state_len, &self.saves[&game.id]);
+        file
+    }
+
     pub(crate) fn load_state(&mut self, file: &[u8]) -> bool {
-        let may_load = self.game_on_screen().may_be_changed();
-        if let Ok((state, SaveOwner::ThisPlayer)) = self.player().machine().read_state(file)
-            && may_load
-            && !state.is_borrowed
-        {
-            self.save_checker.accept(state.memory.battery());
+        if self.game_on_screen().may_be_changed() {
+            let toy = self.player().machine();
+            if let Ok((state, SaveOwner::ThisPlayer)) = toy.read_state(file) {
+                let attached = file.get(self.game.state_len..).and_then(|rest| toy.read_state(rest).ok());
+                for state in [state].into_iter().chain(attached.map(|(attached, _)| attached)) {
+                    self.save_checker.note_load(state.memory.battery());
+                }
+            }
         }
         self.with_player(|player| player.load_state(file, false))
     }
@@ -309,8 +336,13 @@ impl Computer {
                 self.history.record_playing_on(now, instant, session);
             }
             if session.is_offered_seat(instant) && dice.random_bool(self.take_seat_chance) {
+                self.own_game_checker.note_request();
                 player.act(Action::TakeSeat);
             }
+        }
+        if self.input.allows_room_screen && self.input.held[0] & buttons::A != 0 {
+            // Any choice on the room screen may be one to give a game up.
+            self.own_game_checker.note_request();
         }
         let is_only_watched = player.game_on_screen() == GameOnScreen::Match(Role::Host)
             && player.current_match().is_some_and(|current| current.session.players().next().is_none());
@@ -329,9 +361,16 @@ impl Computer {
             self.frames_standing_still = FRAMES_TO_NOTICE_A_HOLD;
         }
         let newly_confirmed = self.history.record_frame(now, self.who, player, port);
+        self.check_call(Some(newly_confirmed));
+    }
+
+    /// Call this after each call to the player. After a frame, `newly_confirmed` is the first that it has confirmed.
+    fn check_call(&mut self, newly_confirmed: Option<Frame>) {
         self.take_events();
-        let Running { player, game, .. } = self.running.as_ref().unwrap();
-        self.save_checker.check_frame(player, newly_confirmed, &self.saves[&game.id]);
+        let Running { player, game, .. } = self.running.as_mut().unwrap();
+        self.save_checker.add_saves_made(player.machine_mut());
+        self.save_checker.check(player, newly_confirmed, &self.saves[&game.id], &self.disk);
+        self.own_game_checker.check(player, &self.history, newly_confirmed.is_none());
     }
 
     fn take_events(&mut self) {

@@ -186,8 +186,6 @@ pub struct State {
     pixels: [u32; LAG + 1],
     /// It has been on another computer since it was switched on, so its save is not this player's.
     pub(crate) is_borrowed: bool,
-    /// The serial number with which a file was last read on the way to this state.
-    pub(crate) last_read: u32,
     /// Not 0 only in a state as [`Machine::save`] or [`Machine::read_state`] gave it. A match starts and jumps only from
     /// those, so this marks the place in a rollback's ring.
     pub(crate) serial: u32,
@@ -240,8 +238,8 @@ pub struct Toy {
     /// The value of [`Memory::frames`] after which a bit flips.
     desync_at: Option<u32>,
     is_broken: bool,
-    /// After the last frame that was run on this computer's own save.
-    pub(crate) last_own_memory: Memory,
+    /// Each save that the game has made since the checker last looked, with the one that it was made from.
+    pub(crate) saves_made: Vec<([u8; BATTERY_LEN], [u8; BATTERY_LEN])>,
     computer: usize,
     serial: Cell<u32>,
     clock: VirtualClock,
@@ -258,7 +256,7 @@ impl Toy {
             state: State { memory, ..State::default() },
             desync_at: None,
             is_broken: false,
-            last_own_memory: Memory::default(),
+            saves_made: Vec::new(),
             computer,
             serial: Cell::new(serial),
             clock,
@@ -325,7 +323,11 @@ impl Machine for Toy {
         let is_hidden = output.picture.is_none();
         self.clock.spend(if is_hidden { self.frame_cost.hidden } else { self.frame_cost.shown });
         let memory = &mut self.state.memory;
+        let earlier_save = memory.battery;
         let played = memory.step(controls.pads);
+        if memory.battery != earlier_save {
+            self.saves_made.push((memory.battery, earlier_save));
+        }
         if self.desync_at == Some(memory.frames) || (is_hidden && self.hidden_frames_differ) {
             memory.input_hash ^= 1 << 40;
         }
@@ -333,9 +335,6 @@ impl Machine for Toy {
         self.state.pixels[LAG] = memory.pads.iter().fold(0, |pixel, pad| pixel | u32::from(pad.buttons));
         if let Some(picture) = output.picture {
             picture.pixels[0] = self.state.pixels[0];
-        }
-        if !self.state.is_borrowed {
-            self.last_own_memory = self.state.memory;
         }
         Ok(played)
     }
@@ -413,7 +412,8 @@ impl Machine for Toy {
     }
 
     fn write_state(&self, state: &State, owner: SaveOwner, file: &mut [u8]) -> Result<(), StateError> {
-        let space = file.get_mut(..self.game.state_len).ok_or(StateError::NoRoom)?;
+        let (space, padding) = file.split_at_mut_checked(self.game.state_len).ok_or(StateError::NoRoom)?;
+        padding.fill(0);
         space.copy_from_slice(&self.file_of(state, owner));
         Ok(())
     }
@@ -437,7 +437,6 @@ impl Machine for Toy {
             memory: file.memory,
             pixels: Default::default(),
             is_borrowed: file.is_borrowed || has_travelled,
-            last_read: serial,
             serial,
             written: Some(file.written),
         };

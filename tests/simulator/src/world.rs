@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use contra_machine::Buttons;
+use contra_machine::{Buttons, Machine};
 use contra_netplay::room::Role;
 use contra_player::{Player, Request, Startup, ui::Action};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
@@ -207,6 +207,7 @@ impl World {
     pub fn quit(&mut self, who: usize) -> &mut Self {
         if self[who].is_running() {
             self.with_player(who, Player::unload);
+            self[who].save_checker.quit();
             self[who].run_jobs();
         }
         self.crash(who)
@@ -281,8 +282,9 @@ impl World {
 
     /// Chooses that on the room screen.
     pub fn act(&mut self, who: usize, action: Action) -> &mut Self {
-        self[who].rule_checker.note_action(&action);
-        self.with_player(who, |player| player.act(action));
+        self[who].clock.catch_up_to(self.now);
+        self[who].act(action);
+        self.network.take_commands(who);
         self
     }
 
@@ -349,11 +351,18 @@ impl World {
         self
     }
 
-    /// A state file of the game on screen.
+    /// A state file, as the frontend saves it.
     pub fn save_state(&mut self, who: usize) -> Vec<u8> {
-        let mut file = vec![0; self[who].game.state_len];
-        assert!(self.with_player(who, |player| player.save_state(&mut file)));
-        file
+        self[who].clock.catch_up_to(self.now);
+        self[who].save_state()
+    }
+
+    /// A state of the game on screen that is marked as another player's, as the first release saved for a guest.
+    pub fn borrowed_state(&self, who: usize) -> Vec<u8> {
+        let toy = self[who].player().machine();
+        let mut state = toy.state;
+        state.is_borrowed = true;
+        toy.pack_state(&state)
     }
 
     /// Returns whether the state was loaded.

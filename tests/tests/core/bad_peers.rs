@@ -8,7 +8,8 @@ use contra_netplay::{
     Frame, Wiring,
     room::Role,
     wire::{
-        self, Change, CloseReason, Control, Decision, Hello, Lobby, Message, Occupant, Roster, Standing, Sync, Welcome,
+        self, Change, CloseReason, Control, Decision, Hello, Lobby, MatchId, Message, Occupant, Roster, SaveRecord,
+        Standing, Sync, Welcome,
     },
 };
 use contra_tests::{
@@ -187,10 +188,9 @@ fn a_guest_who_offers_a_forged_state_is_dropped() {
     host.go("host").wait_to_hear("is open");
     let (mut line, welcome) = peer.take_seat(peer.play_address(address));
     host.wait_to_hear("Lost the link");
-    line.control(Control::Present {
-        state_generation: welcome.state_generation,
-        standing: Standing::PlayedOn(forged_states().remove(0).0),
-    });
+    line.control(Control::Present { state_generation: welcome.state_generation, standing: Standing::Forked });
+    let save = SaveRecord { id: MatchId(0), alterations: 0, is_stored: false, owners_saves: Vec::new() };
+    line.control(Control::Game { save, state: forged_states().remove(0).0 });
     assert_eq!(line.reason(), Some(CloseReason::Violation));
     host.wait_to_hear("a bad state: it is damaged (CPU clock)");
 }

@@ -1,5 +1,6 @@
 //! No one loses a save.
 
+use contra_nes::{Cartridge, Console, Region};
 use contra_tests::{
     built_core,
     frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
@@ -33,9 +34,23 @@ fn a_match_never_writes_the_guests_save_and_the_hosts_goes_on() {
 }
 
 #[test]
-fn a_guests_state_plays_on_a_private_copy_that_the_frontend_never_sees_as_its_save() {
+fn a_guests_state_brings_back_their_own_game_which_goes_on_saving() {
     let pair = with_keepsakes(Pair::on_loopback());
-    let borrowed = pair.guest.order(Order::SaveState).state;
+    let state = pair.guest.order(Order::SaveState).state;
+    pair.guest.wait_to_hear("The state brings back your own game");
+    let frontend = frontend();
+    assert!(load(&frontend, &WITNESS) && frontend.load_state(&state));
+    frontend.run_frames(10);
+    assert!(frontend.take_messages().contains("choose Play on"));
+    assert_eq!(frontend.memory(SAVE_RAM)[..4], frontend.memory(SYSTEM_RAM)[witness::DIGEST..][..4]);
+    assert_eq!(frontend.peek_mapped(0x6000 + witness::KEEPSAKE), 0xBB);
+}
+
+#[test]
+fn a_borrowed_state_plays_on_a_private_copy_that_the_frontend_never_sees_as_its_save() {
+    let mut hosts = Console::new(&Cartridge::parse(&WITNESS, "").unwrap(), Region::Ntsc).unwrap();
+    hosts.set_battery(&[0xAA; 0x2000]);
+    let borrowed = hosts.pack_state(&hosts.snapshot());
     let frontend = frontend();
     assert!(load(&frontend, &WITNESS));
     frontend.poke(SAVE_RAM, witness::KEEPSAKE, &[0xBB]);

@@ -137,9 +137,12 @@ fn the_guests_srm_is_its_own_however_the_match_ends() {
         match ending {
             "guest quits" => {
                 let again = RetroArch::start(&guest.quit(), "off", ON_EXIT_AND_START, &[]);
-                again.wait_to_hear("private copy").wait_for_byte(0x6000 + witness::KEEPSAKE, 0xAA);
+                again.wait_to_hear("This is your own game").wait_for_byte(0x6000 + witness::KEEPSAKE, 0xBB);
                 again.play(150);
                 again.quit();
+                let later = fs::read(&guests).unwrap();
+                assert!(later[..6] != own[..6] && later[6..] == own[6..], "its own game saves again");
+                continue;
             }
             "guest is killed" => drop(guest),
             "host quits" => {

@@ -29,6 +29,10 @@ impl Host {
         if seats.is_empty() {
             return;
         }
+        // The host's game goes on without it, so its own must not arrive to replace that.
+        if let Some(guest) = self.guest(peer) {
+            guest.asked_for_game_on = None;
+        }
         let timeline = &match_state.timeline;
         let end = timeline.end_of(seats).max(timeline.confirmed);
         let tail = |seat| end.back(TAIL).until(end).map(|frame| timeline.log(seat).get_or_predict(frame)).collect();

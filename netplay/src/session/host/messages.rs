@@ -5,7 +5,7 @@ use web_time::Instant;
 use super::state::Host;
 use crate::{
     Peer,
-    session::{Event, Game, event::Violation, hashes::KEPT_HASHES, match_state::MatchState},
+    session::{Event, event::Violation, hashes::KEPT_HASHES, match_state::MatchState},
     wire::Control,
 };
 
@@ -16,7 +16,6 @@ impl Host {
         at: Instant,
         from: Peer,
         control: Control,
-        game: &mut impl Game,
     ) -> Result<(), Violation> {
         let (Some(guest), Some(peer_state)) = (self.guest(from), match_state.peer_state(from)) else { return Ok(()) };
         let is_seated = match_state.seating.has(from);
@@ -25,7 +24,7 @@ impl Host {
                 let has_latest_state = state_generation == peer_state.state_generation;
                 let is_welcome_on_its_way = !has_latest_state && guest.welcomed_on == Some(peer_state.link.epoch);
                 if is_seated && has_latest_state {
-                    self.handle_seated_guests_standing(match_state, at, from, standing, game)?;
+                    self.handle_seated_guests_standing(match_state, at, from, standing);
                 } else if !(is_seated && is_welcome_on_its_way) {
                     self.start_over_with(match_state, at, from, &standing);
                 }
@@ -43,6 +42,11 @@ impl Host {
                     match_state.events.push_back((from, Event::Evidence(state)));
                 }
             }
+            Control::Game { save, state } => {
+                if guest.asked_for_game_on.take().is_some() {
+                    match_state.events.push_back((from, Event::GameArrived(save, state)));
+                }
+            }
             Control::Late { delay } => self.input_was_late(match_state, at, delay),
             // The guest sent these during the election, before it heard that this computer is now the host.
             Control::Vote(_)
@@ -53,6 +57,7 @@ impl Host {
             // `MatchState::reassemble` has taken these.
             Control::Chunk(_) | Control::ChunkReceived | Control::EndOfChunks { .. } => {}
             Control::Rollcall
+            | Control::GameRequest
             | Control::Welcome(_)
             | Control::Resume { .. }
             | Control::Decision(_)

@@ -22,40 +22,56 @@ impl Host {
         now: Instant,
         peer: Peer,
         standing: Standing,
-        game: &mut impl Game,
-    ) -> Result<(), Violation> {
-        let Some(guest) = self.guest(peer) else { return Ok(()) };
+    ) {
+        let Some(guest) = self.guest(peer) else { return };
         let may_adopt = guest.was_lost && match_state.config.adopts_states && match_state.seating.peers().count() == 2;
-        match &standing {
-            &Standing::Seated { confirmed, decisions } => {
+        match standing {
+            Standing::Seated { confirmed, decisions } => {
                 guest.was_lost = false;
                 guest.decisions = guest.decisions.max(decisions);
                 self.resume(match_state, peer, confirmed, decisions);
-                return Ok(());
             }
-            Standing::PlayedOn(state) if may_adopt => self.adopt(match_state, now, peer, state, game)?,
-            Standing::PlayedOn(_) | Standing::Unseated | Standing::Voted | Standing::Forked => {}
+            // It stays seated meanwhile, so the host's game still waits.
+            Standing::Forked if may_adopt => self.ask_for_game(match_state, peer),
+            Standing::Unseated | Standing::Voted | Standing::Forked => {
+                self.start_over_with(match_state, now, peer, &standing);
+            }
         }
-        self.start_over_with(match_state, now, peer, &standing);
-        Ok(())
     }
 
-    /// Goes on from the state that the only guest reached while it played on.
-    fn adopt(
+    pub(in crate::session) fn ask_for_game(&mut self, match_state: &mut MatchState, peer: Peer) {
+        if let (Some(guest), Some(peer_state)) = (self.guest(peer), match_state.peer_state(peer)) {
+            guest.asked_for_game_on = Some(peer_state.link.epoch);
+            match_state.send(peer, Control::GameRequest);
+        }
+    }
+
+    pub(in crate::session) fn is_asking_for_game(&self, match_state: &MatchState, now: Instant) -> bool {
+        self.guests.iter().any(|guest| {
+            let link = match_state.peer_state(guest.peer).map(|peer_state| &peer_state.link);
+            link.is_some_and(|link| guest.asked_for_game_on == Some(link.epoch) && link.lost_for(now).is_none())
+        })
+    }
+
+    /// Goes on from a guest's own game, unless another guest is playing this one. Returns whether it has.
+    pub(in crate::session) fn adopt(
         &mut self,
         match_state: &mut MatchState,
         now: Instant,
         peer: Peer,
         state: &[u8],
         game: &mut impl Game,
-    ) -> Result<(), Violation> {
+    ) -> Result<bool, Violation> {
+        if match_state.seating.peers().any(|seated| seated != match_state.me && seated != peer) {
+            self.start_over_with(match_state, now, peer, &Standing::Forked);
+            return Ok(false);
+        }
         let frame = match_state.timeline.frame;
         import(game, frame, state)?;
-        self.unseat(match_state, now, peer);
+        self.start_over_with(match_state, now, peer, &Standing::Unseated);
         match_state.timeline.restart_at(frame);
         self.spectator_feed.restart();
-        match_state.events.push_back((peer, Event::Adopted));
-        Ok(())
+        Ok(true)
     }
 
     /// Unseats a guest who can't resume. It is welcomed again, unless it prefers to keep its own game.
@@ -73,6 +89,7 @@ impl Host {
         self.unseat(match_state, now, peer);
         if let Some(guest) = self.guest(peer) {
             guest.wants_seat = !keeps_own_game;
+            guest.asked_for_game_on.take_if(|_| !keeps_own_game);
         }
     }
 

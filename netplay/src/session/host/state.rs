@@ -26,8 +26,10 @@ pub(super) struct GuestRecord {
     pub(super) early_hashes: VecDeque<(Frame, u64)>,
     /// It has been sent a repair, and has not yet answered with its own state that differed.
     pub(super) awaits_evidence: bool,
-    /// Its link has been lost since it last resumed. Only then can it have played on, and so offer a state to adopt.
+    /// Its link has been lost since it last resumed. Only then can it have played on, and so have a game to adopt.
     pub(super) was_lost: bool,
+    /// The link on which it has been asked for its own game, until it answers.
+    pub(super) asked_for_game_on: Option<Epoch>,
 }
 
 /// The seats whose players are sending no input.
@@ -79,11 +81,16 @@ impl Host {
             early_hashes: VecDeque::with_capacity(KEPT_HASHES),
             awaits_evidence: false,
             was_lost: false,
+            asked_for_game_on: None,
         });
     }
 
     pub(super) fn guest(&mut self, peer: Peer) -> Option<&mut GuestRecord> {
         self.guests.iter_mut().find(|guest| guest.peer == peer)
+    }
+
+    pub(in crate::session) fn has_seat_request_from(&self, peer: Peer) -> bool {
+        self.guests.iter().any(|guest| guest.peer == peer && guest.wants_seat)
     }
 
     pub(in crate::session) fn note_lost(&mut self, peer: Peer) {

@@ -49,9 +49,11 @@ fn name_item() -> Item {
     item("Name", "Change what the others call you.", Effect::Enter(Field::Name))
 }
 
-fn keep_save_item(scene: &Scene) -> Option<Item> {
+fn save_items(scene: &Scene) -> impl Iterator<Item = Item> {
+    let help = "Make the match's save yours. A copy of your own is kept.";
+    let use_save = scene.may_use_save.then(|| item("Use save", help, Effect::Do(Action::UseSave)));
     let help = "Store the match's save as a file of its own, beside yours.";
-    scene.may_keep_save.then(|| item("Keep save", help, Effect::Do(Action::KeepSave)))
+    use_save.into_iter().chain(scene.may_keep_save.then(|| item("Keep save", help, Effect::Do(Action::KeepSave))))
 }
 
 fn found_saves_item(scene: &Scene) -> Option<Item> {
@@ -91,11 +93,14 @@ fn outside(scene: &Scene) -> Vec<Item> {
     let (offer, other_saves) =
         if scene.offers_found_saves { (found_saves_item(scene), None) } else { (None, found_saves_item(scene)) };
     let first = scene.may_play_on.then_some(play_on).into_iter().chain(offer).chain(resume);
+    let help = "Go on alone with a copy of the last match's game.";
+    let last_match = scene.may_play_last_match.then(|| item("Play on", help, Effect::Do(Action::PlayOn)));
     first
         .chain(ways_in)
+        .chain(last_match)
         .chain(other_saves)
         .chain(cheats_off_item(scene))
-        .chain(keep_save_item(scene))
+        .chain(save_items(scene))
         .chain(rest)
         .collect()
 }
@@ -125,6 +130,13 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
     if room.is_offered_seat {
         items[0] =
             item("Take a seat", "Leave the game that you played alone, for theirs.", Effect::Do(Action::TakeSeat));
+    }
+    if let Some(guest) = &room.offered_game {
+        items[0] = item(
+            "Take game",
+            format!("Leave this game, for the one that {guest} played."),
+            Effect::Do(Action::TakeGame),
+        );
     }
     // In place of another, so that no item moves under the player's thumb as a link comes and goes.
     if room.may_play_on {
@@ -156,7 +168,7 @@ fn inside(scene: &Scene, room: &RoomScene) -> Vec<Item> {
         Role::Host => "Close the room, and go on with your own game.",
         _ => "Go back to your own game.",
     };
-    items.extend(keep_save_item(scene).into_iter().chain([item("Leave", leaving, Effect::Do(Action::Leave))]));
+    items.extend(save_items(scene).chain([item("Leave", leaving, Effect::Do(Action::Leave))]));
     items
 }
 

@@ -19,6 +19,8 @@ pub struct Scene {
     pub last_room: Option<(Role, RoomCode)>,
     /// The last match's host has gone, and this player can go on with its game.
     pub may_play_on: bool,
+    /// They can go on alone with a copy of the last match's game, whose room needs no host.
+    pub may_play_last_match: bool,
     pub may_keep_save: bool,
     /// The game has cheats that the frontend's list doesn't show, such as those of a state.
     pub has_unlisted_cheats: bool,
@@ -26,6 +28,8 @@ pub struct Scene {
     pub found_saves: Vec<FoundSaveRow>,
     /// The player has no save of their own, so those come first.
     pub offers_found_saves: bool,
+    /// They can make another save their own.
+    pub may_use_save: bool,
     pub replays: Vec<ReplayRow>,
     /// Why the last room ended.
     pub close_reason: String,
@@ -68,6 +72,8 @@ pub struct RoomScene {
     pub is_offered_seat: bool,
     /// The game has waited long enough for someone who is missing or paused.
     pub may_play_on: bool,
+    /// The guest who has played on alone, and whose game the host may take.
+    pub offered_game: Option<Name>,
     pub may_take_over: bool,
     pub may_start: bool,
     /// The guests for whom the host keeps seats.
@@ -195,6 +201,8 @@ pub enum Action {
     Join(Role, RoomCode),
     /// For a spectator, or a guest who has played on alone.
     TakeSeat,
+    /// For a host who plays alone: goes on from the game that a guest has played alone.
+    TakeGame,
     /// For a guest whose host is missing: goes on with the match's game as its host.
     TakeOver,
     /// The same after the match has ended.
@@ -207,6 +215,8 @@ pub enum Action {
     UseFoundSave(usize),
     /// Leaves only the cheats on the frontend's list.
     SwitchCheatsOff,
+    /// Makes the save that is on offer the player's own, once a copy of theirs is kept.
+    UseSave,
     /// Goes back to the last room.
     Resume,
     Leave,

@@ -5,7 +5,9 @@ use contra_machine::{
     replay::{Playback, PlaybackEvent, Replay, ReplayEnd, ReplayError},
 };
 use contra_netplay::session::Visibility;
-use contra_player::storage::{Contents, Files, Folder, FriendList, Party, Preferences, Stored, UnclosedRooms};
+use contra_player::storage::{
+    Contents, Files, Folder, FriendList, MatchNotes, Party, Preferences, Stored, UnclosedRooms,
+};
 use web_time::Instant;
 
 use crate::{clock::VirtualClock, computer::Computer, disk::Disk, toy::Toy, world::World};
@@ -52,6 +54,7 @@ impl World {
                 play_replay(computer, file).map_err(|why| format!("{}'s replay doesn't play: {why}", computer.name))?;
             }
             read_own_file::<FriendList>(computer)?;
+            read_own_file::<MatchNotes>(computer)?;
             read_own_file::<Party>(computer)?;
             read_own_file::<UnclosedRooms>(computer)?;
             read_own_file::<Preferences>(computer)?;

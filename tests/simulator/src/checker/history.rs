@@ -54,6 +54,8 @@ pub struct ConfirmedRun {
     /// In order.
     pub frames: Vec<ConfirmedFrame>,
     pub(super) origin: Origin,
+    /// When its first state was packed, if it was.
+    pub(super) source: Option<Stamp>,
     /// The console's serial number when it began.
     pub(super) serial: u32,
     /// This computer's number in the room.
@@ -252,6 +254,7 @@ impl History {
             first_memory: state.memory,
             frames: Vec::new(),
             origin,
+            source: state.written,
             serial,
             peer: self.peer,
             is_watched,

@@ -3,6 +3,7 @@
 mod agreement;
 mod files;
 pub mod history;
+pub(crate) mod own_games;
 mod progress;
 pub(crate) mod rules;
 pub(crate) mod saves;
@@ -25,11 +26,12 @@ fn is_fault(notice: &&Notice) -> bool {
 
 impl World {
     /// All that must hold at any moment among honest players whose consoles work: they agree on what they have confirmed,
-    /// no confirmed save or rule of a room is lost, their files can be read, no one is made to wait for a paused player, and
+    /// no save, game or rule of a room is lost, their files can be read, no one is made to wait for a paused player, and
     /// no one has been told of a fault.
     pub fn check(&self) -> Result<(), String> {
         self.check_agreement()?;
         self.check_saves()?;
+        self.check_own_games()?;
         self.check_rules()?;
         self.check_files()?;
         self.check_waits()?;

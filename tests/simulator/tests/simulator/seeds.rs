@@ -54,7 +54,9 @@ impl Evening {
             1 => RunAhead::Frames(3),
             _ => RunAhead::Off,
         };
-        for computer in &mut world.computers {
+        for (computer, number) in world.computers.iter_mut().zip(1_u64..) {
+            // Everyone's save is a different one, so that the checker can tell them apart.
+            computer.saves.insert(Game::QUEST.id, (number << 32).to_le_bytes().into());
             computer.game = game;
             computer.settings.sync = sync;
             computer.settings.input_delay = dice.random_bool(0.3).then(|| dice.random_range(0..=12));
@@ -165,6 +167,10 @@ impl Evening {
             }
             _ => {
                 world.crash(host).play(secs(3));
+                if world.dice.random() {
+                    let time_to_restart = ms(world.dice.random_range(0..12_000));
+                    world.play_on(who).play(time_to_restart).start(host).host(host).play(secs(5));
+                }
                 for who in world.everyone().filter(|&who| who != host) {
                     if world[who].scene().room.is_some_and(|room| room.may_take_over) {
                         world.act(who, Action::TakeOver);
@@ -178,6 +184,8 @@ impl Evening {
                 self.world.act(who, Action::PlayOn);
             } else if gone.contains(&who) || !self.world[who].is_running() {
                 self.come_back(who);
+            } else if self.world[who].scene().room.is_some_and(|room| room.offered_game.is_some()) {
+                self.world.act(who, Action::TakeGame);
             }
         }
     }
@@ -206,7 +214,12 @@ impl Evening {
             }
             _ => {
                 let saver = if world.dice.random() { host } else { who };
-                self.state_files.push(world.save_state(saver));
+                let is_from_first_release = world.dice.random_bool(0.2) && saver != host;
+                self.state_files.push(if is_from_first_release {
+                    world.borrowed_state(saver)
+                } else {
+                    world.save_state(saver)
+                });
                 let file = self.state_files.choose(&mut world.dice).unwrap();
                 world.play(ms(300)).load_state(host, file);
             }
@@ -223,6 +236,7 @@ impl Evening {
         let world = &mut self.world;
         match world.dice.random_range(0..6) {
             0 => world[who].settings.input_delay = world.dice.random_bool(0.7).then(|| world.dice.random_range(0..=12)),
+            1 if world[who].scene().may_use_save => _ = world.act(who, Action::UseSave),
             1 => _ = world.act(who, Action::KeepSave),
             2 => {
                 world[who].disk.is_stalled = world.dice.random();

@@ -89,7 +89,8 @@ fn a_save_that_goes_back_as_the_match_ends_is_caught() {
 
 #[test]
 fn a_guests_save_that_changes_in_a_match_is_caught() {
-    let mut world = World::in_match(2, Game::QUEST);
+    let mut world = World::new(2, Game::QUEST);
+    world.tap(GUEST, SAVE_BUTTON).start_match([GUEST]);
     let hosts = world.tap(GUEST, SAVE_BUTTON).play(secs(1))[HOST].stored_save().to_vec();
     world[GUEST].saves.insert(Game::QUEST.id, hosts);
     assert_eq!(world.play(ms(20)).check().unwrap_err(), "Ben's save changed in another's game");
@@ -123,4 +124,21 @@ fn presence_that_gives_out_an_invite_which_the_host_did_not_choose_to_is_caught(
     // The checker doesn't see an action that is given this way.
     world.with_player(HOST, |player| player.act(Action::OpenToFriends(true)));
     assert_eq!(world.play(secs(1)).check().unwrap_err(), "Ann's presence gave a friend a way into the room");
+}
+
+#[test]
+fn a_save_that_reaches_no_disk_is_caught() {
+    let mut world = World::in_match(3, Game::QUEST);
+    world.quit(HOST).play(secs(2)).tap(GUEST, SAVE_BUTTON).play(secs(1)).quit(GUEST).check().unwrap();
+    world[GUEST].disk.remove(&Folder::Save.join("saves")).unwrap();
+    assert_eq!(world.check().unwrap_err(), "what Ben's game saved has reached no disk");
+}
+
+#[test]
+fn a_game_that_is_replaced_unasked_is_caught() {
+    let mut world = World::in_match(2, Game::QUEST);
+    world.split(&[GUEST]).play(secs(3)).play_on(GUEST).play(secs(1)).heal().play(secs(2)).check().unwrap();
+    // Behind the checker's back.
+    world.with_player(GUEST, |player| player.act(Action::TakeSeat));
+    assert_eq!(world.play(secs(1)).check().unwrap_err(), "Ben's game was replaced unasked");
 }

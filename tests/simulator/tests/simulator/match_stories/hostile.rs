@@ -5,8 +5,8 @@ use contra_netplay::{
     Frame, Pad, Peer, Seats, Wiring,
     session::{Arrival, Session},
     wire::{
-        self, CHUNK_LEN, Change, CloseReason, Control, Datagram, Decision, Feed, MAX_STATE_LEN, Occupant, Packet, Span,
-        Standing, Sync, Vote, Welcome,
+        self, CHUNK_LEN, Change, CloseReason, Control, Datagram, Decision, Feed, MAX_STATE_LEN, MatchId, Occupant,
+        Packet, SaveRecord, Span, Standing, Sync, Vote, Welcome,
     },
 };
 use contra_player::{Notice, notice::Ending};
@@ -96,14 +96,20 @@ fn nonsense(dice: &mut StdRng, near: Frame, state: Vec<u8>) -> Arrival {
     let decisions = number();
     let frame = Frame(number());
     let other = Frame(number());
-    let delay = dice.random();
+    let delay: u8 = dice.random();
     let command = Command::<u8>::Load(state.clone()).encode();
     let peer = Peer(dice.random_range(0..4));
     let seats = Seats::from(dice.random::<u8>());
     let decide = |change| Control::Decision(Decision { number: decisions, frame, change });
     Arrival::Control(match dice.random_range(0..27) {
         0 => Control::Present { state_generation, standing: Standing::Seated { confirmed: frame, decisions } },
-        1 => Control::Present { state_generation, standing: Standing::PlayedOn(state) },
+        1 if delay < 100 => Control::Present { state_generation, standing: Standing::Forked },
+        1 if delay < 150 => Control::GameRequest,
+        1 => {
+            let save =
+                SaveRecord { id: MatchId(0), alterations: decisions, is_stored: true, owners_saves: vec![0; 999] };
+            Control::Game { save, state }
+        }
         2 => Control::Welcome(Welcome {
             wiring: Wiring::STRAIGHT,
             state_generation,
@@ -135,7 +141,7 @@ fn nonsense(dice: &mut StdRng, near: Frame, state: Vec<u8>) -> Arrival {
         12 => decide(Change::Vacate { peer, tails: vec![vec![Pad::holding(1); delay.into()]] }),
         13 => decide(Change::Rewire(Wiring(dice.random()))),
         14 => Control::Away { paused: seats, lost: delay.into() },
-        15 if delay % 2 == 0 => Control::CallElection,
+        15 if delay.is_multiple_of(2) => Control::CallElection,
         15 => Control::HostLeft,
         16 => Control::Vote(Vote { decisions, wiring: Wiring::STRAIGHT, since: frame, confirmed: frame }),
         17 => Control::View { state_generation, frame, state },

@@ -144,6 +144,7 @@ fn a_spectator_who_stops_reading_its_view_holds_no_one() {
 #[test]
 fn the_host_adopts_the_state_of_a_guest_who_played_on_and_a_spectator_follows() {
     let mut world = playing(&[1, 1, 0], ROLLBACK);
+    world[GUEST].take_seat_chance = 0.0;
     world.split(&[GUEST]).play(secs(3)).play_on(GUEST).play(secs(2)).heal().play(secs(55)).assert_healthy();
     assert!(adopted_a_game(&world[HOST]));
     assert_eq!(world[2].history.runs.len(), 2);

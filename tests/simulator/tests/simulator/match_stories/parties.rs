@@ -207,7 +207,7 @@ fn a_spectator_never_rolls_back_and_catches_up_after_a_stall_a_cut_or_a_long_abs
 fn nothing_that_a_spectator_does_holds_the_players() {
     let mut world = party(&[1, 1, 0, 0], ROLLBACK, 5);
     let told_before = [HOST, GUEST].map(|who| world[who].notices.len());
-    let standing = Standing::PlayedOn(world.save_state(3));
+    let standing = Standing::Forked;
     world[2].period = PERIOD * 3;
     for _ in 0..200 {
         world.play(ms(50));

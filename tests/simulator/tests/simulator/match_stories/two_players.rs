@@ -7,6 +7,7 @@ use contra_netplay::{
     session::{Arrival, Culprit, HoldReason, Step},
     wire::CloseReason,
 };
+use contra_player::ui::Action;
 use contra_player::{Notice, storage::Folder};
 use contra_simulator::{GUEST, Game, HOST, Link, PERIOD, World, ms, secs, toy::Memory};
 
@@ -220,9 +221,12 @@ fn a_seat_is_kept_for_two_minutes() {
 fn the_game_goes_on_from_whoever_played_on() {
     for (who, game) in [(HOST, Game::ARCADE), (GUEST, Game::ARCADE), (GUEST, Game::QUEST)] {
         let mut world = settled(Link::GATE, Setup { game, ..ROLLBACK }, 11);
+        world[GUEST].take_seat_chance = 0.0;
         world.split(&[GUEST]).play(secs(3)).play_on(who).forget_steps();
         assert_eq!(world.play(secs(5))[who].holds(), 0);
-        world.heal().play(secs(2)).converges().unwrap();
+        world.heal().play(secs(2));
+        assert_eq!(world[GUEST].session().is_playing_on(), game.has_battery, "a game with a save is not taken unasked");
+        world.act(GUEST, Action::TakeSeat).play(secs(1)).converges().unwrap();
         world.check().unwrap();
         assert_eq!(adopted_a_game(&world[HOST]), who == GUEST && !game.has_battery);
     }
@@ -279,6 +283,7 @@ fn a_guest_who_plays_on_is_never_timed_out() {
 #[test]
 fn a_host_that_slept_adopts_the_guests_game_even_if_packets_come_before_its_first_frame() {
     let mut world = settled(Link::GATE, ROLLBACK, 14);
+    world[GUEST].take_seat_chance = 0.0;
     world.set_paused(HOST, true).split(&[GUEST]).play(secs(3)).play_on(GUEST).play(secs(1)).heal().play(secs(1));
     world.set_paused(HOST, false).play(secs(1)).converges().unwrap();
     assert!(adopted_a_game(&world[HOST]));

@@ -96,8 +96,8 @@ fn a_guest_who_crashed_gets_the_seat_back_and_no_one_else_does() {
     }
 }
 
-fn after_the_guest_played_on(game: Game) -> World {
-    let mut world = World::in_match(2, game);
+fn after_the_guest_played_on() -> World {
+    let mut world = World::in_match(2, Game::ARCADE);
     world.sleep(ANN).hears(BEN, link_lost("Ann"));
     play_on_without(&mut world, BEN, ANN);
     world.wake(ANN).hears(BEN, Notice::YouAreBack { host: name("Ann") }).assert_in_sync(&[ANN, BEN]);
@@ -105,16 +105,16 @@ fn after_the_guest_played_on(game: Game) -> World {
 }
 
 #[test]
-fn a_guest_who_played_on_brings_its_game_back_only_if_no_save_is_at_stake() {
-    for (game, adoptions) in [(Game::ARCADE, 1), (Game::QUEST, 0)] {
-        let world = after_the_guest_played_on(game);
-        assert_eq!(times_told(&world[ANN], &Notice::AdoptedGameOf(name("Ben"))), adoptions);
-    }
+fn a_host_who_has_waited_goes_on_from_the_guests_game_if_that_saves_nothing() {
+    let world = after_the_guest_played_on();
+    assert_eq!(times_told(&world[ANN], &Notice::AdoptedGameOf(name("Ben"))), 1);
+    assert!(!world[ANN].was_told(|notice| matches!(notice, Notice::GameOffered(_))));
+    assert!(!world[BEN].was_told(|notice| matches!(notice, Notice::SeatOffered { .. })));
 }
 
 #[test]
 fn a_reset_after_the_host_has_adopted_a_guests_game_is_no_power_cycle() {
-    let mut world = after_the_guest_played_on(Game::ARCADE);
+    let mut world = after_the_guest_played_on();
     let before = world[ANN].memory().frames;
     world.reset(ANN).hears(BEN, command("Ann", CommandKind::Reset)).assert_in_sync(&[ANN, BEN]);
     assert!(world[BEN].memory().resets == 1 && world[BEN].memory().frames > before);

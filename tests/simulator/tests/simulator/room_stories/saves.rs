@@ -31,10 +31,10 @@ fn the_hosts_save_never_has_a_predicted_frame() {
 }
 
 #[test]
-fn a_guests_state_plays_alone_on_a_private_copy_until_a_reset() {
+fn a_borrowed_state_plays_alone_on_a_private_copy_until_a_reset() {
     let mut world = match_with_saves(2);
     let own_save = world[BEN].stored_save().to_vec();
-    let mut state = world.save_state(BEN);
+    let mut state = world.borrowed_state(BEN);
     world.leave(BEN);
     // A state of that private copy is no more the player's own than the first.
     for _ in 0..2 {
@@ -51,17 +51,19 @@ fn a_guests_state_plays_alone_on_a_private_copy_until_a_reset() {
 }
 
 #[test]
-fn a_host_who_loads_a_guests_state_plays_on_a_private_copy_until_a_reset() {
+fn a_host_who_loads_a_borrowed_state_plays_on_a_private_copy_until_they_leave() {
     let mut world = world_with_saves(3);
-    let state = world.start_match([BEN]).save_state(BEN);
+    let state = world.start_match([BEN]).borrowed_state(BEN);
     world.leave(BEN).quit(ANN).play(secs(1)).host(CAT).play(secs(1)).join(BEN).play(secs(2));
     let own_save = world[CAT].stored_save().to_vec();
     assert!(world.load_state(CAT, &state));
     world.play(secs(1)).tap(CAT, SAVE_BUTTON).assert_in_sync(&[BEN, CAT]);
-    assert_eq!(times_told(&world[CAT], &Notice::StateIsAnotherPlayers), 1);
+    assert_eq!(times_told(&world[CAT], &Notice::MatchMovesToAnotherPlayersSave), 1);
     assert!(world[CAT].stored_save() == own_save && owner_of(world[CAT].memory().battery()) == ANN);
 
     world.reset(CAT).play(secs(1)).tap(CAT, SAVE_BUTTON).assert_in_sync(&[BEN, CAT]);
+    assert!(world[CAT].stored_save() == own_save && owner_of(world[CAT].memory().battery()) == ANN);
+    world.leave(CAT).tap(CAT, SAVE_BUTTON).check().unwrap();
     assert!(world[CAT].stored_save() != own_save && owner_of(world[CAT].stored_save()) == CAT);
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use contra_machine::{Buttons, buttons};
 use contra_netplay::{Pad, SEATS, Wiring};
-use contra_player::{Notice, storage::Folder};
+use contra_player::{Notice, notice::KeptSave, storage::Folder};
 use contra_simulator::{Computer, Game, PERIOD, World, ms, secs, toy::times_saved};
 use serde_json::Value;
 
@@ -43,6 +43,19 @@ pub(super) fn turn_of(seat: usize) -> Wiring {
 
 pub(super) fn times_told(computer: &Computer, wanted: &Notice) -> usize {
     computer.count(|notice| notice == wanted)
+}
+
+/// What is now in each file of that kind that the player has been told of.
+pub(super) fn kept_saves(computer: &Computer, kind: KeptSave) -> Vec<&[u8]> {
+    let mut saves = Vec::new();
+    for notice in &computer.notices {
+        if let Notice::SaveKept { which, name } = notice
+            && *which == kind
+        {
+            saves.push(computer.disk.file(&Folder::Save.join(format!("saves/{name}"))).unwrap());
+        }
+    }
+    saves
 }
 
 pub(super) trait Steps {

@@ -8,29 +8,16 @@ use contra_netplay::{
     Seats,
     room::{Role, Routes},
 };
-use contra_player::{Notice, notice::KeptSave, storage::Folder, ui::Action};
+use contra_player::{Notice, notice::KeptSave, ui::Action};
 use contra_simulator::{ANN, BEN, CAT, Game, World, secs, toy::SAVE_BUTTON};
 
 use super::{
     notices::{code, codes_opened, command, guest_left, link_lost, name, room_opened, you_joined},
-    steps::{Steps, match_with_saves, owner_of, turn_of, way_to},
+    steps::{Steps, kept_saves, match_with_saves, owner_of, turn_of, way_to},
 };
 
 fn ben_succeeds_ann(has_left: bool) -> Notice {
     Notice::NewHost { earlier: name("Ann"), has_left, successor: Some(name("Ben")) }
-}
-
-/// The files of that kind which Keep save has told Ben of.
-fn kept_saves(world: &World, kind: KeptSave) -> Vec<&[u8]> {
-    let mut saves = Vec::new();
-    for notice in &world[BEN].notices {
-        if let Notice::SaveKept { which, name } = notice
-            && *which == kind
-        {
-            saves.push(world[BEN].disk.file(&Folder::Save.join(format!("saves/{name}"))).unwrap());
-        }
-    }
-    saves
 }
 
 #[test]
@@ -49,7 +36,7 @@ fn when_the_host_leaves_the_rest_go_on_under_the_same_code_and_no_save_is_touche
 
     assert!(world[BEN].scene().may_keep_save);
     world.act(BEN, Action::KeepSave).play(secs(1));
-    assert_eq!(kept_saves(&world, KeptSave::OfMatch), [world[BEN].memory().battery()]);
+    assert_eq!(kept_saves(&world[BEN], KeptSave::OfMatch), [world[BEN].memory().battery()]);
     assert_eq!(owner_of(world[BEN].memory().battery()), ANN);
 
     for who in world.everyone() {
@@ -66,7 +53,7 @@ fn when_the_host_leaves_the_rest_go_on_under_the_same_code_and_no_save_is_touche
     assert!(world[BEN].memory().frames < reached && world[BEN].stored_save() != bens_save, "its own game is back");
     assert_eq!(owner_of(world[BEN].stored_save()), BEN);
     world.choose(BEN, way_to::KEEP_SAVE).play(secs(1)).check().unwrap();
-    assert_eq!(kept_saves(&world, KeptSave::OfMatch).len(), 2);
+    assert_eq!(kept_saves(&world[BEN], KeptSave::OfMatch).len(), 2);
 }
 
 #[test]
@@ -84,7 +71,7 @@ fn a_guest_who_played_on_keeps_that_game_until_it_takes_the_seat_that_it_is_offe
         let mut world = match_with_saves(3);
         world.sleep(ANN).hears(CAT, link_lost("Ann")).play_on_when_offered(CAT).hears(CAT, Notice::PlayingOnAlone);
         if room_is_reopened {
-            world.crash(ANN).crash(BEN).wake(ANN).start(ANN).host(ANN);
+            world.quit(ANN).crash(BEN).wake(ANN).start(ANN).host(ANN);
         } else {
             world.wake(ANN);
         }
@@ -145,15 +132,15 @@ fn a_guest_who_played_on_keeps_that_game_when_the_room_refuses_it() {
 #[test]
 fn keep_save_stores_the_last_matchs_save_even_when_the_players_own_game_is_a_borrowed_one() {
     let mut world = match_with_saves(2);
-    let earlier_state = world.save_state(BEN);
+    let earlier_state = world.borrowed_state(BEN);
     let earlier_save = world[ANN].stored_save().to_vec();
     world.leave(ANN).leave(BEN).play(secs(1));
     assert!(world.load_state(BEN, &earlier_state));
     let later_save = world.tap(ANN, SAVE_BUTTON)[ANN].stored_save().to_vec();
     assert_ne!(later_save, earlier_save);
     world.start_match([BEN]).leave(BEN).act(BEN, Action::KeepSave).play(secs(1)).check().unwrap();
-    assert_eq!(kept_saves(&world, KeptSave::OfMatch), [later_save]);
-    assert_eq!(kept_saves(&world, KeptSave::OfGameOnScreen), [earlier_save]);
+    assert_eq!(kept_saves(&world[BEN], KeptSave::OfMatch), [later_save]);
+    assert_eq!(kept_saves(&world[BEN], KeptSave::OfGameOnScreen), [earlier_save]);
 }
 
 #[test]
