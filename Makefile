@@ -24,7 +24,7 @@ LAB := cargo run --locked --quiet --bin contra-lab --
 BUILD_RELAY := cargo build --locked --package contra-tests --package iroh-relay --bin iroh-relay
 
 .PHONY: core clean demo screenshots install uninstall dist relay test test-packages test-platforms test-fresh lint
-.PHONY: pgo bench gate fuzz games test-roms planted-bugs explain generate game
+.PHONY: pgo bench gate fuzz games test-roms compare planted-bugs explain generate game
 
 core:
 	scripts/build.sh $(CORE)
@@ -111,6 +111,11 @@ games: core
 
 test-roms: core
 	$(LAB) test-roms $(CORE) "$(or $(DIR),$(error Name a copy of nes-test-roms: make test-roms DIR=...))"
+
+compare: core
+	for core in $(CORE) "$(or $(OTHER),$(error Name another core: make compare OTHER=... DIR=...))"; do \
+		$(LAB) compare "$$core" "$(or $(DIR),$(error Name a copy of nes-test-roms: make compare OTHER=... DIR=...))" || exit; \
+	done
 
 planted-bugs:
 	@scripts/need.sh build

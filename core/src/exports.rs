@@ -167,7 +167,7 @@ unsafe extern "C" fn retro_load_game(info: *const sys::retro_game_info) -> bool 
         frontend::remember_timing(Some(game.timing()));
         for (port, device) in devices.into_iter().enumerate() {
             if let Some(device) = device {
-                game.plug_in(port, device);
+                game.plug_in(frontend, port, device);
             }
         }
         game.declare(frontend);
@@ -205,8 +205,8 @@ extern "C" fn retro_reset() {
 
 #[unsafe(no_mangle)]
 extern "C" fn retro_set_controller_port_device(port: c_uint, device: c_uint) {
-    guarded(|game, _| match game {
-        Some(game) => game.plug_in(port as usize, device),
+    guarded(|game, frontend| match game {
+        Some(game) => game.plug_in(frontend, port as usize, device),
         None => {
             if let Some(early) = interface().early_devices.get_mut(port as usize) {
                 *early = Some(device);

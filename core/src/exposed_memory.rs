@@ -8,10 +8,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use contra_nes::Console;
+use contra_nes::{Console, SaveFormat};
 
 /// No NES save is larger, so a larger file is something else.
 const MAX_SAVE_LEN: u64 = 1 << 20;
+/// What most emulators save for a board that they know nothing more of.
+const USUAL_SAVE_LEN: usize = 0x2000;
 
 /// One area of it.
 struct Mirror {
@@ -28,7 +30,11 @@ impl Mirror {
     fn write(&mut self, memory: &[u8]) {
         let len = memory.len().min(self.written.len());
         self.written[..len].copy_from_slice(&memory[..len]);
-        for (cell, &byte) in self.cells.iter().zip(memory) {
+        self.show_written();
+    }
+
+    fn show_written(&self) {
+        for (cell, &byte) in self.cells.iter().zip(&self.written) {
             cell.set(byte);
         }
     }
@@ -56,25 +62,31 @@ pub(crate) struct ExposedMemory {
     /// The frontend has taken the map.
     pub(crate) is_mapped: bool,
     save: Mirror,
-    /// The length of a save on disk that is too short to be this game's flash chip, until the frontend has loaded it.
-    foreign_save_len: Option<usize>,
+    save_format: SaveFormat,
+    /// The length of the file that the frontend is about to load, if that may be less than it is shown.
+    short_file_len: Option<usize>,
 }
 
 impl ExposedMemory {
     /// The frontend writes back as many bytes as it is shown, so a longer save from another emulator is shown whole.
-    pub(crate) fn new(console: &mut Console, existing_saves: &[PathBuf]) -> Self {
+    /// `file_lens` are those of the game's saves on disk, the likeliest to be loaded first.
+    pub(crate) fn new(console: &mut Console, file_lens: &[usize]) -> Self {
         let own_len = console.battery().len();
-        let longest = existing_saves.iter().filter_map(|path| save_len(path)).filter(|_| own_len > 0).max();
+        let shown_len = if own_len == 0 { 0 } else { file_lens.iter().copied().fold(own_len, usize::max) };
         let mut memory = Self {
             ram: Mirror::new(console.ram().len()),
             mapped_ram: Mirror::new(console.ram().len()),
             work_ram: Mirror::new(console.work_ram().len()),
             is_mapped: false,
-            save: Mirror::new(own_len.max(longest.unwrap_or(0))),
-            foreign_save_len: longest.filter(|&len| len < own_len && console.saves_to_flash()),
+            save: Mirror::new(shown_len),
+            save_format: console.save_format(),
+            short_file_len: None,
         };
         memory.show_played_ram(console);
         memory.show_save(console.battery());
+        // A frontend may keep its saves where the core doesn't look.
+        let file_len = file_lens.first().copied().or((!console.saves_to_flash()).then_some(USUAL_SAVE_LEN));
+        memory.short_file_len = file_len.filter(|&len| len < shown_len);
         memory
     }
 
@@ -107,7 +119,9 @@ impl ExposedMemory {
     }
 
     pub(crate) fn show_save(&mut self, save: &[u8]) {
-        self.save.write(save);
+        self.short_file_len = None;
+        self.save_format.write(save, &mut self.save.written);
+        self.save.show_written();
     }
 
     /// Carries what the frontend's cheats have written into the player's own game.
@@ -120,19 +134,27 @@ impl ExposedMemory {
     }
 
     /// The whole save, if the frontend has loaded one or written to it.
-    pub(crate) fn take_save_change(&mut self) -> Option<&[u8]> {
+    pub(crate) fn take_save_change(&mut self) -> Option<Vec<u8>> {
         if !self.save.is_changed() {
             return None;
         }
-        // An emulator that has no flash leaves 8 KiB of RAM there, which would overwrite the game's program.
-        let is_rest_untouched =
-            |&len: &usize| self.save.cells[len..].iter().map(Cell::get).eq(self.save.written[len..].iter().copied());
-        let ignored_len = self.foreign_save_len.take().filter(is_rest_untouched).unwrap_or(0);
-        for (at, (cell, written)) in self.save.cells.iter().zip(&mut self.save.written).enumerate() {
-            if at < ignored_len { cell.set(*written) } else { *written = cell.get() }
-        }
-        Some(&self.save.written)
+        let file: Vec<u8> = self.save.cells.iter().map(Cell::get).collect();
+        let is_rest_untouched = |&len: &usize| file[len..] == self.save.written[len..];
+        let save = match self.short_file_len.filter(is_rest_untouched) {
+            Some(len) => self.save_format.read(&file[..len]),
+            None => {
+                self.save.written = file;
+                self.save_format.read(&self.save.written)
+            }
+        };
+        self.show_save(&save);
+        Some(save)
     }
+}
+
+/// The lengths of those of these saves that exist, and are not empty.
+pub(crate) fn save_lens(paths: &[PathBuf]) -> Vec<usize> {
+    paths.iter().filter_map(|path| save_len(path)).filter(|&len| len > 0).collect()
 }
 
 fn save_len(path: &Path) -> Option<usize> {

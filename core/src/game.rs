@@ -1,7 +1,7 @@
 //! A loaded game: what each of the frontend's calls means for the player.
 
 use contra_machine::WantedOutput;
-use contra_nes::{Nes, Palette};
+use contra_nes::{Cartridge, Nes, Palette};
 use contra_player::{
     Event, FoundSave, FrameInput, GameOnScreen, Notice, Player, Request, Settings,
     notice::{Conflict, GameChange},
@@ -11,7 +11,7 @@ use crate::{
     cheats::Cheats,
     content::Content,
     custom_palette,
-    exposed_memory::ExposedMemory,
+    exposed_memory::{self, ExposedMemory},
     frontend_features::FrontendFeatures,
     input::Input,
     libretro::{Frontend, Speed, StateUse, Timing},
@@ -48,19 +48,24 @@ impl Game {
         let options = OptionSync::new(frontend);
         let mut notices_of_load = Vec::new();
         let (cartridge, invite) = content.open(&mut notices_of_load)?;
+        let save_folder = frontend.save_folder();
+        // A game that any core has saved has a battery, whatever its header says.
+        let all_saves = content.game_path().map(|game| save_search::all_paths(&game, save_folder.as_deref()));
+        let all_lens = exposed_memory::save_lens(&all_saves.unwrap_or_default());
+        let cartridge = all_lens.into_iter().fold(cartridge, Cartridge::with_save_of_len);
         let mut nes = Nes::new(&cartridge, options.options().nes).map_err(|error| error.to_string())?;
         let region = nes.console().region();
         log::info!("Loaded {} as {region:?}", content.title());
         let custom_colours = custom_palette::read(frontend.system_folder().as_deref());
         let palette_problem = custom_colours.map(|colours| nes.set_custom_colours(colours)).err();
-        let save_folder = frontend.save_folder();
         let mut found_saves = Vec::new();
         if let Some(game) = content.game_path().filter(|_| !nes.console().battery().is_empty()) {
             notices_of_load.extend(save_search::check_own_saves(&game, save_folder.as_deref(), nes.console()));
             found_saves = save_search::find_saves(&game, save_folder.as_deref(), nes.console());
         }
+        let own_lens = exposed_memory::save_lens(&content.save_paths(save_folder.as_deref()));
         let mut game = Self {
-            memory: ExposedMemory::new(nes.console_mut(), &content.save_paths(save_folder.as_deref())),
+            memory: ExposedMemory::new(nes.console_mut(), &own_lens),
             features: FrontendFeatures::default(),
             input: Input::new(),
             cheats: Cheats::default(),
@@ -99,11 +104,20 @@ impl Game {
 
     /// Gives the frontend the buttons' names and the map of memory.
     pub(crate) fn declare(&mut self, frontend: &Frontend) {
+        frontend.declare_buttons(self.input.mat().is_some());
         self.memory.is_mapped = frontend.declare_game(self.memory.mapped_ram(), self.memory.work_ram());
     }
 
-    pub(crate) fn plug_in(&mut self, port: usize, device: u32) {
+    pub(crate) fn plug_in(&mut self, frontend: &Frontend, port: usize, device: u32) {
+        let mat_before = self.input.mat();
         self.input.plug_in(port, device);
+        if self.input.mat() != mat_before {
+            self.player.machine_mut().set_mat(self.input.mat());
+            frontend.declare_buttons(self.input.mat().is_some());
+            if self.was_in_match {
+                frontend.say(&Notice::SettingWaitsForMatchToEnd);
+            }
+        }
     }
 
     pub(crate) fn run(&mut self, frontend: &Frontend) {
@@ -180,7 +194,7 @@ impl Game {
     /// Catches up with what the frontend has done since it last called: to the save, to RAM, and to its list of cheats.
     fn take_frontends_changes(&mut self) {
         if let Some(save) = self.memory.take_save_change() {
-            self.player.set_save(save);
+            self.player.set_save(&save);
         }
         if self.player.game_on_screen() == GameOnScreen::Own {
             self.memory.take_ram_changes(self.player.machine_mut().console_mut());

@@ -2,29 +2,37 @@
 
 use contra_edge::{Options, VideoOptions};
 use contra_machine::Buttons;
-use contra_nes::{Aim, HEIGHT, WIDTH};
+use contra_nes::{Aim, HEIGHT, Mat, WIDTH};
 use libretro_rs::sys::*;
 
 use crate::libretro::{
     Frontend,
-    controllers::{DEVICES, PORTS, buttons_of},
+    controllers::{DEVICES, MAT_PORT, MATS, PORTS, buttons_of},
 };
 
 pub(crate) struct Input {
     devices: [u32; PORTS],
+    mat: Option<Mat>,
     /// The pixel at which a mouse or a finger aims.
     pointer: (i32, i32),
 }
 
 impl Input {
     pub(crate) fn new() -> Self {
-        Self { devices: [RETRO_DEVICE_JOYPAD; PORTS], pointer: (WIDTH as i32 / 2, HEIGHT as i32 / 2) }
+        Self { devices: [RETRO_DEVICE_JOYPAD; PORTS], mat: None, pointer: (WIDTH as i32 / 2, HEIGHT as i32 / 2) }
     }
 
     pub(crate) fn plug_in(&mut self, port: usize, device: u32) {
         if let Some(plugged) = self.devices.get_mut(port) {
             *plugged = device & RETRO_DEVICE_MASK;
         }
+        if port == MAT_PORT {
+            self.mat = MATS.iter().find(|(id, ..)| *id == device).map(|&(.., mat)| mat);
+        }
+    }
+
+    pub(crate) fn mat(&self) -> Option<Mat> {
+        self.mat
     }
 
     fn zapper_port(&self) -> Option<usize> {
@@ -39,8 +47,10 @@ impl Input {
     pub(crate) fn held(&self, frontend: &Frontend, options: &Options) -> [Buttons; PORTS] {
         std::array::from_fn(|port| {
             let is_used = port < options.player.players.max(options.player.local_pads).into();
-            let buttons =
-                buttons_of(port).iter().enumerate().filter(|_| is_used && self.devices[port] != RETRO_DEVICE_NONE);
+            let buttons = buttons_of(port, self.mat.is_some())
+                .iter()
+                .enumerate()
+                .filter(|_| is_used && self.devices[port] != RETRO_DEVICE_NONE);
             buttons
                 .map(|(bit, &(id, _))| Buttons::from(frontend.input(port, RETRO_DEVICE_JOYPAD, id) != 0) << bit)
                 .sum()

@@ -38,7 +38,7 @@ pub(crate) enum SaveError {
     UnknownCompression,
 }
 
-/// What the file holds, unpacked, if that can be a save of the game in `console`.
+/// The save that the game in `console` should find in that file, if it can be one of its saves.
 pub(crate) fn read(path: &Path, console: &Console) -> Result<Vec<u8>, SaveError> {
     let file = read_whole(path, MAX_SAVE_LEN as u64).map_err(|error| match error.kind() {
         ErrorKind::FileTooLarge => SaveError::TooLarge,
@@ -52,9 +52,9 @@ pub(crate) fn read(path: &Path, console: &Console) -> Result<Vec<u8>, SaveError>
     let (len, expected) = (save.len(), console.battery().len());
     match len {
         0 => Err(SaveError::Empty),
-        _ if len >= expected => Ok(save),
+        _ if len >= expected => Ok(console.save_format().read(&save)),
         _ if console.saves_to_flash() => Err(SaveError::NotWholeFlash { len, expected }),
-        _ if len.is_multiple_of(BANK_LEN) || CHIP_LENS.contains(&len) => Ok(save),
+        _ if len.is_multiple_of(BANK_LEN) || CHIP_LENS.contains(&len) => Ok(console.save_format().read(&save)),
         _ => Err(SaveError::TooShort { len, expected }),
     }
 }

@@ -43,26 +43,33 @@ pub(crate) fn check_own_saves(game: &GamePath, save_folder: Option<&Path>, conso
 pub(crate) fn find_saves(game: &GamePath, save_folder: Option<&Path>, console: &Console) -> Vec<FoundSave> {
     let own_paths = own_paths(game, save_folder);
     let mut found = Vec::new();
-    for folder in folders_to_search(game, save_folder).iter().filter(|folder| folder.is_dir()) {
-        for path in ENDINGS.iter().flat_map(|ending| game.namesakes(folder, ending)) {
-            let Ok(metadata) = fs::metadata(&path) else { continue };
-            let content = save_file::read(&path, console);
-            // The player has been told already if their own is bad.
-            if content.is_err() && own_paths.iter().any(|own| own.as_os_str().eq_ignore_ascii_case(&path)) {
-                continue;
-            }
-            found.push(FoundSave {
-                name: format!("{}/{}", file_name(folder), file_name(&path)),
-                modified: metadata
-                    .modified()
-                    .ok()
-                    .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
-                    .unwrap_or_default(),
-                content: content.map_err(|why| why.to_string()),
-            });
+    for path in all_paths(game, save_folder) {
+        let Ok(metadata) = fs::metadata(&path) else { continue };
+        let content = save_file::read(&path, console);
+        // The player has been told already if their own is bad.
+        if content.is_err() && own_paths.iter().any(|own| own.as_os_str().eq_ignore_ascii_case(&path)) {
+            continue;
         }
+        found.push(FoundSave {
+            name: format!("{}/{}", file_name(path.parent().unwrap_or(&path)), file_name(&path)),
+            modified: metadata
+                .modified()
+                .ok()
+                .and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok())
+                .unwrap_or_default(),
+            content: content.map_err(|why| why.to_string()),
+        });
     }
     found
+}
+
+/// Wherever a save of this game may be, in the folders that exist.
+pub(crate) fn all_paths(game: &GamePath, save_folder: Option<&Path>) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for folder in folders_to_search(game, save_folder).iter().filter(|folder| folder.is_dir()) {
+        paths.extend(ENDINGS.iter().flat_map(|ending| game.namesakes(folder, ending)));
+    }
+    paths
 }
 
 fn own_paths(game: &GamePath, save_folder: Option<&Path>) -> Vec<PathBuf> {

@@ -50,7 +50,8 @@ impl Options {
         let kept = |Self { role, player, nes, .. }: &Self| {
             let room = role.map(|role| (player.code, player.routes, player.seats_wanted(role)));
             let adapter = (player.players > 2).then_some(nes.adapter);
-            (room, player.players, player.records_replays, player.sync, adapter, nes.region, nes.opposite_directions)
+            let console = (adapter, nes.region, nes.opposite_directions, nes.overclock);
+            (room, player.players, player.records_replays, player.sync, console)
         };
         kept(self) != kept(other)
     }
@@ -117,6 +118,12 @@ impl Options {
                 _ => Adapter::FourScore,
             },
             opposite_directions: get("opposite_directions") == "on",
+            overclock: match get("overclock") {
+                "2x" => 1,
+                "3x" => 2,
+                "4x" => 3,
+                _ => 0,
+            },
             turbo_period: match get("turbo") {
                 "fast" => Some(2),
                 "medium" => Some(4),

@@ -52,7 +52,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, Vec<(u16, u8)>)| {
     }
     console.restore(&snapshot);
     let output = Output { picture: true, extra_sprites: true, sound: Some(Volumes::default()) };
-    if console.run_frame(Controls { pads: [0x91; 4], zapper: None }, output).is_ok() {
+    if console.run_frame(Controls { pads: [0x91; 4], ..Controls::default() }, output).is_ok() {
         Painter::new(Palette::Composite.into(), input.0 > 127).paint(&console, &mut vec![0; 256 * 240]);
         Mixer::default().play(&console, 800.0);
         console.pack_state(&console.snapshot());

@@ -278,6 +278,14 @@ pub const OPTIONS: &[CoreOption] = &[
         values: &[("four_score", "Four Score"), ("famicom", "Famicom"), ("none", "None")],
     },
     CoreOption {
+        key: "contra_overclock",
+        label: "Overclock",
+        category: Category::Console,
+        scope: Scope::Host,
+        help: "Gives the console's processor more time in each frame, so that games don't slow down when the screen is busy. Their speed and the pitch of their sound stay the same. A few games misbehave with it.",
+        values: &[("off", "Off"), ("2x", "2x"), ("3x", "3x"), ("4x", "4x")],
+    },
+    CoreOption {
         key: "contra_opposite_directions",
         label: "Opposite Directions",
         category: Category::Console,

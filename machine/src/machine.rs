@@ -47,7 +47,8 @@ pub trait Machine {
     #[must_use]
     fn apply_settings(&mut self, players: Option<u8>) -> bool;
 
-    /// Gives `state` the settings of the running game, so that loading it changes none, and any `cheats` for its own.
+    /// Gives `state` the settings of the running game, so that loading it changes none, and any `cheats` for its own. A
+    /// state from an earlier emulation revision is also made fit to go on by the newest.
     fn copy_settings_to(&self, state: &mut Self::State, cheats: Option<&[Self::Cheat]>);
 
     /// Runs by the rules of that emulation revision from now on, which a replay from an earlier release needs.

@@ -1,6 +1,7 @@
 //! What the tests and benchmarks share: a mock frontend, players in processes of their own, and networks to join them.
 #![allow(missing_docs, reason = "nothing outside this crate uses it")]
 
+pub mod board_cases;
 pub mod frontend;
 pub mod games;
 pub mod group;
@@ -10,6 +11,7 @@ pub mod laggard;
 pub mod network;
 pub mod pair;
 pub mod player;
+pub mod probe;
 pub mod remote;
 pub mod retroarch;
 pub mod room_screen;

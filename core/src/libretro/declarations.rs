@@ -22,7 +22,8 @@ struct Tables {
     categories: Vec<sys::retro_core_option_v2_category>,
     definitions: Vec<sys::retro_core_option_v2_definition>,
     variables: Vec<sys::retro_variable>,
-    buttons: Vec<sys::retro_input_descriptor>,
+    /// With a pad in the second port, and with a mat.
+    buttons: [Vec<sys::retro_input_descriptor>; 2],
     controllers: Vec<sys::retro_controller_description>,
     _strings: Vec<CString>,
 }
@@ -63,26 +64,26 @@ static TABLES: Lazy<Tables> = Lazy::new(|| {
         let choices: Vec<_> = option.values.iter().map(|&(value, _)| value).collect();
         variables.push(sys::retro_variable { key, value: keep(&format!("{}; {}", option.label, choices.join("|"))) });
     }
-    let mut buttons = Vec::new();
-    for (port, (id, label)) in (0..controllers::PORTS as c_uint)
-        .flat_map(|port| controllers::buttons_of(port as usize).iter().map(move |&button| (port, button)))
-    {
-        buttons.push(sys::retro_input_descriptor {
-            port,
-            device: sys::RETRO_DEVICE_JOYPAD,
-            index: 0,
-            id,
-            description: keep(label),
-        });
-    }
-    let controllers =
-        controllers::DEVICES.map(|(id, label)| sys::retro_controller_description { desc: keep(label), id }).to_vec();
+    let mut buttons = [false, true].map(|has_mat| {
+        let mut descriptors = Vec::new();
+        for port in 0..controllers::PORTS {
+            for (id, label) in controllers::labels_of(port, has_mat) {
+                let (port, device, description) = (port as c_uint, sys::RETRO_DEVICE_JOYPAD, keep(&label));
+                descriptors.push(sys::retro_input_descriptor { port, device, index: 0, id, description });
+            }
+        }
+        descriptors
+    });
+    let devices = controllers::DEVICES.into_iter().chain(controllers::MATS.map(|(id, label, _)| (id, label)));
+    let controllers = devices.map(|(id, label)| sys::retro_controller_description { desc: keep(label), id }).collect();
     // SAFETY: these are plain numbers and pointers, and a zeroed one ends each list.
     unsafe {
         categories.push(std::mem::zeroed());
         definitions.push(std::mem::zeroed());
         variables.push(std::mem::zeroed());
-        buttons.push(std::mem::zeroed());
+        for descriptors in &mut buttons {
+            descriptors.push(std::mem::zeroed());
+        }
     }
     Tables { categories, definitions, variables, buttons, controllers, _strings: strings }
 });
@@ -119,7 +120,7 @@ impl Frontend {
             num_types: types as c_uint,
         };
         let end = sys::retro_controller_info { types: ptr::null(), num_types: 0 };
-        // The Zapper goes in the second port.
+        // The Zapper and the mats go in the second port.
         let mut ports = [port(1), port(tables.controllers.len()), port(1), port(1), end];
         // SAFETY: this call copies a list that ends with a null.
         unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_CONTROLLER_INFO, &mut ports) };
@@ -130,6 +131,12 @@ impl Frontend {
         let mut format = sys::retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888;
         // SAFETY: this call reads a pixel format.
         unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_PIXEL_FORMAT, &mut format) }
+    }
+
+    /// Names the buttons for the frontend's menus.
+    pub(crate) fn declare_buttons(&self, has_mat: bool) {
+        // SAFETY: this call reads a list of that type.
+        unsafe { self.declare(sys::RETRO_ENVIRONMENT_SET_INPUT_DESCRIPTORS, &TABLES.buttons[usize::from(has_mat)]) };
     }
 
     /// The memory must live until the game is unloaded. Returns whether the frontend has taken the map of it.
@@ -150,7 +157,6 @@ impl Frontend {
         let mut map = sys::retro_memory_map { descriptors: areas.as_ptr(), num_descriptors: areas.len() as c_uint };
         // SAFETY: each call gets the type that it asks for. The frontend copies the map, and may write to cells.
         unsafe {
-            self.declare(sys::RETRO_ENVIRONMENT_SET_INPUT_DESCRIPTORS, &TABLES.buttons);
             let is_mapped = self.call(sys::RETRO_ENVIRONMENT_SET_MEMORY_MAPS, &mut map);
             self.call(sys::RETRO_ENVIRONMENT_SET_SUPPORT_ACHIEVEMENTS, &mut true);
             is_mapped

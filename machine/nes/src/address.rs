@@ -17,9 +17,15 @@ pub(crate) const APU_STATUS: u16 = 0x4015;
 pub(crate) const FIRST_PAD_PORT: u16 = 0x4016;
 /// A write goes to the APU's frame counter instead.
 pub(crate) const SECOND_PAD_PORT: u16 = 0x4017;
+/// From here up, the engine gives every read and write to the cartridge.
+pub(crate) const CARTRIDGE_START: u16 = IO_PAGE.end;
 /// Where the cartridge's RAM usually is.
 pub(crate) const WORK_RAM: Range<u16> = 0x6000..0x8000;
 pub(crate) const PRG_ROM_START: u16 = 0x8000;
+/// The address lines that the MMC3 decodes, and two of its registers.
+pub(crate) const MMC3_REGISTER_BITS: u16 = 0xE001;
+pub(crate) const MMC3_MIRRORING: u16 = 0xA000;
+pub(crate) const MMC3_RAM_PROTECT: u16 = 0xA001;
 
 /// Whether `address` is [`PPU_STATUS`] or one of its repetitions.
 pub(crate) fn is_ppu_status(address: u16) -> bool {

@@ -5,13 +5,18 @@ use std::sync::Arc;
 use contra_machine::{NameTags, Television};
 
 use crate::{
-    board::{Board, CHR_BANK, PRG_BANK, Region},
-    header::{self, Format, Header},
+    board::{Board, CHR_BANK, NROM_368_LEN, PRG_BANK, RAM_BANK, Region, WorkRam},
+    flash,
+    header::{self, Format, Header, System},
+    known_games, work_ram,
 };
 
 const TRAINER_LEN: usize = 512;
 /// The most banks that a NES 2.0 header can count.
 const MAX_BANKS: usize = 0xEFF;
+const VS_SYSTEM: RomError = RomError::Hardware("the Vs. System, Nintendo's arcade machine");
+/// Only the Vs. System has these boards.
+const VS_SYSTEM_MAPPERS: [u16; 2] = [99, 151];
 
 /// Why a file can't be played. Each text is for the player.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,6 +46,8 @@ pub enum RomError {
     NoProgram,
     #[error("This game needs mapper {0}, which Contra doesn't support. Use FCEUmm or Mesen for it.")]
     Mapper(u16),
+    #[error("This game needs {0}, which Contra doesn't support. Use FCEUmm or Mesen for it.")]
+    Hardware(&'static str),
 }
 
 /// A game's ROM and the board that it sits on. Clones share the ROM.
@@ -78,9 +85,25 @@ impl Cartridge {
         let (prg, rest) = rest.split_at(header.prg_len as usize);
         let (prg, chr) = (whole_banks(prg, PRG_BANK)?, whole_banks(&rest[..header.chr_len as usize], CHR_BANK)?);
 
-        let board = repair(&header, &prg, &chr, name);
+        let mut board = repair(&header, &prg, &chr, name)?;
+        // A trainer is code for the RAM at $7000.
+        if trainer.iter().any(|&byte| byte != 0) && !work_ram::usually_has_ram(board) {
+            board.work_ram.get_or_insert(WorkRam { plain_len: RAM_BANK as u32, battery_len: 0 });
+        }
+        check_hardware(header.system, board)?;
         let id = identify(&prg, &chr, board.mapper);
         Ok(Self { rom: Arc::new(Rom { prg, chr, trainer: trainer.to_vec(), id }), board })
+    }
+
+    /// The same game with a battery, for one that has a save of that length although its header has lost the flag. A
+    /// board that is known to have no RAM stays as it is.
+    pub fn with_save_of_len(mut self, len: usize) -> Self {
+        let could_be_its_save = match self.board.mapper {
+            flash::MAPPER => len >= self.prg().len(),
+            _ => len > 0 && self.board.work_ram != Some(WorkRam::NONE),
+        };
+        self.board.battery |= could_be_its_save;
+        self
     }
 
     /// Equal for two copies of one game, whatever their headers, padding and names.
@@ -141,18 +164,31 @@ fn whole_banks(rom: &[u8], bank: usize) -> Result<Vec<u8>, RomError> {
     Ok(banks)
 }
 
+fn check_hardware(system: System, board: Board) -> Result<(), RomError> {
+    match system {
+        System::VsArcade => Err(VS_SYSTEM),
+        System::Famiclone => Err(RomError::Hardware("an enhanced Famiclone, such as V.R. Technology's VT03")),
+        System::Nes if VS_SYSTEM_MAPPERS.contains(&board.mapper) => Err(VS_SYSTEM),
+        System::Nes => board.unsupported_variant().map_or(Ok(()), |name| Err(RomError::Hardware(name))),
+    }
+}
+
 /// The game database fills in only what a header lacks: it has wrong regions and boards of its own.
-fn repair(header: &Header, prg: &[u8], chr: &[u8], name: &str) -> Board {
+fn repair(header: &Header, prg: &[u8], chr: &[u8], name: &str) -> Result<Board, RomError> {
     let mut board = header.board;
     if header.format == Format::Nes2 {
-        return board;
+        return Ok(board);
     }
     // iNES files seldom set their PAL flag.
     if NameTags::parse(name).television == Some(Television::Pal) {
         board.region = Region::Pal;
     }
     let holds = |mapper| can_hold(mapper, unrepeated(prg).len(), unrepeated(chr).len());
-    if let Some(known) = board.look_up(prg, chr).filter(|known| holds(known.mapper_num)) {
+    let (crc, listed) = board.look_up(prg, chr).unwrap_or_default();
+    if known_games::is_for_vs_system(crc) {
+        return Err(VS_SYSTEM);
+    }
+    if let Some(known) = listed.filter(|known| holds(known.mapper_num)) {
         let lost_half = header.format == Format::Overwritten && known.mapper_num & 0x0F == board.mapper;
         if known.mapper_num == board.mapper || lost_half || !holds(board.mapper) {
             board.mapper = known.mapper_num;
@@ -162,11 +198,17 @@ fn repair(header: &Header, prg: &[u8], chr: &[u8], name: &str) -> Board {
     if !holds(board.mapper) {
         board.mapper = [3, 2, 66].into_iter().find(|&plain_board| holds(plain_board)).unwrap_or(board.mapper);
     }
-    board
+    // By custom, the flag for four nametables marks the mapper 78 board that switches between the two usual mirrorings.
+    if board.mapper == 78 && board.four_screen {
+        board.submapper = 3;
+    }
+    known_games::complete(&mut board, crc);
+    Ok(board)
 }
 
 fn can_hold(mapper: u16, prg_len: usize, chr_len: usize) -> bool {
     let (prg_kib, chr_kib) = match mapper {
+        0 if prg_len == NROM_368_LEN => (48, 8),
         0 => (32, 8),
         2 => (4096, 8),
         3 => (32, 2048),

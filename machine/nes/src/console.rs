@@ -17,7 +17,7 @@ use tetanes_core::{
 };
 
 use crate::{
-    board::{self, Board, Region},
+    board::{Board, RAM_BANK, Region},
     cartridge::{Cartridge, RomError},
     cheat::{self, Cheat, MAX_CHEATS},
     constants::EMULATION_REVISION,
@@ -26,16 +26,20 @@ use crate::{
     fast::FastPath,
     flash::{self, Flash},
     frame::{Frame, Noticed, WantedLines},
+    mat::{Mat, PluggedMat},
+    mends::Mends,
+    overclock::{ExtraCycles, MAX_OVERCLOCK, StandInApu},
+    power_on,
     snapshot::Snapshot,
     sprites::ExtraSprites,
     waveform::{Volumes, Waveform},
+    work_ram,
     zapper_light::ZapperLight,
 };
 
 const UP_AND_DOWN: u8 = 0x30;
 const LEFT_AND_RIGHT: u8 = 0xC0;
 const OFF_SCREEN: u16 = 1000;
-const WORK_RAM_LEN: usize = 0x2000;
 
 /// What a frame makes besides the next state. None of it changes that state. The default is nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,11 +56,16 @@ pub struct Output {
 pub struct Console {
     pub(crate) cartridge: Cartridge,
     pub(crate) bus: Box<Bus>,
+    mends: Mends,
     fast_path: FastPath,
     /// What the flash chip held when the last frame ended, if the board saves to one.
     pub(crate) flash: Option<Arc<Flash>>,
     /// Whose rules the game runs by. It is [`EMULATION_REVISION`], except to play a replay from an earlier one.
-    pub emulation_revision: u16,
+    emulation_revision: u16,
+    /// How many frames' worth of cycles the CPU gets in each frame besides its own.
+    overclock: u8,
+    stand_in_apu: StandInApu,
+    mat: Option<PluggedMat>,
     pub(crate) waveform: Waveform,
     pub(crate) extra_sprites: ExtraSprites,
     pub(crate) board: Board,
@@ -76,15 +85,21 @@ impl Console {
 
     pub(crate) fn on_board(cartridge: &Cartridge, board: Board) -> Result<Self, RomError> {
         let bus = catch_unwind(|| board.power_on(cartridge.prg(), cartridge.chr(), cartridge.trainer()));
-        let bus = bus.ok().flatten().ok_or(RomError::Mapper(board.mapper))?;
+        let mut bus = bus.ok().flatten().ok_or(RomError::Mapper(board.mapper))?;
+        let mut mends = Mends::new(board, &bus, EMULATION_REVISION);
+        mends.rebuild_banks(&mut bus);
         // A state may come from a copy of the game whose header has lost the battery flag.
         let has_battery = board.battery || cartridge.board.battery;
         let has_flash = board.mapper == flash::MAPPER && has_battery && flash::can_save(cartridge.chr().len());
         Ok(Self {
             cartridge: cartridge.clone(),
+            mends,
             fast_path: FastPath::new(&bus),
             flash: has_flash.then(|| Flash::new(cartridge.prg(), cartridge.prg())),
             emulation_revision: EMULATION_REVISION,
+            overclock: 0,
+            stand_in_apu: StandInApu::new(),
+            mat: None,
             waveform: Waveform::new(&bus.apu),
             extra_sprites: ExtraSprites::default(),
             bus: Box::new(bus),
@@ -94,6 +109,35 @@ impl Console {
             opposite_directions: false,
             adapter: Adapter::None,
         })
+    }
+
+    /// Runs by the rules of that revision from now on.
+    pub fn set_emulation_revision(&mut self, revision: u16) {
+        self.emulation_revision = revision;
+        let ram_protection = self.mends.ram_protection;
+        self.mends = Mends::new(self.board, &self.bus, revision);
+        self.mends.ram_protection = ram_protection;
+        self.mends.rebuild_banks(&mut self.bus);
+    }
+
+    /// How many frames' worth of cycles the CPU gets in each frame besides its own.
+    pub fn overclock(&self) -> u8 {
+        self.overclock
+    }
+
+    /// More than [`MAX_OVERCLOCK`] counts as that.
+    pub fn set_overclock(&mut self, frames: u8) {
+        self.overclock = frames.min(MAX_OVERCLOCK);
+    }
+
+    /// The mat that is plugged in.
+    pub fn mat(&self) -> Option<Mat> {
+        self.mat.map(|plugged| plugged.mat)
+    }
+
+    /// Plugs in that mat, or none.
+    pub fn set_mat(&mut self, mat: Option<Mat>) {
+        PluggedMat::change(&mut self.mat, mat);
     }
 
     /// Runs until the next picture is complete.
@@ -127,6 +171,8 @@ impl Console {
                 noticed: Noticed::default(),
                 number: self.bus.ppu.frame.count,
                 first_cycle: self.bus.cpu.cycle,
+                extra_cycles: ExtraCycles::new(self.overclock, &self.bus, &mut self.stand_in_apu),
+                mends: &mut self.mends,
                 bus: &mut self.bus,
             };
             run(&mut self.fast_path, &mut frame)?;
@@ -137,8 +183,8 @@ impl Console {
             Ok(noticed)
         }));
         let noticed = noticed.unwrap_or(Err(Fault))?;
-        // Through an adapter, a game may read a later pad in a frame that leaves the first alone.
-        let pads_read = if self.adapter == Adapter::None { noticed.ports_read } else { 0xF };
+        // Through an adapter, a game may read a later pad in a frame that leaves the first alone. A mat's reads go unnoticed.
+        let pads_read = if self.adapter == Adapter::None && self.mat.is_none() { noticed.ports_read } else { 0xF };
         Ok(Played { pads_read, blank: !self.bus.ppu.mask_rendering_enabled })
     }
 
@@ -167,6 +213,7 @@ impl Console {
         input.zapper.triggered = if aim.trigger { 100_000.0 } else { 0.0 };
         input.zapper.x = aim.at.map_or(OFF_SCREEN, |(x, _)| x.into());
         input.zapper.y = aim.at.map_or(OFF_SCREEN, |(_, y)| y.into());
+        PluggedMat::connect(self.mat, controls.steps, input);
     }
 
     fn end_frame(&mut self, noticed: Noticed) {
@@ -177,9 +224,10 @@ impl Console {
         }
         // A restore rebuilds MMC5's banks a little differently from how they were, so every frame ends that way.
         if matches!(bus.mapper, Mapper::Exrom(_)) {
-            bus.rebuild_mapper_state();
+            self.mends.rebuild_banks(bus);
         }
-        board::mirror_chip_memory(bus);
+        power_on::mirror_chip_memory(bus);
+        self.mat = self.mat.map(|plugged| PluggedMat::of(plugged.mat, &bus.input.power_pad));
         if noticed.used_flash {
             self.copy_flash_if_changed();
         }
@@ -195,6 +243,11 @@ impl Console {
     /// Presses the reset button.
     pub fn reset(&mut self) {
         self.bus.reset(ResetKind::Soft);
+        // The engine's reset wipes the Namco 163's own RAM, which may hold the save.
+        if self.emulation_revision > 1 && power_on::has_chip_memory(&self.bus.memory) {
+            self.bus.mapper.restore_battery(&self.bus.memory);
+        }
+        self.mends.map_banks(&mut self.bus);
         self.bus.clock_sync();
     }
 
@@ -204,16 +257,28 @@ impl Console {
         let board = region.map_or(self.board, |region| Board { region, ..self.cartridge.board });
         let fresh = Self::on_board(&self.cartridge, board).expect("its board has been built before");
         let cheats = self.cheats.clone();
-        *self = Self { opposite_directions: self.opposite_directions, adapter: self.adapter, ..fresh };
+        let Self { opposite_directions, adapter, overclock, mat, .. } = *self;
+        *self = Self { opposite_directions, adapter, overclock, mat, ..fresh };
         self.patch(cheats);
     }
 
     /// A new snapshot of this console.
     pub fn snapshot(&self) -> Snapshot {
         let (board, battery, cheats) = (self.board, self.battery_range(), self.cheats.clone());
-        let Self { opposite_directions, adapter, .. } = *self;
-        let (engine, flash) = (EngineState::of(&self.bus), self.flash.clone());
-        Snapshot { board, battery, cheats, opposite_directions, adapter, engine, flash }
+        let Self { opposite_directions, adapter, overclock, mat, .. } = *self;
+        Snapshot {
+            board,
+            battery,
+            cheats,
+            opposite_directions,
+            adapter,
+            engine: EngineState::of(&self.bus),
+            flash: self.flash.clone(),
+            ram_protection: self.mends.ram_protection,
+            overclock,
+            mat,
+            is_from_revision_1: false,
+        }
     }
 
     /// Overwrites `snapshot` with this console, reusing its memory.
@@ -223,6 +288,10 @@ impl Console {
         snapshot.cheats = self.cheats.clone();
         snapshot.opposite_directions = self.opposite_directions;
         snapshot.adapter = self.adapter;
+        snapshot.ram_protection = self.mends.ram_protection;
+        snapshot.overclock = self.overclock;
+        snapshot.mat = self.mat;
+        snapshot.is_from_revision_1 = false;
         snapshot.flash.clone_from(&self.flash);
         snapshot.engine.capture(&self.bus);
     }
@@ -231,7 +300,8 @@ impl Console {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         if snapshot.board != self.board {
             let rebuilt = Self::on_board(&self.cartridge, snapshot.board).expect("its board has been built before");
-            *self = Self { emulation_revision: self.emulation_revision, ..rebuilt };
+            let revision = std::mem::replace(self, rebuilt).emulation_revision;
+            self.set_emulation_revision(revision);
         }
         if let (Some(ours), Some(theirs)) = (&mut self.flash, &snapshot.flash)
             && !Arc::ptr_eq(ours, theirs)
@@ -244,7 +314,11 @@ impl Console {
         }
         self.opposite_directions = snapshot.opposite_directions;
         self.adapter = snapshot.adapter;
+        self.overclock = snapshot.overclock;
+        self.mat = snapshot.mat;
         snapshot.engine.restore(&mut self.bus);
+        self.mends.ram_protection = snapshot.ram_protection;
+        self.mends.rebuild_banks(&mut self.bus);
     }
 
     /// Replaces the cheats with the first [`MAX_CHEATS`] of these.
@@ -288,7 +362,7 @@ impl Console {
 
     /// The cartridge's first 8 KiB of RAM, at $6000.
     pub fn work_ram(&mut self) -> &mut [u8] {
-        &mut self.bus.memory.region_mut(Src::PrgRam)[..WORK_RAM_LEN]
+        &mut self.bus.memory.region_mut(Src::PrgRam)[..RAM_BANK]
     }
 
     /// What the game's `.srm` file would hold; empty if it saves nothing.
@@ -313,26 +387,15 @@ impl Console {
         let Bus { memory, mapper, .. } = &mut *self.bus;
         let len = range.len().min(save.len());
         memory.ram_mut()[range][..len].copy_from_slice(&save[..len]);
-        if board::has_chip_memory(memory) {
+        if power_on::has_chip_memory(memory) {
             mapper.restore_battery(memory);
         }
     }
 
     /// The part of the cartridge's RAM that other emulators keep in a `.srm` file.
     pub(crate) fn battery_range(&self) -> Range<usize> {
-        let (work_ram, all) = (self.bus.memory.region_ref(Src::PrgRam).len(), self.bus.memory.sram().len());
-        match self.board.mapper {
-            // Bandai's boards save to an EEPROM, which headers seldom flag.
-            16 | 157 | 159 if all > work_ram => work_ram..all,
-            // A state may come from a copy of the game whose header has lost the flag.
-            _ if !self.board.battery && !self.cartridge.board.battery => 0..0,
-            // Its save is its flash chip.
-            flash::MAPPER => 0..0,
-            // Taito's X1-005 has 128 bytes of its own, and no other RAM.
-            80 | 207 => work_ram..all,
-            // The engine gives MMC1 32 KiB and maps only the first 8.
-            1 | 155 => 0..WORK_RAM_LEN,
-            _ => 0..all,
-        }
+        // A state may come from a copy of the game whose header has lost the flag.
+        let battery = self.board.battery || self.cartridge.board.battery;
+        work_ram::save_range(Board { battery, ..self.board }, &self.bus.memory)
     }
 }

@@ -8,3 +8,5 @@ pub const WIDTH: usize = 256;
 pub const HEIGHT: usize = 240;
 /// 64 colours, under each of eight settings of the emphasis bits.
 pub(crate) const COLOURS: usize = 512;
+/// While the PPU's clock shows this, the engine finds no dot due.
+pub(crate) const FAR_FUTURE: u32 = u32::MAX - 16;

@@ -10,6 +10,8 @@ pub struct Controls {
     pub pads: [u8; 4],
     /// A Zapper in the second port.
     pub zapper: Option<Aim>,
+    /// The buttons that are down on the mat, if one is plugged in. Button 1 is the lowest bit.
+    pub steps: u16,
 }
 
 /// What carries the third and fourth pads. Its order is part of the state format.

@@ -131,7 +131,7 @@ impl EngineState {
         self.zapper_light = ZapperLight::of(bus);
     }
 
-    /// `bus` must have been built for the board that this was captured on.
+    /// `bus` must have been built for the board that this was captured on. Its banks must be rebuilt afterwards.
     pub(crate) fn restore(&self, bus: &mut Bus) {
         let registers = &self.registers;
         bus.cpu.clone_from(&registers.cpu);
@@ -153,8 +153,11 @@ impl EngineState {
         }
         **bus.wram = self.ram;
         bus.memory.ram_mut().copy_from_slice(&self.cartridge_ram);
-        bus.rebuild_mapper_state();
         ZapperLight::restore(self.zapper_light.as_ref(), bus);
+    }
+
+    pub(crate) fn mapper_mut(&mut self) -> &mut Mapper {
+        &mut self.registers.mapper
     }
 
     /// Names the first part that `bus`, a sound console on the same board, could never have reached.

@@ -9,7 +9,7 @@ use tetanes_core::mapper::{Mapper, m030_unrom512::FlashState};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) const MAPPER: u16 = 30;
-const SECTOR_LEN: usize = 0x1000;
+pub(crate) const SECTOR_LEN: usize = 0x1000;
 /// A sector's number in two bytes, then its content.
 const RECORD_LEN: usize = 2 + SECTOR_LEN;
 

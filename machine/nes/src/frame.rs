@@ -8,7 +8,10 @@ use tetanes_core::{bus::Bus, input::Input};
 use crate::{
     address::{FIRST_PAD_PORT, SECOND_PAD_PORT},
     cheat::{self, Cheat},
-    flash, revision_1,
+    flash, instruction,
+    mends::Mends,
+    overclock::{self, ExtraCycles},
+    revision_1,
     sprites::ExtraSprites,
     waveform::Waveform,
     zapper_light::{self, has_zapper},
@@ -59,6 +62,8 @@ pub(crate) struct Noticed {
 /// The engine while it runs a frame, and the outputs that are wanted from that frame.
 pub(crate) struct Frame<'a> {
     pub(crate) bus: &'a mut Bus,
+    pub(crate) mends: &'a mut Mends,
+    pub(crate) extra_cycles: ExtraCycles<'a>,
     pub(crate) wanted_lines: WantedLines,
     pub(crate) sound: Option<&'a mut Waveform>,
     pub(crate) extra_sprites: Option<&'a mut ExtraSprites>,
@@ -83,31 +88,47 @@ impl Frame<'_> {
     pub(crate) fn run_engine_instruction(&mut self) {
         // The engine finds sprite 0 hits by slightly different rules when it skips the picture.
         self.bus.ppu.skip_rendering = false;
-        self.observe(|bus, emulation_revision| {
-            if emulation_revision == 1 {
+        self.observe(|Frame { bus, mends, emulation_revision, .. }| {
+            if *emulation_revision == 1 {
                 revision_1::run_instruction(bus);
             } else {
-                bus.clock_instr();
+                instruction::run(bus, mends);
             }
             bus.cpu.operand
         });
     }
 
+    /// Runs the overclock's cycles, with which a frame begins. `shortcut` may run some of those that are left before the
+    /// engine runs the next instruction, but not all.
+    pub(crate) fn run_extra_cycles(&mut self, mut shortcut: impl FnMut(&mut Self)) {
+        while self.extra_cycles.are_due(self.bus) {
+            if overclock::is_interrupted(self.bus) {
+                self.run_engine_instruction();
+                continue;
+            }
+            shortcut(self);
+            self.observe(|Frame { bus, mends, extra_cycles, .. }| {
+                extra_cycles.run_instruction(bus, mends);
+                bus.cpu.operand
+            });
+        }
+    }
+
     /// Has the engine run one CPU cycle that writes `value` to `address`.
     pub(crate) fn run_engine_write(&mut self, address: u16, value: u8) {
         self.bus.ppu.skip_rendering = false;
-        self.observe(|bus, _| {
-            bus.write(address, value);
+        self.observe(|frame| {
+            frame.mends.write(frame.bus, address, value);
             address
         });
     }
 
     /// Takes the outputs of some work by the engine. `work` returns the address that its instruction named.
     #[inline(always)]
-    fn observe(&mut self, work: impl FnOnce(&mut Bus, u16) -> u16) {
+    fn observe(&mut self, work: impl FnOnce(&mut Self) -> u16) {
         self.noticed.used_flash |= flash::is_taking_command(&self.bus.mapper);
         let (line, shifted) = (self.bus.ppu.scanline, bits_shifted(&self.bus.input));
-        let address = work(self.bus, self.emulation_revision);
+        let address = work(self);
         self.noticed.ports_read |= ports_read(&self.bus.input, shifted, address);
         cheat::choose_for_banks(self.cheats_sharing_an_address, self.bus);
         self.record_sound();

@@ -1,6 +1,9 @@
 //! Reads iNES and NES 2.0 headers as they are found in collections, junk and all.
 
-use crate::board::{Board, CHR_BANK, MAX_RAM_SHIFT, PRG_BANK, Region};
+use crate::{
+    board::{Board, CHR_BANK, MAX_RAM_SHIFT, PRG_BANK, RAM_BANK, Region, WorkRam},
+    flash,
+};
 
 pub(crate) const LEN: usize = 16;
 
@@ -12,8 +15,20 @@ pub(crate) enum Format {
     Overwritten,
 }
 
+/// What a game was made to run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum System {
+    /// Or the PlayChoice-10, which runs the same games.
+    Nes,
+    /// The Vs. System.
+    VsArcade,
+    /// A later console with more colours, sound channels or instructions.
+    Famiclone,
+}
+
 pub(crate) struct Header {
     pub(crate) format: Format,
+    pub(crate) system: System,
     pub(crate) board: Board,
     pub(crate) has_trainer: bool,
     pub(crate) prg_len: u64,
@@ -24,6 +39,7 @@ impl Header {
     pub(crate) fn parse(bytes: &[u8; LEN]) -> Self {
         let mut header = Self {
             format: format(bytes),
+            system: System::Nes,
             board: Board {
                 mapper: u16::from(bytes[6] >> 4),
                 submapper: 0,
@@ -33,6 +49,7 @@ impl Header {
                 prg_ram_shift: 0,
                 chr_ram_shift: 0,
                 region: Region::Ntsc,
+                work_ram: None,
             },
             has_trainer: bytes[6] & 4 != 0,
             prg_len: rom_len(bytes[4], 0, PRG_BANK),
@@ -45,7 +62,21 @@ impl Header {
         if header.format == Format::Ines && bytes[9] == 1 {
             board.region = Region::Pal;
         }
+        // A signature in the last bytes may have begun before them.
+        if header.format == Format::Ines && bytes[11..] == [0; 5] {
+            board.work_ram = ines_work_ram(bytes[8], board);
+            board.prg_ram_shift = board.work_ram.map_or(0, |ram| ram_shift((ram.total_len() / 64).ilog2() as u8));
+        }
+        header.system = match (header.format, bytes[7] & 3, bytes[13] & 0x0F) {
+            (Format::Ines | Format::Nes2, 1, _) | (Format::Nes2, 3, 1) => System::VsArcade,
+            (Format::Nes2, 3, 3..) => System::Famiclone,
+            _ => System::Nes,
+        };
         if header.format == Format::Nes2 {
+            let [plain_len, battery_len] =
+                [bytes[10] & 0x0F, bytes[10] >> 4].map(|shift| if shift == 0 { 0 } else { 64 << shift });
+            board.work_ram = Some(WorkRam { plain_len, battery_len });
+            board.battery |= battery_len > 0 && board.mapper != flash::MAPPER;
             board.mapper |= u16::from(bytes[8] & 0x0F) << 8;
             board.submapper = bytes[8] >> 4;
             board.prg_ram_shift = ram_shift(bytes[10]);
@@ -79,6 +110,19 @@ fn rom_len(low: u8, high: u8, bank: usize) -> u64 {
         (1u64 << (low >> 2)).saturating_mul(u64::from(low & 3) * 2 + 1)
     } else {
         u64::from(u16::from_le_bytes([low, high])) * bank as u64
+    }
+}
+
+/// An iNES header may count banks of RAM. Most have 0 there, whatever their board has.
+fn ines_work_ram(banks: u8, board: &Board) -> Option<WorkRam> {
+    let len = u32::from(banks) * RAM_BANK as u32;
+    match (board.mapper, banks) {
+        (1, 2) if board.battery => Some(WorkRam::SOROM),
+        // Its games all run with the most that it can address, and not with a wrong guess.
+        (5, _) => None,
+        (_, 1 | 2 | 4) if board.battery => Some(WorkRam { plain_len: 0, battery_len: len }),
+        (_, 1 | 2 | 4) => Some(WorkRam { plain_len: len, battery_len: 0 }),
+        _ => None,
     }
 }
 

@@ -13,6 +13,7 @@ use crate::{
     console::{Console, Output},
     constants::{EMULATION_REVISION, HEIGHT, WIDTH},
     controls::{Adapter, Controls},
+    mat::{Mat, PluggedMat},
     mixer::Mixer,
     painter::Painter,
     palette::{Colours, Palette},
@@ -29,6 +30,8 @@ pub struct Settings {
     pub adapter: Adapter,
     /// Lets a pad press left with right, or up with down.
     pub opposite_directions: bool,
+    /// How many frames' worth of cycles the CPU gets in each frame besides its own.
+    pub overclock: u8,
     /// Frames from one turbo press to the next. With none, X and Y do nothing.
     pub turbo_period: Option<u8>,
     /// The colours.
@@ -47,6 +50,8 @@ pub struct Nes {
     settings: Settings,
     /// The settings as they were when they were last applied. A state may have brought others since.
     applied: Settings,
+    /// The one that the player has plugged in, which reaches the console with the settings.
+    mat: Option<Mat>,
     painter: Painter,
     /// For [`Palette::Custom`].
     custom_colours: Option<Colours>,
@@ -60,6 +65,7 @@ impl Nes {
             console: Console::new(cartridge, settings.region.unwrap_or(cartridge.region()))?,
             settings,
             applied: settings,
+            mat: None,
             painter: Painter::new(settings.palette.into(), settings.ntsc_filter),
             custom_colours: None,
             mixer: Mixer::default(),
@@ -84,6 +90,11 @@ impl Nes {
         let Settings { palette, ntsc_filter, .. } = self.settings;
         let custom = self.custom_colours.clone().filter(|_| palette == Palette::Custom);
         self.painter = Painter::new(custom.unwrap_or_else(|| palette.into()), ntsc_filter);
+    }
+
+    /// Plugs in that mat or none, at [`Machine::apply_settings`]. It is played with the second pad's buttons.
+    pub fn set_mat(&mut self, mat: Option<Mat>) {
+        self.mat = mat;
     }
 
     /// The console, for its region and its memory.
@@ -127,6 +138,10 @@ impl Machine for Nes {
     /// The first eight buttons are in the order of a NES pad's bits. Turbo is timed by the console's own count of frames, so
     /// that it repeats exactly under the frontend's run-ahead and netplay.
     fn pad_for(&self, held: Buttons) -> Pad {
+        // A mat needs the turbo buttons for itself.
+        if self.console.mat().is_some() {
+            return Pad::holding(held);
+        }
         let frame = self.console.frame_count();
         let turbo_fires = self.settings.turbo_period.map(u32::from).is_some_and(|period| frame % period < period / 2);
         let turbo = |turbo_button, button| if turbo_fires && held & turbo_button != 0 { button } else { 0 };
@@ -139,7 +154,8 @@ impl Machine for Nes {
         output: contra_machine::Output<'_>,
     ) -> Result<Played, Fault> {
         let zapper = controls.light_gun();
-        let mut controls = Controls { pads: controls.pads.map(|pad| pad.buttons as u8), zapper };
+        let steps = Mat::steps_for(controls.pads[1].buttons);
+        let mut controls = Controls { pads: controls.pads.map(|pad| pad.buttons as u8), zapper, steps };
         if zapper.is_some() {
             // It is plugged in where the second pad would be.
             controls.pads[1] = 0;
@@ -173,12 +189,15 @@ impl Machine for Nes {
         self.console.power_cycle((power_on == PowerOn::PlayersSettings).then(|| self.chosen_region()));
         if power_on == PowerOn::PlayersSettings {
             self.console.opposite_directions = self.applied.opposite_directions;
+            self.console.set_overclock(self.applied.overclock);
         }
         self.console.set_battery(save);
     }
 
     fn apply_settings(&mut self, players: Option<u8>) -> bool {
         self.console.opposite_directions = self.settings.opposite_directions;
+        self.console.set_overclock(self.settings.overclock);
+        self.console.set_mat(self.mat);
         let before = std::mem::replace(&mut self.applied, self.settings);
         match players {
             Some(3..) => self.console.adapter = self.settings.adapter,
@@ -197,10 +216,13 @@ impl Machine for Nes {
         }
         state.opposite_directions = self.console.opposite_directions;
         state.adapter = self.console.adapter;
+        state.overclock = self.console.overclock();
+        PluggedMat::change(&mut state.mat, self.console.mat());
+        self.console.bring_up_to_date(state);
     }
 
     fn set_emulation_revision(&mut self, revision: u16) {
-        self.console.emulation_revision = revision;
+        self.console.set_emulation_revision(revision);
     }
 
     fn cheats(&self) -> &[Cheat] {

@@ -1,8 +1,8 @@
 //! The rules of emulation revision 1, which the replays that were recorded under it still need.
 //!
-//! They differ only in a taken branch: it doesn't delay an NMI, and when it crosses a page, its second dummy read is of
-//! the same address as its first. The fast path's interpreter needs no such rule, since it runs no branch near an
-//! interrupt, and none whose dummy reads have an effect.
+//! It has no [mends](crate::mends). It also differs in a taken branch: that doesn't delay an NMI, and when it crosses a
+//! page, its second dummy read is of the same address as its first. The fast path's interpreter needs no such rule, since
+//! it runs no branch near an interrupt, and none whose dummy reads have an effect.
 
 use tetanes_core::{
     bus::Bus,

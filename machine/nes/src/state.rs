@@ -18,7 +18,8 @@ use crate::{
     difference,
     engine_state::EngineState,
     flash::Flash,
-    snapshot::{ENCODING, Snapshot},
+    overclock::MAX_OVERCLOCK,
+    snapshot::{Additions, ENCODING, Snapshot},
     zapper_light::ZapperLight,
 };
 
@@ -32,12 +33,14 @@ const CHEATS: [u8; 4] = *b"CHTS";
 const ADAPTER: [u8; 4] = *b"PADS";
 /// Left out with no Zapper.
 const ZAPPER_LIGHT: [u8; 4] = *b"GLOW";
+/// Left out while they are all at their defaults.
+const ADDITIONS: [u8; 4] = *b"REV2";
 const ENGINE: LargeSection = LargeSection { plain: *b"TNES", deflated: *b"TNEZ" };
 /// Left out unless the game has changed its flash chip.
 const FLASH: LargeSection = LargeSection { plain: *b"FLSH", deflated: *b"FLSZ" };
 const MAX_INFLATED_LEN: usize = 1 << 20;
-/// Room for every cheat, a Zapper, and the engine's few fields that come and go.
-const SLACK: usize = MAX_CHEATS * 5 + size_of::<ZapperLight>() + 256;
+/// Room for every cheat, a Zapper, the additions, and the engine's few fields that come and go.
+const SLACK: usize = MAX_CHEATS * 5 + size_of::<ZapperLight>() + size_of::<Additions>() + 256;
 
 /// The two tags of a section that is worth compressing.
 struct LargeSection {
@@ -57,6 +60,7 @@ struct Contents {
     cheats: Vec<Cheat>,
     engine: EngineState,
     flash_changes: Vec<u8>,
+    additions: Additions,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,7 +117,8 @@ impl Console {
         let flash = snapshot.changed_flash().map(|flash| FLASH.pack(flash.changes.to_vec(), compression));
         let adapter = (adapter != Adapter::None).then(|| (ADAPTER, encode(&adapter)));
         let zapper_light = engine.zapper_light.as_ref().map(|zapper_light| (ZAPPER_LIGHT, encode(zapper_light)));
-        for (tag, section) in sections.into_iter().chain(adapter).chain(zapper_light).chain(flash) {
+        let additions = snapshot.additions().map(|additions| (ADDITIONS, encode(&additions)));
+        for (tag, section) in sections.into_iter().chain(adapter).chain(zapper_light).chain(additions).chain(flash) {
             body.extend_from_slice(&tag);
             body.extend_from_slice(&(section.len() as u32).to_le_bytes());
             body.extend_from_slice(&section);
@@ -124,13 +129,18 @@ impl Console {
 
     /// Reads a state of this game and checks its layout and ranges. This console is left as it was.
     pub fn read_state(&self, file: &[u8]) -> Result<(Snapshot, SaveOwner), StateError> {
-        let Contents { settings, cheats, engine, flash_changes } = decode_file(file)?;
+        let Contents { settings, cheats, engine, flash_changes, additions } = decode_file(file)?;
         let Settings { board, borrowed, opposite_directions, adapter, .. } = settings;
+        let Additions { work_ram, ram_protection, overclock, mat } = additions;
+        let board = Board { work_ram, ..board };
         if settings.game != self.cartridge.id() {
             return Err(StateError::OtherGame);
         }
         if board.mapper != self.board.mapper || !board.is_buildable() {
             return Err(StateError::Damaged("board"));
+        }
+        if overclock > MAX_OVERCLOCK {
+            return Err(StateError::Damaged("overclock"));
         }
         let rebuilt = (board != self.board).then(|| Self::on_board(&self.cartridge, board));
         let rebuilt = rebuilt.transpose().map_err(|_| StateError::Damaged("board"))?;
@@ -154,6 +164,10 @@ impl Console {
             opposite_directions,
             adapter,
             engine,
+            ram_protection,
+            overclock,
+            mat,
+            is_from_revision_1: settings.emulation_revision == 1,
         };
         Ok((snapshot, if borrowed { SaveOwner::AnotherPlayer } else { SaveOwner::ThisPlayer }))
     }
@@ -174,13 +188,14 @@ impl Console {
 /// Names the first part in which two state files differ, with both values. It needs no ROM.
 pub fn first_difference(ours: &[u8], theirs: &[u8]) -> Result<Option<String>, StateError> {
     let describe = |file| {
-        let Contents { settings, cheats, engine, flash_changes } = decode_file(file)?;
+        let Contents { settings, cheats, engine, flash_changes, additions } = decode_file(file)?;
         Ok([
             ("game", serde_json::json!(settings.game)),
             ("board", serde_json::json!(settings.board)),
             ("opposite_directions", settings.opposite_directions.into()),
             ("adapter", serde_json::json!(settings.adapter)),
             ("cheats", serde_json::json!(cheats)),
+            ("additions", serde_json::json!(additions)),
             ("ram", serde_json::json!(engine.ram[..])),
             ("cartridge_ram", serde_json::json!(engine.cartridge_ram)),
             ("flash_changes", serde_json::json!(flash_changes)),
@@ -221,7 +236,9 @@ fn decode_file(file: &[u8]) -> Result<Contents, StateError> {
     let zapper_light = zapper_light.map(|(zapper_light, _)| zapper_light);
     let cartridge_ram = cartridge_ram.to_vec();
     let engine = EngineState { registers, ram: *ram, cartridge_ram, zapper_light, namco_levels: Default::default() };
-    Ok(Contents { settings, cheats, engine, flash_changes: FLASH.unpack(body)?.unwrap_or_default().into() })
+    let additions = section(body, ADDITIONS).map(|section| decode(section, "additions")).transpose()?;
+    let additions = additions.map(|(additions, _)| additions).unwrap_or_default();
+    Ok(Contents { settings, cheats, engine, flash_changes: FLASH.unpack(body)?.unwrap_or_default().into(), additions })
 }
 
 impl LargeSection {

@@ -107,6 +107,8 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
                 let Some(value) = desk.options.get(&string(variable.key)) else { return false };
                 variable.value = value.as_ptr();
             }
+            // A core asks with no variable whether the call is there.
+            SET_VARIABLE if data.is_null() => {}
             SET_VARIABLE => {
                 let variable = &*data.cast::<retro_variable>();
                 desk.options.insert(string(variable.key), CStr::from_ptr(variable.value).into());

@@ -7,9 +7,16 @@ use std::{
 };
 
 use contra_nes::{Cartridge, Controls, Region, oracle::Oracle};
-use contra_tests::{frontend::Frontend, games, project_file, remote::skip_the_hint, scripts};
+use contra_tests::{
+    frontend::{Frontend, SAVE_RAM},
+    games, project_file,
+    remote::skip_the_hint,
+    scripts,
+};
 
-const TEST_ROMS_TO_PASS: usize = 109;
+const TEST_ROMS_TO_PASS: usize = 114;
+/// These test another revision of the MMC3 than their iNES headers stand for, so they are given its submapper.
+const SUBMAPPERS: [(&str, u8); 2] = [("6-MMC6.nes", 1), ("6-MMC3_alt.nes", 4)];
 const ORACLE_FRAMES: u32 = 600;
 const ORACLE_FRAMES_IN_OTHER_REGIONS: u32 = 100;
 
@@ -23,7 +30,7 @@ fn check_against_engine(roms: &[PathBuf]) -> bool {
             let frames = if region == cartridge.region() { ORACLE_FRAMES } else { ORACLE_FRAMES_IN_OTHER_REGIONS };
             let play = |frame| {
                 let [first, second] = scripts::pads_at(frame);
-                oracle.run_frame(Controls { pads: [first as u8, second as u8, 0, 0], zapper: None })
+                oracle.run_frame(Controls { pads: [first as u8, second as u8, 0, 0], ..Controls::default() })
             };
             if let Err(mismatch) = (0..frames).try_for_each(play) {
                 println!("{}, {region:?}: FAILED at {mismatch}", rom.display());
@@ -76,13 +83,24 @@ pub(crate) fn play_games(core: &Path, folder: &Path) -> bool {
     check_against_engine(&games::in_folder(folder)) && failed == 0 && played > 0
 }
 
+/// Where a test ROM's bytes at $6000 are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StatusIn {
+    MemoryMap,
+    /// Every core shows that, once the header has the battery flag.
+    Save,
+}
+
 /// The code that a ROM reports at $6000, or `None` if it reports nothing there.
-fn verdict(frontend: &Frontend) -> Option<u8> {
+fn verdict(frontend: &Frontend, status_in: StatusIn) -> Option<u8> {
     const RUNNING: u8 = 0x80;
     const WANTS_RESET: u8 = 0x81;
     let status = || {
-        ([0x6001, 0x6002, 0x6003].map(|address| frontend.peek_mapped(address)) == [0xDE, 0xB0, 0x61])
-            .then(|| frontend.peek_mapped(0x6000))
+        let [code, signature @ ..] = match status_in {
+            StatusIn::MemoryMap => [0x6000, 0x6001, 0x6002, 0x6003].map(|address| frontend.peek_mapped(address)),
+            StatusIn::Save => *frontend.memory(SAVE_RAM).first_chunk()?,
+        };
+        (signature == [0xDE, 0xB0, 0x61]).then_some(code)
     };
     for step in 0..600 {
         frontend.run_frames(10);
@@ -100,12 +118,29 @@ fn verdict(frontend: &Frontend) -> Option<u8> {
     status()
 }
 
-pub(crate) fn run_test_roms(core: &Path, folder: &Path) -> bool {
-    let frontend = Frontend::new(core, &std::env::temp_dir());
+fn read_test_rom(path: &Path, status_in: StatusIn) -> Vec<u8> {
+    let mut rom = fs::read(path).unwrap();
+    if let Some((_, submapper)) = SUBMAPPERS.iter().find(|(name, _)| path.ends_with(name)) {
+        // NES 2.0, with 8 KiB of RAM for the report.
+        rom[6] |= 2;
+        rom[7..11].copy_from_slice(&[0x08, submapper << 4, 0, 0x70]);
+    }
+    if status_in == StatusIn::Save {
+        rom[6] |= 2;
+    }
+    rom
+}
+
+/// Names each ROM that fails, and returns how many pass.
+pub(crate) fn count_test_roms(core: &Path, folder: &Path, status_in: StatusIn) -> usize {
+    let home = tempfile::tempdir().unwrap();
+    let frontend = Frontend::new(core, home.path());
     let (mut passed, mut reported) = (0, 0);
     for rom in games::in_folder(folder) {
-        let Some(code) = frontend.load(Some((&rom, &fs::read(&rom).unwrap()))).then(|| verdict(&frontend)).flatten()
-        else {
+        // Some cores read the file themselves.
+        let (path, bytes) = (home.path().join(rom.file_name().unwrap()), read_test_rom(&rom, status_in));
+        fs::write(&path, &bytes).unwrap();
+        let Some(code) = frontend.load(Some((&path, &bytes))).then(|| verdict(&frontend, status_in)).flatten() else {
             continue;
         };
         reported += 1;
@@ -115,5 +150,10 @@ pub(crate) fn run_test_roms(core: &Path, folder: &Path) -> bool {
         }
     }
     println!("{passed} of the {reported} ROMs that report through $6000 pass.");
+    passed
+}
+
+pub(crate) fn run_test_roms(core: &Path, folder: &Path) -> bool {
+    let passed = count_test_roms(core, folder, StatusIn::MemoryMap);
     check_against_engine(&games::in_folder(folder)) && passed >= TEST_ROMS_TO_PASS
 }

@@ -4,6 +4,7 @@ mod allocations;
 mod bench;
 mod capacity;
 mod collections;
+mod compare;
 mod frame_cost;
 mod gate;
 mod in_play;
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
         ("spectators", []) => spectators::measure(&path),
         ("voice-cost", []) => voice_cost::measure(),
         ("gate", []) => passed = gate::run(&path),
+        ("compare", [folder]) => compare::run(&path, Path::new(folder)),
         ("games", [folder]) => passed = collections::play_games(&path, Path::new(folder)),
         ("test-roms", [folder]) => passed = collections::run_test_roms(&path, Path::new(folder)),
         _ => return usage(),
@@ -49,7 +51,7 @@ fn main() -> ExitCode {
 fn usage() -> ExitCode {
     eprintln!(
         "Usage: contra-lab hashes|test-threads|train|gate|relay-cost|run-ahead-match|spectators|voice-cost CORE, \
-        bench|frame-cost|press-to-picture CORE [GAME or FOLDER...], or games|test-roms CORE FOLDER"
+        bench|frame-cost|press-to-picture CORE [GAME or FOLDER...], or games|test-roms|compare CORE FOLDER"
     );
     ExitCode::FAILURE
 }

@@ -24,7 +24,7 @@ pub(crate) fn scribbler(mapper: u8, has_chr_rom: bool) -> Vec<u8> {
 }
 
 fn run(console: &mut Console, frame: u8, output: Output) {
-    console.run_frame(Controls { pads: [frame.wrapping_mul(37), 0, 0, 0], zapper: None }, output).unwrap();
+    console.run_frame(Controls { pads: [frame.wrapping_mul(37), 0, 0, 0], ..Controls::default() }, output).unwrap();
 }
 
 #[test]

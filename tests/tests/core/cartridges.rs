@@ -76,7 +76,7 @@ fn the_region_comes_from_the_option_then_the_header_then_the_name() {
 }
 
 /// Changes the last four bytes of `rom` so that its body has this CRC-32, by which the engine's database knows games.
-fn with_crc(rom: &[u8], crc: u32) -> Vec<u8> {
+pub(crate) fn with_crc(rom: &[u8], crc: u32) -> Vec<u8> {
     const POLYNOMIAL: u32 = 0xEDB8_8320;
     let kept = &rom[..rom.len() - 4];
     let forward = |sum: u32, _| (sum >> 1) ^ ((sum & 1) * POLYNOMIAL);

@@ -70,7 +70,7 @@ fn a_rollback_undoes_a_write_and_the_hash_shows_one() {
     let mut console = Console::new(&Cartridge::parse(&FLASHER, "").unwrap(), Region::Ntsc).unwrap();
     let before = console.snapshot();
     for _ in 0..3 {
-        console.run_frame(Controls { pads: [A as u8, 0, 0, 0], zapper: None }, Output::default()).unwrap();
+        console.run_frame(Controls { pads: [A as u8, 0, 0, 0], ..Controls::default() }, Output::default()).unwrap();
     }
     assert_eq!((console.battery()[SAVE], before.battery()[SAVE]), (0, 0xFF));
     console.restore(&before);

@@ -188,7 +188,8 @@ fn after_a_state_is_loaded_the_zapper_sees_the_picture_that_it_was_saved_with() 
 fn the_zapper_follows_a_light_gun_a_mouse_and_a_finger() {
     let frontend = witness();
     frontend.set_option("contra_overscan", "off");
-    let devices: Vec<_> = frontend.desk(|desk| desk.controllers.iter().skip(1).map(|(id, _)| *id).collect());
+    let devices: Vec<_> = frontend
+        .desk(|desk| desk.controllers.iter().filter(|(_, name)| name.contains("Zapper")).map(|(id, _)| *id).collect());
     let controls = [
         (RETRO_DEVICE_ID_LIGHTGUN_TRIGGER, RETRO_DEVICE_ID_LIGHTGUN_SCREEN_Y),
         (RETRO_DEVICE_ID_MOUSE_LEFT, RETRO_DEVICE_ID_MOUSE_Y),

@@ -37,6 +37,7 @@ use self::{
 };
 use crate::{
     address::{self, PPU_REGISTERS},
+    constants::FAR_FUTURE,
     flash,
     frame::Frame,
 };
@@ -61,6 +62,7 @@ impl FastPath {
 
     /// Runs until the picture is complete. The last instruction takes tier 3, so every chip ends level with the CPU.
     pub(crate) fn run_frame(&mut self, frame: &mut Frame<'_>) -> Result<(), Fault> {
+        frame.run_extra_cycles(|frame| self.interpret_extra_cycles(frame));
         self.clock.begin_frame();
         self.ppu.begin_frame(frame.bus, self.board.watch);
         let ppu_deadline = self.ppu.deadline(frame.bus);
@@ -69,6 +71,27 @@ impl FastPath {
             scheduler.step();
         }
         Ok(())
+    }
+
+    /// No other chip runs in the overclock's cycles, so there is no deadline, and nothing to catch up afterwards.
+    fn interpret_extra_cycles(&mut self, frame: &mut Frame<'_>) {
+        let (board, left) = (self.board_now(frame), frame.extra_cycles.left);
+        if left <= cpu::LONGEST_INSTRUCTION || flash::is_showing_model(&frame.bus.mapper) {
+            return;
+        }
+        let value = frame.bus.ppu.peek_status();
+        let cycles = if ppu::status_read_clears_something(&frame.bus.ppu) { 0 } else { left };
+        let run = cpu::run(frame.bus, board, &mut self.clock, left, SteadyStatus { value, cycles });
+        if run.last_status_read.is_some() {
+            frame.bus.ppu.open_bus |= value;
+        }
+        frame.noticed.ports_read |= run.ports_read;
+        frame.extra_cycles.left -= run.cycles;
+    }
+
+    /// With the banks as they are mapped at this moment.
+    fn board_now(&self, frame: &Frame<'_>) -> BoardTraits {
+        self.board.with_memory_from(frame.mends.first_plain_address())
     }
 }
 
@@ -121,12 +144,13 @@ impl Scheduler<'_, '_> {
 
     /// Tier 1, and then whatever it stopped for.
     fn interpret(&mut self, free_cycles: Cycles) {
-        let FastPath { board, clock, ppu } = &mut *self.fast;
+        let board = self.fast.board_now(self.frame);
+        let FastPath { clock, ppu, .. } = &mut *self.fast;
         let bus = &mut *self.frame.bus;
         let status = self
             .forecast
             .map(|forecast| SteadyStatus { value: forecast.status, cycles: clock.cycles_until(forecast.until, bus) });
-        let run = cpu::run(bus, *board, clock, free_cycles, status.unwrap_or_default());
+        let run = cpu::run(bus, board, clock, free_cycles, status.unwrap_or_default());
         if let (Some(cycle), Some(forecast)) = (run.last_status_read, self.forecast) {
             ppu.note_status_read(clock.time_of_read(cycle, bus), forecast.status);
         }
@@ -163,7 +187,8 @@ impl Scheduler<'_, '_> {
         bus.cpu.pc = next_pc;
         self.fast.clock.note_write(bus.cpu.cycle);
         let write = |frame: &mut Frame<'_>| frame.run_engine_write(address, value);
-        if PPU_REGISTERS.contains(&address) || board::ppu_notices_write(bus, address, value) {
+        let value_written = self.frame.mends.value_written(bus, address, value);
+        if PPU_REGISTERS.contains(&address) || board::ppu_notices_write(bus, address, value_written) {
             self.with_ppu_caught_up(write);
         } else {
             self.with_ppu_parked(write);
@@ -174,7 +199,7 @@ impl Scheduler<'_, '_> {
     fn run_engine_instruction(&mut self) {
         // Where the clock must know which cycles were writes, parking is not exact, since the engine doesn't report its own.
         let may_park = !self.fast.clock.is_noting_writes() && self.cycles_to_ppu_deadline() > LONGEST_ENGINE_STEP;
-        if may_park && parking::ppu_ignores_next_instruction(self.frame.bus, self.fast.board) {
+        if may_park && parking::ppu_ignores_next_instruction(self.frame.bus, self.fast.board_now(self.frame)) {
             return self.with_ppu_parked(|frame| frame.run_engine_instruction());
         }
         self.with_ppu_caught_up(|frame| frame.run_engine_instruction());
@@ -189,7 +214,7 @@ impl Scheduler<'_, '_> {
             return self.with_ppu_caught_up(work);
         }
         apu::catch_up_if_far_behind(self.frame);
-        let ppu_time = std::mem::replace(&mut self.frame.bus.ppu.master_clock, parking::FAR_FUTURE);
+        let ppu_time = std::mem::replace(&mut self.frame.bus.ppu.master_clock, FAR_FUTURE);
         work(self.frame);
         self.frame.bus.ppu.master_clock = ppu_time;
     }
@@ -208,7 +233,8 @@ impl Scheduler<'_, '_> {
             return false;
         }
         self.fast.ppu.catch_up(self.frame, &self.fast.clock);
-        let Some(cycles) = oam_dma::copy_at_once(self.frame.bus, self.fast.board, &self.fast.clock) else {
+        let board = self.fast.board_now(self.frame);
+        let Some(cycles) = oam_dma::copy_at_once(self.frame.bus, board, &self.fast.clock) else {
             return false;
         };
         board::advance(self.frame, cycles);

@@ -8,14 +8,11 @@ use tetanes_core::{
     },
 };
 
-use super::{board::BoardTraits, clock::Time};
+use super::board::BoardTraits;
 use crate::{
     address::{IO_PAGE, OAM_DMA, PPU_REGISTERS, RAM_END, SECOND_PAD_PORT, STACK, WORK_RAM},
     zapper_light::has_zapper,
 };
-
-/// While the PPU's clock shows this, the engine finds no dot due.
-pub(super) const FAR_FUTURE: Time = Time::MAX - 16;
 
 /// Whether the next instruction, and an IRQ after it, neither read anything from the PPU nor change what it does.
 pub(super) fn ppu_ignores_next_instruction(bus: &Bus, board: BoardTraits) -> bool {

@@ -1,4 +1,4 @@
-//! Checks the fast path against the plain engine, which is the definition of what a game does.
+//! Checks the fast path against the plain engine with its mends, which is the definition of what a game does.
 //!
 //! One console runs every frame on the engine alone, shown, and is never rolled back. The other takes the fast path, with
 //! shown frames, hidden frames and rollbacks mixed at random. After every frame the two must be equal.
@@ -110,6 +110,7 @@ impl Oracle {
 }
 
 fn run_on_engine_alone(_: &mut FastPath, frame: &mut Frame<'_>) -> Result<(), Fault> {
+    frame.run_extra_cycles(|_| {});
     while !frame.is_over()? {
         frame.run_engine_instruction();
     }
@@ -133,7 +134,7 @@ fn compare_states(fast: &mut Console, plain: &mut Console) -> Result<(), String>
     checks.into_iter().find(|(_, is_equal)| !is_equal).map_or(Ok(()), |(part, _)| Err(format!("{part} differs")))
 }
 
-/// It leaves out two features that Contra never plugs in: the engine's own turbo buttons, and the Power Pad.
+/// It leaves out the engine's own turbo buttons, which Contra never uses, and the mat, which each frame sets afresh.
 fn engine_state(bus: &mut Bus) -> Vec<u8> {
     bus.input.turbo_timer = Input::new(bus.region).turbo_timer;
     bus.input.power_pad = PowerPad::new();

@@ -6,7 +6,7 @@ use tetanes_core::mapper::Mapper;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{Oracle, cartridges};
-use crate::{Adapter, Aim, Cartridge, Cheat, Console, Controls, Region, snapshot::ENCODING};
+use crate::{Adapter, Aim, Cartridge, Cheat, Console, Controls, Mat, Region, snapshot::ENCODING};
 
 const REGIONS: [Region; 3] = [Region::Ntsc, Region::Pal, Region::Dendy];
 const FRAMES: u64 = 40;
@@ -21,7 +21,8 @@ fn cartridge(mapper: u16, seed: u64) -> Cartridge {
     Cartridge::parse(&cartridges::random(mapper, seed), "").unwrap()
 }
 
-/// Each seed also decides on cheats, an adapter, a Zapper and a reset. Returns the IRQs that the program has taken.
+/// Each seed also decides on cheats, an adapter, the overclock, a mat, a Zapper and a reset. Returns the IRQs that the
+/// program has taken.
 #[track_caller]
 fn check(mapper: u16, region: Region, seed: u64, prepare: impl Fn(&mut Console)) -> u8 {
     let roll = |purpose: u64| xxh3_64_with_seed(&[purpose as u8, mapper as u8, region as u8], seed);
@@ -30,6 +31,8 @@ fn check(mapper: u16, region: Region, seed: u64, prepare: impl Fn(&mut Console))
     oracle.change_both(|console| {
         console.set_cheats(&Cheat::parse_all(cheats).unwrap());
         console.adapter = [Adapter::None, Adapter::None, Adapter::FourScore, Adapter::Famicom][roll(1) as usize % 4];
+        console.set_overclock([0, 0, 0, 1][roll(4) as usize % 4]);
+        console.set_mat([None, None, None, Some(Mat::PowerPad), Some(Mat::FamilyTrainer)][roll(5) as usize % 5]);
         prepare(console);
     });
     for frame in 0..FRAMES {
@@ -38,7 +41,7 @@ fn check(mapper: u16, region: Region, seed: u64, prepare: impl Fn(&mut Console))
         }
         let [pads @ .., x, y, trigger, _] = roll(10 + frame).to_le_bytes();
         let zapper = (roll(3) % 5 == 0).then_some(Aim { at: Some((x, y % 240)), trigger: trigger % 2 == 0 });
-        if let Err(mismatch) = oracle.run_frame(Controls { pads, zapper }) {
+        if let Err(mismatch) = oracle.run_frame(Controls { pads, zapper, steps: u16::from_le_bytes([x, y]) }) {
             panic!("mapper {mapper}, {region:?}, CONTRA_ORACLE_SEEDS={seed}..{}: {mismatch}", seed + 1);
         }
     }
@@ -88,7 +91,7 @@ fn the_mmc3_equals_the_engine_on_many_programs() {
 
 #[test]
 fn boards_with_shortcuts_of_their_own_equal_the_engine_on_many_programs() {
-    check_closely(&[0, 1, 5, 7, 19, 30, 48, 64], 10..22);
+    check_closely(&[0, 1, 2, 5, 7, 19, 30, 48, 64], 10..22);
 }
 
 #[test]
@@ -116,7 +119,10 @@ fn the_competition_timer_interrupts_as_on_the_engine() {
 #[test]
 fn the_rules_of_revision_1_are_the_same_on_the_fast_path() {
     for seed in seeds(0..12) {
-        check([0, 4][seed as usize % 2], REGIONS[seed as usize % 3], seed, |console| console.emulation_revision = 1);
+        check([0, 4][seed as usize % 2], REGIONS[seed as usize % 3], seed, |console| {
+            console.set_overclock(0);
+            console.set_emulation_revision(1);
+        });
     }
 }
 

@@ -11,7 +11,7 @@ pub(super) use self::{
 };
 use super::clock::Cycles;
 use crate::{
-    address::{PRG_ROM_START, RAM_END, WORK_RAM},
+    address::{IO_PAGE, PRG_ROM_START, RAM_END, WORK_RAM},
     frame::Frame,
 };
 
@@ -30,7 +30,7 @@ pub(super) enum Watch {
     FetchesAndTheirTiming,
 }
 
-/// The facts about a board that never change.
+/// The facts about a board that the fast path needs.
 #[derive(Clone, Copy)]
 pub(super) struct BoardTraits {
     pub(super) watch: Watch,
@@ -62,6 +62,18 @@ impl BoardTraits {
             _ => (WORK_RAM.start, u16::MAX),
         };
         Self { watch, first_memory, last_memory, has_plain_work_ram: writes::has_plain_work_ram(mapper) }
+    }
+
+    /// While a read below that address may be open bus, or need another mend.
+    pub(super) fn with_memory_from(self, address: u16) -> Self {
+        let has_plain_work_ram = self.has_plain_work_ram && address <= WORK_RAM.start;
+        Self { first_memory: self.first_memory.max(address), has_plain_work_ram, ..self }
+    }
+
+    /// Whether an opcode there may be the last byte that was on the bus.
+    #[inline(always)]
+    pub(super) fn may_be_open_bus(self, address: u16) -> bool {
+        (IO_PAGE.start..self.first_memory).contains(&address)
     }
 
     /// Whether a read there gives a byte of RAM or ROM, and has no effect.

@@ -6,7 +6,7 @@ use tetanes_core::{
     ppu::Mirroring,
 };
 
-use crate::address::{IO_PAGE, PRG_ROM_START};
+use crate::address::{IO_PAGE, MMC3_RAM_PROTECT, MMC3_REGISTER_BITS, PRG_ROM_START};
 
 /// The MMC1 takes a register's value one bit at a time, and acts on the fifth.
 const MMC1_BITS_BEFORE_LAST: u8 = 4;
@@ -16,10 +16,8 @@ const AXROM_SECOND_NAMETABLE: u8 = 0x10;
 const UNROM_512_PPU_BITS: u8 = 0xE0;
 const NAMCO_163_SOUND_ADDRESS: u16 = 0xF800;
 
-const MMC3_REGISTER_BITS: u16 = 0xE001;
 const MMC3_BANK_SELECT: u16 = 0x8000;
 const MMC3_BANK_DATA: u16 = 0x8001;
-const MMC3_RAM_PROTECT: u16 = 0xA001;
 const MMC3_SWAPS_PATTERN_TABLES: u8 = 0x80;
 const MMC3_CHR_BANKS: usize = 6;
 

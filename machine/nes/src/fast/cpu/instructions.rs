@@ -6,7 +6,7 @@ use super::{
     registers::{INTERRUPT_DISABLE, Registers, STACK_ONLY_FLAGS},
 };
 use crate::{
-    address::{FIRST_PAD_PORT, IO_PAGE, RAM_END, STACK},
+    address::{FIRST_PAD_PORT, RAM_END, STACK},
     fast::clock::Cycles,
 };
 
@@ -70,13 +70,16 @@ impl<const CHEATS: bool> Interpreter<'_, CHEATS> {
         }
         let next = self.registers.pc.wrapping_add(2);
         let target = next.wrapping_add_signed((self.next_byte() as i8).into());
+        if target >> 8 != next >> 8 {
+            self.allowed_target(target)?;
+        }
         self.loop_to(target, 3 + Cycles::from(target >> 8 != next >> 8));
         Ok(())
     }
 
     #[inline(always)]
     pub(super) fn jmp(&mut self) -> Outcome {
-        self.loop_to(allowed_target(self.next_word())?, 3);
+        self.loop_to(self.allowed_target(self.next_word())?, 3);
         Ok(())
     }
 
@@ -86,7 +89,7 @@ impl<const CHEATS: bool> Interpreter<'_, CHEATS> {
         if !self.memory.is_memory(at) {
             return Err(Stop::ForEngine);
         }
-        self.go_to(allowed_target(self.pointer(at))?, 5);
+        self.go_to(self.allowed_target(self.pointer(at))?, 5);
         Ok(())
     }
 
@@ -96,7 +99,7 @@ impl<const CHEATS: bool> Interpreter<'_, CHEATS> {
         if self.registers.pc < RAM_END {
             return Err(Stop::ForEngine);
         }
-        let target = allowed_target(self.next_word())?;
+        let target = self.allowed_target(self.next_word())?;
         let [low, high] = self.registers.pc.wrapping_add(2).to_le_bytes();
         self.push(high, 3);
         self.push(low, 4);
@@ -106,7 +109,7 @@ impl<const CHEATS: bool> Interpreter<'_, CHEATS> {
 
     #[inline(always)]
     pub(super) fn rts(&mut self) -> Outcome {
-        let target = allowed_target(u16::from_le_bytes([self.on_stack(1), self.on_stack(2)]).wrapping_add(1))?;
+        let target = self.allowed_target(u16::from_le_bytes([self.on_stack(1), self.on_stack(2)]).wrapping_add(1))?;
         self.drop_from_stack(2);
         self.go_to(target, 6);
         Ok(())
@@ -114,7 +117,7 @@ impl<const CHEATS: bool> Interpreter<'_, CHEATS> {
 
     #[inline(always)]
     pub(super) fn rti(&mut self) -> Outcome {
-        let target = allowed_target(u16::from_le_bytes([self.on_stack(2), self.on_stack(3)]))?;
+        let target = self.allowed_target(u16::from_le_bytes([self.on_stack(2), self.on_stack(3)]))?;
         self.pull_status()?;
         self.drop_from_stack(2);
         self.go_to(target, 6);
@@ -187,10 +190,10 @@ impl<const CHEATS: bool> Interpreter<'_, CHEATS> {
     fn drop_from_stack(&mut self, bytes: u8) {
         self.registers.sp = self.registers.sp.wrapping_add(bytes);
     }
-}
 
-/// An opcode in the I/O page is the last byte that was on the bus, which only the engine keeps.
-#[inline(always)]
-fn allowed_target(target: u16) -> Result<u16, Stop> {
-    if IO_PAGE.contains(&target) { Err(Stop::ForEngine) } else { Ok(target) }
+    /// An opcode in open bus is the last byte that was on the bus, which only the engine keeps.
+    #[inline(always)]
+    fn allowed_target(&self, target: u16) -> Result<u16, Stop> {
+        if self.memory.board.may_be_open_bus(target) { Err(Stop::ForEngine) } else { Ok(target) }
+    }
 }

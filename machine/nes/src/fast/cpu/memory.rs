@@ -14,7 +14,7 @@ use crate::{
         clock::{CpuClock, Cycles},
     },
     frame::{bits_shifted, ports_read},
-    zapper_light::has_zapper,
+    mat::has_only_second_pad,
 };
 
 /// A pad's port reads with this bit set, left on the bus by the high byte of the port's address.
@@ -34,7 +34,7 @@ pub(super) struct AddressSpace<'a, const CHEATS: bool> {
     cartridge: &'a mut Memory,
     cheats: &'a Patches,
     input: &'a mut Input,
-    board: BoardTraits,
+    pub(super) board: BoardTraits,
     clock: &'a mut CpuClock,
     /// The engine's count of cycles when the interpreter started.
     first_cycle: u32,
@@ -147,7 +147,7 @@ impl<'a, const CHEATS: bool> AddressSpace<'a, CHEATS> {
 fn read_pad(input: &mut Input, address: u16) -> Option<(u8, u8)> {
     let port = match address {
         FIRST_PAD_PORT => Player::One,
-        SECOND_PAD_PORT if !has_zapper(input) => Player::Two,
+        SECOND_PAD_PORT if has_only_second_pad(input) => Player::Two,
         _ => return None,
     };
     let shifted = bits_shifted(input);

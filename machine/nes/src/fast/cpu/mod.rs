@@ -5,7 +5,7 @@
 //! instruction that would touch a register, leaving that to the engine.
 //!
 //! It doesn't keep the engine's record of the last instruction or of the last byte on the bus. The engine overwrites both
-//! before it uses them, except in fetching an opcode from the I/O page, so the interpreter never jumps there.
+//! before it uses them, except in fetching an opcode from open bus, so the interpreter never jumps there.
 
 mod addressing;
 mod idle_loop;

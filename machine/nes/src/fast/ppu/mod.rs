@@ -15,7 +15,10 @@ mod status;
 
 use tetanes_core::{bus::Bus, ppu::Ppu};
 
-pub(super) use self::{activity::idle_until, status::StatusForecast};
+pub(super) use self::{
+    activity::idle_until,
+    status::{StatusForecast, status_read_clears_something},
+};
 use self::{
     activity::{has_16th_address_bit, is_busy, is_settled},
     draw::Colours,

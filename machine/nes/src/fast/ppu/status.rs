@@ -34,10 +34,13 @@ pub(super) fn end_vertical_blank(ppu: &mut Ppu) {
     ppu.open_bus = 0;
 }
 
+pub(in crate::fast) fn status_read_clears_something(ppu: &Ppu) -> bool {
+    ppu.status_in_vblank || ppu.nmi_pending || ppu.scroll.write_latch
+}
+
 pub(super) fn forecast(bus: &Bus, index: &mut SpriteIndex) -> Option<StatusForecast> {
     let ppu = &bus.ppu;
-    let read_clears_something = ppu.status_in_vblank || ppu.nmi_pending || ppu.scroll.write_latch;
-    if read_clears_something || !is_settled(ppu) || ppu.is_prerender_scanline && ppu.cycle == 0 {
+    if status_read_clears_something(ppu) || !is_settled(ppu) || ppu.is_prerender_scanline && ppu.cycle == 0 {
         return None;
     }
     let status = ppu.peek_status();

@@ -18,6 +18,7 @@ impl Author {
                 }
             }
             30 if self.one_in(3) => self.program_flash(code),
+            4 if self.one_in(4) => _ = code.write(0xA001, self.byte() & self.pick(&[0xC0, 0xFF])),
             // A register's number, then its value.
             4 | 37 | 47 | 64 | 118 | 119 | 176 | 206 if self.one_in(2) => {
                 code.write(0x8000, self.byte()).write(0x8001, self.byte());
@@ -27,6 +28,11 @@ impl Author {
             85 if self.one_in(2) => _ = code.write(0x9010, self.byte() % 0x36).write(0x9030, self.byte()),
             _ => _ = code.write(address, self.byte()),
         }
+    }
+
+    /// ROM, RAM that a write may not reach, or a register.
+    pub(super) fn may_have_other_code_at_6000(&self) -> bool {
+        !matches!(self.mapper, 0..=3 | 7 | 30 | 66)
     }
 
     /// Boards decode few address lines, and mostly the lowest and the highest.

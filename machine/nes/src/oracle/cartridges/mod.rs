@@ -144,10 +144,18 @@ pub(super) fn random(mapper: u16, seed: u64) -> Vec<u8> {
     let chr_len = if mapper == 30 || author.one_in(4) { 0 } else { CHR_LEN };
     let (mirroring, battery) = (author.pick(&[0, 1, 0, 1, 8]), author.pick(&[0, 2, 2]));
     let [mapper_low, mapper_high] = mapper.to_le_bytes();
-    let submapper = author.pick(&[0, 0, 0, 1, 2, 3, 4, 5]);
+    let submapper = match mapper {
+        1 => author.pick(&[0, 0, 0, 3, 5, 7]),
+        4 => author.pick(&[0, 0, 1, 2, 3, 4]),
+        68 => 0,
+        176 => author.pick(&[0, 1, 2]),
+        _ => author.pick(&[0, 0, 0, 1, 2, 2, 3, 4, 5]),
+    };
+    // None, then 2, 8, twice 8 and 32 KiB.
+    let work_ram = author.pick(&[0x00, 0x00, 0x05, 0x07, 0x70, 0x77, 0x90]);
     let mut file = b"NES\x1a".to_vec();
     file.extend([(PRG_BANKS / 2) as u8, (chr_len / 0x2000) as u8, mapper_low << 4 | battery | mirroring]);
-    file.extend([mapper_low & 0xF0 | 0x08, submapper << 4 | mapper_high, 0, 0, 0, 0, 0, 0, 0]);
+    file.extend([mapper_low & 0xF0 | 0x08, submapper << 4 | mapper_high, 0, work_ram, 0, 0, 0, 0, 0]);
     let own_data = usize::from(BANK_DATA - PROGRAM)..usize::from(VECTORS - PROGRAM);
     for _ in 0..PRG_BANKS {
         bank[own_data.clone()].copy_from_slice(&author.bytes(own_data.len()));

@@ -92,7 +92,7 @@ impl Author {
     }
 
     fn control_flow(&mut self, code: &mut Assembler) {
-        match self.dice.random_range(0..8) {
+        match self.dice.random_range(0..9) {
             0 => code.absolute(JSR, SUBROUTINE),
             // A subroutine in RAM, called at one of its repetitions.
             1 => code
@@ -112,6 +112,8 @@ impl Author {
             4 => code.push_address_ahead(4).emit(&[LDA_IMMEDIATE, self.byte(), PHA, RTI]),
             5 => code.emit(&[LDA_IMMEDIATE, self.byte(), PHA, PLP, TSX, TXS]),
             6 => code.emit(&[BRK, NOP]),
+            // If there is RAM, this puts RTS in it. If there is none, the opcode is the address's high byte, which is the same.
+            7 if !self.may_have_other_code_at_6000() => code.write(0x6000, RTS).absolute(JSR, 0x6000),
             // It reads a vector, which the MMC5 watches for.
             _ => code.absolute(LDA, 0xFFFA),
         };
