@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use contra_nes::{Cartridge, Console, Controls, Output, Region};
 use contra_tests::{
     board_cases::{eeprom_script, serial},
     built_core,
-    frontend::{Frontend, SAVE_RAM},
+    frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
     games,
     probe::{Header, Probe},
 };
@@ -109,4 +110,38 @@ fn a_game_whose_header_has_lost_its_battery_flag_uses_and_keeps_its_save() {
     }
     let stray = file_with(0x2000, &[(0x10, 0x77)]);
     assert!(play(Header::nes2(7, 0, 0), "6010?60", &stray).is_empty(), "a board that has no RAM gets none");
+}
+
+/// A state as emulation revision 1 made it, after that script. That revision knew nothing of the sizes of RAM.
+fn state_from_revision_1(header: Header, script: &str) -> Vec<u8> {
+    const BODY: usize = 22;
+    let rom = Probe::new(Header { nes2: None, ..header }, script).rom;
+    let mut console = Console::new(&Cartridge::parse(&rom, "").unwrap(), Region::Ntsc).unwrap();
+    console.set_emulation_revision(1);
+    for _ in 0..6 {
+        console.run_frame(Controls::default(), Output::default()).unwrap();
+    }
+    let mut state = console.pack_state(&console.snapshot());
+    // The revision comes first in the first section, and the body's checksum just before the body.
+    state[BODY + 8] = 1;
+    let checksum = xxhash_rust::xxh3::xxh3_64(&state[BODY..]);
+    state[BODY - 8..BODY].copy_from_slice(&checksum.to_le_bytes());
+    state
+}
+
+#[test]
+fn a_state_from_revision_1_goes_on_with_its_ram_in_place_and_with_the_chips_that_it_lacked() {
+    let frontend = crate::frontend();
+    let wait = "run:A520F0FC";
+    for (header, script) in [
+        (SXROM, format!("A000<08 6010=77 A000<00 6010?77 {wait} A000<08 6010?77 6010=00 A000<04 6010?77")),
+        (Header::nes2(7, 0, 0), format!("6010?00 {wait} 6010?60")),
+        (MMC6, format!("{UNLOCK_MMC6} 7010=77 7410?00 {wait} {UNLOCK_MMC6} 7410?77")),
+        (Header::nes2(16, 1, 0x10), format!("8008=02 {wait} 8180?04 {}", eeprom_script(true))),
+    ] {
+        let probe = Probe::new(header, &script);
+        assert!(crate::load(&frontend, &probe.rom) && frontend.load_state(&state_from_revision_1(header, &script)));
+        frontend.poke(SYSTEM_RAM, 0x20, &[1]);
+        assert_eq!(probe.run(&frontend), Ok(()), "{header:?}");
+    }
 }
