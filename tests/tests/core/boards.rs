@@ -32,7 +32,7 @@ fn on_every_documented_board_a_rollback_or_a_state_file_goes_on_exactly() {
     let seen = Output { picture: true, extra_sprites: true, sound: Some(Volumes::default()) };
     let mut supported = Vec::new();
     for (mapper, has_chr_rom) in (0..=255).flat_map(|mapper| [(mapper, true), (mapper, false)]) {
-        let cartridge = Cartridge::parse(&scribbler(mapper, has_chr_rom), "").unwrap();
+        let Ok(cartridge) = Cartridge::parse(&scribbler(mapper, has_chr_rom), "") else { continue };
         let region = if has_chr_rom { Region::Ntsc } else { Region::Pal };
         let Ok(mut straight) = Console::new(&cartridge, region) else { continue };
         let [mut rolled, mut loaded] = [region, Region::Dendy].map(|region| Console::new(&cartridge, region).unwrap());

@@ -49,7 +49,9 @@ fn check(mapper: u16, region: Region, seed: u64, prepare: impl Fn(&mut Console))
 }
 
 fn check_every_board(region: Region) {
-    let is_supported = |&mapper: &u16| Console::new(&cartridge(mapper, 0), region).is_ok();
+    let is_supported = |&mapper: &u16| {
+        Cartridge::parse(&cartridges::random(mapper, 0), "").is_ok_and(|game| Console::new(&game, region).is_ok())
+    };
     let mappers: Vec<u16> = (0..256).filter(is_supported).collect();
     assert_eq!(mappers.len(), 75);
     for seed in seeds(region as u64..region as u64 + 1) {
