@@ -14,6 +14,7 @@ use contra_tests::{
     room_screen::{A, START},
     scripts,
 };
+use libretro_rs::sys::RETRO_DEVICE_JOYPAD;
 
 /// A stretch of the script in which it presses no Start.
 pub(crate) const FRAMES_OF_PLAY: Range<u32> = 500..740;
@@ -78,6 +79,10 @@ impl InPlay {
 
     pub(crate) fn start(&self, frontend: &Frontend) {
         frontend.load_file(&self.game);
+        // Nestopia reads no pad until it is told of one.
+        for port in 0..2 {
+            frontend.plug_in(port, RETRO_DEVICE_JOYPAD);
+        }
         let hold = |pad, frames| {
             frontend.desk(|desk| desk.pads = [pad, 0, 0, 0]);
             frontend.run_frames(frames);
