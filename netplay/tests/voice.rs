@@ -9,8 +9,8 @@ use contra_netplay::{
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
-const PACKET: Duration = ms(20);
-const PACKET_LEN: usize = RATE as usize / 50;
+const PACKET: Duration = ms(10);
+const PACKET_LEN: usize = RATE as usize / 100;
 const FRAME_LEN: usize = 800;
 
 const fn ms(milliseconds: u64) -> Duration {
@@ -72,7 +72,7 @@ fn listen(link: Link, drift: f64, seconds: u32) -> Vec<(Duration, f32)> {
     let packets = packets_of_a_call();
     let mut dice = StdRng::seed_from_u64(1);
     let mut mixer = Mixer::default();
-    assert_eq!(packets.len(), 50);
+    assert_eq!(packets.len(), 100);
     let mut in_flight = BTreeMap::new();
     let mut sent = 0;
     let mut calls = vec![(Duration::MAX, 0.0); seconds as usize];
@@ -82,7 +82,7 @@ fn listen(link: Link, drift: f64, seconds: u32) -> Vec<(Duration, f32)> {
             if at > now {
                 break;
             }
-            let voice = Voice { number: sent as u16, ..packets[sent as usize % 50].clone() };
+            let voice = Voice { number: sent as u16, ..packets[sent as usize % 100].clone() };
             let is_duplicated = link.duplicates > 0.0 && dice.random_bool(link.duplicates);
             for _ in 0..=u32::from(is_duplicated) {
                 in_flight.extend(link.trip(at, &mut dice).map(|trip| ((at + trip, sent), voice.clone())));
@@ -115,14 +115,64 @@ fn summary(calls: &[(Duration, f32)]) -> (Duration, f32) {
 #[test]
 fn voice_comes_through_jitter_loss_and_bursts() {
     let cases = [
-        (Link::GATE, 130, 0.99),
-        (Link { jitter: ms(40), ..Link::GATE }, 165, 0.98),
-        (Link { loss: 0.05, duplicates: 0.1, ..Link::GATE }, 130, 0.97),
-        (Link { bursts: Some((ms(300), ms(4700))), ..Link::GATE }, 130, 0.9),
+        (Link::GATE, 110, 0.99),
+        (Link { jitter: ms(40), ..Link::GATE }, 145, 0.98),
+        (Link { loss: 0.05, duplicates: 0.1, ..Link::GATE }, 110, 0.97),
+        (Link { bursts: Some((ms(300), ms(4700))), ..Link::GATE }, 110, 0.9),
     ];
     for (link, most_lag, least_heard) in cases {
         let (lag, heard) = summary(&listen(link, 0.0, 60));
         assert!(lag <= ms(most_lag) && heard >= least_heard, "{link:?}: {lag:?}, {heard}");
+    }
+}
+
+/// The median lag of beeps from an open microphone, and the share of the listener's sound in them that has half the beep's
+/// level or more. As in a match, each side works once a frame, and a frame's voice goes in one packet. The listener's frames come
+/// `phase` later than the speaker's, and clock sync adds the share `trim` to its samples.
+fn beep_between_two_frontends(link: Link, phase: Duration, trim: f64) -> (Duration, f32) {
+    const PERIOD: Duration = Duration::from_micros(16_639);
+    const SECONDS: u32 = 14;
+    const SETTLED_AFTER: usize = 3;
+    let beep =
+        |at: u32| if at % RATE < RATE * 3 / 10 { 0.4 * vowel((at % RATE) as f32 / RATE as f32, 200.0) } else { 0.0 };
+    let samples_by = |time: Duration, rate: f64| (time.as_secs_f64() * rate) as u32;
+    let mut dice = StdRng::seed_from_u64(1);
+    let mut talker = Talker::new(RATE, 0).unwrap();
+    let mut mixer = Mixer::default();
+    let mut in_flight = BTreeMap::new();
+    let mut levels = vec![Vec::new(); SECONDS as usize];
+    for spoken in (1..SECONDS * 60).map(|frame| PERIOD * frame) {
+        let microphone = samples_by(spoken - PERIOD, RATE.into())..samples_by(spoken, RATE.into());
+        let mut packet = Vec::new();
+        talker.talk(&Vec::from_iter(microphone.map(beep)), 1.0, Mode::Open, |voice| packet.push(voice));
+        in_flight.extend(link.trip(spoken, &mut dice).map(|trip| ((spoken + trip, spoken), packet)));
+
+        let now = spoken + phase;
+        while let Some(first) = in_flight.first_entry().filter(|first| first.key().0 <= now) {
+            for voice in first.remove() {
+                mixer.receive(1, voice);
+            }
+        }
+        let rate = 48_000.0 * (1.0 + trim);
+        let silence = vec![0; 2 * (samples_by(now + PERIOD, rate) - samples_by(now, rate)) as usize];
+        let sound = mixer.mix(&silence, 1.0).iter().map(|&sample| f32::from(sample) / 32768.0);
+        levels[now.as_secs() as usize].push((ms(now.subsec_millis().into()), level(sound)));
+    }
+    let full_level = level((0..RATE / 10).map(beep));
+    let call = |second: &Vec<(Duration, f32)>| {
+        let lag = second.iter().find(|(_, level)| *level > full_level / 4.0).map_or(Duration::MAX, |(at, _)| *at);
+        let loud_frames = second.iter().filter(|(_, level)| *level > full_level / 2.0).count();
+        (lag, (loud_frames as f32 / 18.0).min(1.0))
+    };
+    summary(&Vec::from_iter(levels[SETTLED_AFTER..].iter().map(call)))
+}
+
+#[test]
+fn voice_between_two_frontends_arrives_within_110_ms_even_at_5_percent_loss() {
+    for (phase, trim) in [(0, 0.0), (4, 0.01), (8, -0.01), (12, 0.0), (14, 0.01), (15, -0.01)] {
+        let (lag, heard) = beep_between_two_frontends(Link { loss: 0.05, ..Link::GATE }, ms(phase), trim);
+        // The frontend and the network thread take a little time too.
+        assert!(lag <= ms(105) && heard >= 0.97, "{phase} ms out of phase, trim {trim}: {lag:?}, {heard}");
     }
 }
 

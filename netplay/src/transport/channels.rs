@@ -75,13 +75,13 @@ impl Channels {
     pub(super) fn new() -> Self {
         Self {
             datagrams_out: Queue::new(24),
-            voice_out: Queue::new(8),
+            voice_out: Queue::new(16),
             messages_out: Queue::new(MAX_OUTGOING_MESSAGES),
             commands: Queue::new(256),
             close: Queue::new(1),
             events: Queue::new(32),
             lossy_events: Queue::new(256),
-            voice_events: Queue::new(64),
+            voice_events: Queue::new(128),
             failure: Queue::new(1),
             backlog: Mutex::default(),
             waiting_joins: AtomicU32::new(0),

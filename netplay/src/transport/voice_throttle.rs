@@ -23,7 +23,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(32);
 /// The player is told when the pauses reach this length.
 const NOTICEABLE_PAUSE: Duration = Duration::from_secs(4);
 /// After this many packets with no pause, which is ten seconds of voice, the next pause is the shortest again.
-const PACKETS_TO_RESET_PAUSE: u32 = 500;
+const PACKETS_TO_RESET_PAUSE: u32 = 1000;
 
 pub(super) struct VoiceThrottle {
     /// The latest is last.

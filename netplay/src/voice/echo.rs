@@ -7,8 +7,8 @@ use sonora::{AudioProcessing, Config, StreamConfig, config};
 
 use super::samples::{OUTPUT_RATE, RATE, level_of};
 
-/// The canceller works in blocks of 10 ms.
-pub(super) const BLOCK: usize = RATE as usize / 100;
+/// The canceller works in blocks of 10 ms, as the codec does.
+const BLOCK: usize = RATE as usize / 100;
 const PLAYED_BLOCK: usize = OUTPUT_RATE as usize / 100;
 /// The longest delay from the core's output to the microphone's samples, in blocks.
 const MAX_LAG: usize = 60;

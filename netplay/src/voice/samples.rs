@@ -4,8 +4,8 @@
 pub const RATE: u32 = 16_000;
 /// Samples a second in the game's sound.
 pub(super) const OUTPUT_RATE: u32 = 48_000;
-/// Samples in a packet: 20 ms.
-pub(super) const FRAME: usize = 320;
+/// Samples in a packet: 10 ms. A longer packet would wait that much longer to be filled.
+pub(super) const FRAME: usize = 160;
 
 /// The root of the mean square, where 1 is full scale.
 pub(super) fn level_of(samples: &[f32]) -> f32 {

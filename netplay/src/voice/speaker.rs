@@ -13,8 +13,13 @@ use crate::wire::Voice;
 const UPSAMPLING: i64 = (OUTPUT_RATE / RATE) as i64;
 /// How much faster or slower voice may be played: a third of a semitone, which is enough for any frontend's pacing.
 const MAX_STRETCH: f64 = 0.02;
-/// Playing that is behind or ahead catches up over about this many samples: two seconds.
-const CATCH_UP_SAMPLES: f64 = 2.0 * RATE as f64;
+/// Playing that is behind or ahead catches up over about this many samples: 0.7 s.
+const CATCH_UP_SAMPLES: f64 = 0.7 * RATE as f64;
+/// The drift between the two clocks is learnt over about this many frames. It can be 1%, since clock sync stretches the
+/// listener's sound by that much, and catching up alone would then stay several milliseconds off.
+const DRIFT_LEARNT_IN: f64 = 300.0;
+/// Playing that is further off than this, in samples, has met a change in the link, which is no drift.
+const MAX_DRIFT_ERROR: f64 = RATE as f64 / 200.0;
 /// A frame above this level, about -46 dB, is speech.
 const SPEECH_LEVEL: f32 = 0.005;
 /// Someone counts as speaking for this many output samples after a frame of speech, which bridges gaps between words.
@@ -31,6 +36,8 @@ pub(super) struct Speaker {
     /// Output samples so far.
     played: i64,
     speaking_until: i64,
+    /// The share by which voice must be played faster to keep level with the speaker.
+    drift: f64,
 }
 
 impl Speaker {
@@ -43,10 +50,11 @@ impl Speaker {
             resampled: Vec::with_capacity(4096),
             played: 0,
             speaking_until: 0,
+            drift: 0.0,
         })
     }
 
-    /// Anything but one frame of 20 ms is dropped.
+    /// Anything but one frame of 10 ms is dropped.
     pub(super) fn receive(&mut self, voice: Voice) {
         if !voice.opus.is_empty() && self.decoder.get_nb_samples(&voice.opus).ok() == Some(FRAME) {
             self.buffer.add(self.played / UPSAMPLING, voice);
@@ -82,9 +90,14 @@ impl Speaker {
         }
         let clock = (self.played + self.resampled.len() as i64) / UPSAMPLING + self.decoded.len() as i64;
         let excess = self.buffer.excess(clock).unwrap_or(0) as f64;
-        self.resampler.stretch(1.0 - (excess / CATCH_UP_SAMPLES).clamp(-MAX_STRETCH, MAX_STRETCH));
+        let playout = self.buffer.next_playout(clock);
+        if let Some(Playout::Decode(_)) = playout {
+            let error = excess.clamp(-MAX_DRIFT_ERROR, MAX_DRIFT_ERROR) / CATCH_UP_SAMPLES;
+            self.drift = (self.drift + error / DRIFT_LEARNT_IN).clamp(-MAX_STRETCH, MAX_STRETCH);
+        }
+        self.resampler.stretch(1.0 - (self.drift + excess / CATCH_UP_SAMPLES).clamp(-MAX_STRETCH, MAX_STRETCH));
         let mut frame = [0.0; FRAME];
-        let decoded = match self.buffer.next_playout(clock) {
+        let decoded = match playout {
             Some(Playout::Decode(voice)) => self.decoder.decode_float(&voice.opus, &mut frame, false),
             Some(Playout::Recover(voice)) => self.decoder.decode_float(&voice.opus, &mut frame, true),
             Some(Playout::Conceal) => self.decoder.decode_float(&[], &mut frame, false),

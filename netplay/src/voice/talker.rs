@@ -3,7 +3,7 @@
 use opus::{Application, Bitrate, Channels, Encoder};
 
 use super::{
-    echo::{BLOCK, EchoCanceller},
+    echo::EchoCanceller,
     error::VoiceError,
     resampler::Resampler,
     samples::{FRAME, RATE, level_of},
@@ -23,12 +23,12 @@ const MIN_GATE_LEVEL: f32 = 0.008;
 const MAX_GATE_LEVEL: f32 = 0.05;
 const ABOVE_NOISE: f32 = 3.0;
 /// The noise estimate falls at once, and rises by about 2 dB a second.
-const NOISE_RISE: f32 = 1.005;
+const NOISE_RISE: f32 = 1.0025;
 /// The gate stays open for this many frames after a loud one, which bridges the gaps between words.
-const HANGOVER: u32 = 15;
+const HANGOVER: u32 = 30;
 /// A *take* is a run of frames with one timing. After more silent frames than this a new take begins, and the listener
 /// works out the timing afresh.
-const NEW_TAKE_AFTER: u32 = 50;
+const NEW_TAKE_AFTER: u32 = 100;
 
 /// When the microphone's sound is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl Talker {
         })
     }
 
-    /// Takes the microphone's next samples, and passes on a packet for each 20 ms that should be sent.
+    /// Takes the microphone's next samples, and passes on a packet for each 10 ms that should be sent.
     pub fn talk(&mut self, samples: &[f32], gain: f32, mode: Mode, mut send: impl FnMut(Voice)) {
         let amplified =
             samples.iter().map(|sample| if sample.is_finite() { (sample * gain).clamp(-1.0, 1.0) } else { 0.0 });
@@ -111,10 +111,7 @@ impl Talker {
 
     fn encode(&mut self, mut frame: [f32; FRAME], mode: Mode) -> Option<Voice> {
         if mode == Mode::Open {
-            let canceller = self.canceller.get_or_insert_with(EchoCanceller::new);
-            for block in frame.as_chunks_mut::<BLOCK>().0 {
-                canceller.clean(block);
-            }
+            self.canceller.get_or_insert_with(EchoCanceller::new).clean(&mut frame);
         } else {
             self.canceller = None;
         }

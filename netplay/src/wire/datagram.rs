@@ -11,7 +11,7 @@ pub(crate) const MAX_RUN: usize = 64;
 /// fits fewer frames than [`MAX_RUN`], and the rest wait for a later datagram.
 const MAX_SPANS_LEN: usize = MAX_RUN * 3;
 const MAX_SPAN_LEN: usize = 1 + Pad::LEN;
-/// The most bytes of Opus in a datagram. It is over twice the usual size.
+/// The most bytes of Opus in a datagram. It is five times the usual size.
 pub(crate) const MAX_VOICE: usize = 160;
 /// The length of the longest datagram: input with every seat acknowledged, and every pad changing on every frame.
 const MAX_LEN: usize = 3 + 3 + SEATS * (3 + 3 + MAX_SPANS_LEN);
@@ -85,7 +85,7 @@ pub enum Datagram {
     Voice(Seat, Voice),
 }
 
-/// 20 ms of a player's voice.
+/// 10 ms of a player's voice.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Voice {
     /// Numbers a run of packets. It changes when `number` no longer keeps time with the packets before.
