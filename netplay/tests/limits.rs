@@ -79,7 +79,7 @@ impl Pair {
         let guest = Session::join(now, guests_place, (hosts_place.peer, EPOCH), config);
         let mut pair = Self { sessions: [host, guest], games: Default::default(), now };
         for who in [HOST, GUEST].repeat(240) {
-            pair.receive(who, Arrival::Pong { round_trip: PERIOD, missed: 0 });
+            pair.receive(who, Arrival::Pong { round_trip: PERIOD, missed: 0, is_relayed: false });
             for transmit in pair.run_frame(who, PERIOD / 2) {
                 match transmit {
                     Transmit::Datagram(_, packet) => pair.receive(1 - who, Arrival::Datagram(packet)),

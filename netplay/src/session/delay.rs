@@ -1,5 +1,7 @@
 //! Which input delay suits a link, and when a change to it takes effect.
 
+use std::time::Duration;
+
 use super::{Config, quality::Summary, timeline::Timeline};
 use crate::{Frame, wire::Sync};
 
@@ -11,18 +13,32 @@ const MIN_LOCKSTEP_DELAY: u8 = 2;
 const MARGIN: f32 = 0.25;
 /// How long the game must stay out of play for a lower delay to start.
 const TRIAL_FRAMES: u32 = 30;
+/// A delay comes down by a frame in every this many. All at once, it would cut a press that is under way too short for
+/// the game to notice.
+const FRAMES_PER_STEP_DOWN: u32 = 4;
 /// No delay is chosen from fewer pings than this, since they could all be unlucky.
 const LEAST_PINGS: usize = 12;
 
 /// The least delay that `pings` and the slowest computer allow.
 pub(super) fn suited_to(pings: Summary, config: &Config) -> Option<u8> {
-    let frames = |time: std::time::Duration| time.div_duration_f32(config.frame_period);
+    let frames = |time: Duration| time.div_duration_f32(config.frame_period);
     let affordable_rollback = config.frame_cost.affordable_rollback(config.frame_period) as f32;
     let delay = match config.sync {
         Sync::Lockstep => frames(pings.p99 / 2 + pings.jitter).ceil() + 1.0,
         Sync::Rollback => (frames(pings.median / 2) + MARGIN).ceil() - affordable_rollback,
     };
     (pings.samples >= LEAST_PINGS).then_some(allowed(delay as u8, config.sync))
+}
+
+/// The least delay with which lockstep doesn't hold for the median ping.
+pub(super) fn least_for_lockstep(pings: Summary, config: &Config) -> Option<u8> {
+    suited_to(Summary { p99: pings.median, jitter: Duration::ZERO, ..pings }, config)
+}
+
+/// The delay that `pings` allow with that much of each to `spare`. A delay comes down no further than this, so that a
+/// link on the border between two delays doesn't go back and forth.
+pub(super) fn amply_suited_to(pings: Summary, spare: Duration, config: &Config) -> Option<u8> {
+    suited_to(Summary { median: pings.upper_quartile + spare, p99: pings.p99 + spare, ..pings }, config)
 }
 
 /// The nearest delay that this mode allows.
@@ -38,6 +54,8 @@ pub(super) struct AgreedDelay {
     next: Option<(Frame, u8)>,
     /// A lower delay that starts if the game stays out of play for [`TRIAL_FRAMES`] from this frame.
     trial: Option<(Frame, u8)>,
+    /// The frame at which the delay last changed, and what it was before.
+    earlier: Option<(Frame, u8)>,
 }
 
 impl AgreedDelay {
@@ -68,8 +86,16 @@ impl AgreedDelay {
     /// The game has reached `frame`, so a change that is due takes effect.
     pub(super) fn reach(&mut self, frame: Frame) {
         if let Some((_, delay)) = self.next.take_if(|(at, _)| *at <= frame) {
+            self.earlier = Some((frame, self.eased(frame)));
             self.now = delay;
         }
+    }
+
+    /// The delay for a press on `frame`. After a change to a lower one, it comes down to that step by step.
+    pub(super) fn eased(&self, frame: Frame) -> u8 {
+        let Some((changed_at, earlier)) = self.earlier else { return self.now };
+        let steps = u8::try_from((frame - changed_at) / FRAMES_PER_STEP_DOWN).unwrap_or(u8::MAX);
+        earlier.saturating_sub(steps).max(self.now)
     }
 
     /// Ends a trial whose time is up, and returns whether it was cancelled. All players do so on the same confirmed

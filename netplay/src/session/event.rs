@@ -59,6 +59,8 @@ pub enum Arrival {
         round_trip: Duration,
         /// How many pings before it went unanswered.
         missed: u16,
+        /// The link goes through a relay.
+        is_relayed: bool,
     },
 }
 

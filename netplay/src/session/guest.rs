@@ -159,6 +159,7 @@ impl Guest {
             Control::Agreed { frame } => match_state.report_agreement(from, frame.min(match_state.timeline.confirmed)),
             Control::Decision(decision) => return apply_decision(match_state, at, &decision, game),
             Control::Away { paused, lost } => note_absences(match_state, at, paused, lost),
+            Control::Slow(peer) => match_state.note_slow(at, peer),
             Control::Repair { state_generation, differed_at, host_hash, evidence, frame, state } => {
                 let differed_at = differed_at.min(match_state.timeline.confirmed);
                 let own_state = match_state.timeline.export(differed_at, game);

@@ -1,15 +1,17 @@
-//! Counts the frames on which the game holds, to tell when the delay is too short and what to name as the cause.
+//! Counts the frames on which the game holds, to tell when the delay is too short and when a link is to blame.
 
 use std::time::Duration;
 
 use web_time::Instant;
 
-use super::{Culprit, HoldReason};
+use super::HoldReason;
 
 const WINDOW: Duration = Duration::from_secs(5);
 /// Holds aren't counted for this long after a join, a pause or a lost link, while the games get back in step.
 const GRACE: Duration = Duration::from_secs(1);
-/// The player is told of this many holds in one window, which is about 5% of its frames.
+/// A hold of this many frames is a cut or a frozen process, which no delay would have covered.
+const OUTAGE: u32 = 15;
+/// The player is told of this many holds, which is about 5% of the frames, in each of two windows in a row.
 const OFTEN: u32 = 15;
 const BLAME_EVERY: Duration = Duration::from_secs(30);
 
@@ -21,11 +23,12 @@ pub(super) struct Holds {
     waiting: bool,
     /// When a hold for late input last ended.
     last_late: Option<Instant>,
+    /// Holds until then follow from the last one, and don't show that the delay is too short.
+    settling_until: Instant,
     window_start: Instant,
-    /// The frames held in this window, here and in the next two fields, by reason.
+    /// The frames held for late input in this window, and in the one before.
     for_input: u32,
-    for_clock_sync: u32,
-    for_resimulation: u32,
+    for_input_before: u32,
     last_blame: Option<Instant>,
 }
 
@@ -36,10 +39,10 @@ impl Holds {
             in_a_row: 0,
             waiting: false,
             last_late: None,
+            settling_until: now,
             window_start: now,
             for_input: 0,
-            for_clock_sync: 0,
-            for_resimulation: 0,
+            for_input_before: 0,
             last_blame: None,
         }
     }
@@ -58,16 +61,20 @@ impl Holds {
                 self.waiting = true;
                 self.for_input += 1;
             }
-            HoldReason::ClockSync => self.for_clock_sync += 1,
-            HoldReason::Resimulation => self.for_resimulation += 1,
+            HoldReason::ClockSync | HoldReason::Resimulation => {}
         }
     }
 
     /// The game has advanced. Returns whether this ends the second hold for late input in one [`WINDOW`], which is over
     /// 0.5% of its frames.
     pub(super) fn advanced(&mut self, now: Instant) -> bool {
-        self.in_a_row = 0;
-        if !std::mem::take(&mut self.waiting) {
+        let was_outage = std::mem::take(&mut self.in_a_row) >= OUTAGE;
+        if !std::mem::take(&mut self.waiting) || now < self.settling_until && !was_outage {
+            return false;
+        }
+        self.settling_until = now + GRACE;
+        if was_outage {
+            self.last_late = None;
             return false;
         }
         let too_often = self.last_late.is_some_and(|earlier| now - earlier <= WINDOW);
@@ -75,26 +82,22 @@ impl Holds {
         too_often
     }
 
-    /// At the end of a window, the cause to tell the player of, if any. Call it only when the game has advanced, so
-    /// that a hold which turns out to be a lost link is never counted.
-    pub(super) fn blame(&mut self, now: Instant, frames_are_slow: bool) -> Option<Culprit> {
+    /// At the end of a window, whether to tell the player that input keeps coming late. Call it only when the game has
+    /// advanced, so that a hold which turns out to be a lost link is never counted.
+    pub(super) fn blames_link(&mut self, now: Instant, is_anyone_slow: bool) -> bool {
+        if is_anyone_slow {
+            self.for_input = 0;
+        }
         if now - self.window_start < WINDOW {
-            return None;
+            return false;
         }
-        let counts = [
-            (std::mem::take(&mut self.for_input), Culprit::Link),
-            (std::mem::take(&mut self.for_clock_sync), Culprit::TheirComputer),
-            (
-                std::mem::take(&mut self.for_resimulation) + if frames_are_slow { OFTEN } else { 0 },
-                Culprit::OurComputer,
-            ),
-        ];
         self.window_start = now;
-        let (_, culprit) = counts.into_iter().filter(|&(count, _)| count >= OFTEN).max_by_key(|&(count, _)| count)?;
-        if self.last_blame.is_some_and(|last| now - last < BLAME_EVERY) {
-            return None;
+        let is_often = self.for_input.min(self.for_input_before) >= OFTEN;
+        self.for_input_before = std::mem::take(&mut self.for_input);
+        let is_due = is_often && self.last_blame.is_none_or(|last| now - last >= BLAME_EVERY);
+        if is_due {
+            self.last_blame = Some(now);
         }
-        self.last_blame = Some(now);
-        Some(culprit)
+        is_due
     }
 }

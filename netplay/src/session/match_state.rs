@@ -1,6 +1,6 @@
 //! What hosts and guests both keep, and both do on every frame.
 
-use std::{collections::VecDeque, time::Duration};
+use std::collections::VecDeque;
 
 use web_time::Instant;
 
@@ -15,6 +15,7 @@ use super::{
     pace::FramePace,
     peer_state::PeerState,
     seating::Seating,
+    slowness::Slowness,
     timeline::{FrameChange, Timeline},
 };
 use crate::{
@@ -39,6 +40,8 @@ pub(super) struct MatchState {
     pub(super) timeline: Timeline,
     /// Changes of this computer's pads that have no frame yet, oldest first. Each has the first pad for the lowest seat.
     pub(super) queued_presses: VecDeque<[Pad; SEATS]>,
+    /// How many of the last of those were made late in the hold that is under way.
+    pub(super) late_presses: usize,
     pub(super) seating: Seating,
     pub(super) peer_states: Vec<PeerState>,
     /// How many decisions the host has made, or the guest has in hand.
@@ -48,6 +51,7 @@ pub(super) struct MatchState {
     pub(super) holds: Holds,
     /// This computer's.
     pub(super) pace: FramePace,
+    pub(super) slowness: Slowness,
     /// Whom the game was last held for.
     pub(super) awaited: Peer,
     /// After a welcome or a repair, the frame that play had reached. The game resimulates up to it.
@@ -66,6 +70,7 @@ impl MatchState {
 
             timeline: Timeline::new(Frame(0), config.wiring),
             queued_presses: VecDeque::new(),
+            late_presses: 0,
             seating: Seating::default(),
             peer_states: Vec::with_capacity(SEATS),
             decisions: 0,
@@ -73,6 +78,7 @@ impl MatchState {
             hashes: Hashes::default(),
             holds: Holds::new(now),
             pace: FramePace::default(),
+            slowness: Slowness::new(now),
             awaited: host,
             catch_up_to: Frame(0),
             transmits: VecDeque::with_capacity(16),
@@ -171,6 +177,7 @@ impl MatchState {
         self.hashes = Hashes::default();
         self.catch_up_to = frame;
         self.queued_presses.clear();
+        self.late_presses = 0;
         self.seating = Seating::new(occupants, self.decisions);
         for (seat, occupant) in Seats::ALL.iter().zip(occupants) {
             if let Some(occupant) = occupant {
@@ -379,12 +386,5 @@ impl MatchState {
         if is_one_too_many {
             self.end(peer, CloseReason::Desyncs, String::new());
         }
-    }
-
-    /// The delay that the worst link calls for.
-    pub(super) fn suited_delay(&mut self, span: Duration, now: Instant) -> Option<u8> {
-        let Self { peer_states, seating, config, .. } = self;
-        let peer_states = peer_states.iter_mut().filter(|peer_state| seating.has(peer_state.peer));
-        peer_states.filter_map(|peer_state| delay::suited_to(peer_state.quality.over(span, now), config)).max()
     }
 }

@@ -27,6 +27,7 @@ mod quality;
 mod queries;
 mod reunions;
 mod seating;
+mod slowness;
 mod spectator;
 mod spectator_feed;
 mod timeline;
@@ -60,14 +61,12 @@ pub(crate) use self::{
 };
 use crate::{
     Epoch, Frame, FrameCost, Pad, Peer, SEATS, Seats, Wiring,
-    wire::{Change, CloseReason, Control, Datagram, Packet},
+    wire::{Change, CloseReason, Control, Datagram, Packet, Sync},
 };
 
 /// The least time between datagrams while the game is held. A frontend with no speed limit runs thousands of held
 /// frames a second, and a datagram for each would be a flood.
 const REPEAT_AFTER: Duration = Duration::from_millis(4);
-/// This computer is too slow if its frames take this many periods on average.
-const SLOW_FRAME: f32 = 1.05;
 /// How often [`Session::gauges`] is brought up to date.
 const GAUGES_EVERY: Duration = Duration::from_millis(250);
 /// How much of the past the gauges cover.
@@ -87,8 +86,6 @@ pub struct Session {
     last_began: Instant,
     /// When input was last sent.
     last_sent: Instant,
-    /// The mean time between frames here, in seconds.
-    mean_frame_gap: f32,
     gauges_due: Instant,
     /// The delay in the last [`Event::Delay`].
     announced_delay: u8,
@@ -118,9 +115,8 @@ impl Session {
     }
 
     fn new(now: Instant, role: Role, match_state: MatchState) -> Self {
-        let mean_frame_gap = match_state.config.frame_period.as_secs_f32();
         let announced_delay = match_state.delay();
-        Self { role, match_state, last_began: now, last_sent: now, mean_frame_gap, gauges_due: now, announced_delay }
+        Self { role, match_state, last_began: now, last_sent: now, gauges_due: now, announced_delay }
     }
 
     /// For a host: a newcomer has linked, and gets these free seats. With none, it watches.
@@ -191,7 +187,9 @@ impl Session {
         let mut pause_event = None;
         match arrival {
             Arrival::Closed => peer_state.link.close(),
-            Arrival::Pong { round_trip, missed } => peer_state.quality.add(at, round_trip, missed),
+            Arrival::Pong { round_trip, missed, is_relayed } => {
+                peer_state.quality.add(at, round_trip, missed, is_relayed)
+            }
             Arrival::Ping { paused, reaches } => {
                 if peer_state.link.note_ping(at, paused, reaches) {
                     pause_event = Some(Event::Paused(paused));
@@ -264,8 +262,6 @@ impl Session {
         if gap >= PAUSED_AFTER {
             self.match_state.holds.excuse(now);
             self.match_state.reset_clock_sync(now);
-        } else {
-            self.mean_frame_gap += (gap.as_secs_f32() - self.mean_frame_gap) / 64.0;
         }
         if now >= self.gauges_due {
             for peer_state in &mut self.match_state.peer_states {
@@ -275,7 +271,7 @@ impl Session {
         }
         self.update_links(now);
         if self.is_playing() && !self.is_stranded() && !matches!(self.role, Role::Spectator(_)) {
-            self.match_state.press(pads);
+            self.match_state.press(now, pads);
             self.send_input(now);
         }
     }
@@ -370,6 +366,9 @@ impl Session {
                 Step::Advanced { resimulated: resimulated.min(u8::MAX.into()) as u8 }
             }
         };
+        if step != Step::Held(HoldReason::Resimulation) {
+            self.match_state.keep_pace(now);
+        }
         if let Role::Host(host) = &mut self.role {
             host.update(&mut self.match_state, now, game);
         }
@@ -387,17 +386,16 @@ impl Session {
             peer_state.clock.played(match_state.timeline.frame, now);
         }
         match_state.timeline.advance(game);
-        if match_state.holds.advanced(now) {
+        // Rollback holds only when input is half a second late, which is a cut and no reason for a longer delay.
+        if match_state.holds.advanced(now) && match_state.config.sync == Sync::Lockstep {
             let delay = match_state.agreed_delay.now;
             match &mut self.role {
                 Role::Host(host) => host.input_was_late(match_state, now, delay),
                 Role::Guest(_) | Role::Spectator(_) => match_state.send(match_state.host, Control::Late { delay }),
             }
         }
-        let frames_are_slow = match_state.has_other_players()
-            && self.mean_frame_gap > match_state.config.frame_period.as_secs_f32() * SLOW_FRAME;
-        if let Some(culprit) = match_state.holds.blame(now, frames_are_slow) {
-            match_state.events.push_back((match_state.awaited, Event::Slowed(culprit)));
+        if match_state.holds.blames_link(now, match_state.slowness.is_anyone_slow(now)) {
+            match_state.events.push_back((match_state.awaited, Event::Slowed(Culprit::Link)));
         }
         self.confirm(game);
     }

@@ -37,9 +37,6 @@ use crate::{
 
 /// A silent link is closed before QUIC gives its paths up at 15 s, since noq 1.6 panics on a connection with none.
 const MAX_SILENCE: Duration = Duration::from_secs(10);
-/// A link often starts on a relay. For this long its round trips there are ignored, since they would set an input delay
-/// that the direct path doesn't need.
-const HOLE_PUNCHING_TIME: Duration = Duration::from_secs(2);
 /// How often an idle link is looked at. The peer hears within this time that the frontend has paused or resumed.
 const KEEP_ALIVE_EVERY: Duration = Duration::from_millis(20);
 const SPECTATOR_KEEP_ALIVE_EVERY: Duration = Duration::from_millis(250);
@@ -168,7 +165,7 @@ impl LinkTask {
         let LinkSender { peer, epoch, ref connection, .. } = *self.link;
         // The bursts are large because a relay delivers hundreds at once after an outage.
         let mut limit = if self.is_peer_a_spectator() { RateLimit::new(20, 200) } else { RateLimit::new(1000, 4000) };
-        let mut voice_limit = RateLimit::new(200, 100);
+        let mut voice_limit = RateLimit::new(400, 200);
         loop {
             let bytes = match &self.link.data_channel {
                 None => connection.read_datagram().await.ok()?,
@@ -234,7 +231,7 @@ impl LinkTask {
         }
     }
 
-    /// Gives the measurement for the session, if it is one that the session should go by.
+    /// Gives the measurement for the session, if the pong makes one.
     fn handle_pong(&self, at: Instant, number: u16, held_ms: u8) -> Option<Arrival> {
         let held = Duration::from_millis(held_ms.into());
         let Measurement { round_trip, missed } = self.link.pings().handle_pong(at, number, held)?;
@@ -242,8 +239,7 @@ impl LinkTask {
         if voice_gives_way && !self.is_peer_a_spectator() {
             self.context.channels.voice_events.push_dropping_oldest(NetEvent::VoiceGivesWay);
         }
-        let age = at - self.link.pings().link_began;
-        (age >= HOLE_PUNCHING_TIME || !self.link.is_relayed()).then_some(Arrival::Pong { round_trip, missed })
+        Some(Arrival::Pong { round_trip, missed, is_relayed: self.link.is_relayed() })
     }
 
     /// Returns when the stream is closed, or else with what the peer has done wrong.

@@ -107,12 +107,13 @@ impl PingTracker {
         Some(self.last_number)
     }
 
-    /// Returns whether the pongs must be sent now, and not wait for input. If so, `unanswered` must be emptied.
+    /// Returns whether the pongs must be sent now, and not wait to share a packet with input or with a ping. If
+    /// so, `unanswered` must be emptied.
     pub(super) fn handle_ping(&mut self, at: Instant, number: u16, paused: bool, reaches: Seats) -> bool {
         self.peer_paused_since = if paused { self.peer_paused_since.or(Some(at)) } else { None };
         self.peer_reaches = reaches;
         self.unanswered.push((number, at));
-        self.unanswered.is_full() || self.is_idle(at)
+        self.unanswered.is_full() || self.is_spectator_link
     }
 
     /// `held` is how long the peer kept the pong back, to share a packet with input.

@@ -49,7 +49,7 @@ pub enum Control {
     },
     /// Guest: my state at the frame that differed, for the host's desync report. Empty if it is no longer kept.
     Evidence(Vec<u8>),
-    /// Guest: at this delay, input comes too late too often.
+    /// Guest, in lockstep: at this delay, input comes too late too often.
     Late { delay: u8 },
     /// Host: the game is held for the guests in these seats.
     Away { paused: Seats, lost: Seats },
@@ -78,6 +78,8 @@ pub enum Control {
     GameRequest,
     /// Guest: the answer, which is its last confirmed state.
     Game { save: SaveRecord, state: Vec<u8> },
+    /// Host, or a guest about itself: this player's computer runs slower than real time.
+    Slow(Peer),
 }
 
 impl Control {
@@ -99,6 +101,7 @@ impl Control {
             | Self::Hash { .. }
             | Self::Agreed { .. }
             | Self::Late { .. }
+            | Self::Slow(_)
             | Self::Away { .. }
             | Self::HostLeft
             | Self::CallElection

@@ -48,6 +48,7 @@ impl Host {
                 }
             }
             Control::Late { delay } => self.input_was_late(match_state, at, delay),
+            Control::Slow(peer) if peer == from => match_state.note_slow(at, peer),
             // The guest sent these during the election, before it heard that this computer is now the host.
             Control::Vote(_)
             | Control::VoterStateRequest
@@ -64,6 +65,7 @@ impl Host {
             | Control::Agreed { .. }
             | Control::Repair { .. }
             | Control::Away { .. }
+            | Control::Slow(_)
             | Control::View { .. }
             | Control::Feed(_) => return Err("a message that only a host may send".into()),
         }

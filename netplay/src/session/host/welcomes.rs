@@ -1,5 +1,7 @@
 //! Seating a guest, and sending it the state to play from.
 
+use std::time::Duration;
+
 use web_time::Instant;
 
 use super::{
@@ -18,6 +20,11 @@ use crate::{
     },
     wire::{Change, Control, Sync, Welcome},
 };
+
+/// On a thin link, the first pings queue behind the handshake.
+const HANDSHAKE_DRAINS_IN: Duration = Duration::from_secs(1);
+/// However few pings come back, and however often the route changes, a guest is seated after this long.
+const MAX_MEASURING: Duration = Duration::from_secs(7);
 
 impl Host {
     /// A welcome describes only the confirmed state, so it has to wait until no change is pending after that, and until
@@ -54,7 +61,7 @@ impl Host {
             return;
         }
         let Some(peer_state) = match_state.peer_state_mut(peer) else { return };
-        let pings = peer_state.quality.over(MEASURING, now);
+        let pings = peer_state.quality.over(MEASURING - HANDSHAKE_DRAINS_IN, now);
         let Some(suited_delay) = self.guests[index].starting_delay(match_state, pings, now) else { return };
         let Some(peer_state) = match_state.peer_state_mut(peer) else { return };
         peer_state.state_generation += 1;
@@ -65,6 +72,7 @@ impl Host {
             match_state.agreed_delay = AgreedDelay::new(suited_delay);
             self.tuning = DelayTuning::new(now);
         }
+        self.tuning.note_burst(now);
         let frame = match_state.timeline.confirmed;
         self.announce(match_state, now, next_open_frame(match_state), Change::Seat { peer, seats, welcomed_at: frame });
         let one_way_frames = (pings.median / 2).div_duration_f32(match_state.config.frame_period) as u32;
@@ -94,7 +102,8 @@ impl Host {
         if self.away != Away::default() {
             match_state.send(peer, self.away.message());
         }
-        if suited_delay > match_state.agreed_delay.now {
+        // Rollback needn't go by pings from the midst of a join. Its delay follows once that burst has drained.
+        if match_state.config.sync == Sync::Lockstep && suited_delay > match_state.agreed_delay.now {
             self.decide(match_state, now, Change::SetDelay(suited_delay));
         }
     }
@@ -107,13 +116,15 @@ impl GuestRecord {
             return Some(fixed);
         }
         let sync = match_state.config.sync;
+        let quality = &match_state.peer_state(self.peer)?.quality;
+        let may_turn_direct = quality.may_turn_direct(now);
         let suited = delay::suited_to(pings, &match_state.config);
-        if sync == Sync::Rollback && suited.is_some() {
-            return suited;
-        }
-        // If no ping comes back at all, the wait ends after twice the usual time.
-        let first_pong = match_state.peer_state(self.peer)?.quality.first_at();
-        let has_measured = now >= first_pong.unwrap_or(self.first_linked + MEASURING) + MEASURING;
-        has_measured.then(|| delay::allowed(suited.unwrap_or(match_state.agreed_delay.now), sync))
+        let has_measured = match sync {
+            Sync::Rollback => suited.is_some(),
+            Sync::Lockstep => !may_turn_direct && quality.route_began().is_some_and(|began| now >= began + MEASURING),
+        };
+        // Rollback can start on a relay without the delay for it, and add that if no direct path is found.
+        let delay = suited.filter(|_| !may_turn_direct).unwrap_or(match_state.agreed_delay.now);
+        (has_measured || now >= self.first_linked + MAX_MEASURING).then(|| delay::allowed(delay, sync))
     }
 }

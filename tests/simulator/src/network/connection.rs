@@ -352,7 +352,8 @@ impl Network {
             && let Some(back) = self.trip(from.opposite())
         {
             let round_trip = there + back;
-            self.schedule.add(self.now + round_trip, Task::Packet(from, Lossy::Pong { round_trip }));
+            let pong = Lossy::Pong { round_trip, is_relayed: self.link.is_relayed };
+            self.schedule.add(self.now + round_trip, Task::Packet(from, pong));
         }
     }
 }

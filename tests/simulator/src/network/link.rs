@@ -21,6 +21,8 @@ pub struct Link {
     pub bursts: Option<(Duration, Duration)>,
     /// How fast the reliable stream is, or `None` if a message takes no longer than a packet.
     pub stream_bytes_per_second: Option<u32>,
+    /// It goes through a relay.
+    pub is_relayed: bool,
 }
 
 impl Link {
@@ -32,6 +34,7 @@ impl Link {
         duplicates: 0.0,
         bursts: None,
         stream_bytes_per_second: None,
+        is_relayed: false,
     };
 
     /// How long a packet sent now takes, if it arrives.

@@ -30,7 +30,7 @@ pub(super) enum Command {
 pub(super) enum Lossy {
     Datagram(Box<Packet>),
     Ping { paused: bool, reaches: Seats },
-    Pong { round_trip: Duration },
+    Pong { round_trip: Duration, is_relayed: bool },
 }
 
 #[derive(Default)]
@@ -112,8 +112,8 @@ impl room::Network for Port {
                 Lossy::Ping { paused, reaches } => {
                     Some(NetEvent::Arrival(at, from, epoch, Arrival::Ping { paused, reaches }))
                 }
-                Lossy::Pong { round_trip } => {
-                    Some(NetEvent::Arrival(at, from, epoch, Arrival::Pong { round_trip, missed: 0 }))
+                Lossy::Pong { round_trip, is_relayed } => {
+                    Some(NetEvent::Arrival(at, from, epoch, Arrival::Pong { round_trip, missed: 0, is_relayed }))
                 }
             };
         };

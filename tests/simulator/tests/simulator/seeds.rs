@@ -46,6 +46,7 @@ impl Evening {
             duplicates: dice.random_range(0.0..0.1),
             bursts: dice.random_bool(0.3).then(|| (ms(dice.random_range(50..700)), secs(dice.random_range(2..6)))),
             stream_bytes_per_second: None,
+            is_relayed: seed.is_multiple_of(7),
         };
         let sync = if dice.random_bool(0.3) { Sync::Lockstep } else { Sync::Rollback };
         let game = *GAMES.choose(dice).unwrap();

@@ -14,7 +14,7 @@ use contra_simulator::{GUEST, Game, HOST, Link, PERIOD, World, ms, secs, toy::Me
 use super::setup::{LOCKSTEP, MatchStory, ROLLBACK, Setup, adopted_a_game, blamed, ended_for, gathering, resimulated};
 
 /// A match of two that has been under way for 6 s.
-fn settled(link: Link, setup: Setup, seed: u64) -> World {
+pub(super) fn settled(link: Link, setup: Setup, seed: u64) -> World {
     let mut world = gathering(link, &[1, 1], setup, seed);
     world.play(secs(6)).forget_steps();
     world
@@ -50,7 +50,7 @@ fn a_few_pings_after_a_cut_do_not_make_a_link_bad_but_many_lost_ones_do() {
         while world[HOST].session().gauges().ping.is_zero() {
             world.play(PERIOD);
         }
-        world.network.inject(GUEST, HOST, Arrival::Pong { round_trip: ms(80), missed });
+        world.network.inject(GUEST, HOST, Arrival::Pong { round_trip: ms(80), missed, is_relayed: false });
         let session = world.play(ms(600))[HOST].session();
         assert!(session.gauges().loss > 0.08, "{:?}", session.gauges());
         assert_eq!(session.bad_link().is_some(), is_bad, "{missed} missed");
@@ -92,7 +92,7 @@ fn a_fixed_delay_never_moves() {
     let bad = Link { round_trip: ms(250), bursts: Some((ms(900), secs(2))), ..Link::GATE };
     let mut world = gathering(bad, &[1, 1], ROLLBACK, 1);
     world[GUEST].settings.input_delay = Some(1);
-    assert!(matches!(world.play(secs(30)).delays(), [6..=12, 1]));
+    assert!(matches!(world.play(secs(30)).delays(), [5, 1]));
     assert_eq!(settled(bad, Setup { delay: Some(0), ..LOCKSTEP }, 1).play(secs(30)).delays(), [2, 2]);
 }
 
