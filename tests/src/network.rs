@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Write},
     net::Ipv4Addr,
     os::fd::AsRawFd,
     path::Path,
@@ -27,6 +27,8 @@ pub const HOST: usize = 0;
 pub const GUEST: usize = 1;
 /// Each can run a relay and a lookup service, or else be a third or fourth player.
 pub const SERVERS: [usize; 2] = [2, 3];
+/// The first server's name, once [`Network::name_first_server`] has been called.
+pub const SERVER_NAME: &str = "server.test";
 const MACHINES: usize = 4;
 
 pub(crate) fn command_in(namespace: Option<&str>, program: &Path) -> Command {
@@ -38,6 +40,18 @@ pub(crate) fn command_in(namespace: Option<&str>, program: &Path) -> Command {
 
 pub fn assert_isolated() {
     assert!(std::env::var_os("CONTRA_ISOLATED").is_some(), "this needs namespaces of its own: run it through make");
+}
+
+/// Gives the machines of every network a name for that address. The mount is this test run's own.
+pub(crate) fn name_address(name: &str, address: &str) {
+    static HOSTS: Mutex<Option<File>> = Mutex::new(None);
+    let mut hosts = HOSTS.lock().unwrap();
+    let hosts = hosts.get_or_insert_with(|| {
+        fs::write("/run/hosts", "127.0.0.1 localhost\n").unwrap();
+        crate::run(Command::new("mount").args(["--bind", "/run/hosts", "/etc/hosts"]));
+        File::options().append(true).open("/run/hosts").unwrap()
+    });
+    writeln!(hosts, "{address} {name}").unwrap();
 }
 
 pub(crate) fn ip(arguments: &str) {
@@ -80,8 +94,8 @@ impl Network {
             network.ip(machine, "link set lo up");
             network.set_addresses(machine, &[Self::address(machine)]);
         }
-        let certified =
-            rcgen::generate_simple_self_signed(SERVERS.map(|server| Self::address(server).to_string())).unwrap();
+        let addresses = SERVERS.map(|server| Self::address(server).to_string());
+        let certified = rcgen::generate_simple_self_signed([&addresses[..], &[SERVER_NAME.into()]].concat()).unwrap();
         fs::write(network.certificates.path().join("certificate.pem"), certified.cert.pem()).unwrap();
         fs::write(network.certificates.path().join("key.pem"), certified.signing_key.serialize_pem()).unwrap();
         network
@@ -130,6 +144,18 @@ impl Network {
     /// The bytes that one machine has sent towards another.
     pub fn bytes(&self, from: usize, to: usize) -> usize {
         self.rules().bytes.get(&(from, to)).copied().unwrap_or(0)
+    }
+
+    /// The name has an IPv6 address too, which no machine can reach.
+    pub fn name_first_server(&self) {
+        name_address(SERVER_NAME, &Self::address(SERVERS[0]).to_string());
+        name_address(SERVER_NAME, "2001:db8::1");
+    }
+
+    /// How many records the lookup services have been sent.
+    pub fn records_published(&self) -> usize {
+        let log = fs::read_to_string(self.certificates.path().join(crate::services::PUBLISHED));
+        log.unwrap_or_default().lines().count()
     }
 
     /// Returns once its relay and lookup service listen.

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::{
     PATIENCE, Process,
-    network::{assert_isolated, command_in, ip},
+    network::{assert_isolated, command_in, ip, name_address},
     poll_for, project_file,
     remote::Setup,
 };
@@ -108,10 +108,8 @@ impl Internet {
         self.run(&router, "nft", &["-f", rules.to_str().unwrap()]);
     }
 
-    /// The mount is this test run's own.
     fn name_the_relay(&self) -> String {
-        fs::write("/run/hosts", format!("127.0.0.1 localhost\n{} relay.test\n", self.address(9, 1))).unwrap();
-        crate::run(std::process::Command::new("mount").args(["--bind", "/run/hosts", "/etc/hosts"]));
+        name_address("relay.test", &self.address(9, 1));
         "relay.test".into()
     }
 

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    fs::OpenOptions,
     io::{BufRead, BufReader, Read, Write},
     net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
     path::Path,
@@ -10,6 +11,9 @@ use std::{
 
 use iroh_relay::server::{CertConfig, QuicConfig, RelayConfig, Server, ServerConfig, TlsConfig};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+
+/// The file beside the certificates that gets a line for each record that is published.
+pub const PUBLISHED: &str = "published";
 
 /// It listens on every address, so it runs only in a namespace. It prints a line when it is ready.
 pub fn serve(certificates: &Path) {
@@ -34,14 +38,18 @@ pub fn serve(certificates: &Path) {
 
     let (lookup, records) = (TcpListener::bind(port(8080)).unwrap(), Mutex::default());
     println!("ready");
+    let log = certificates.join(PUBLISHED);
     std::thread::scope(|scope| {
-        lookup.incoming().flatten().for_each(|client| _ = scope.spawn(|| answer(client, &records)))
+        for client in lookup.incoming().flatten() {
+            let (records, log) = (&records, &log);
+            scope.spawn(move || while answer(&client, records, log).is_some() {});
+        }
     });
 }
 
 /// A pkarr relay is a store of signed records, with PUT and GET by key. Its clients check the signatures.
-fn answer(mut client: TcpStream, records: &Mutex<HashMap<String, Vec<u8>>>) -> Option<()> {
-    let mut reader = BufReader::new(&client);
+fn answer(mut client: &TcpStream, records: &Mutex<HashMap<String, Vec<u8>>>, log: &Path) -> Option<()> {
+    let mut reader = BufReader::new(client);
     let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let len = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; len.unwrap_or(0)];
@@ -49,12 +57,13 @@ fn answer(mut client: TcpStream, records: &Mutex<HashMap<String, Vec<u8>>>) -> O
     let (method, path) = head.first()?.rsplit_once(' ')?.0.split_once(' ')?;
     let mut records = records.lock().unwrap();
     let found = if method == "PUT" {
+        writeln!(OpenOptions::new().create(true).append(true).open(log).ok()?, "{path}").ok()?;
         records.insert(path.into(), body);
         Some(Vec::new())
     } else {
         records.get(path).cloned()
     };
     let (status, body) = found.map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
-    let head = format!("HTTP/1.1 {status}\r\ncontent-length: {}\r\nconnection: close\r\n\r\n", body.len());
+    let head = format!("HTTP/1.1 {status}\r\ncontent-length: {}\r\n\r\n", body.len());
     client.write_all(&[head.as_bytes(), &body].concat()).ok()
 }

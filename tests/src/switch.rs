@@ -12,7 +12,10 @@ use std::{
 
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
+const TCP: u8 = 6;
 const UDP: u8 = 17;
+/// The flags of the segment that opens a TCP connection, without those that announce congestion.
+const SYN: u8 = 0x02;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Link {
@@ -38,6 +41,10 @@ pub struct Nat {
 pub struct Rules {
     /// Between the players. The way to a server is half as long.
     pub link: Link,
+    /// The way to a server, if it is not that.
+    pub link_to_servers: Option<Link>,
+    /// Machines that can send and receive no UDP.
+    pub udp_blocked: HashSet<usize>,
     /// Pairs of sender and receiver between which nothing gets through.
     pub blocked: HashSet<(usize, usize)>,
     /// What each machine can send to each other. The rest waits in a queue, as in a router.
@@ -47,6 +54,8 @@ pub struct Rules {
     pub carries_multicast: bool,
     /// By sender and receiver, with the Ethernet headers that they would have had. Blocked packets count too.
     pub bytes: HashMap<(usize, usize), usize>,
+    /// How many TCP connections each machine has begun.
+    pub connections: HashMap<usize, usize>,
     /// Packets from one player to any single address that is not the other's.
     pub unicast_to_strangers: usize,
     pub(crate) is_off: bool,
@@ -88,10 +97,16 @@ impl Rules {
         dice: &mut StdRng,
     ) -> Option<Duration> {
         *self.bytes.entry((from, to)).or_default() += packet.len() + 14;
-        let Link { round_trip_ms, jitter_ms, loss } = self.link;
-        let passes = !self.blocked.contains(&(from, to)) && !dice.random_bool(loss) && self.translate(packet, from, to);
-        let milliseconds =
-            (round_trip_ms / 2.0 + dice.random_range(-jitter_ms..=jitter_ms)) / if from + to == 1 { 1.0 } else { 2.0 };
+        let tcp_flags = packet.get(usize::from(packet[0] & 0x0F) * 4 + 13).filter(|_| packet[9] == TCP);
+        *self.connections.entry(from).or_default() += usize::from(tcp_flags.is_some_and(|flags| flags & 0x3F == SYN));
+        let halved =
+            Link { round_trip_ms: self.link.round_trip_ms / 2.0, jitter_ms: self.link.jitter_ms / 2.0, ..self.link };
+        let Link { round_trip_ms, jitter_ms, loss } =
+            if from + to == 1 { self.link } else { self.link_to_servers.unwrap_or(halved) };
+        let is_blocked = self.blocked.contains(&(from, to))
+            || packet[9] == UDP && [from, to].iter().any(|machine| self.udp_blocked.contains(machine));
+        let passes = !is_blocked && !dice.random_bool(loss) && self.translate(packet, from, to);
+        let milliseconds = round_trip_ms / 2.0 + dice.random_range(-jitter_ms..=jitter_ms);
         let empty_at = self.queues_empty_at.entry((from, to)).or_default();
         let sending_time = self.bits_a_second.map_or(0.0, |rate| packet.len() as f64 * 8.0 / rate);
         *empty_at = age.max(*empty_at) + Duration::from_secs_f64(sending_time);

@@ -3,17 +3,15 @@
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use iroh::{Endpoint, EndpointAddr, PublicKey, RelayUrl, SecretKey, TransportAddr};
-use n0_future::{
-    task::JoinSet,
-    time::{self, MissedTickBehavior},
-};
+use n0_future::{task::JoinSet, time};
 use web_time::Instant;
 
 use super::{
+    attempts::first_success,
     context::Context,
-    endpoint::{self, EndpointKind, MAX_ADDRESSES, MAX_SPARES, REACH_TIMEOUT, ROOM_ALPN},
+    endpoint::{self, EndpointKind, Endpoints, MAX_ADDRESSES, MAX_SPARES, REACH_TIMEOUT, ROOM_ALPN},
     handshake::{self, Accepted, Reply},
-    quic,
+    quic, relays,
     sender::LinkSender,
 };
 use crate::{
@@ -22,16 +20,20 @@ use crate::{
 };
 
 const DIAL_EVERY: Duration = Duration::from_millis(500);
-/// Relays and lookup services are shared with other people, so only one dial in this many uses them.
+/// Relays are shared with other people, so only one dial in this many uses them.
 const DIALS_PER_FULL_DIAL: u32 = 4;
-/// A guest who has been looking for longer than a seat is kept uses them less often still.
-const SLOW_DOWN_AFTER: Duration = Duration::from_secs(150);
-const SLOW_DIALS_PER_FULL_DIAL: u32 = 12;
+/// After each of these times, only one dial in that many does. The last is for longer than a seat is kept.
+const SLOWER_FULL_DIALS: [(Duration, u32); 2] = [(Duration::from_secs(60), 12), (Duration::from_secs(150), 60)];
 /// A dial to a dead address would otherwise hang for 30 s.
 const FULL_DIAL_TIMEOUT: Duration = Duration::from_secs(5);
 const DIRECT_DIAL_TIMEOUT: Duration = Duration::from_millis(1500);
 /// How long a host looks for another room with its code. Deriving the keys takes a tenth of a second more.
 const OTHER_HOST_TIMEOUT: Duration = Duration::from_millis(800);
+/// QUIC sends a dial's first packet again after 0.3 s, so with these a spare is sent one every 0.3 s.
+const DIAL_SPARE_EVERY: Duration = Duration::from_millis(600);
+const SPARE_DIAL_TIMEOUT: Duration = Duration::from_millis(850);
+/// That goes on for a little longer than a seat is kept.
+const DIAL_SPARE_FOR: Duration = Duration::from_secs(150);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
 /// Lets the close go out, and keeps a host that hangs up on every request from being dialled again at once.
 const PAUSE_AFTER_FAILED_REQUEST: Duration = Duration::from_millis(200);
@@ -41,7 +43,7 @@ const TRY_DIRECT_EVERY: Duration = Duration::from_secs(4);
 
 /// The wait before looking for a room that may have moved. An election takes about this long, and a room that has
 /// refused is not asked again any sooner.
-const SEARCH_DELAY: Duration = Duration::from_millis(700);
+pub(super) const SEARCH_DELAY: Duration = Duration::from_millis(700);
 
 /// How dialling ends. Anything short of a refusal is tried again.
 pub(super) type DialResult = Result<Box<Accepted>, Refusal>;
@@ -77,6 +79,26 @@ impl Target {
             addresses: address.addresses.iter().copied().take(MAX_ADDRESSES).collect(),
             relay: url(&address.relay),
             spares: spares.filter_map(|(key, relay)| Some((PublicKey::from_bytes(key).ok()?, url(relay)))).collect(),
+        })
+    }
+
+    /// The way to it by those of its addresses that the player's routes allow.
+    pub(super) fn by_addresses(&self, endpoints: &Endpoints) -> EndpointAddr {
+        let allowed = self.addresses.iter().copied().filter(|&address| endpoints.may_dial(address));
+        EndpointAddr::from_parts(self.key, allowed.map(TransportAddr::Ip))
+    }
+
+    /// The same, and also by its relay and all of ours.
+    pub(super) fn by_every_route(&self, endpoints: &Endpoints) -> EndpointAddr {
+        let its_relay = self.relay.clone().filter(|relay| endpoints.may_use_relay(relay));
+        let relays = endpoints.relay_urls().into_iter().chain(its_relay);
+        self.by_addresses(endpoints).with_addrs(relays.map(TransportAddr::Relay))
+    }
+
+    fn spare_addresses(&self, endpoints: &Endpoints) -> impl Iterator<Item = EndpointAddr> {
+        self.spares.iter().map(|(key, relay)| {
+            let allowed_relay = relay.clone().filter(|relay| endpoints.may_use_relay(relay));
+            EndpointAddr::from_parts(*key, allowed_relay.map(TransportAddr::Relay))
         })
     }
 }
@@ -128,6 +150,9 @@ pub(super) async fn replace(context: &Arc<Context>, old: &LinkSender, target: &T
         let dialled = if old.is_silent() {
             tokio::select! {
                 dialled = race(context, target) => old.is_silent().then_some(dialled),
+                Ok(Some(dialled)) = time::timeout(DIAL_SPARE_FOR, dial_hosts_spare(context, old, target)) => {
+                    old.is_silent().then_some(dialled)
+                }
                 () = wait_until_silent_is(false) => None,
             }
         } else {
@@ -144,6 +169,19 @@ pub(super) async fn replace(context: &Arc<Context>, old: &LinkSender, target: &T
     }
 }
 
+/// The quickest way back to a host through its relay, whichever end a cut was at. The connections to the relay that
+/// went through the cut stay stalled for up to as long again, so both ends need new ones, and a spare has the host's.
+async fn dial_hosts_spare(context: &Context, old: &LinkSender, target: &Target) -> Option<Dialled> {
+    let is_host = context.routing().host == Some(old.peer);
+    let endpoints = &context.endpoints;
+    let relay = target.relay.as_ref().filter(|relay| is_host && endpoints.may_use_relay(relay))?;
+    let spare = target.spare_addresses(endpoints).find(|spare| spare.relay_urls().any(|url| url == relay))?;
+    relays::wait_until_reachable(&old.endpoint, &endpoints.relay_config(relay)).await;
+    let endpoint = endpoints.open(EndpointKind::Dial, SecretKey::generate()).await.ok()?;
+    let connection = repeatedly(&endpoint, &spare, || DIAL_SPARE_EVERY, SPARE_DIAL_TIMEOUT).await;
+    Some(Dialled { endpoint, connection })
+}
+
 /// Whether another host has a room open under this code. Of two such hosts, the newer would silently get the guests.
 pub(super) async fn is_code_in_use(context: &Arc<Context>) -> bool {
     let mut target = Target::rendezvous(context);
@@ -156,7 +194,7 @@ pub(super) async fn is_code_in_use(context: &Arc<Context>) -> bool {
 }
 
 /// Gives none if dialling should go on.
-fn final_result(reply: Option<Reply>) -> Option<DialResult> {
+pub(super) fn final_result(reply: Option<Reply>) -> Option<DialResult> {
     match reply? {
         Reply::Accepted(accepted) => Some(Ok(accepted)),
         Reply::Refused(refusal) => Some(Err(refusal)),
@@ -166,11 +204,7 @@ fn final_result(reply: Option<Reply>) -> Option<DialResult> {
 
 /// Makes the handshake, and closes the endpoint unless a link has come of it. Gives none if the connection failed.
 async fn request_link(context: &Context, Dialled { endpoint, connection }: Dialled) -> Option<Reply> {
-    let handshake = handshake::request_link(context, endpoint.clone(), connection.clone());
-    let mut reply = time::timeout(ANSWER_TIMEOUT, handshake).await.ok().flatten();
-    if let Some(refusal) = quic::peers_close_reason(&connection).and_then(as_refusal) {
-        reply = Some(Reply::Refused(refusal));
-    }
+    let reply = ask(context, &endpoint, connection).await;
     match reply {
         Some(Reply::Accepted(_)) => {}
         Some(Reply::Redirected(_)) => endpoint::close_in_background(endpoint),
@@ -180,6 +214,13 @@ async fn request_link(context: &Context, Dialled { endpoint, connection }: Diall
         }
     }
     reply
+}
+
+/// Makes the handshake. Gives none if the connection failed.
+pub(super) async fn ask(context: &Context, endpoint: &Endpoint, connection: quic::Connection) -> Option<Reply> {
+    let handshake = handshake::request_link(context, endpoint.clone(), connection.clone());
+    let reply = time::timeout(ANSWER_TIMEOUT, handshake).await.ok().flatten();
+    quic::peers_close_reason(&connection).and_then(as_refusal).map(Reply::Refused).or(reply)
 }
 
 /// A host refuses a join request by closing the connection with one of these reasons.
@@ -202,27 +243,15 @@ fn as_refusal(reason: CloseReason) -> Option<Refusal> {
 /// Starts dial after dial until one gets through.
 async fn race(context: &Arc<Context>, target: &Target) -> Dialled {
     let began = Instant::now();
-    let mut dials = JoinSet::new();
-    let mut ticks = time::interval(DIAL_EVERY);
-    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut count = 0u32;
-    loop {
-        tokio::select! {
-            biased;
-            Some(result) = dials.join_next() => {
-                if let Ok(Some(dialled)) = result {
-                    return dialled;
-                }
-            }
-            _ = ticks.tick() => {
-                let is_slow = began.elapsed() >= SLOW_DOWN_AFTER;
-                let round = if is_slow { SLOW_DIALS_PER_FULL_DIAL } else { DIALS_PER_FULL_DIAL };
-                let kind = if count.is_multiple_of(round) { EndpointKind::Dial } else { EndpointKind::DialDirect };
-                dials.spawn(dial(context.clone(), target.clone(), kind));
-                count += 1;
-            }
-        }
-    }
+    let next_dial = || {
+        let slower = SLOWER_FULL_DIALS.iter().rfind(|&&(after, _)| began.elapsed() >= after);
+        let round = slower.map_or(DIALS_PER_FULL_DIAL, |&(_, round)| round);
+        let kind = if count.is_multiple_of(round) { EndpointKind::Dial } else { EndpointKind::DialDirect };
+        count += 1;
+        dial(context.clone(), target.clone(), kind)
+    };
+    first_success(|| DIAL_EVERY, next_dial).await
 }
 
 /// One try, from a new endpoint: one that already knows a peer would use only the path that it has. A *full* dial uses
@@ -230,35 +259,39 @@ async fn race(context: &Arc<Context>, target: &Target) -> Dialled {
 async fn dial(context: Arc<Context>, target: Target, kind: EndpointKind) -> Option<Dialled> {
     let endpoints = &context.endpoints;
     let is_full = kind == EndpointKind::Dial;
-    let allowed_addresses = target.addresses.iter().copied().filter(|&address| endpoints.may_dial(address));
-    let mut routes: Vec<_> = allowed_addresses.map(TransportAddr::Ip).collect();
-    let mut candidates = Vec::new();
-    if is_full {
-        let allowed_relay = |relay: RelayUrl| endpoints.may_use_relay(&relay).then_some(TransportAddr::Relay(relay));
-        routes.extend(endpoints.relay_urls().into_iter().chain(target.relay).filter_map(allowed_relay));
-        for (key, relay) in target.spares {
-            candidates.push(EndpointAddr::from_parts(key, relay.and_then(allowed_relay)));
-        }
-    } else if routes.is_empty() {
-        return None;
-    }
-    candidates.push(EndpointAddr::from_parts(target.key, routes));
+    let candidates: Vec<_> = if is_full {
+        target.spare_addresses(endpoints).chain([target.by_every_route(endpoints)]).collect()
+    } else {
+        vec![Some(target.by_addresses(endpoints)).filter(|address| !address.is_empty())?]
+    };
 
     let opened = endpoints.open(kind, SecretKey::generate()).await;
     let endpoint = opened.inspect_err(|failure| log::debug!("A dial failed: {failure:?}")).ok()?;
+    if is_full && target.key == context.keys.rendezvous.public() {
+        endpoints.lookup.add_resolvers(&endpoint, endpoint.address_lookup().ok()?);
+    }
+    let timeout = if is_full { FULL_DIAL_TIMEOUT } else { DIRECT_DIAL_TIMEOUT };
     let mut attempts = JoinSet::new();
     for candidate in candidates {
-        let endpoint = endpoint.clone();
-        attempts.spawn(async move { endpoint.connect(candidate, ROOM_ALPN).await.ok() });
+        attempts.spawn(once(endpoint.clone(), candidate, timeout));
     }
-    let first_success = async {
-        loop {
-            if let Ok(Some(connection)) = attempts.join_next().await? {
-                return Some(connection);
-            }
+    loop {
+        if let Ok(Some(connection)) = attempts.join_next().await? {
+            return Some(Dialled { endpoint, connection });
         }
-    };
-    let timeout = if is_full { FULL_DIAL_TIMEOUT } else { DIRECT_DIAL_TIMEOUT };
-    let connection = time::timeout(timeout, first_success).await.ok()??;
-    Some(Dialled { endpoint, connection })
+    }
+}
+
+pub(super) async fn once(endpoint: Endpoint, address: EndpointAddr, timeout: Duration) -> Option<quic::Connection> {
+    time::timeout(timeout, endpoint.connect(address, ROOM_ALPN)).await.ok()?.ok()
+}
+
+/// Dials from one endpoint until a dial gets through. One dial alone would wait twice as long after each lost packet.
+pub(super) async fn repeatedly(
+    endpoint: &Endpoint,
+    address: &EndpointAddr,
+    interval: impl Fn() -> Duration,
+    timeout: Duration,
+) -> quic::Connection {
+    first_success(interval, || once(endpoint.clone(), address.clone(), timeout)).await
 }

@@ -2,20 +2,20 @@
 
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr},
+    sync::Arc,
     time::Duration,
 };
 
 use iroh::{
-    Endpoint, RelayMap, RelayMode, RelayUrl, SecretKey,
-    address_lookup::{PkarrPublisher, PkarrResolver},
-    endpoint::{Builder, PortmapperConfig, presets},
+    Endpoint, NetReportConfig, RelayConfig, RelayMap, RelayMode, RelayUrl, SecretKey,
+    endpoint::{PortmapperConfig, presets},
     tls::CaTlsConfig,
 };
-use n0_future::{task, time};
+use n0_future::task;
 use rustls_pki_types::{CertificateDer, pem::PemObject};
 use url::Url;
 
-use super::{Settings, platform, quic};
+use super::{Settings, lookup::Lookup, platform, quic};
 use crate::room::{NetFailure, Route, Routes, Trouble};
 
 /// It never changes, so that any release can find any other's room.
@@ -44,6 +44,8 @@ pub(super) enum EndpointKind {
     /// A host's, for a guest who redials. It has one relay at most, since choosing among several waits for any dead
     /// one.
     Spare(Option<RelayUrl>),
+    /// For one search. Its relays are those that are added to this map later.
+    Search(RelayMap),
     /// For one dial, over every route.
     Dial,
     /// For one dial to known addresses. It uses no relay or lookup service, and so may be opened often.
@@ -52,17 +54,10 @@ pub(super) enum EndpointKind {
     Presence,
 }
 
-/// The services that give the addresses for a key.
-enum Lookup {
-    Public,
-    /// With no URL, there is no lookup.
-    At(Vec<Url>),
-}
-
 /// The player's routes, settings and invite, worked out into what each endpoint may use.
 pub(super) struct Endpoints {
     relays: RelayMap,
-    lookup: Lookup,
+    pub(super) lookup: Lookup,
     bind: Option<SocketAddr>,
     certificates: Vec<CertificateDer<'static>>,
     /// Where a guest looks for the room, besides any lookup.
@@ -188,11 +183,7 @@ impl Endpoints {
 
     /// Whether a key alone can lead to an endpoint.
     pub(super) fn can_look_up(&self) -> bool {
-        let has_lookup_service = match &self.lookup {
-            Lookup::Public => true,
-            Lookup::At(urls) => !urls.is_empty(),
-        };
-        self.uses_mdns || !self.relays.is_empty() || has_lookup_service
+        self.uses_mdns || !self.relays.is_empty() || !self.lookup.urls().is_empty()
     }
 
     /// The relays at which a friend can find this player later.
@@ -204,32 +195,43 @@ impl Endpoints {
         self.relays.urls()
     }
 
+    pub(super) fn relay_configs(&self) -> Vec<Arc<RelayConfig>> {
+        self.relays.relays()
+    }
+
+    /// With its token, if it is one of the player's.
+    pub(super) fn relay_config(&self, url: &RelayUrl) -> Arc<RelayConfig> {
+        self.relays.get(url).unwrap_or_else(|| Arc::new(url.clone().into()))
+    }
+
     pub(super) async fn open(&self, kind: EndpointKind, key: SecretKey) -> Result<Endpoint, NetFailure> {
-        let listens = !matches!(kind, EndpointKind::Dial | EndpointKind::DialDirect);
+        let listens = !matches!(kind, EndpointKind::Search(_) | EndpointKind::Dial | EndpointKind::DialDirect);
         let relays = match &kind {
             EndpointKind::DialDirect => RelayMap::empty(),
+            EndpointKind::Search(relays) => relays.clone(),
             EndpointKind::Spare(relay) => relay.iter().filter_map(|url| self.relays.get(url)).collect(),
             EndpointKind::Rendezvous | EndpointKind::Play | EndpointKind::Dial | EndpointKind::Presence => {
                 self.relays.clone()
             }
         };
+        let uses_relays = !relays.is_empty() || matches!(kind, EndpointKind::Search(_)) && !self.relays.is_empty();
+        // Probes over HTTPS take up to three connections to each relay. They choose a home relay where UDP is blocked,
+        // and only an endpoint that listens needs one.
+        let mut probes = NetReportConfig::minimal();
+        probes.https_probes = listens;
         let alpn = if kind == EndpointKind::Presence { PRESENCE_ALPN } else { ROOM_ALPN };
         let mut builder = Endpoint::builder(presets::Minimal)
             .secret_key(key)
             .alpns(if listens { vec![alpn.to_vec()] } else { Vec::new() })
             .transport_config(quic::config())
             .ca_tls_config(CaTlsConfig::embedded().with_extra_roots(self.certificates.clone()))
-            .relay_mode(if relays.is_empty() { RelayMode::Disabled } else { RelayMode::Custom(relays) });
+            .net_report_config(probes)
+            .relay_mode(if uses_relays { RelayMode::Custom(relays) } else { RelayMode::Disabled });
         builder = platform::use_system_dns(builder, self.allows_internet);
         // One port mapping is enough to reach a host, and a guest's endpoints come and go.
         if !(self.allows_internet && self.allows_direct && kind == EndpointKind::Play) {
             builder = builder.portmapper_config(PortmapperConfig::Disabled);
         }
-        builder = match kind {
-            EndpointKind::Rendezvous | EndpointKind::Play => self.publish_address(builder),
-            EndpointKind::Dial => self.resolve_addresses(builder),
-            EndpointKind::DialDirect | EndpointKind::Spare(_) | EndpointKind::Presence => builder,
-        };
         if !self.allows_direct {
             builder = platform::without_sockets(builder);
         } else if let Some(mut bind) = self.bind {
@@ -245,19 +247,10 @@ impl Endpoints {
         Ok(endpoint)
     }
 
-    fn publish_address(&self, builder: Builder) -> Builder {
-        match &self.lookup {
-            Lookup::Public => builder.address_lookup(PkarrPublisher::n0_dns()),
-            Lookup::At(urls) => {
-                urls.iter().cloned().map(PkarrPublisher::builder).fold(builder, Builder::address_lookup)
-            }
-        }
-    }
-
-    fn resolve_addresses(&self, builder: Builder) -> Builder {
-        match &self.lookup {
-            Lookup::Public => platform::add_dns_lookup(builder.address_lookup(PkarrResolver::n0_dns())),
-            Lookup::At(urls) => urls.iter().cloned().map(PkarrResolver::builder).fold(builder, Builder::address_lookup),
+    /// Starts mDNS for an endpoint that only dials, unless it is running.
+    pub(super) fn ensure_mdns(&self, endpoint: &Endpoint) {
+        if self.uses_mdns && endpoint.address_lookup().is_ok_and(|services| services.is_empty()) {
+            platform::add_mdns(endpoint, false);
         }
     }
 
@@ -266,13 +259,12 @@ impl Endpoints {
         NetFailure::CantListen(self.bind.map(|bind| bind.port()), root_cause.to_string())
     }
 
-    /// Waits for [`REACH_TIMEOUT`], and then says what on this computer's side could be keeping players apart.
-    pub(super) async fn diagnose(&self, endpoint: &Endpoint) -> Option<Trouble> {
-        time::sleep(REACH_TIMEOUT).await;
+    /// What on this computer's side could be keeping players apart, once the endpoint has had [`REACH_TIMEOUT`].
+    pub(super) fn diagnose(&self, endpoint: &Endpoint, has_reached_a_relay: bool) -> Option<Trouble> {
         let address = endpoint.addr();
         if self.is_invite_relay_forbidden {
             Some(Trouble::InvitesRelay)
-        } else if address.relay_urls().next().is_some() {
+        } else if has_reached_a_relay {
             None
         } else if self.uses_mdns && address.ip_addrs().all(|address| address.ip().is_loopback()) {
             Some(Trouble::NoNetwork)

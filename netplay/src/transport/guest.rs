@@ -1,20 +1,19 @@
 //! What [`Peers`] does as a guest or spectator: it finds the room, keeps its links up, and finds the room again if that
 //! moves to another host.
 
-use iroh::SecretKey;
 use web_time::Instant;
 
 use super::{
     dial::{self, DialResult, Target},
-    dispatch,
-    endpoint::{self, EndpointKind},
+    dispatch, endpoint,
     handshake::{Accepted, Caller},
     peers::{KnownHost, Membership, PeerRecord, Peers, spawn_dial_task},
     quic,
+    search::Search,
 };
 use crate::{
     Peer, PlayerKey, SEATS,
-    room::{Meeting, NetEvent, NetFailure, Refusal, Trouble},
+    room::{Meeting, NetEvent, NetFailure, Refusal},
     session::SEARCH_AFTER,
     wire::{CloseReason, GuestInfo, Linked, Message},
 };
@@ -22,25 +21,8 @@ use crate::{
 impl Peers {
     /// Starts the first search for the room, which reports what may be wrong if it takes long.
     pub(super) async fn look_for_room(&mut self) -> Result<(), NetFailure> {
-        let context = self.context.clone();
-        // This endpoint dials nothing. It shows whether a socket can be opened and a relay reached, which a dial that
-        // fails doesn't report.
-        let probe = context.endpoints.open(EndpointKind::Dial, SecretKey::generate()).await?;
-        self.search_task = Some(spawn_dial_task(&self.events, None, async move {
-            let report_trouble = async {
-                let trouble = context.endpoints.diagnose(&probe).await.unwrap_or(Trouble::NoRoom);
-                context.channels.report_and_wait(NetEvent::Trouble(trouble)).await;
-                probe.close().await;
-                std::future::pending().await
-            };
-            let rendezvous = Target::rendezvous(&context);
-            let result = tokio::select! {
-                result = dial::connect(&context, &rendezvous) => result,
-                never = report_trouble => never,
-            };
-            endpoint::close_in_background(probe);
-            result
-        }));
+        let search = Search::open(self.context.clone(), true).await?;
+        self.search_task = Some(spawn_dial_task(&self.events, None, search.run()));
         Ok(())
     }
 
@@ -248,7 +230,7 @@ impl Peers {
         if is_host_there || is_linked_to_successor {
             self.search_task = None;
         } else if self.search_task.is_none() {
-            let search = dial::search(self.context.clone(), Target::rendezvous(&self.context));
+            let search = Search::for_moved_room(self.context.clone());
             self.search_task = Some(spawn_dial_task(&self.events, None, search));
         }
     }

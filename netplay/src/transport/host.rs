@@ -163,7 +163,7 @@ impl Peers {
     /// For a player who has called the listener with that key. If that is a spare, it becomes the host's main listener.
     fn choose_listener(&mut self, called: PublicKey) -> Option<ListenerChoice> {
         if let Some(spare) = self.spares.take(called) {
-            self.listeners.push(spare);
+            self.listeners.push(spare.kept_on_a_live_relay(&self.context));
         }
         let address = self.own_address()?;
         let may_stay = self.listeners.iter().any(|listener| listener.key() == called);
@@ -253,6 +253,7 @@ impl Peers {
         if opened_any && let Some(listener) = self.listeners.last() {
             // Where the system announces no change of network, as on Android, this is how iroh learns of one.
             listener.endpoint.network_change().await;
+            self.spares.watch_relay_of(listener, &self.context, &self.events);
         }
     }
 

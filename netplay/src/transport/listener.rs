@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use iroh::{Endpoint, PublicKey, SecretKey};
+use iroh::{Endpoint, PublicKey, RelayUrl, SecretKey};
 use n0_future::{
     task::{self, AbortOnDropHandle},
     time,
@@ -14,6 +14,7 @@ use super::{
     endpoint::{self, EndpointKind, MAX_ADDRESSES},
     handshake::{self, HANDSHAKE_TIMEOUT},
     rate_limit::RateLimit,
+    relays,
     task_event::{TaskEvent, TaskEvents},
 };
 use crate::{room::NetFailure, wire::PeerAddress};
@@ -25,7 +26,9 @@ const HANDSHAKE_BURST: u32 = 20;
 /// Dropping it stops the accepting. The endpoint lives on for as long as a link uses it.
 pub(super) struct Listener {
     pub(super) endpoint: Endpoint,
-    _task: AbortOnDropHandle<()>,
+    /// Its relay, if it has no choice of one. It is connected there before iroh calls that its home.
+    only_relay: Option<RelayUrl>,
+    tasks: Vec<AbortOnDropHandle<()>>,
 }
 
 impl Listener {
@@ -35,13 +38,32 @@ impl Listener {
         key: SecretKey,
         events: TaskEvents,
     ) -> Result<Self, NetFailure> {
+        let only_relay = match (&kind, &context.endpoints.relay_urls()[..]) {
+            (EndpointKind::Spare(relay), _) => relay.clone(),
+            (_, [relay]) => Some(relay.clone()),
+            _ => None,
+        };
         let endpoint = context.endpoints.open(kind, key).await?;
+        if let Some(relay) = &only_relay {
+            relays::connect_now(&endpoint, relay.clone());
+        }
         let task = task::spawn(listen(context.clone(), endpoint.clone(), events));
-        Ok(Self { endpoint, _task: AbortOnDropHandle::new(task) })
+        Ok(Self { endpoint, only_relay, tasks: vec![AbortOnDropHandle::new(task)] })
+    }
+
+    /// For a listener that newcomers must be able to reach for as long as it is open.
+    pub(super) fn kept_on_a_live_relay(mut self, context: &Arc<Context>) -> Self {
+        let task = task::spawn(relays::keep_on_a_live_relay(context.clone(), self.endpoint.clone()));
+        self.tasks.push(AbortOnDropHandle::new(task));
+        self
     }
 
     pub(super) fn key(&self) -> PublicKey {
         self.endpoint.id()
+    }
+
+    pub(super) fn relay(&self) -> Option<RelayUrl> {
+        relays::home_of(&self.endpoint).or_else(|| self.only_relay.clone())
     }
 
     /// Where others can dial it. The address lists no spares.
@@ -50,7 +72,7 @@ impl Listener {
         PeerAddress {
             endpoint: *address.id.as_bytes(),
             addresses: address.ip_addrs().copied().take(MAX_ADDRESSES).collect(),
-            relay: address.relay_urls().next().map(ToString::to_string),
+            relay: self.relay().as_ref().map(ToString::to_string),
             spares: Vec::new(),
         }
     }

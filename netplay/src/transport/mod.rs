@@ -9,6 +9,7 @@
 //! becomes a *link* once its handshake is over. Each link has an epoch, and a link that falls silent is replaced by a
 //! new one.
 
+mod attempts;
 mod channels;
 mod context;
 mod data_channel;
@@ -23,6 +24,7 @@ mod host_state;
 mod keys;
 mod link;
 mod listener;
+mod lookup;
 mod message_queue;
 mod network;
 mod peers;
@@ -32,9 +34,12 @@ mod presence;
 mod queue;
 mod quic;
 mod rate_limit;
+mod relay_client;
+mod relays;
 mod rendezvous;
 mod room;
 mod routing;
+mod search;
 mod sender;
 mod settings;
 mod spares;

@@ -244,6 +244,7 @@ impl Peers {
             TaskEvent::Called(caller) => self.answer_as_guest(*caller).await,
             TaskEvent::Dialled(peer, result) => return self.handle_dial_result(peer, result),
             TaskEvent::LinkEnded(peer, epoch, end) => self.handle_link_end(peer, epoch, end),
+            TaskEvent::RelayIsBack => self.spares.start_afresh(),
             TaskEvent::GuestList(peer, guests) => {
                 if let Some(record) = self.records.get_mut(&peer) {
                     record.guest_list = Some(guests);
@@ -326,7 +327,8 @@ impl Peers {
 
     /// Opens a listener under a new key, for others to play or watch on.
     pub(super) async fn open_listener(&self) -> Result<Listener, NetFailure> {
-        Listener::open(&self.context, EndpointKind::Play, SecretKey::generate(), self.events.clone()).await
+        let listener = Listener::open(&self.context, EndpointKind::Play, SecretKey::generate(), self.events.clone());
+        Ok(listener.await?.kept_on_a_live_relay(&self.context))
     }
 
     pub(super) async fn ensure_listening(&mut self) -> Result<(), NetFailure> {

@@ -8,7 +8,13 @@ use iroh::Endpoint;
 use n0_future::{task, time};
 use tokio::sync::oneshot;
 
-use super::{context::Context, endpoint::EndpointKind, listener::Listener, platform, task_event::TaskEvents};
+use super::{
+    context::Context,
+    endpoint::{EndpointKind, REACH_TIMEOUT},
+    listener::Listener,
+    platform, relays,
+    task_event::TaskEvents,
+};
 use crate::room::{Invite, NetEvent, NetFailure};
 
 /// The first invite waits this long at most for the host's relay to be known.
@@ -45,7 +51,7 @@ async fn serve(
 ) {
     let key = context.keys.rendezvous.clone();
     let listener = match Listener::open(&context, EndpointKind::Rendezvous, key, events).await {
-        Ok(listener) => listener,
+        Ok(listener) => listener.kept_on_a_live_relay(&context),
         Err(failure) => {
             let _ = report_opening.send(Err(failure));
             return;
@@ -57,6 +63,7 @@ async fn serve(
         biased;
         _ = closed => {}
         never = report_invites(&context, &listener.endpoint) => match never {},
+        never = context.endpoints.lookup.publish(&listener.endpoint) => match never {},
         never = report_trouble(&context, &listener.endpoint) => match never {},
     }
     listener.endpoint.close().await;
@@ -79,7 +86,8 @@ async fn report_invites(context: &Context, endpoint: &Endpoint) -> Infallible {
 }
 
 async fn report_trouble(context: &Context, endpoint: &Endpoint) -> Infallible {
-    if let Some(trouble) = context.endpoints.diagnose(endpoint).await {
+    time::sleep(REACH_TIMEOUT).await;
+    if let Some(trouble) = context.endpoints.diagnose(endpoint, relays::home_of(endpoint).is_some()) {
         context.channels.report_and_wait(NetEvent::Trouble(trouble)).await;
     }
     std::future::pending().await

@@ -21,6 +21,8 @@ pub(super) enum TaskEvent {
     GuestList(Peer, Vec<GuestInfo>),
     /// That peer has said where it can be dialled.
     Address(Peer, PeerAddress),
+    /// While the spares were open, the host's relay was unreachable, and now it answers.
+    RelayIsBack,
 }
 
 pub(super) enum LinkEnd {

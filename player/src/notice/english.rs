@@ -127,6 +127,9 @@ fn english(notice: &Notice) -> String {
         N::LookingForRoom(code) => format!("Looking for room {code}..."),
         N::WaitingForNextGame { host } => format!("Waiting for {host}'s next game..."),
         N::HostDidNotComeBack => "The host has not come back in ten minutes, so Contra has stopped waiting.".into(),
+        N::StoppedLooking(code) => {
+            format!("No room {code} found in ten minutes, so Contra has stopped looking. Join again once it is open.")
+        }
         N::RoomHasAnotherHost { code, expected } => {
             format!("Room {code} is no longer {expected}'s, so you have not joined it.")
         }

@@ -104,6 +104,7 @@ pub enum Notice {
         host: Name,
     },
     HostDidNotComeBack,
+    StoppedLooking(RoomCode),
     RoomHasAnotherHost {
         code: RoomCode,
         expected: Name,

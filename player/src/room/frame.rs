@@ -1,5 +1,7 @@
 //! What a room does on every frame.
 
+use std::time::Duration;
+
 use contra_machine::{Buttons, Machine};
 use contra_netplay::{
     Aim, Pad, SEATS, Seats,
@@ -19,10 +21,18 @@ use crate::{
     ui::{Canvas, Place},
 };
 
+/// A search that is left running would otherwise load relays that others pay for, day and night.
+const LONGEST_SEARCH: Duration = Duration::from_secs(600);
+
 impl<M: Machine> Room<M> {
     /// Keeps up with the time and with the player's settings.
     pub(crate) fn update(&mut self, context: &mut Context<M>) -> Result<(), Exit> {
         self.update_rules(context)?;
+        if let Phase::Searching { since, .. } = self.phase
+            && context.now().saturating_duration_since(since) >= LONGEST_SEARCH
+        {
+            return Err(Exit::gave_up(Notice::StoppedLooking(self.code)));
+        }
         if self.current_match().is_some() {
             return Ok(());
         }
@@ -125,7 +135,7 @@ impl<M: Machine> Room<M> {
     pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, now: Instant, shows_overlay: bool) {
         match &mut self.phase {
             Phase::Opening => {}
-            Phase::Waiting { banner } | Phase::Searching { banner } => _ = canvas.panel(banner, Place::Top, 0),
+            Phase::Waiting { banner } | Phase::Searching { banner, .. } => _ = canvas.panel(banner, Place::Top, 0),
             Phase::InMatch(current) => current.draw(canvas, &self.lobby, now, shows_overlay),
         }
         if let Some(seconds) = self.lobby.roster().countdown {

@@ -64,7 +64,7 @@ impl<M: Machine> Room<M> {
         let expected: Vec<&Name> = self.not_back_yet().iter().map(|guest| &guest.name).collect();
         match &self.phase {
             Phase::Opening => "Opening the room...".into(),
-            Phase::Searching { banner } => format!("{banner}..."),
+            Phase::Searching { banner, .. } => format!("{banner}..."),
             _ if !self.lobby.is_hosting() => String::new(),
             _ if !expected.is_empty() => format!("A seat is kept for {}", list_of_names(&expected)),
             _ if self.lobby.others().next().is_none() => "Read this code to a friend".into(),

@@ -73,6 +73,7 @@ pub(super) enum Phase<M: Machine> {
     /// A guest or spectator has not found the room yet.
     Searching {
         banner: String,
+        since: Instant,
     },
     InMatch(Box<Match<M>>),
 }
@@ -130,7 +131,7 @@ impl<M: Machine> Room<M> {
             };
             let banner = notice.to_string().trim_end_matches('.').into();
             context.notify(notice);
-            Phase::Searching { banner }
+            Phase::Searching { banner, since: context.now() }
         };
         let room = Self {
             phase,

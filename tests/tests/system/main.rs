@@ -6,6 +6,7 @@ mod installing;
 mod mobility;
 mod other_frontends;
 mod packages;
+mod relays;
 mod retroarch;
 mod retroarch_rooms;
 mod routers;

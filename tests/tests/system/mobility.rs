@@ -117,6 +117,19 @@ fn play_resumes_within_six_seconds_when_the_relay_restarts_or_dies_with_another_
 }
 
 #[test]
+fn a_host_with_udp_blocked_is_playing_again_within_a_second_of_a_cut_at_either_end() {
+    let network = Network::new(Link { round_trip_ms: 40.0, ..Link::default() }, 1);
+    network.rules().udp_blocked.insert(HOST);
+    let _server = network.start_server(SERVERS[0]);
+    let pair = network.pair(&SERVERS[..1]).join();
+    for machine in [HOST, GUEST] {
+        network.set_cut(machine, true);
+        pair.mash(5.0).host.play(4 * 60);
+        recovers_within(1, &pair, || network.set_cut(machine, false));
+    }
+}
+
+#[test]
 fn a_cut_in_one_direction_and_one_that_outlasts_quic_are_both_survived() {
     let network = Network::new(Link::GATE, 1);
     network.rules().carries_multicast = true;

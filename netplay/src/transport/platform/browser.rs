@@ -11,7 +11,8 @@ use std::{
     },
 };
 
-use iroh::{Endpoint, endpoint::Builder};
+use iroh::{Endpoint, RelayUrl, SecretKey, endpoint::Builder};
+use iroh_relay::client::ClientBuilder;
 use n0_future::task;
 
 use crate::room::NetFailure;
@@ -61,9 +62,8 @@ pub(in crate::transport) fn use_system_dns(builder: Builder, _public_fallback: b
     builder
 }
 
-/// A page can't read DNS records.
-pub(in crate::transport) fn add_dns_lookup(builder: Builder) -> Builder {
-    builder
+pub(in crate::transport) fn relay_client(_: &Endpoint, url: RelayUrl, key: SecretKey) -> Option<ClientBuilder> {
+    Some(ClientBuilder::new(url, key))
 }
 
 pub(in crate::transport) fn without_sockets(builder: Builder) -> Builder {

@@ -15,8 +15,9 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
-use iroh::{Endpoint, address_lookup::DnsAddressLookup, dns::DnsResolver, endpoint::Builder};
+use iroh::{Endpoint, RelayUrl, SecretKey, dns::DnsResolver, endpoint::Builder};
 use iroh_mdns_address_lookup::MdnsAddressLookup;
+use iroh_relay::client::ClientBuilder;
 use tokio::sync::oneshot;
 
 use crate::room::NetFailure;
@@ -173,9 +174,9 @@ pub(in crate::transport) fn use_system_dns(builder: Builder, public_fallback: bo
     builder.dns_resolver(resolver.build())
 }
 
-/// Also looks keys up in the public lookup service's DNS records.
-pub(in crate::transport) fn add_dns_lookup(builder: Builder) -> Builder {
-    builder.address_lookup(DnsAddressLookup::n0_dns())
+/// A client for a relay that resolves its name as the endpoint does. Gives none if the endpoint is closed.
+pub(in crate::transport) fn relay_client(endpoint: &Endpoint, url: RelayUrl, key: SecretKey) -> Option<ClientBuilder> {
+    Some(ClientBuilder::new(url, key, endpoint.dns_resolver().ok()?.clone()))
 }
 
 /// Opens no UDP socket, which leaves only relays.

@@ -55,6 +55,15 @@ fn a_guest_who_starts_first_keeps_looking_and_says_so() {
 }
 
 #[test]
+fn a_guest_stops_looking_after_ten_minutes_and_can_look_again() {
+    let mut world = World::new(2, Game::ARCADE);
+    assert!(world.join(BEN).play(secs(595))[BEN].scene().room.is_some());
+    world.hears(BEN, Notice::StoppedLooking(code())).host(ANN).play(secs(5));
+    assert!(world[BEN].scene().room.is_none());
+    world.join(BEN).hears(BEN, you_joined("Ann", 2));
+}
+
+#[test]
 fn a_standing_code_that_is_in_use_is_named() {
     let mut world = World::new(2, Game::ARCADE);
     world.host(ANN).hears(ANN, room_opened()).host(BEN).hears_any(BEN, is_refusal(Refusal::CodeInUse));
