@@ -64,6 +64,8 @@ pub(super) struct End {
     pub(super) other_paused_since: Option<Duration>,
     began: Duration,
     last_ping: Duration,
+    /// Whether that ping said that this computer is paused.
+    said_paused: bool,
     last_pong: Duration,
     last_heard: Duration,
     unsent: VecDeque<StreamItem>,
@@ -88,6 +90,7 @@ impl End {
             other_paused_since: None,
             began: now,
             last_ping: Duration::ZERO,
+            said_paused: false,
             last_pong: now,
             last_heard: now,
             unsent: VecDeque::new(),
@@ -317,7 +320,10 @@ impl Network {
             let end = &self.ends[id.0];
             let is_ping_due = match end.is_spectator_link() {
                 true => self.now - end.last_ping >= ms(100) * SPECTATOR_SLOWDOWN,
-                false => pings_settled_links || self.now - end.began < MEASURING,
+                false => {
+                    let has_paused_or_resumed = end.said_paused != self.is_paused(end.own.visit.who);
+                    pings_settled_links || has_paused_or_resumed || self.now - end.began < MEASURING
+                }
             };
             if self.now - end.last_heard >= IDLE_TIMEOUT {
                 self.end_link(id, None);
@@ -342,9 +348,10 @@ impl Network {
 
     fn ping(&mut self, from: EndId) {
         self.ends[from.0].last_ping = self.now;
-        let Some(there) = self.trip(from) else { return };
         let who = self.ends[from.0].own.visit.who;
         let paused = self.is_paused(who);
+        self.ends[from.0].said_paused = paused;
+        let Some(there) = self.trip(from) else { return };
         let working = self.room(who).guests().filter(|record| !self.is_silent(record));
         let reaches = working.fold(Seats::NONE, |seats, record| seats | record.contact.seats);
         self.schedule.add(self.now + there, Task::Packet(from.opposite(), Lossy::Ping { paused, reaches }));
