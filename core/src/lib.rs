@@ -22,7 +22,6 @@ mod libretro;
 mod option_sync;
 mod patch_files;
 mod retroarch_override;
-mod save_file;
 mod save_search;
 mod screen;
 mod startup;

@@ -6,14 +6,19 @@ use std::{
     time::SystemTime,
 };
 
+use contra_edge::{MAX_SAVE_LEN, SaveError, decode_save};
 use contra_nes::Console;
 use contra_player::{FoundSave, Notice};
 
-use crate::{
-    file_access::read_whole,
-    game_path::GamePath,
-    save_file::{self, MAX_SAVE_LEN, SaveError},
-};
+use crate::{file_access::read_whole, game_path::GamePath};
+
+fn read_save(path: &Path, console: &Console) -> Result<Vec<u8>, SaveError> {
+    let file = read_whole(path, MAX_SAVE_LEN as u64).map_err(|error| match error.kind() {
+        std::io::ErrorKind::FileTooLarge => SaveError::TooLarge,
+        _ => SaveError::Unreadable(error.to_string()),
+    })?;
+    decode_save(file, console)
+}
 
 /// RetroArch may sort saves into a folder for each core, and 1.22 does by default. These are the NES cores' folders. In any
 /// other, a save with the same name is for another console's game.
@@ -28,7 +33,7 @@ const MAX_KEPT: u32 = 100;
 
 /// Checks the files that the frontend may load as this game's save. It will overwrite them, so a bad one is kept first.
 pub(crate) fn check_own_saves(game: &GamePath, save_folder: Option<&Path>, console: &Console) -> Vec<Notice> {
-    let check = |path: PathBuf| match save_file::read(&path, console) {
+    let check = |path: PathBuf| match read_save(&path, console) {
         // The frontend that has compressed it knows how.
         Ok(_) | Err(SaveError::UnknownCompression) => None,
         Err(why) => {
@@ -45,7 +50,7 @@ pub(crate) fn find_saves(game: &GamePath, save_folder: Option<&Path>, console: &
     let mut found = Vec::new();
     for path in all_paths(game, save_folder) {
         let Ok(metadata) = fs::metadata(&path) else { continue };
-        let content = save_file::read(&path, console);
+        let content = read_save(&path, console);
         // The player has been told already if their own is bad.
         if content.is_err() && own_paths.iter().any(|own| own.as_os_str().eq_ignore_ascii_case(&path)) {
             continue;

@@ -24,6 +24,9 @@ pub trait Microphone {
 
     /// Lets the next read open it again, if it has been given up.
     fn forget_failure(&mut self);
+
+    /// The player has begun to talk. A microphone that they may have allowed meanwhile can try again.
+    fn note_talk_began(&mut self) {}
 }
 
 /// A microphone's sound since it was last read.
@@ -38,6 +41,7 @@ pub struct Captured<'a> {
 pub struct OpusVoice<M> {
     microphone: M,
     last_policy: Option<VoicePolicy>,
+    was_talking: bool,
     /// There is one while the microphone is open.
     talker: Option<Talker>,
     /// The rate that the talker is for.
@@ -55,6 +59,7 @@ impl<M: Microphone> OpusVoice<M> {
         Self {
             microphone,
             last_policy: None,
+            was_talking: false,
             talker: None,
             rate: 0,
             last_take: 0,
@@ -108,6 +113,10 @@ impl<M: Microphone> VoiceDevice for OpusVoice<M> {
         self.is_on_air = false;
         if self.last_policy.replace(settings.policy) != Some(settings.policy) {
             self.microphone.forget_failure();
+        }
+        let is_talking = mode.is_some_and(|mode| mode != TalkMode::Silent);
+        if !std::mem::replace(&mut self.was_talking, is_talking) && is_talking {
+            self.microphone.note_talk_began();
         }
         self.encode(mode, settings, send).inspect_err(|_| {
             self.microphone.give_up();

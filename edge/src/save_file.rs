@@ -1,13 +1,9 @@
-//! Reads a battery save from the disk, plain or as RetroArch compresses it, and says what is wrong with it.
-
-use std::{io::ErrorKind, path::Path};
+//! Reads a battery save's file, plain or as RetroArch compresses it, and says what is wrong with it.
 
 use contra_nes::Console;
 
-use crate::file_access::read_whole;
-
 /// No NES save is larger, so a larger file is something else.
-pub(crate) const MAX_SAVE_LEN: usize = 1 << 20;
+pub const MAX_SAVE_LEN: usize = 1 << 20;
 
 /// Cartridges have their RAM in banks of this size, and an emulator that knows of fewer banks saves fewer.
 const BANK_LEN: usize = 0x2000;
@@ -21,7 +17,8 @@ const RZIP_WITH_ZLIB: &[u8] = b"#RZIPv\x01#";
 
 /// What is wrong with a save. Each text is for the player, and follows the file's name.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum SaveError {
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum SaveError {
     #[error("can't be read: {0}")]
     Unreadable(String),
     #[error("is empty")]
@@ -39,12 +36,9 @@ pub(crate) enum SaveError {
 }
 
 /// The save that the game in `console` should find in that file, if it can be one of its saves.
-pub(crate) fn read(path: &Path, console: &Console) -> Result<Vec<u8>, SaveError> {
-    let file = read_whole(path, MAX_SAVE_LEN as u64).map_err(|error| match error.kind() {
-        ErrorKind::FileTooLarge => SaveError::TooLarge,
-        _ => SaveError::Unreadable(error.to_string()),
-    })?;
+pub fn decode_save(file: Vec<u8>, console: &Console) -> Result<Vec<u8>, SaveError> {
     let save = match file.strip_prefix(RZIP_WITH_ZLIB) {
+        _ if file.len() > MAX_SAVE_LEN => return Err(SaveError::TooLarge),
         Some(packed) => unpack(packed).ok_or(SaveError::DamagedCompression)?,
         None if file.starts_with(RZIP_MAGIC) => return Err(SaveError::UnknownCompression),
         None => file,
