@@ -18,25 +18,35 @@ else
 export CORE := contra_libretro.so
 endif
 export CARGO_TARGET_DIR ?= target
+# scripts/need.sh puts Node.js here if the system has none that is new enough.
+PATH := $(abspath $(CARGO_TARGET_DIR))/node/bin:$(PATH)
 LAB := cargo run --locked --quiet --bin contra-lab --
 
 # It is built from the sources that Cargo.lock pins, with the features that the tests ask for.
 BUILD_RELAY := cargo build --locked --package contra-tests --package iroh-relay --bin iroh-relay
 
-.PHONY: core clean demo screenshots install uninstall dist relay test test-packages test-platforms test-fresh lint
+.PHONY: core web web-demo clean demo screenshots install uninstall dist relay test test-packages test-platforms test-fresh lint
 .PHONY: pgo bench gate fuzz games test-roms compare planted-bugs explain generate game
 
 core:
 	scripts/build.sh $(CORE)
 
+web:
+	scripts/web.sh site
+
 clean:
 	cargo clean
-	rm -rf dist contra_libretro.so contra_libretro.dll contra_libretro.dylib contra_libretro_android.so
+	rm -rf web/generated web/node_modules dist contra_libretro.so contra_libretro.dll contra_libretro.dylib contra_libretro_android.so
 
 demo:
 	@scripts/need.sh build play
 	@$(MAKE) --no-print-directory core
 	scripts/demo.sh
+
+web-demo: web
+	@scripts/need.sh relay browsers
+	$(BUILD_RELAY)
+	node web/tools/demo.js "$(CARGO_TARGET_DIR)/debug/iroh-relay" "$(or $(SCREENSHOT),demo.png)"
 
 screenshots: core
 	@scripts/need.sh play
@@ -59,8 +69,8 @@ relay:
 	$(BUILD_RELAY)
 	@scripts/relay.sh "$(CARGO_TARGET_DIR)/debug/iroh-relay" "$(or $(ADDRESS),$(error Name this machine as players reach it: make relay ADDRESS=...))"
 
-test:
-	@scripts/need.sh build play relay test dist
+test: web
+	@scripts/need.sh build play relay test dist browsers
 	$(BUILD_RELAY)
 	scripts/test.sh
 
@@ -85,7 +95,8 @@ lint:
 	cargo clippy --locked --workspace --all-targets --test system --test platforms -- --deny warnings
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- --deny warnings
 	cargo clippy --locked --package contra-core --no-default-features -- --deny warnings
-	scripts/cross.sh wasm32-unknown-unknown check --locked --lib --package contra-player --package contra-machine --package contra-nes
+	cargo fmt --manifest-path web/bindgen/Cargo.toml --check
+	scripts/web.sh lint
 	cargo deny --locked check --hide-inclusion-graph licenses sources bans
 	scripts/advisories.sh
 	actionlint
@@ -97,13 +108,13 @@ pgo:
 	@scripts/need.sh build test
 	scripts/pgo.sh
 
-bench: core
-	@scripts/need.sh relay test
+bench: core web
+	@scripts/need.sh relay test browsers
 	$(BUILD_RELAY)
 	scripts/isolated.sh $(LAB) bench $(CORE) $(GAMES)
 
-gate: core
-	@scripts/need.sh test
+gate: core web
+	@scripts/need.sh test browsers
 	scripts/isolated.sh $(LAB) gate $(CORE)
 
 games: core

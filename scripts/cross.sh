@@ -13,6 +13,7 @@ mkdir -p "${CARGO_TARGET_DIR:=target}"
 tools=$(cd "$CARGO_TARGET_DIR" && pwd)
 cargo=(cargo "$2" --target "$target")
 variable=${target//-/_}
+panic=unwind
 linker=CARGO_TARGET_$(tr '[:lower:]' '[:upper:]' <<<"$variable")_LINKER
 
 refuse() {
@@ -36,6 +37,11 @@ case $target in
         # iroh-relay also builds a DLL with no exports. MinGW then exports every symbol, and can run out of ordinals.
         export "${linker/%LINKER/RUSTFLAGS}=-Clink-arg=-Wl,--exclude-all-symbols"
         ;;
+    wasm32-*)
+        scripts/need.sh build wasm
+        export "CC_$variable=clang" "AR_$variable=llvm-ar" "CMAKE_TOOLCHAIN_FILE_$variable=$PWD/web/opus-toolchain.cmake"
+        panic=abort
+        ;;
     *-apple-darwin)
         [[ $(uname) == Darwin ]] || refuse "A build for macOS needs Apple's SDK, and so a Mac."
         export MACOSX_DEPLOYMENT_TARGET=11.0
@@ -54,7 +60,7 @@ esac
 if [[ ! -d $(rustc --print target-libdir --target "$target") ]]; then
     if [[ -d $tools/conda/rust ]] || ! rustup target add "$target" 2>/dev/null; then
         scripts/need.sh rust-src
-        export PATH=$tools/conda/rust/bin:$PATH RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_unwind
+        export PATH=$tools/conda/rust/bin:$PATH RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_$panic
     fi
 fi
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `licences.sh TARGET` prints the licence of every crate that is linked into the core for that Rust target, and of the C
+# `licences.sh TARGET [PACKAGE]` prints the licence of every crate that is linked into the core, or that package, for that Rust target, and of the C
 # code that comes with it. Each text is printed once.
 set -euo pipefail
 
@@ -7,7 +7,7 @@ target=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-cargo tree --locked --package contra-core --target "$target" --edges normal,no-proc-macro --prefix none >"$work/linked"
+cargo tree --locked --package "${2:-contra-core}" --target "$target" --edges normal,no-proc-macro --prefix none >"$work/linked"
 crates=$(cargo metadata --locked --format-version 1 --filter-platform "$target" | jq --raw-output --rawfile linked "$work/linked" '
     ($linked | split("\n") | map(split(" ")[:2] | join(" "))) as $linked
     | .packages[] | select(.source and ("\(.name) v\(.version)" | IN($linked[])))

@@ -11,6 +11,9 @@ for group in "$@"; do
         build) packages+=(gcc g++ libc6-dev ca-certificates curl cmake pkg-config libasound2-dev) ;;
         play) packages+=(retroarch xvfb xdotool imagemagick libgl1-mesa-dri) ;;
         test) packages+=(cc65 efp libretro-nestopia iproute2 nftables util-linux python3-venv zip zbar-tools espeak-ng pulseaudio pulseaudio-utils libasound2-plugins) ;;
+        wasm) packages+=(clang llvm wasi-libc) ;;
+        web) packages+=(brotli jq python3-venv) ;;
+        browsers) packages+=(chromium firefox-esr coturn) ;;
         relay) packages+=(openssl) ;;
         lint) packages+=(shellcheck python3-venv) ;;
         dist) packages+=(binutils dpkg-dev jq zip) ;;
@@ -87,6 +90,14 @@ for group in "$@"; do
             if ! conda_packages rust "rust=$version" "rust-src=$version"; then
                 echo "rustup can't add the target, nor can micromamba fetch Rust $version's source. Install either." >&2
                 exit 1
+            fi
+            ;;
+        web)
+            # Vite needs this feature, which came with Node.js 20.19 and 22.12. Debian 12's is older.
+            if ! node --eval 'process.exit(process.features.require_module ? 0 : 1)' 2>/dev/null; then
+                python_package nodeenv==1.9.1
+                echo "Installing Node.js from nodejs.org, in $tools/node"
+                "$tools/python/bin/nodeenv" --node=lts --force "$tools/node"
             fi
             ;;
         test) python_package libretro.py==0.6.0 ;;

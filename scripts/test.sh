@@ -20,4 +20,6 @@ status=0
 nice -n 19 "${tests[@]}" -- --skip survival:: || status=$?
 wait "$measuring"
 ((status == 0))
-scripts/isolated.sh "${tests[@]}" --test system -- --skip feel:: --skip from_a_clone
+scripts/isolated.sh "${tests[@]}" --test system -- --skip feel:: --skip browser_ --skip from_a_clone
+# Two browsers keep a small computer busy.
+scripts/isolated.sh "${tests[@]}" --test system -- --test-threads 1 browser_

@@ -9,6 +9,10 @@ on:
 permissions:
   contents: read
 
+env:
+  # The site that the cores' links lead to. For a domain of your own, set the repository's variable WEB_PLAYER.
+  CONTRA_WEB_PLAYER: ${{ vars.WEB_PLAYER || format('https://{0}.github.io/{1}/', github.repository_owner, github.event.repository.name) }}
+
 jobs:
   # Debian has ALSA for every architecture in one archive, which the cross-builds link with.
   debian:

@@ -1,0 +1,30 @@
+import { useSignal } from "@preact/signals";
+
+import { takeFiles } from "../chosen-files";
+import { attempt } from "../messages";
+import { currentGame, isLoading, missingGame } from "../play";
+import { Home } from "./Home";
+import { Messages } from "./Messages";
+import { MissingGame } from "./MissingGame";
+import { Play } from "./Play";
+
+export function App() {
+  const isDragging = useSignal(false);
+  const drag = (event: DragEvent) => {
+    event.preventDefault();
+    isDragging.value = event.type === "dragover";
+    if (event.type === "drop") attempt(takeFiles([...(event.dataTransfer?.files ?? [])]));
+  };
+  const game = currentGame.value;
+  return (
+    <div class={isDragging.value ? "app dragging" : "app"} onDragOver={drag} onDragLeave={drag} onDrop={drag}>
+      {game ? <Play key={game.id} game={game} /> : <Home />}
+      {isLoading.value && !game && (
+        <p class="loading" role="status">
+          Loading…
+        </p>
+      )}
+      {missingGame.value ? <MissingGame title={missingGame.value.title} /> : <Messages />}
+    </div>
+  );
+}

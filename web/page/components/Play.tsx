@@ -1,0 +1,102 @@
+/** The screen of a running game: a bar, the picture, and one panel beside it or over it. */
+
+import { useComputed, useSignal, useSignalEffect } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+
+import type { LibraryGame } from "../../shared/database";
+import { isPaused } from "../emulator";
+import { listenToKeyboard } from "../input/keyboard";
+import { attempt } from "../messages";
+import { obstacle, quit, view } from "../play";
+import { screen } from "../screen";
+import { Icon, IconButton } from "./Icon";
+import { RoomPanel } from "./RoomPanel";
+import { SavesPanel } from "./SavesPanel";
+import { SettingsPanel } from "./SettingsPanel";
+import { Stage } from "./Stage";
+
+const PANELS = [
+  { name: "Room", icon: "room" },
+  { name: "Saves", icon: "saves" },
+  { name: "Settings", icon: "settings" },
+] as const;
+type Panel = (typeof PANELS)[number]["name"];
+
+/** The same width is in `play.css`. */
+const hasSpaceForPanel = () => matchMedia("(min-width: 900px) and (min-height: 500px)").matches;
+
+function giveKeysToGame(): void {
+  screen.focus({ preventScroll: true });
+}
+
+/** Otherwise the Enter key would press the last button that was clicked, and not Start. */
+function afterClick({ detail, target }: MouseEvent): void {
+  if (detail > 0 && target instanceof Element && target.closest("button:not(.keeps-focus), summary")) giveKeysToGame();
+}
+
+async function toggleFullScreen(): Promise<void> {
+  await (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+}
+
+export function Play({ game }: { game: LibraryGame }) {
+  const panel = useSignal<Panel | undefined>(hasSpaceForPanel() ? "Room" : undefined);
+  const isOnline = useComputed(() => view.value?.isOnline ?? false);
+  const players = useComputed(() => view.value?.room?.seats.length ?? 0);
+  const waitsAsHost = useComputed(() => view.value?.room?.role === "host" && players.value < 2);
+  const hasBeenStopped = useComputed(() => Boolean(obstacle.value ?? view.value?.closeReason));
+  const isMatch = useComputed(() => players.value >= 2);
+  useEffect(listenToKeyboard, []);
+  useEffect(giveKeysToGame, []);
+  useSignalEffect(() => {
+    if (waitsAsHost.value || hasBeenStopped.value) panel.value = "Room";
+    // On a phone the panel covers the pad.
+    else if (isMatch.value && !hasSpaceForPanel()) panel.value = undefined;
+  });
+  const toggleFullScreenAndPanel = () => {
+    if (!document.fullscreenElement) panel.value = undefined;
+    attempt(toggleFullScreen());
+  };
+
+  return (
+    <main class="play" onClick={afterClick} onKeyDown={({ key }) => key === "Escape" && giveKeysToGame()}>
+      <header class="bar">
+        <IconButton icon="back" label="Close the game" onClick={() => attempt(quit())} />
+        <h1>{game.title}</h1>
+        {!isOnline.value && (
+          <IconButton
+            icon={isPaused.value ? "play" : "pause"}
+            label={isPaused.value ? "Resume" : "Pause"}
+            onClick={() => (isPaused.value = !isPaused.value)}
+          />
+        )}
+        {document.fullscreenEnabled && (
+          <IconButton icon="fullScreen" label="Full screen" onClick={toggleFullScreenAndPanel} />
+        )}
+        <nav aria-label="Panels">
+          {PANELS.map(({ name, icon }) => (
+            <button
+              key={name}
+              type="button"
+              class="quiet tab"
+              aria-label={name}
+              aria-expanded={panel.value === name}
+              onClick={() => (panel.value = panel.value === name ? undefined : name)}
+            >
+              <Icon name={icon} />
+              <span>{name}</span>
+              {name === "Room" && players.value > 0 && <b class="count">{players.value}</b>}
+            </button>
+          ))}
+        </nav>
+      </header>
+      <Stage title={game.title} />
+      {panel.value && (
+        <aside class="panel" aria-label={`${panel.value} panel`}>
+          {panel.value === "Room" && <RoomPanel />}
+          {panel.value === "Saves" && <SavesPanel game={game} />}
+          {panel.value === "Settings" && <SettingsPanel />}
+        </aside>
+      )}
+    </main>
+  );
+}

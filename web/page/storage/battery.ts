@@ -1,0 +1,59 @@
+/** A game's battery save. Two tabs may have one game open, and neither may overwrite the other's progress. */
+
+import type { LibraryGame } from "../../shared/database";
+import type { Bytes } from "../../shared/protocol";
+import { type Release, lock } from "../locks";
+import { announce } from "../messages";
+import { changeFile, changeFileNow, flushFiles, readFile } from "./files";
+import { safeName } from "./transfer";
+
+/** Copies of saves, which nothing removes but the player. The player's Rust keeps other people's here too. */
+export const COPIES_FOLDER = "save/saves/";
+
+function pathForCopy(game: LibraryGame): string {
+  return `${COPIES_FOLDER}${safeName(game.title)} ${Date.now()}.srm`;
+}
+
+export class Battery {
+  readonly #game: LibraryGame;
+  readonly #path: string;
+  /** There is none if another tab had the game open first. */
+  readonly #release: Release | undefined;
+  #copy: string | undefined;
+
+  private constructor(game: LibraryGame, release: Release | undefined) {
+    this.#game = game;
+    this.#path = `games/${game.id}/battery.srm`;
+    this.#release = release;
+  }
+
+  static async open(game: LibraryGame): Promise<Battery> {
+    return new Battery(game, game.saveLength > 0 ? await lock(`save ${game.id}`, true) : undefined);
+  }
+
+  read(): Promise<Bytes | undefined> {
+    return readFile(this.#path);
+  }
+
+  store(content: Bytes): void {
+    if (!this.#release && !this.#copy) {
+      this.#copy = pathForCopy(this.#game);
+      announce("Another tab has this game open. What you save in this one goes to a copy, under Saves.");
+    }
+    changeFile({ kind: "write", path: this.#copy ?? this.#path, content });
+  }
+
+  /** For a game that is not running. The earlier save is kept as a copy. */
+  async replace(content: Bytes): Promise<void> {
+    if (!this.#release)
+      throw new Error("Another tab has this game open. Close it and reload this one, then try again.");
+    const earlier = await this.read();
+    if (earlier) await changeFileNow({ kind: "write", path: pathForCopy(this.#game), content: earlier });
+    await changeFileNow({ kind: "write", path: this.#path, content });
+  }
+
+  async close(): Promise<void> {
+    await flushFiles();
+    this.#release?.();
+  }
+}

@@ -1,0 +1,245 @@
+//! A loaded game: what each of the page's requests means for the player.
+
+use std::collections::BTreeMap;
+
+use contra_edge::{Options, OpusVoice, SystemClock, VideoOptions, decode_save, next_value};
+use contra_machine::{Buttons, WantedOutput};
+use contra_nes::Nes;
+use contra_netplay::room::Role;
+use contra_player::{Event, FrameInput, GameOnScreen, Invites, Platform, Player, Startup, ui::Action};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use crate::{
+    catalogue::switch_on,
+    destination::read_code_or_link,
+    files::{BrowserFiles, InstantStorage},
+    message,
+    microphone::PagesMicrophone,
+    network::{Services, new_network},
+    view::{Views, name_of},
+};
+
+/// The value of each option that the player has changed, by its key.
+type OptionValues = BTreeMap<String, String>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct GameSetup {
+    title: String,
+    options: OptionValues,
+    services: Services,
+    slot: u8,
+    has_web_rtc: bool,
+    /// The page's own, which links to its rooms start with.
+    address: String,
+}
+
+fn options_in(values: &OptionValues) -> Options {
+    Options::from_values(|key| values.get(key).cloned())
+}
+
+/// One game, and the player of it.
+#[wasm_bindgen]
+pub struct Game {
+    player: Player<Nes>,
+    options: OptionValues,
+    video: VideoOptions,
+    views: Views,
+    /// The last frame's, cropped, as red, green, blue and alpha.
+    picture: Vec<u8>,
+    sound: Vec<i16>,
+}
+
+#[wasm_bindgen]
+impl Game {
+    /// Takes a `GameSetup`, and no file for the built-in game. It throws a message for the player.
+    #[wasm_bindgen(constructor)]
+    pub fn new(file: Option<Vec<u8>>, save: Option<Vec<u8>>, setup: &str) -> Result<Self, String> {
+        let setup: GameSetup = serde_json::from_str(setup).map_err(|error| error.to_string())?;
+        let options = options_in(&setup.options);
+        let nes = switch_on(file.as_deref(), &setup.title, options.nes)?;
+        let mut files = BrowserFiles { slot: setup.slot };
+        let platform = Platform {
+            clock: Box::new(SystemClock),
+            network: Box::new(new_network(setup.services, files, setup.has_web_rtc)),
+            storage: Box::new(InstantStorage::new(files)),
+            voice: Box::new(OpusVoice::new(PagesMicrophone::default())),
+            random_seed: rand::random(),
+        };
+        let startup = Startup {
+            title: setup.title,
+            user_name: String::new(),
+            settings: options.player,
+            role: None,
+            invites: Invites::default(),
+            is_built_in_game: file.is_none(),
+            web_player: setup.address.parse().ok(),
+        };
+        let mut player = Player::new(nes, platform, &mut files, startup);
+        if let Some(save) = save {
+            player.set_save(&save);
+        }
+        Ok(Self {
+            player,
+            options: setup.options,
+            video: options.video,
+            views: Views::default(),
+            picture: Vec::new(),
+            sound: Vec::new(),
+        })
+    }
+
+    /// Leaves any room. Take the last events before freeing the game.
+    pub fn unload(&mut self) {
+        self.player.unload();
+    }
+
+    /// `held` has each controller's buttons.
+    #[wasm_bindgen(js_name = runFrame)]
+    pub fn run_frame(&mut self, held: &[Buttons], wants_picture: bool) {
+        self.player.run_frame(&FrameInput {
+            held: std::array::from_fn(|controller| held.get(controller).copied().unwrap_or(0)),
+            wanted: WantedOutput { picture: wants_picture, sound: true },
+            allows_room_screen: false,
+            ..FrameInput::default()
+        });
+        let output = self.player.output(None);
+        output.sound.clone_into(&mut self.sound);
+        self.picture.clear();
+        if wants_picture {
+            let ((side, top), (width, height)) = (self.video.margins(), self.video.size());
+            for row in output.picture.pixels.chunks(output.picture.width).skip(top).take(height) {
+                self.picture.extend(row[side..side + width].iter().flat_map(|pixel| (pixel << 8 | 0xFF).to_be_bytes()));
+            }
+        }
+    }
+
+    /// The last frame's picture, in the shape that the view gives.
+    pub fn picture(&self) -> Vec<u8> {
+        self.picture.clone()
+    }
+
+    /// How many pixels are in a row of it.
+    #[wasm_bindgen(js_name = pictureWidth)]
+    pub fn picture_width(&self) -> usize {
+        self.video.size().0
+    }
+
+    /// The last frame's sound. The next frame is due when this has played, which is how a match keeps its players in step.
+    pub fn sound(&self) -> Vec<i16> {
+        self.sound.clone()
+    }
+
+    /// Whether no one else would notice if no frames were run.
+    #[wasm_bindgen(js_name = mayPause)]
+    pub fn may_pause(&self) -> bool {
+        self.player.role().is_none()
+    }
+
+    /// Gives the next `GameEvent`.
+    #[wasm_bindgen(js_name = nextEvent)]
+    pub fn next_event(&mut self) -> Option<String> {
+        loop {
+            if let Some(event) = self.player.poll_event().map(|event| self.for_page(event))? {
+                return Some(event.to_string());
+            }
+        }
+    }
+
+    fn for_page(&mut self, event: Event) -> Option<Value> {
+        match event {
+            Event::SaveChanged => Some(json!({ "kind": "saveChanged" })),
+            Event::Notice(notice) => Some(json!({ "kind": "message", "message": message::from_notice(&notice)? })),
+            Event::StepSetting(setting) => {
+                let (key, value) = next_value(setting, |key| self.options.get(key).cloned());
+                self.set_option(key.into(), value.into());
+                Some(json!({ "kind": "optionChanged", "key": key, "value": value }))
+            }
+            // The view has the role, and a hidden tab plays on with no setting changed.
+            Event::RoleChanged(_) | Event::RunInBackground => None,
+        }
+    }
+
+    /// Gives a `View`.
+    pub fn view(&mut self) -> String {
+        let mut view = self.views.of(&self.player.scene());
+        let on_screen = self.player.game_on_screen();
+        view["aspect"] = self.video.aspect_ratio(self.player.machine().console().region()).into();
+        view["isOnline"] = self.player.role().is_some().into();
+        view["isReplay"] = (on_screen == GameOnScreen::Replay).into();
+        view["mayChangeGame"] = on_screen.may_be_changed().into();
+        view.to_string()
+    }
+
+    /// Does what the view's action with that number does.
+    pub fn choose(&mut self, action: usize) {
+        if let Some(action) = self.views.action(action, &self.player.scene()) {
+            self.player.act(action);
+        }
+    }
+
+    /// Opens a room with a fresh code.
+    pub fn host(&mut self) {
+        self.player.act(Action::Host);
+    }
+
+    /// Goes to a room in that `Role`. It throws a message for the player.
+    pub fn enter(&mut self, role: &str, code_or_link: &str) -> Result<(), String> {
+        let role =
+            [Role::Host, Role::Spectator].into_iter().find(|known| name_of(*known) == role).unwrap_or(Role::Guest);
+        self.player.follow_invite(role, read_code_or_link(code_or_link)?);
+        Ok(())
+    }
+
+    /// Changes what the others call the player.
+    pub fn rename(&mut self, name: String) {
+        self.player.act(Action::Rename(name.into()));
+    }
+
+    /// Sends a line of chat.
+    pub fn say(&mut self, line: String) {
+        self.player.act(Action::Say(line.into()));
+    }
+
+    /// It counts from the next frame.
+    #[wasm_bindgen(js_name = setOption)]
+    pub fn set_option(&mut self, key: String, value: String) {
+        self.options.insert(key, value);
+        let options = options_in(&self.options);
+        self.player.set_settings(options.player);
+        self.player.machine_mut().set_settings(options.nes);
+        self.video = options.video;
+    }
+
+    /// Presses the reset button.
+    pub fn reset(&mut self) {
+        self.player.reset();
+    }
+
+    /// The player's own battery save, as a `.srm` file has it.
+    pub fn save(&self) -> Vec<u8> {
+        self.player.save().to_vec()
+    }
+
+    /// The save in a file from this or another emulator. It throws a message for the player.
+    #[wasm_bindgen(js_name = decodeSave)]
+    pub fn decode_save(&self, file: Vec<u8>) -> Result<Vec<u8>, String> {
+        decode_save(file, self.player.machine().console())
+            .map_err(|why| format!("That save {why}. Yours is untouched."))
+    }
+
+    /// A state file. If there can be none, an event says why.
+    #[wasm_bindgen(js_name = saveState)]
+    pub fn save_state(&mut self) -> Option<Vec<u8>> {
+        let mut file = vec![0; self.player.machine().console().state_len()];
+        self.player.save_state(&mut file, false).then_some(file)
+    }
+
+    /// If it can't be loaded, an event says why.
+    #[wasm_bindgen(js_name = loadState)]
+    pub fn load_state(&mut self, file: &[u8]) -> bool {
+        self.player.load_state(file, false)
+    }
+}

@@ -1,0 +1,86 @@
+/** The worker: it holds the WebAssembly module, and answers the page's calls. */
+
+import { expose } from "comlink";
+
+import startModule, * as contra from "../generated/contra_web";
+import type { Bytes, Circumstances, GameFacts, OptionDefinition, WorkerCalls } from "../shared/protocol";
+import type { MicrophoneSound } from "../shared/sound";
+import { loadFiles } from "./files";
+import { crash } from "./page";
+import { Runner } from "./runner";
+
+let audio: MessagePort | undefined;
+let runner: Runner | undefined;
+let circumstances: Circumstances = { isVisible: true, isAudible: false, isPaused: false };
+
+/** The Rust throws text for a player's mistake. Anything else that it throws is a trap. */
+function guarded<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (thrown) {
+    if (typeof thrown !== "string") crash(thrown);
+    throw new Error(String(thrown), { cause: thrown });
+  }
+}
+
+function withGame<T>(work: (game: contra.Game) => T): T {
+  const current = runner;
+  if (!current) throw new Error("No game is running.");
+  return guarded(() => current.use(work));
+}
+
+function unload(): void {
+  guarded(() => runner?.stop());
+  runner = undefined;
+}
+
+const calls: WorkerCalls = {
+  async start(port, tab) {
+    await Promise.all([startModule(), loadFiles(tab)]);
+    audio = port;
+    audio.onmessage = ({ data }: MessageEvent<MicrophoneSound>) =>
+      contra.takeMicrophoneSamples(data.samples, data.rate);
+    return JSON.parse(contra.optionTable()) as OptionDefinition[];
+  },
+  inspectGame: (file, title) => JSON.parse(guarded(() => contra.inspectGame(file, title))) as GameFacts,
+  checkCodeOrLink: (text) => guarded(() => contra.checkCodeOrLink(text)),
+  load(file, save, setup) {
+    unload();
+    if (!audio) throw new Error("The worker has not been started.");
+    runner = new Runner(
+      guarded(() => new contra.Game(file, save, JSON.stringify(setup))),
+      audio,
+      circumstances,
+    );
+  },
+  unload,
+
+  hold: (held) => runner?.hold(held),
+  setCircumstances(now) {
+    circumstances = now;
+    if (runner) runner.circumstances = now;
+  },
+  setOption: (key, value) => guarded(() => runner?.use((game) => game.setOption(key, value))),
+  reset: () => withGame((game) => game.reset()),
+  save: () => withGame((game) => game.save() as Bytes),
+  decodeSave: (file) => withGame((game) => game.decodeSave(file) as Bytes),
+  saveState: () => withGame((game) => game.saveState() as Bytes | undefined),
+  loadState: (file) => withGame((game) => game.loadState(file)),
+
+  host: () => withGame((game) => game.host()),
+  enter: (role, codeOrLink) => withGame((game) => game.enter(role, codeOrLink)),
+  choose: (action) => withGame((game) => game.choose(action)),
+  rename: (name) => withGame((game) => game.rename(name)),
+  say: (line) => withGame((game) => game.say(line)),
+
+  takePeerSignal: (peer, signal) => guarded(() => contra.takePeerSignal(peer, signal)),
+  takePeerPacket: (peer, packet) => guarded(() => contra.takePeerPacket(peer, packet)),
+  takeMicrophoneFailure: (why) => guarded(() => contra.takeMicrophoneFailure(why)),
+};
+
+// A trap in a frame, or in one of the network's tasks, comes here.
+self.addEventListener("error", (event) => crash(event.message));
+self.addEventListener("unhandledrejection", ({ reason }) => {
+  if (reason instanceof WebAssembly.RuntimeError) crash(reason);
+});
+expose(calls);
