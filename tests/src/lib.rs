@@ -2,6 +2,7 @@
 #![allow(missing_docs, reason = "nothing outside this crate uses it")]
 
 pub mod board_cases;
+pub mod browser;
 pub mod frontend;
 pub mod games;
 pub mod group;
@@ -18,6 +19,7 @@ pub mod room_screen;
 pub mod routers;
 pub mod scripts;
 pub mod services;
+pub mod site;
 pub mod speech;
 pub mod switch;
 

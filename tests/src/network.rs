@@ -20,6 +20,7 @@ use crate::{
     Process,
     pair::Pair,
     remote::Setup,
+    site::Site,
     switch::{self, Link, Rules},
 };
 
@@ -165,6 +166,14 @@ impl Network {
             Process(command.arg("server").arg(self.certificates.path()).stdout(Stdio::piped()).spawn().unwrap());
         assert!(BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().is_some(), "the server didn't start");
         server
+    }
+
+    /// The site, on the first server and with its relay.
+    pub fn start_site(&self) -> Site {
+        let host = Self::address(SERVERS[0]).to_string();
+        let [certificate, key] = ["certificate.pem", "key.pem"].map(|name| self.certificates.path().join(name));
+        let config = serde_json::json!({ "relays": [format!("https://{host}")], "lookup": [] });
+        Site::start(&self.names[SERVERS[0]], &host, [&certificate, &key], config)
     }
 
     /// A player who uses these servers' relays and the first server's lookup service, or has no `contra.toml` settings.

@@ -14,6 +14,7 @@ use crate::{
     network::{assert_isolated, command_in, ip, name_address},
     poll_for, project_file,
     remote::Setup,
+    site::Site,
 };
 
 const RELAY_PORT: &str = "3340";
@@ -126,6 +127,25 @@ impl Internet {
         let is_listening = || self.run("net", "ss", &["-ltn"]).contains(RELAY_PORT).then_some(());
         assert!(poll_for(PATIENCE, is_listening).is_some(), "the relay didn't start");
         self.relay = Some(relay);
+    }
+
+    /// Beside the relay.
+    pub fn start_site(&self) -> Site {
+        let host = self.address(9, 1);
+        let [certificate, key] = ["pem", "key"].map(|ending| self.folder.path().join(format!("{host}.{ending}")));
+        let token = fs::read_to_string(self.folder.path().join("token")).unwrap();
+        let relays = [format!("https://{host}:{RELAY_PORT}")];
+        let config = serde_json::json!({ "relays": relays, "relay_token": token.trim(), "lookup": [] });
+        Site::start(&self.namespace("net"), &host, [&certificate, &key], config)
+    }
+
+    /// Whether the internet drops all that one home sends the other.
+    pub fn set_homes_blocked(&self, is_blocked: bool) {
+        let policy = if is_blocked { "drop" } else { "accept" };
+        let rules = format!(
+            "add table inet net; add chain inet net forward {{ type filter hook forward priority 0; policy {policy}; }}"
+        );
+        self.run("net", "nft", &[&rules]);
     }
 
     fn namespace(&self, machine: &str) -> String {

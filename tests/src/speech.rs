@@ -28,7 +28,7 @@ fn envelope(sound: &[i16], rate: u32) -> Vec<f64> {
 }
 
 /// The best correlation of `spoken` with any stretch of `heard`.
-fn chunk_hashes(spoken: &[i16], heard: &[i16]) -> f64 {
+fn likeness(spoken: &[i16], heard: &[i16], rate: u32) -> f64 {
     let centred = |levels: &[f64]| {
         let mean = levels.iter().sum::<f64>() / levels.len() as f64;
         levels.iter().map(|level| level - mean).collect::<Vec<_>>()
@@ -36,7 +36,21 @@ fn chunk_hashes(spoken: &[i16], heard: &[i16]) -> f64 {
     let dot = |first: &[f64], second: &[f64]| first.iter().zip(second).map(|(a, b)| a * b).sum::<f64>();
     let spoken = centred(&envelope(spoken, RATE));
     let correlation = |heard: Vec<f64>| dot(&spoken, &heard) / (dot(&spoken, &spoken) * dot(&heard, &heard)).sqrt();
-    envelope(heard, OUTPUT_RATE).windows(spoken.len()).map(centred).map(correlation).fold(0.0, f64::max)
+    envelope(heard, rate).windows(spoken.len()).map(centred).map(correlation).fold(0.0, f64::max)
+}
+
+/// `listen` gives the listener's next sound, which has that many samples a second.
+#[track_caller]
+pub fn wait_for_the_sentence(listener: &str, rate: u32, mut listen: impl FnMut() -> Vec<i16>) {
+    let (mut heard, mut best) = (Vec::new(), 0.0);
+    crate::poll_for(crate::PATIENCE, || {
+        heard.extend(listen());
+        best = likeness(&SENTENCE, &heard, rate);
+        (best > FOUND).then_some(())
+    });
+    assert!(best > FOUND, "{listener} heard only {best:.2} of the sentence");
+    let backwards: Vec<_> = SENTENCE.iter().rev().copied().collect();
+    assert!(likeness(&backwards, &heard, rate) < FOUND, "any sound would pass");
 }
 
 impl Remote {
@@ -50,16 +64,10 @@ impl Remote {
     #[track_caller]
     pub fn wait_for_the_sentence(&self) {
         self.listen();
-        let (mut heard, mut best) = (Vec::new(), 0.0);
-        crate::poll_for(crate::PATIENCE, || {
+        wait_for_the_sentence(&self.setup.name, OUTPUT_RATE, || {
             self.play(30);
-            heard.extend(self.order(Order::TakeSound).sound);
-            best = chunk_hashes(&SENTENCE, &heard);
-            (best > FOUND).then_some(())
+            self.order(Order::TakeSound).sound
         });
-        assert!(best > FOUND, "{} heard only {best:.2} of the sentence", self.setup.name);
-        let backwards: Vec<_> = SENTENCE.iter().rev().copied().collect();
-        assert!(chunk_hashes(&backwards, &heard) < FOUND, "any sound would pass");
     }
 
     /// Over longer than any gap in the sentence.

@@ -97,5 +97,6 @@ pub(crate) fn run(core: &Path, more_games: &[String]) {
     crate::voice_cost::measure();
     crate::relay_cost::measure(core);
     crate::spectators::measure(core);
+    crate::browser_bench::measure(core);
     memory(core);
 }

@@ -2,6 +2,8 @@
 
 mod allocations;
 mod bench;
+mod browser_bench;
+mod browser_gate;
 mod capacity;
 mod collections;
 mod compare;
@@ -39,7 +41,9 @@ fn main() -> ExitCode {
         ("relay-cost", []) => relay_cost::measure(&path),
         ("spectators", []) => spectators::measure(&path),
         ("voice-cost", []) => voice_cost::measure(),
-        ("gate", []) => passed = gate::run(&path),
+        ("gate", []) => passed = gate::run(&path) & browser_gate::run(),
+        ("browser-bench", []) => browser_bench::measure(&path),
+        ("browser-gate", []) => passed = browser_gate::run(),
         ("compare", [folder]) => compare::run(&path, Path::new(folder)),
         ("games", [folder]) => passed = collections::play_games(&path, Path::new(folder)),
         ("test-roms", [folder]) => passed = collections::run_test_roms(&path, Path::new(folder)),
@@ -51,6 +55,7 @@ fn main() -> ExitCode {
 fn usage() -> ExitCode {
     eprintln!(
         "Usage: contra-lab hashes|test-threads|train|gate|relay-cost|run-ahead-match|spectators|voice-cost CORE, \
+        browser-bench|browser-gate CORE, \
         bench|frame-cost|press-to-picture CORE [GAME or FOLDER...], or games|test-roms|compare CORE FOLDER"
     );
     ExitCode::FAILURE

@@ -7,13 +7,14 @@ use std::{
 };
 
 /// Each crate of the product, with the only others that it may depend on.
-const CRATES: [(&str, &[&str]); 7] = [
+const CRATES: [(&str, &[&str]); 8] = [
     ("info", &[]),
     ("netplay", &[]),
     ("machine", &["netplay"]),
     ("machine/nes", &["machine", "netplay"]),
     ("player", &["info", "machine", "netplay"]),
     ("edge", &["info", "machine", "nes", "netplay", "player"]),
+    ("web", &["edge", "info", "machine", "nes", "netplay", "player"]),
     ("core", &["edge", "info", "machine", "nes", "netplay", "player"]),
 ];
 

@@ -1,5 +1,7 @@
 //! Tests that need namespaces of their own: real networks with relays, and real frontends. `make test` runs them.
 
+mod browser_alone;
+mod browser_matches;
 mod feel;
 mod friends;
 mod installing;

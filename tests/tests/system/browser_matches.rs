@@ -1,0 +1,216 @@
+//! Real browsers in rooms, with each other and with the core.
+
+use std::fs;
+
+use contra_tests::{
+    PATIENCE,
+    browser::{Tab, assert_hashes_equal},
+    frontend::microphone::Device,
+    games::{self, witness},
+    network::{GUEST, HOST, Network, SERVERS, assert_isolated},
+    player::Order,
+    poll_for, project_file, relay_program,
+    remote::{CODE, Setup},
+    room_screen::{A, R},
+    routers::{Internet, Router},
+    run,
+    speech::{self, SENTENCE},
+    switch::Link,
+};
+use serde_json::json;
+
+const NEAR: Link = Link { round_trip_ms: 20.0, jitter_ms: 0.0, loss: 0.0 };
+
+/// Counts the page's WebRTC connections and its requests for the microphone, and keeps what its loudspeaker plays.
+const SPIES: &str = "
+    window.spied = { connections: 0, microphones: 0, sound: [] };
+    window.RTCPeerConnection = new Proxy(RTCPeerConnection, {
+        construct: (Real, settings) => (spied.connections++, new Real(...settings)),
+    });
+    const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    navigator.mediaDevices.getUserMedia = (wishes) => (spied.microphones++, ask(wishes));
+    window.AudioWorkletNode = new Proxy(AudioWorkletNode, { construct: (Real, settings) => (spied.worklet = new Real(...settings)) });
+    window.record = () => {
+        const { context } = spied.worklet;
+        const recorder = context.createScriptProcessor(4096, 1, 1);
+        recorder.onaudioprocess = ({ inputBuffer }) => spied.sound.push(...inputBuffer.getChannelData(0));
+        spied.worklet.connect(recorder).connect(context.destination);
+        return context.sampleRate;
+    };";
+
+/// The browser's side of it goes on for that many seconds, by the count of the witness cartridge.
+fn play_for(tab: &Tab, seconds: u32) {
+    tab.click("Saves");
+    let end = witness::frame(&tab.ram()) + 60 * seconds;
+    let has_ended = || {
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        witness::frame(&tab.ram()) >= end
+    };
+    tab.wait_until("the game to go on", has_ended).click("Room");
+}
+
+#[test]
+fn two_browsers_behind_nats_play_directly_and_fall_back_to_the_relay_with_no_press_lost() {
+    let internet = Internet::new([Router::HomeNat; 2]);
+    let site = internet.start_site();
+    let [host, guest] = [(0, "Ada"), (1, "Ben")].map(|(home, name)| internet.player(home, name, "").start_chromium());
+    let link = host.open(&site.address).add_game().click("Host witness").link();
+    guest.open(&link).wait_to_see("The host is playing witness").photograph("other-game");
+    guest.choose_file("Choose the file", &guest.setup().game).wait_to_see("You joined");
+    let relay_is_busy = || {
+        let before = internet.relay_counter("TcpInSegs");
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        internet.relay_counter("TcpInSegs") - before > 120
+    };
+    host.wait_to_see("direct").wait_until("a quiet relay", || !relay_is_busy());
+
+    let mut changes = 0;
+    let mut press = |times: u8| {
+        for _ in 0..2 * times {
+            changes += 1;
+            guest.set_key("KeyX", changes % 2 == 1);
+            std::thread::sleep(std::time::Duration::from_millis(70));
+        }
+    };
+    for (is_blocked, route) in [(true, "relayed"), (false, "direct")] {
+        press(3);
+        internet.set_homes_blocked(is_blocked);
+        press(8);
+        host.wait_to_see(route).wait_until(route, || relay_is_busy() == is_blocked);
+    }
+    host.click("Saves").wait_until("every press", || host.ram()[witness::CHANGES + 1] == changes).click("Room");
+
+    guest.fill("Your name", "<b>Ben</b>\n").fill("Your line", "<img src=x onerror=alert(1)>\n");
+    host.wait_to_see("<b>Ben</b>: <img src=x onerror=alert(1)>").photograph("room");
+    assert_eq!(host.evaluate::<u32>("document.querySelectorAll('.panel img, .seats bdi *').length"), 0);
+    assert_hashes_equal([guest.finish("guest"), host.finish("host")], 5);
+    let is_for_a_file = |request: &String| request.starts_with("GET /") && !request.to_lowercase().contains("invite");
+    assert!(site.requests().iter().all(is_for_a_file), "{:#?}", site.requests());
+}
+
+#[test]
+fn a_link_from_the_core_takes_a_browser_into_its_match_and_they_talk() {
+    let network = Network::new(NEAR, 1);
+    let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
+    let setup = network.player(HOST, &SERVERS[..1]);
+    let config = setup.folder.path().join("contra.toml");
+    fs::write(&config, format!("{}\nweb_player = {:?}", fs::read_to_string(&config).unwrap(), site.address)).unwrap();
+    let (host, guest) = (setup.load(), network.player(GUEST, &[]).start_chromium());
+    host.go("host").mash(5.0).wait_to_hear("is open");
+    guest.evaluate_first(SPIES).open(&site.address).add_game();
+    let link = poll_for(PATIENCE, || fs::read_to_string(setup.records("invite").first()?).ok()).unwrap();
+    guest.open("about:blank").open(link.trim()).wait_to_see("You joined Ada's game").wait_to_see("relayed");
+    guest.set_key("KeyX", true);
+    host.wait(|view| u16::from(view.ram[witness::PADS + 1]) == A);
+    assert_eq!(guest.evaluate::<[u32; 2]>("[spied.connections, spied.microphones]"), [0, 0]);
+
+    let permit = |setting| {
+        guest.devtools("Browser.setPermission", json!({ "permission": { "name": "microphone" }, "setting": setting }))
+    };
+    permit("denied");
+    guest.set_key("KeyW", true).wait_to_see("refused the microphone. Allow it").set_key("KeyW", false);
+    permit("granted");
+    guest.click("Close this message").set_key("KeyW", true);
+    host.wait_for_the_sentence();
+    guest.set_key("KeyW", false).click("Settings").click("Sound").select("Triangle Volume", "0").click("Room");
+
+    host.order(Order::Microphone(Device::Hearing(SENTENCE.clone())));
+    host.set("microphone", "frontend").order(Order::Hold(R));
+    let rate = guest.evaluate("record()");
+    speech::wait_for_the_sentence("the browser", rate, || {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        guest.evaluate("spied.sound.splice(0).map((sample) => Math.round(sample * 30000))")
+    });
+    assert_hashes_equal([guest.finish("guest"), host.finish()], 5);
+}
+
+#[test]
+fn the_core_joins_a_browser_by_its_link_and_the_match_survives_a_reload() {
+    let network = Network::new(NEAR, 1);
+    let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
+    let host = network.player(HOST, &[]).start_chromium();
+    let link = host.open(&site.address).add_game().click("Host witness").link();
+    let guest = Setup { environment: vec![("CONTRA_INVITE", link)], ..network.player(GUEST, &SERVERS[..1]) }.load();
+    guest.enter_code("--------").go("off").mash(5.0).wait_to_hear("You joined");
+    host.set_key("KeyX", true);
+    let before = guest.wait(|view| u16::from(view.ram[witness::PADS]) == A && view.frame() > 300).frame();
+
+    host.reload().wait_to_see("Ben");
+    play_for(host.mash(5.0), 4);
+    assert!(guest.look().frame() > before, "the match went on from where it was");
+    assert_hashes_equal([guest.finish(), host.finish("host")], 3);
+}
+
+#[test]
+fn two_tabs_play_each_other_with_the_host_hidden_and_relay_only_opens_no_webrtc() {
+    let network = Network::new(NEAR, 1);
+    let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
+    let host = network.player(HOST, &[]).start_chromium();
+    host.evaluate_first(SPIES).open(&site.address).add_game().play("witness");
+    host.click("Settings").click("Online Play").select("Network", "relay_only").click("Room").click("Host");
+    host.wait_to_see("Send a friend the link");
+    let code: String = host.evaluate("document.querySelector('.code').textContent");
+    let guest = host.new_tab();
+    guest.evaluate_first(SPIES).open(&site.address).fill("Code or link", &format!(" {}\n", code.to_lowercase()));
+    guest.wait_to_see("You joined").click("Close the game").play("witness");
+    guest.fill("Code or link", &format!("{code}\n")).wait_to_see("relayed");
+    assert!(host.evaluate::<bool>("document.hidden"));
+
+    guest.reload().wait_to_see("relayed");
+    assert_eq!(guest.evaluate::<String>("document.querySelector('tr:has([data-route=you]) .pad').textContent"), "2");
+    play_for(guest.mash(5.0), 4);
+    assert!([&host, &guest].iter().all(|tab| tab.evaluate::<u32>("spied.connections") == 0));
+    let report = guest.finish("guest");
+    assert_eq!(report["held_frames"]["pause"], 0, "{report:#}");
+    assert_hashes_equal([report, host.show().finish("host")], 3);
+}
+
+#[test]
+fn each_way_of_not_getting_in_says_what_to_do() {
+    let network = Network::new(NEAR, 1);
+    let (server, site) = (network.start_server(SERVERS[0]), network.start_site());
+    let guest = network.player(GUEST, &[]).start_chromium();
+    guest.open(&site.address).fill("Code or link", "K7QM\n").wait_to_see("the code has 4 of its 8 symbols");
+    guest.open(&format!("{}#contra-invite-1-K7QM-2X", site.address)).wait_to_see("cut off. Copy the whole line");
+    guest.fill("Code or link", "AAAA-AAAA\n").wait_to_see("No room AAAA-AAAA found yet. Check the code");
+    guest.photograph("no-room").click("Leave");
+
+    let [host, other] = [HOST, SERVERS[1]]
+        .map(|machine| Setup { game: games::built_in(), ..network.player(machine, &SERVERS[..1]) }.load());
+    host.go("host").wait_to_hear("is open");
+    other.go("join").wait_to_hear("You joined");
+    guest.fill("Code or link", &format!("{CODE}\n")).wait_to_see("is full.");
+    guest.click("Watch").wait_to_see("You are watching Ada's game").click("Leave");
+
+    drop(server);
+    guest.click("Host").wait_to_see("No relay answers").click("Leave");
+    guest.evaluate_first(
+        "const real = fetch; window.fetch = (url) => url == 'config.json' ? Response.json({ relay: [] }) : real(url)",
+    );
+    guest.reload().click("Host").wait_to_see("config.json can't be used: it has an unknown key, relay");
+    guest.evaluate_first("delete window.AudioWorkletNode").reload().wait_to_see("too old for Contra. Update it");
+}
+
+#[test]
+fn firefox_joins_chromium_by_a_link() {
+    let network = Network::new(NEAR, 1);
+    let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
+    let (host, guest) = (network.player(HOST, &[]).start_chromium(), network.player(GUEST, &[]).start_firefox());
+    guest.open(&site.address).add_game();
+    let link = host.open(&site.address).add_game().click("Host witness").link();
+    guest.open("about:blank").open(&link).wait_to_see("direct").set_key("KeyX", true);
+    host.click("Saves").wait_until("the press", || u16::from(host.ram()[witness::PADS + 1]) == A).click("Room");
+    play_for(&host, 3);
+    guest.photograph("firefox");
+    assert_hashes_equal([guest.finish("guest"), host.finish("host")], 2);
+}
+
+#[test]
+fn with_no_display_the_web_demo_plays_a_match_and_leaves_a_screenshot() {
+    assert_isolated();
+    let screenshot = project_file("target/screenshots/web-demo.png");
+    fs::create_dir_all(screenshot.parent().unwrap()).unwrap();
+    let mut demo = std::process::Command::new("node");
+    demo.arg(project_file("web/tools/demo.js")).arg(relay_program()).arg(&screenshot);
+    assert!(run(demo.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY")).contains("the match was played by script"));
+}
