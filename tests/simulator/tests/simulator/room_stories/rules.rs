@@ -86,6 +86,13 @@ fn the_rules_outlive_a_host_who_leaves_or_crashes() {
 }
 
 #[test]
+fn the_rules_outlive_a_paused_host_whom_the_guests_replace() {
+    let mut world = ruled_room(&[BEN, CAT]);
+    world.set_paused(ANN, true).play_on_when_offered(BEN).play_until(|world| is_in_match_of(world, CAT, BEN));
+    assert_rules_hold(world.set_paused(ANN, false), BEN, ANN);
+}
+
+#[test]
 fn the_rules_outlive_take_over_and_play_on() {
     let mut world = ruled_room(&[BEN]);
     take_over(world.crash(ANN), BEN);
