@@ -2,8 +2,6 @@
 
 use super::samples::FRAME;
 
-pub(super) const BLOCK: usize = FRAME;
-
 pub(super) struct EchoCanceller;
 
 impl EchoCanceller {
@@ -13,5 +11,5 @@ impl EchoCanceller {
 
     pub(super) fn note_played(&mut self, _stereo: &[i16]) {}
 
-    pub(super) fn clean(&mut self, _block: &mut [f32; BLOCK]) {}
+    pub(super) fn clean(&mut self, _block: &mut [f32; FRAME]) {}
 }
