@@ -161,9 +161,14 @@ impl Network {
 
     /// Returns once its relay and lookup service listen.
     pub fn start_server(&self, machine: usize) -> Process {
+        self.start_throttling_server(machine, None)
+    }
+
+    /// Its relay takes at most so much from each client.
+    pub fn start_throttling_server(&self, machine: usize, bytes_a_second: Option<u32>) -> Process {
         let mut command = command_in(Some(&self.names[machine]), &crate::lab_program());
-        let mut server =
-            Process(command.arg("server").arg(self.certificates.path()).stdout(Stdio::piped()).spawn().unwrap());
+        command.arg("server").arg(self.certificates.path()).args(bytes_a_second.map(|rate| rate.to_string()));
+        let mut server = Process(command.stdout(Stdio::piped()).spawn().unwrap());
         assert!(BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().is_some(), "the server didn't start");
         server
     }

@@ -5,18 +5,20 @@ use std::{
     fs::OpenOptions,
     io::{BufRead, BufReader, Read, Write},
     net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream},
+    num::NonZeroU32,
     path::Path,
     sync::Mutex,
 };
 
-use iroh_relay::server::{CertConfig, QuicConfig, RelayConfig, Server, ServerConfig, TlsConfig};
+use iroh_relay::server::{CertConfig, ClientRateLimit, QuicConfig, RelayConfig, Server, ServerConfig, TlsConfig};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 
 /// The file beside the certificates that gets a line for each record that is published.
 pub const PUBLISHED: &str = "published";
 
-/// It listens on every address, so it runs only in a namespace. It prints a line when it is ready.
-pub fn serve(certificates: &Path) {
+/// It listens on every address, so it runs only in a namespace. It prints a line when it is ready. The relay
+/// takes at most `bytes_a_second` from each client.
+pub fn serve(certificates: &Path, bytes_a_second: Option<NonZeroU32>) {
     crate::network::assert_isolated();
     let port = |port| SocketAddr::from((Ipv4Addr::UNSPECIFIED, port));
     let certificate = CertificateDer::from_pem_file(certificates.join("certificate.pem")).unwrap();
@@ -30,6 +32,12 @@ pub fn serve(certificates: &Path) {
         .unwrap();
     let mut relay = RelayConfig::new(port(80));
     relay.tls = Some(TlsConfig::new(port(443), CertConfig::Manual { server_config }));
+    relay.limits.client_rx = bytes_a_second.map(|rate| {
+        let mut limit = ClientRateLimit::new(rate);
+        // Enough for a join.
+        limit.max_burst_bytes = NonZeroU32::new(30_000);
+        limit
+    });
     let mut config = ServerConfig::default();
     config.relay = Some(relay);
     config.quic = Some(QuicConfig::new(port(7842)));

@@ -34,6 +34,8 @@ pub enum NetEvent {
     VoiceGivesWay,
     /// The link to that computer now goes through a relay, or no longer does.
     Relayed(Peer, bool),
+    /// The relay on the link to that computer has said that it is throttling one of the two ends.
+    Throttled(Peer),
     /// That computer has gone for good.
     PeerLeft(Peer, CloseReason),
     /// That computer has sent this breach of the protocol, and should be dismissed.

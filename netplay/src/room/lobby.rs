@@ -56,6 +56,8 @@ pub struct Lobby {
     have_rules_changed: bool,
     /// The players whose links go through a relay.
     relayed: Vec<Peer>,
+    /// Those of them whose relay has said that it is throttling the link.
+    throttled: Vec<Peer>,
     chat: VecDeque<ChatLine>,
     /// For a host, when the countdown ends. For a guest, when it stops believing in the countdown.
     starts_at: Option<Instant>,
@@ -87,6 +89,7 @@ impl Lobby {
             handover: Handover::Done,
             have_rules_changed: false,
             relayed: Vec::new(),
+            throttled: Vec::new(),
             chat: VecDeque::new(),
             starts_at: None,
             must_send: false,
@@ -189,6 +192,21 @@ impl Lobby {
         if is_relayed {
             self.relayed.push(peer);
         }
+        self.throttled.retain(|other| self.relayed.contains(other));
+    }
+
+    /// Whether the link to that player goes through a relay that has said it is throttling it.
+    pub fn is_throttled(&self, peer: Peer) -> bool {
+        self.throttled.contains(&peer)
+    }
+
+    /// Sets that, until the link turns direct. Returns whether it is news.
+    pub fn set_throttled(&mut self, peer: Peer) -> bool {
+        let is_news = self.is_relayed(peer) && !self.is_throttled(peer);
+        if is_news {
+            self.throttled.push(peer);
+        }
+        is_news
     }
 
     /// Tells the others what a frame costs this player's computer.
@@ -250,6 +268,7 @@ impl Lobby {
         self.roster.spectator_places.clear();
         self.handover = Handover::Done;
         self.relayed.clear();
+        self.throttled.clear();
         self.roster.members = vec![member_of(host)];
         self.roster.game = None;
         self.status.game = GuestsGame::default();

@@ -172,7 +172,7 @@ impl Channels {
     fn discard_link_events(&self, peer: Peer, kept_epoch: Option<Epoch>) {
         self.backlog().retain(|event| match *event {
             NetEvent::Arrival(_, from, epoch, _) => from != peer || Some(epoch) == kept_epoch,
-            NetEvent::Relayed(from, _) | NetEvent::Lobby(from, _) => from != peer,
+            NetEvent::Relayed(from, _) | NetEvent::Throttled(from) | NetEvent::Lobby(from, _) => from != peer,
             _ => true,
         });
     }

@@ -276,6 +276,8 @@ impl LinkTask {
                         channel.handle_signal(&signal);
                     }
                 }
+                Ok(Message::Throttled) if self.is_peer_a_spectator() => {}
+                Ok(Message::Throttled) => channels.report_and_wait(NetEvent::Throttled(peer)).await,
                 Err(_) => return Some("a malformed message"),
             }
             let now = Instant::now();
@@ -284,11 +286,13 @@ impl LinkTask {
         }
     }
 
-    /// Pings while no input is going out, and reports changes of route. Returns when the link has been silent too long.
+    /// Pings while no input is going out, and reports changes of route and throttling. Returns when the link has been
+    /// silent too long.
     async fn keep_alive(&self) {
         let link = &self.link;
         let channels = &self.context.channels;
         let mut was_relayed = None;
+        let mut was_throttled = false;
         let mut next_route_check = Instant::now();
         while link.silence() < MAX_SILENCE {
             let now = Instant::now();
@@ -309,6 +313,11 @@ impl LinkTask {
                 if was_relayed != Some(is_relayed) {
                     was_relayed = Some(is_relayed);
                     channels.report(NetEvent::Relayed(link.peer, is_relayed));
+                }
+                if is_relayed && !was_throttled && link.has_been_throttled() {
+                    was_throttled = true;
+                    channels.report(NetEvent::Throttled(link.peer));
+                    dispatch::send(&self.context, link, &Message::Throttled);
                 }
                 next_route_check = now + CHECK_ROUTE_EVERY;
             }

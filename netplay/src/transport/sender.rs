@@ -96,6 +96,12 @@ impl LinkSender {
         self.pings().is_silent() || !self.relay_silence().is_zero() || self.connection.close_reason().is_some()
     }
 
+    /// Whether a relay has said that it is throttling this link's endpoint. It says so once for each connection, and never
+    /// that it has stopped.
+    pub(super) fn has_been_throttled(&self) -> bool {
+        self.endpoint.metrics().socket.relay_conns_ratelimited.get() > 0
+    }
+
     pub(super) fn is_relayed(&self) -> bool {
         let has_data_channel = self.data_channel.as_ref().is_some_and(|channel| channel.works(Instant::now()));
         !has_data_channel && self.connection.paths().iter().any(|path| path.is_selected() && path.is_relay())

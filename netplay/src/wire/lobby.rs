@@ -18,6 +18,8 @@ pub enum Message {
     Address(PeerAddress),
     /// A player in a browser, for the transport. Any other ignores it.
     Signal(Signal),
+    /// Any player, for the transport: the relay is throttling what I send on this link. It is sent once.
+    Throttled,
 }
 
 /// What two browsers say to set up a direct path.

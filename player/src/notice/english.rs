@@ -219,6 +219,9 @@ fn english(notice: &Notice) -> String {
         N::Slowed(_, Culprit::OurComputer) => {
             "This machine is running slowly, which holds the game. Close other programs.".into()
         }
+        N::RelayThrottles(name) => {
+            format!("The relay is throttling the link to {name}. Switch voice off, or use a relay of your own.")
+        }
         N::InputDelay(1) => "Input delay is now 1 frame.".into(),
         N::InputDelay(frames) => format!("Input delay is now {frames} frames."),
         N::PlayingOnAlone => "Playing on alone. You will be offered your seat when the room is found again.".into(),

@@ -221,6 +221,7 @@ pub enum Notice {
     Reconnected(Name),
     LinkTurnedBad(Name),
     Slowed(Name, Culprit),
+    RelayThrottles(Name),
     InputDelay(u8),
     PlayingOnAlone,
     PlayingOnWithout {

@@ -79,7 +79,8 @@ impl MatchNotices {
         let may_warn = self.last_link_warning.is_none_or(|last| now - last >= TIME_BETWEEN_LINK_WARNINGS);
         if let Some(peer) = bad_link.filter(|_| may_warn && !self.was_link_bad) {
             self.last_link_warning = Some(now);
-            context.notify(Notice::LinkTurnedBad(lobby.name_of(peer)));
+            let warning = if lobby.is_throttled(peer) { Notice::RelayThrottles } else { Notice::LinkTurnedBad };
+            context.notify(warning(lobby.name_of(peer)));
         }
         self.was_link_bad = bad_link.is_some();
     }
@@ -111,6 +112,7 @@ impl MatchNotices {
             Event::Desync(_) => Some(Notice::DesyncRepaired),
             Event::Delay(frames) => Some(Notice::InputDelay(frames)),
             Event::Slowed(Culprit::OurComputer) if context.is_slow_motion => None,
+            Event::Slowed(Culprit::Link) if lobby.is_throttled(peer) => Some(Notice::RelayThrottles(name())),
             Event::Slowed(culprit) => Some(Notice::Slowed(name(), culprit)),
             Event::DecreaseCancelled => {
                 log::info!("A lower delay was cancelled, since play went on");

@@ -66,6 +66,11 @@ impl<M: Machine> Room<M> {
             }
             NetEvent::Lobby(peer, message) => self.take_lobby_message(context, peer, message)?,
             NetEvent::Relayed(peer, is_relayed) => self.lobby.set_relayed(peer, is_relayed),
+            NetEvent::Throttled(peer) => {
+                if self.lobby.set_throttled(peer) {
+                    context.notify(Notice::RelayThrottles(self.lobby.name_of(peer)));
+                }
+            }
             NetEvent::Voice(at, seat, voice) => self.take_voice(context, at, seat, voice),
             NetEvent::VoiceGivesWay => self.notify_once(context, Notice::VoiceGivesWay),
             NetEvent::SetupMessage(_) | NetEvent::FriendSeen(..) | NetEvent::PresenceFailed(_) => {

@@ -30,7 +30,8 @@ fn main() -> ExitCode {
     let mut passed = true;
     match (task.as_str(), rest) {
         ("player", [folder, seed]) => player::serve(&path, folder.as_ref(), seed.parse().unwrap()),
-        ("server", []) => services::serve(&path),
+        ("server", []) => services::serve(&path, None),
+        ("server", [bytes_a_second]) => services::serve(&path, bytes_a_second.parse().ok()),
         ("hashes", []) => print!("{}", scripts::committed_hashes(&path)),
         ("test-threads", []) => println!("{}", capacity::test_threads(&path)),
         ("train", []) => training::train(&path),

@@ -102,3 +102,14 @@ fn a_home_with_a_private_ipv6_address_and_no_ipv6_route_gets_no_delay_from_its_t
     assert!(last_change.is_none_or(|message| message.contains("now 0 frames")), "{messages:#?}");
     assert_eq!(pair.guest.finish()["relayed"], "partly");
 }
+
+#[test]
+fn a_relay_that_throttles_the_match_is_named_to_both_players() {
+    let network = Network::new(Link::GATE, 5);
+    let _server = network.start_throttling_server(SERVERS[0], Some(3000));
+    let pair = network.pair(&SERVERS[..1]).set("network", "relay_only").join();
+    for player in pair.mash(5.0).both() {
+        let view = player.wait_to_hear("The relay is throttling the link");
+        assert_eq!(view.times_said("running slowly") + view.times_said("A cable"), 0, "{:#?}", view.messages);
+    }
+}

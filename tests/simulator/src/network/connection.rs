@@ -304,7 +304,7 @@ impl Network {
             StreamItem::Message { bytes, .. } => match wire::decode(&bytes).expect("a message decodes") {
                 Message::Control(control) => self.report_arrival(id, Arrival::Control(control)),
                 Message::Lobby(lobby) => self.report(own.visit.who, NetEvent::Lobby(other.peer, lobby)),
-                Message::GuestList(_) | Message::Address(_) | Message::Signal(_) => {
+                Message::GuestList(_) | Message::Address(_) | Message::Signal(_) | Message::Throttled => {
                     unreachable!("only a transport sends these")
                 }
             },
