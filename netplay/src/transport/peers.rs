@@ -25,7 +25,7 @@ use super::{
     keys::{self, Side},
     link::Link,
     listener::Listener,
-    quic,
+    platform, quic,
     sender::LinkSender,
     spares::Spares,
     task_event::{LinkEnd, TaskEvent, TaskEvents},
@@ -394,7 +394,7 @@ impl Peers {
 pub(super) fn spawn_dial_task(
     events: &TaskEvents,
     peer: Option<Peer>,
-    dial: impl Future<Output = DialResult> + Send + 'static,
+    dial: impl Future<Output = DialResult> + platform::Spawnable + 'static,
 ) -> AbortOnDropHandle<()> {
     let events = events.clone();
     AbortOnDropHandle::new(task::spawn(async move {

@@ -17,6 +17,10 @@ use n0_future::task;
 
 use crate::room::NetFailure;
 
+/// A task can run any future, since there is only one thread.
+pub(in crate::transport) trait Spawnable {}
+impl<T> Spawnable for T {}
+
 pub(in crate::transport) const HAS_SOCKETS: bool = false;
 
 /// The page holds a Web Lock on its slot for as long as it is open, so there is nothing to hold here.

@@ -22,6 +22,9 @@ use tokio::sync::oneshot;
 
 use crate::room::NetFailure;
 
+/// What a future must be for a task to run it.
+pub(in crate::transport) use std::marker::Send as Spawnable;
+
 pub(in crate::transport) const HAS_SOCKETS: bool = true;
 
 /// How long the runtime waits for its blocking threads, such as one that is looking up a name.
