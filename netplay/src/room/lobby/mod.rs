@@ -1,0 +1,10 @@
+//! What the players in a room know of each other: their roles and names, who is ready, and what has been said.
+
+mod countdown;
+mod messages;
+mod state;
+
+pub use self::{
+    messages::LobbyEvent,
+    state::{ChatLine, Lobby},
+};
