@@ -2,15 +2,16 @@
 
 use contra_machine::{Command, Machine};
 use contra_netplay::{
-    Frame, Pad, Peer, Seats, Wiring,
+    Frame, Pad, Peer, PlayerKey, Seats, Wiring,
+    room::{NetEvent, Role},
     session::{Arrival, Session},
     wire::{
         self, CHUNK_LEN, Change, CloseReason, Control, Datagram, Decision, Feed, MAX_STATE_LEN, MatchId, Occupant,
-        Packet, SaveRecord, Span, Standing, Sync, Vote, Welcome,
+        Packet, Roster, SaveRecord, Span, Spectators, Standing, Sync, Visitors, Vote, Welcome,
     },
 };
 use contra_player::{Notice, notice::Ending};
-use contra_simulator::{GUEST, HOST, Link, ms, secs};
+use contra_simulator::{GUEST, HOST, Link, World, ms, secs};
 use rand::{RngExt, rngs::StdRng};
 
 use super::setup::{LOCKSTEP, ROLLBACK, gathering};
@@ -26,7 +27,11 @@ fn violation_for_all(victim: usize, messages: impl Fn(Frame) -> Vec<Control>) ->
     for message in messages(confirmed) {
         world.network.inject(1 - victim, victim, Arrival::Control(message));
     }
-    world.play(ms(20))[victim].notices.iter().find_map(|notice| match notice {
+    violation_told_to(world.play(ms(20)), victim)
+}
+
+fn violation_told_to(world: &World, victim: usize) -> Option<String> {
+    world[victim].notices.iter().find_map(|notice| match notice {
         Notice::Ended { ending: Ending::Ours(CloseReason::Violation, detail), .. } => Some(detail.clone()),
         _ => None,
     })
@@ -53,6 +58,47 @@ fn a_message_that_no_honest_peer_sends_ends_the_match() {
     for (violation_for, expected) in cases {
         assert_eq!(violation_for.as_deref(), Some(expected));
     }
+}
+
+/// A roster that claims the latest rules: the room is locked, spectators may listen, and every player is removed.
+fn send_forged_last_roster(world: &mut World, sender: usize, victim: usize) {
+    let strangers = (0..10_000_u32).map(|number| PlayerKey(std::array::from_fn(|at| number.to_le_bytes()[at % 4])));
+    let removed = strangers.chain(world.computers.iter().map(|computer| computer.key())).collect();
+    let roster = Roster {
+        seats: u8::MAX,
+        spectators: Spectators { may_listen: true, ..Spectators::AT_FIRST },
+        is_locked: true,
+        visitors: Visitors { removed, ..Visitors::default() },
+        rule_changes: u32::MAX,
+        ..Roster::default()
+    };
+    world.network.report(victim, NetEvent::Lobby(world.network.peer_of(sender), wire::Lobby::LastRoster(roster)));
+    world.play(ms(20));
+}
+
+#[test]
+fn a_last_roster_with_no_election_changes_nothing_and_one_from_a_host_ends_the_match() {
+    let mut world = gathering(Link::GATE, &[1, 1], ROLLBACK, 1);
+    send_forged_last_roster(world.play(secs(3)), GUEST, HOST);
+    let room = world[HOST].scene().room.unwrap();
+    assert!(!room.is_locked && room.spectators == Spectators::AT_FIRST);
+    world.converges().unwrap();
+
+    send_forged_last_roster(&mut world, HOST, GUEST);
+    assert_eq!(violation_told_to(&world, GUEST).as_deref(), Some("a room message that is not its to send"));
+}
+
+#[test]
+fn a_forged_last_roster_after_an_election_opens_nothing_and_removes_no_player() {
+    let mut world = gathering(Link::GATE, &[1, 1, 1], ROLLBACK, 1);
+    let elected = |world: &World| [1, 2].into_iter().find(|&who| world[who].role_in_match() == Some(Role::Host));
+    world.play(secs(3)).quit(HOST).play_until(|world| elected(world).is_some());
+    let host = elected(&world).unwrap();
+    send_forged_last_roster(&mut world, 3 - host, host);
+    let room = world.play(secs(1))[host].scene().room.unwrap();
+    assert!(room.is_locked && room.spectators == Spectators::AT_FIRST);
+    assert!(world.network.are_linked(1, 2));
+    world.converges().unwrap();
 }
 
 fn full_chunks(count: usize) -> Vec<Control> {
