@@ -85,7 +85,8 @@ impl Guest {
     /// Tells the host where this guest stands. To a successor that it has voted for, it asks again for the welcome,
     /// which may have died with a link. Any other guest is sent nothing.
     pub(super) fn send_standing(&mut self, match_state: &mut MatchState, to: Peer) {
-        // The link may have been down for long, so the game that was sent is no longer this guest's latest.
+        // The host has turned down the game that was sent, or the link may have been down for so long that it is no
+        // longer this guest's latest.
         if let Stage::Apart(Apart { wish: wish @ Wish::SentGame, .. }) = &mut self.stage
             && to == match_state.host
         {

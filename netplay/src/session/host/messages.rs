@@ -45,6 +45,9 @@ impl Host {
             Control::Game { save, state } => {
                 if guest.asked_for_game_on.take().is_some() {
                     match_state.events.push_back((from, Event::GameArrived(save, state)));
+                } else if !is_seated && !guest.wants_seat {
+                    // The request has lapsed. The guest waits for a welcome until it is asked where it stands.
+                    match_state.send(from, Control::Rollcall);
                 }
             }
             Control::Late { delay } => self.input_was_late(match_state, at, delay),

@@ -64,6 +64,8 @@ impl Host {
     ) -> Result<bool, Violation> {
         if match_state.seating.peers().any(|seated| seated != match_state.me && seated != peer) {
             self.start_over_with(match_state, now, peer, &Standing::Forked);
+            // This ends the guest's wait for a welcome, so that it is offered a seat again.
+            match_state.send(peer, Control::Rollcall);
             return Ok(false);
         }
         let frame = match_state.timeline.frame;
