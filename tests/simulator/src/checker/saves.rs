@@ -53,6 +53,8 @@ pub(crate) struct SaveChecker {
     changes: Vec<Change>,
     /// The saves of the states that the player has just loaded, or has loaded in this match, and those that they replace.
     loaded: Vec<Save>,
+    /// The saves that the player has loaded as a host, and whose frames they have not confirmed. A successor may do that.
+    unconfirmed_loads: Vec<Save>,
     /// The game on screen is known to be the player's own.
     is_own_game: bool,
     /// The player hosts a match, whose save has been in their own at some time.
@@ -127,6 +129,11 @@ impl SaveChecker {
                 if brings_save && is_hosting && self.was_hosting && !self.has_stored_hosted_match {
                     self.fail("has taken the place of a match's");
                 }
+                if brings_save {
+                    // The game may save in the frame of the load.
+                    let after = save_in(Toy::battery_in(current.rollback.state(frame + 1)));
+                    self.unconfirmed_loads.retain(|&load| !self.tree.line_of(after).take(2).any(|save| save == load));
+                }
             }
         }
         if stored != self.stored {
@@ -134,6 +141,9 @@ impl SaveChecker {
             let has_adopted = is_hosting && self.was_hosting && state.written.is_some();
             let is_final = final_saves.contains(&stored) || self.loaded.contains(&stored) || has_adopted;
             self.note_change(on_screen, stored, is_final, disk);
+            if is_hosting && self.loaded.contains(&stored) && !final_saves.contains(&stored) {
+                self.unconfirmed_loads.push(stored);
+            }
         }
 
         let is_in_no_room = player.role().is_none() && on_screen == GameOnScreen::Own;
@@ -166,6 +176,13 @@ impl SaveChecker {
             GameOnScreen::Own | GameOnScreen::Match(_) | GameOnScreen::Replay => "has lost what was confirmed",
         };
         let mut from = [&self.loaded[..], &[earlier]].concat();
+        if !self.was_hosting {
+            // Such a load can explain only the first change after the player has stopped hosting, and only in a match.
+            let loads = std::mem::take(&mut self.unconfirmed_loads);
+            if matches!(on_screen, GameOnScreen::Match(_)) {
+                from.extend(loads);
+            }
+        }
         if self.has_chosen_to_replace && !self.tree.descends(stored, earlier) {
             // The game may have saved once more while the copy was being written.
             let is_kept = |kept| self.tree.line_of(earlier).take(10).any(|save| save == kept);
