@@ -12,7 +12,8 @@ const CACHE = CACHE_PREFIX + SITE_VERSION;
 const NETWORK_TIMEOUT_MS = 4000;
 
 async function copySite(): Promise<void> {
-  await (await caches.open(CACHE)).addAll(SITE_FILES);
+  // The browser's own cache may still have the last version's page.
+  await (await caches.open(CACHE)).addAll(SITE_FILES.map((file) => new Request(file, { cache: "no-cache" })));
   await self.skipWaiting();
 }
 
@@ -22,13 +23,22 @@ async function removeOlderCopies(): Promise<void> {
   await self.clients.claim();
 }
 
+/** The site's owner may change `config.json` with no new build. */
+async function fetchAndRenew(request: Request): Promise<Response> {
+  const response = await fetch(request);
+  if (response.ok && request.url.endsWith("/config.json")) {
+    await (await caches.open(CACHE)).put(request, response.clone()).catch(console.warn);
+  }
+  return response;
+}
+
 /** An asset's name changes with its content. Any other file is fetched first, so that friends have the same version. */
 async function answer(request: Request): Promise<Response> {
   const copy = await caches.match(request, { cacheName: CACHE, ignoreSearch: true, ignoreVary: true });
   if (!copy) return fetch(request);
   if (request.url.startsWith(`${self.registration.scope}assets/`)) return copy;
   const tooLate = new Promise<Response>((resolve) => setTimeout(resolve, NETWORK_TIMEOUT_MS, copy));
-  return Promise.race([fetch(request).catch(() => copy), tooLate]);
+  return Promise.race([fetchAndRenew(request).catch(() => copy), tooLate]);
 }
 
 self.addEventListener("install", (event) => event.waitUntil(copySite()));

@@ -24,6 +24,8 @@ export const isLoading = signal(false);
 export const missingGame = signal<{ id: string; title: string; room: Destination } | undefined>();
 /** What keeps the player from their room. It goes when they are in. */
 export const obstacle = signal<string | undefined>();
+/** What is in the field for joining. It outlasts that field, so it is still there after a typo or a full room. */
+export const typedRoom = signal("");
 
 let sound: Sound;
 let emulator: Emulator;
@@ -121,6 +123,7 @@ export function restartWithSave(save: Bytes): Promise<void> {
   return inTurn(async (worker) => {
     const [game, current] = [currentGame.value, battery];
     if (!game || !current) return;
+    current.checkReplaceable();
     await worker.unload();
     try {
       await current.replace(save);
@@ -135,7 +138,7 @@ function takeView(next: View): void {
   if (!currentGame.value) return;
   view.value = next;
   if (room) lastRoom = { role: room.role, codeOrLink: room.link?.address ?? room.code };
-  if (room?.seats.length) obstacle.value = undefined;
+  if (room?.seats.length || !next.isOnline) obstacle.value = undefined;
   writeTabNote({ game: currentGame.value.id, room: next.isOnline || missingGame.value ? lastRoom : undefined });
 }
 
@@ -173,13 +176,17 @@ function takeEvent(event: PlayEvent): void {
   }
 }
 
-/** An invite is in the address's fragment, which no server sees. It is taken out, so that it stays out of bookmarks too. */
+/**
+ * An invite is in the address's fragment, which no server sees. It is taken out once the page has started, so that it stays
+ * out of bookmarks too. It is then in the field for joining, in case the room is full.
+ */
 function followLink(): boolean {
   const codeOrLink = location.hash.slice(1);
   if (!codeOrLink) return false;
-  history.replaceState(null, "", location.pathname + location.search);
+  typedRoom.value = location.href;
   const room: Destination = { role: "guest", codeOrLink };
-  attempt(currentGame.value ? enterRoom(room) : play(undefined, room));
+  const dropFragment = () => history.replaceState(null, "", location.pathname + location.search);
+  attempt((currentGame.value ? enterRoom(room) : play(undefined, room)).then(dropFragment));
   return true;
 }
 

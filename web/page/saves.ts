@@ -4,9 +4,11 @@ import type { LibraryGame } from "../shared/database";
 import type { Bytes } from "../shared/protocol";
 import { announce } from "./messages";
 import { restartWithSave, withWorker } from "./play";
+import { keepCopyWhenPossible } from "./storage/battery";
 import { changeFileNow, readFile } from "./storage/files";
 import { download, readChosenFile, safeName, withoutEnding } from "./storage/transfer";
 
+const REPLAY_START = "CONTRA\x1aR";
 /** Nothing in it is ever pruned. */
 const KEPT_REPLAYS = "save/replays/kept/";
 
@@ -41,8 +43,13 @@ export async function saveState(game: LibraryGame): Promise<void> {
   announce("The state is saved.");
 }
 
-export async function loadState(file: Bytes): Promise<void> {
-  if (await withWorker((worker) => worker.loadState(file))) announce("The state is loaded.");
+/** A state has a battery save in it, which takes the place of the player's. */
+export async function loadState(game: LibraryGame, file: Bytes): Promise<void> {
+  const save = await withWorker((worker) => worker.save());
+  if (!(await withWorker((worker) => worker.loadState(file)))) return;
+  const isSame = (await withWorker((worker) => worker.save())).every((byte, at) => byte === save[at]);
+  if (!isSame) keepCopyWhenPossible(game, save);
+  announce(isSame ? "The state is loaded." : "The state is loaded. Your battery save from before is kept as a copy.");
 }
 
 export async function importFile(game: LibraryGame, file: File, isOnline: boolean): Promise<void> {
@@ -51,10 +58,14 @@ export async function importFile(game: LibraryGame, file: File, isOnline: boolea
     if (isOnline) throw new Error("A new save starts the game again. Leave the room first.");
     await playOnSave(await readChosenFile(file));
   } else if (/\.state(\d*|\.auto)$/i.test(file.name)) {
-    await loadState(await readChosenFile(file));
+    await loadState(game, await readChosenFile(file));
   } else if (/\.replay$/i.test(file.name)) {
     const path = `${KEPT_REPLAYS}${safeName(withoutEnding(file.name))} ${Date.now()}.replay`;
-    await changeFileNow({ kind: "write", path, content: await readChosenFile(file) });
+    const content = await readChosenFile(file);
+    if (new TextDecoder().decode(content.subarray(0, REPLAY_START.length)) !== REPLAY_START) {
+      throw new Error(`${file.name} is not a Contra replay.`);
+    }
+    await changeFileNow({ kind: "write", path, content });
     announce("The replay is now under Room, in Replays.");
   } else {
     throw new Error(`${file.name} is not a save, a state or a replay. Their names end in .srm, .state and .replay.`);

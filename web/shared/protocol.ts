@@ -129,7 +129,10 @@ export interface WorkerCalls {
   /** The buttons that are down on each controller. */
   hold(held: number[]): void;
   setCircumstances(circumstances: Circumstances): void;
-  setOption(key: string, value: string): void;
+  /** Gives a message for the player if the change has to wait. */
+  setOption(key: string, value: string): string | undefined;
+  /** Ends when the worker knows of the page's change to that file. */
+  readFileAgain(path: string): Promise<void>;
   reset(): void;
   save(): Bytes;
   decodeSave(file: Bytes): Bytes;

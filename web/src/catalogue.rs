@@ -3,6 +3,7 @@
 use contra_edge::Options;
 use contra_machine::Machine;
 use contra_nes::{BUILT_IN_GAME, Cartridge, Nes};
+use contra_player::notice::in_browser_words;
 use data_encoding::HEXLOWER;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
@@ -33,7 +34,7 @@ pub fn option_table() -> String {
         json!({
             "key": option.key,
             "label": option.label,
-            "help": option.help,
+            "help": in_browser_words(option.help),
             "category": option.category.label(),
             "values": Vec::from_iter(values.map(|(value, label)| json!({ "value": value, "label": label }))),
         })

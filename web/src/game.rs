@@ -6,7 +6,7 @@ use contra_edge::{Options, OpusVoice, SystemClock, VideoOptions, decode_save, ne
 use contra_machine::{Buttons, WantedOutput};
 use contra_nes::Nes;
 use contra_netplay::room::Role;
-use contra_player::{Event, FrameInput, GameOnScreen, Invites, Platform, Player, Startup, ui::Action};
+use contra_player::{Event, FrameInput, GameOnScreen, Invites, Notice, Platform, Player, Startup, ui::Action};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -180,9 +180,11 @@ impl Game {
         }
     }
 
-    /// Opens a room with a fresh code.
+    /// Opens a room with a fresh code, unless the last game's room is about to open again.
     pub fn host(&mut self) {
-        self.player.act(Action::Host);
+        if self.player.role() != Some(Role::Host) {
+            self.player.act(Action::Host);
+        }
     }
 
     /// Goes to a room in that `Role`. It throws a message for the player.
@@ -203,14 +205,18 @@ impl Game {
         self.player.act(Action::Say(line.into()));
     }
 
-    /// It counts from the next frame.
+    /// Gives a message for the player if the change has to wait.
     #[wasm_bindgen(js_name = setOption)]
-    pub fn set_option(&mut self, key: String, value: String) {
+    pub fn set_option(&mut self, key: String, value: String) -> Option<String> {
+        let role = self.player.role();
+        let before = Options { role, ..options_in(&self.options) };
         self.options.insert(key, value);
-        let options = options_in(&self.options);
+        let options = Options { role, ..options_in(&self.options) };
         self.player.set_settings(options.player);
         self.player.machine_mut().set_settings(options.nes);
         self.video = options.video;
+        let has_to_wait = self.player.current_match().is_some() && options.differs_in_what_a_match_keeps(&before);
+        has_to_wait.then(|| Notice::SettingWaitsForMatchToEnd.for_browser())
     }
 
     /// Presses the reset button.

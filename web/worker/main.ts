@@ -5,7 +5,7 @@ import { expose } from "comlink";
 import startModule, * as contra from "../generated/contra_web";
 import type { Bytes, Circumstances, GameFacts, OptionDefinition, WorkerCalls } from "../shared/protocol";
 import type { MicrophoneSound } from "../shared/sound";
-import { loadFiles } from "./files";
+import { loadFiles, readFileAgain } from "./files";
 import { crash } from "./page";
 import { Runner } from "./runner";
 
@@ -61,6 +61,7 @@ const calls: WorkerCalls = {
     if (runner) runner.circumstances = now;
   },
   setOption: (key, value) => guarded(() => runner?.use((game) => game.setOption(key, value))),
+  readFileAgain,
   reset: () => withGame((game) => game.reset()),
   save: () => withGame((game) => game.save() as Bytes),
   decodeSave: (file) => withGame((game) => game.decodeSave(file) as Bytes),

@@ -6,6 +6,15 @@ use super::notices::Notice;
 const PHRASES: &[(&str, &str)] = &[
     ("press L and choose", "open Room and choose"),
     ("Press L and choose", "Open Room and choose"),
+    (", so it earns you no achievements meanwhile", ""),
+    ("Bring its window to the front, or switch off slow motion.", "Close other tabs and programs."),
+    ("can't be reached from other networks", "can't be reached"),
+    (" LAN contacts nothing beyond the local network.", ""),
+    ("for the room screen to play", "under Room"),
+    ("hold R (the W key)", "hold Talk"),
+    (" The room screen's Voice page has a level meter.", ""),
+    ("X repeats A and Y repeats B", "the turbo buttons repeat"),
+    (" Custom uses custom.pal or nes.pal, from the system folder.", ""),
     ("on the room screen", "under Room"),
     (" To play as the game is, press B.", " You can also just play."),
     ("Hold R to talk", "Hold Talk to be heard"),
@@ -49,8 +58,12 @@ mod tests {
 
     #[test]
     fn every_phrase_is_still_said_somewhere() {
-        let sources =
-            [include_str!("english.rs"), include_str!("../ui/room_screen/menus.rs"), include_str!("../room/scene.rs")];
+        let sources = [
+            include_str!("../../../info/src/options.rs"),
+            include_str!("english.rs"),
+            include_str!("../ui/room_screen/menus.rs"),
+            include_str!("../room/scene.rs"),
+        ];
         let unsaid = PHRASES.iter().filter(|(phrase, _)| !sources.iter().any(|source| source.contains(phrase.trim())));
         assert_eq!(Vec::from_iter(unsaid), Vec::<&(&str, &str)>::new());
     }

@@ -24,7 +24,7 @@ use crate::{
     match_save::MatchSave,
     notice::Notice,
     storage::{Recording, Report, ReportKind},
-    ui::{Canvas, Connection, NOTICEABLE_PAUSE, Overlay},
+    ui::{Canvas, Connection, NOTICEABLE_PAUSE, Overlay, WayToRoom},
 };
 
 /// Pressed together while the game waits for a missing player, these do what Play on does on the room screen.
@@ -363,7 +363,14 @@ impl<M: Machine> Match<M> {
         }
     }
 
-    pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, lobby: &Lobby, now: Instant, shows_overlay: bool) {
+    pub(crate) fn draw(
+        &mut self,
+        canvas: &mut Canvas<'_>,
+        lobby: &Lobby,
+        now: Instant,
+        shows_overlay: bool,
+        way: WayToRoom,
+    ) {
         if shows_overlay && self.notices.has_played_with_others() {
             self.overlay.draw_figures(canvas, self.session.gauges(), self.statistics.is_relayed);
         }
@@ -373,7 +380,7 @@ impl<M: Machine> Match<M> {
             }
             Step::Held(reason @ (HoldReason::Paused(_) | HoldReason::Lost(_))) => {
                 let name = lobby.name_of(self.session.awaited());
-                self.overlay.draw_absence(canvas, &name, reason, self.session.may_play_on(now));
+                self.overlay.draw_absence(canvas, &name, reason, self.session.may_play_on(now).then_some(way));
             }
             Step::AwaitingState => self.overlay.draw_joining(canvas, &lobby.host_name()),
             Step::Held(_) | Step::Advanced { .. } => {}

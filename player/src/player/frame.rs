@@ -16,7 +16,7 @@ use crate::{
     notice::Notice,
     replay_viewer::ReplayViewer,
     storage::JobResult,
-    ui::{Press, TALK_BUTTON},
+    ui::{Press, TALK_BUTTON, WayToRoom},
     voice::TalkInput,
 };
 
@@ -110,6 +110,7 @@ impl<M: Machine> Player<M> {
 
     /// Gives the room screen its presses, and returns what is left for the game.
     fn feed_room_screen(&mut self, input: &FrameInput) -> FrameInput {
+        self.way_to_room = if input.allows_room_screen { WayToRoom::Button } else { WayToRoom::Panel };
         let was_open = self.room_screen.is_open();
         if input.allows_room_screen
             && let Some(press) = self.room_screen.read_press(input.held[0], input.key)

@@ -43,7 +43,7 @@ impl<M: Machine> Player<M> {
             match &mut self.mode {
                 Mode::Solo => {}
                 Mode::Playback(viewer) => viewer.draw(&mut canvas),
-                Mode::InRoom(room) => room.draw(&mut canvas, now, context.settings.shows_overlay),
+                Mode::InRoom(room) => room.draw(&mut canvas, now, context.settings.shows_overlay, self.way_to_room),
             }
         }
 

@@ -20,7 +20,7 @@ use crate::{
     platform::{Platform, Startup},
     room_target::RoomTarget,
     storage::{Files, Folder, InviteFile, JobQueue, MatchNotes, Party, Preferences, Stored},
-    ui::RoomScreen,
+    ui::{RoomScreen, WayToRoom},
     voice::Voice,
 };
 
@@ -118,6 +118,7 @@ impl<M: Machine> Player<M> {
             replays: Vec::new(),
             may_run_in_background: false,
             room_screen,
+            way_to_room: WayToRoom::Button,
             drawn_picture: Picture::new(width, height),
         }
     }

@@ -16,7 +16,7 @@ use crate::{
     online_match::MatchView,
     room_target::RoomTarget,
     settings::Settings,
-    ui::{ReplayRow, RoomScreen},
+    ui::{ReplayRow, RoomScreen, WayToRoom},
 };
 
 /// One person's Contra, with one game loaded.
@@ -51,6 +51,7 @@ pub struct Player<M: Machine> {
     /// The room screen offers [`Event::RunInBackground`].
     pub(super) may_run_in_background: bool,
     pub(super) room_screen: RoomScreen,
+    pub(super) way_to_room: WayToRoom,
     /// The game's picture with something drawn over it.
     pub(super) drawn_picture: Picture,
 }

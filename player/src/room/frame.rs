@@ -18,7 +18,7 @@ use super::{
 use crate::{
     context::Context,
     notice::{Ending, Notice},
-    ui::{Canvas, Place},
+    ui::{Canvas, Place, WayToRoom},
 };
 
 /// A search that is left running would otherwise load relays that others pay for, day and night.
@@ -132,11 +132,11 @@ impl<M: Machine> Room<M> {
     }
 
     /// Draws over the game, while the room screen is closed.
-    pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, now: Instant, shows_overlay: bool) {
+    pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, now: Instant, shows_overlay: bool, way: WayToRoom) {
         match &mut self.phase {
             Phase::Opening => {}
             Phase::Waiting { banner } | Phase::Searching { banner, .. } => _ = canvas.panel(banner, Place::Top, 0),
-            Phase::InMatch(current) => current.draw(canvas, &self.lobby, now, shows_overlay),
+            Phase::InMatch(current) => current.draw(canvas, &self.lobby, now, shows_overlay, way),
         }
         if let Some(seconds) = self.lobby.roster().countdown {
             crate::ui::draw_countdown(canvas, seconds);

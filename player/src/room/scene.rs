@@ -61,6 +61,9 @@ impl<M: Machine> Room<M> {
 
     /// What the room is waiting for, if anything.
     fn status(&self) -> String {
+        if let Some(seconds) = self.lobby.roster().countdown {
+            return format!("Starting in {seconds}");
+        }
         let expected: Vec<&Name> = self.not_back_yet().iter().map(|guest| &guest.name).collect();
         match &self.phase {
             Phase::Opening => "Opening the room...".into(),

@@ -10,7 +10,7 @@ mod voice_badges;
 
 pub(crate) use self::{
     canvas::{Canvas, Place},
-    overlay::{NOTICEABLE_PAUSE, Overlay, draw_frames_ahead},
+    overlay::{NOTICEABLE_PAUSE, Overlay, WayToRoom, draw_frames_ahead},
     presses::{Presses, TALK_BUTTON},
     replay_bar::{ReplayBar, ReplayStatus},
     room_screen::{RoomScreen, draw_countdown},

@@ -24,6 +24,15 @@ const GRAPH_HEIGHT: u32 = 22;
 const PING_MS_A_PIXEL: u128 = 15;
 const RUN_AHEAD_LINES: [&str; MAX_FRAMES_AHEAD + 1] = ["run-ahead 0", "run-ahead 1", "run-ahead 2", "run-ahead 3"];
 
+/// How the player reaches the room's menu.
+#[derive(Clone, Copy)]
+pub(crate) enum WayToRoom {
+    /// L opens the room screen.
+    Button,
+    /// The edge has a panel of its own.
+    Panel,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Column {
     ping: Duration,
@@ -94,9 +103,19 @@ impl Overlay {
         }
     }
 
-    pub(crate) fn draw_absence(&mut self, canvas: &mut Canvas<'_>, peer: &Name, reason: HoldReason, may_play_on: bool) {
+    pub(crate) fn draw_absence(
+        &mut self,
+        canvas: &mut Canvas<'_>,
+        peer: &Name,
+        reason: HoldReason,
+        way_to_play_on: Option<WayToRoom>,
+    ) {
         // It doesn't name Select + Start, which does the same, since on many handhelds that quits the frontend.
-        let choice = if may_play_on { "\n\nTo stop waiting, press L\nand choose Play on" } else { "" };
+        let choice = match way_to_play_on {
+            Some(WayToRoom::Button) => "\n\nTo stop waiting, press L\nand choose Play on",
+            Some(WayToRoom::Panel) => "\n\nTo stop waiting, open Room\nand choose Play on",
+            None => "",
+        };
         let text = match reason {
             HoldReason::Lost(time) => {
                 self.write(format_args!("{peer} is missing\nReconnecting for {} s{choice}", time.as_secs()))

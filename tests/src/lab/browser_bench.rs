@@ -68,7 +68,7 @@ fn frame_cost(core: &Path) {
     let times: Vec<f64> = serde_json::from_value(tab.order("evaluateInWorker", &["frameTimes"])).unwrap();
     let (browser_ms, rate) = (mean(&times), times.len() as f64 / STRETCH.as_secs_f64());
     println!(
-        "A frame takes {browser_ms:.2} ms in Chromium and {native_ms:.2} ms natively, which is {:.1} times. Chromium runs \
+        "A frame takes {browser_ms:.2} ms in Chromium and {native_ms:.2} ms natively, which is {:.1} times (the target is 2). Chromium runs \
          {rate:.1} a second.",
         browser_ms / native_ms
     );
@@ -118,7 +118,7 @@ fn lag(core: &Path) {
         let _server = network.start_server(SERVERS[0]);
         let (native, browser) = (native_lag_ms(core, &network, routes, &lamp), browser_lag_ms(&network, routes, &lamp));
         println!(
-            "At 80 ms {path}, the other's press shows after {browser:.0} ms in Chromium, and {native:.0} ms natively."
+            "At 80 ms {path}, the other's press shows after {browser:.0} ms in Chromium, and {native:.0} ms natively (the target is 10 more)."
         );
     }
 }
@@ -136,7 +136,7 @@ fn first_visit() {
         host.wait_to_see("1 free seat");
         seconds
     });
-    println!("With an empty cache, on 20 Mbit/s, a link is in the match after {seconds:.1?} s.");
+    println!("With an empty cache, on 20 Mbit/s, a link is in the match after {seconds:.1?} s (the target is 5).");
 }
 
 pub(crate) fn measure(core: &Path) {

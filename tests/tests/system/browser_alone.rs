@@ -107,7 +107,7 @@ fn saves_states_and_replays_go_between_the_page_and_the_core() {
 
     import(tab, "witness.state", &core.order(Order::SaveState).state);
     assert_eq!(tab.wait_to_see("The state is loaded").ram()[0x600], 0xC3);
-    tab.photograph("saves");
+    tab.photograph("saves").wait_until("a copy from before the state", || tab.stored("save/saves/").len() == 2);
     assert!(core.order(Order::LoadState(tab.stored("/states/").remove(0))).succeeded);
 
     tab.choose_file("Import", &replay).wait_to_see("The replay is now").click("Room").click("Replays");
@@ -115,7 +115,8 @@ fn saves_states_and_replays_go_between_the_page_and_the_core() {
         .wait_to_see("Ada, Ben")
         .evaluate("document.querySelector('details details summary').ariaLabel.replace(/ +/g, ' ')");
     assert!(fs::read(tab.click(&label).download("Export", "replay")).unwrap() == fs::read(&replay).unwrap());
-    tab.click("Play").wait_to_see("The replay has ended.");
+    tab.click("Play").wait_to_see("The replay has ended.").click("Delete").click("Delete for good");
+    tab.wait_to_see("None yet");
 }
 
 /// A state that passes every check of its ranges, and then makes the engine panic.

@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import { takeFiles } from "../chosen-files";
 import { attempt } from "../messages";
 import { currentGame, isLoading, missingGame } from "../play";
+import { DeleteQuestion, deletion } from "./DeleteQuestion";
 import { Home } from "./Home";
 import { Messages } from "./Messages";
 import { MissingGame } from "./MissingGame";
@@ -24,6 +25,7 @@ export function App() {
           Loading…
         </p>
       )}
+      {deletion.value && <DeleteQuestion about={deletion.value} />}
       {missingGame.value ? <MissingGame title={missingGame.value.title} /> : <Messages />}
     </div>
   );

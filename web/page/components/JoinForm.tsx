@@ -1,11 +1,9 @@
-import { signal, useSignal } from "@preact/signals";
+import { useSignal } from "@preact/signals";
 import { useId } from "preact/hooks";
 
 import { describe } from "../messages";
+import { typedRoom } from "../play";
 import type { Destination } from "../tab-note";
-
-/** It outlasts the form, so that it is still there after a typo or a full room. */
-const text = signal("");
 
 /** A mistake is shown beside the field. */
 export function JoinForm({ enter }: { enter: (room: Destination) => Promise<void> }) {
@@ -13,7 +11,7 @@ export function JoinForm({ enter }: { enter: (room: Destination) => Promise<void
   const id = useId();
   const go = (role: Destination["role"]) => {
     mistake.value = "";
-    enter({ role, codeOrLink: text.value }).catch((error: unknown) => (mistake.value = describe(error)));
+    enter({ role, codeOrLink: typedRoom.value }).catch((error: unknown) => (mistake.value = describe(error)));
   };
   return (
     <form
@@ -27,8 +25,8 @@ export function JoinForm({ enter }: { enter: (room: Destination) => Promise<void
       <div class="row">
         <input
           id={id}
-          value={text.value}
-          onInput={({ currentTarget }) => (text.value = currentTarget.value)}
+          value={typedRoom.value}
+          onInput={({ currentTarget }) => (typedRoom.value = currentTarget.value)}
           placeholder="K7QM-2XWD"
           autocomplete="off"
           autocapitalize="characters"

@@ -4,11 +4,12 @@ import { useSignal } from "@preact/signals";
 import { useId } from "preact/hooks";
 
 import type { MenuItem } from "../../shared/protocol";
+import { isPaused } from "../emulator";
 import { attempt } from "../messages";
 import { ask } from "../play";
 import { exportFile } from "../saves";
-import { changeFileNow } from "../storage/files";
 import { nameIn } from "../storage/transfer";
+import { deletion } from "./DeleteQuestion";
 
 const SWITCH_STATES: Record<string, boolean | undefined> = { yes: true, on: true, no: false, off: false };
 
@@ -42,9 +43,7 @@ function Row({ label, value = "", help, onClick }: RowProps) {
 }
 
 function ReplayFileRows({ path, refresh }: { path: string; refresh: () => void }) {
-  const remove = () => {
-    if (confirm("Delete this replay for good?")) attempt(changeFileNow({ kind: "remove", path }).then(refresh));
-  };
+  const remove = () => (deletion.value = { label: "this replay", path, afterwards: refresh });
   return (
     <>
       <Row
@@ -77,7 +76,11 @@ function Section({ item, items, refresh }: { item: MenuItem; items: MenuItem[]; 
 
 /** `refresh` has the list that these items are in read again. */
 export function Menu({ items, refresh = () => undefined }: { items: MenuItem[]; refresh?: () => void }) {
-  const choose = (action: number) => () => ask((worker) => worker.choose(action));
+  const choose = (action: number) => () => {
+    // An action's results come with the next frames.
+    isPaused.value = false;
+    ask((worker) => worker.choose(action));
+  };
   const replay = items.map(({ choice }) => (choice.kind === "act" ? choice.replay : null)).find(Boolean);
   const row = (item: MenuItem, at: number) => {
     const { label, choice } = item;

@@ -34,6 +34,18 @@ function afterClick({ detail, target }: MouseEvent): void {
   if (detail > 0 && target instanceof Element && target.closest("button:not(.keeps-focus), summary")) giveKeysToGame();
 }
 
+let isUsingPointer = false;
+
+/** Otherwise the arrows would go on changing an option that was chosen with the mouse. */
+function afterChange({ target }: Event): void {
+  if (isUsingPointer && target instanceof HTMLSelectElement) giveKeysToGame();
+}
+
+function afterKey({ key }: KeyboardEvent): void {
+  isUsingPointer = false;
+  if (key === "Escape") giveKeysToGame();
+}
+
 async function toggleFullScreen(): Promise<void> {
   await (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
 }
@@ -58,7 +70,7 @@ export function Play({ game }: { game: LibraryGame }) {
   };
 
   return (
-    <main class="play" onClick={afterClick} onKeyDown={({ key }) => key === "Escape" && giveKeysToGame()}>
+    <main class="play" onClick={afterClick} onKeyDown={afterKey} onChange={afterChange} onPointerDown={() => (isUsingPointer = true)}>
       <header class="bar">
         <IconButton icon="back" label="Close the game" onClick={() => attempt(quit())} />
         <h1>{game.title}</h1>

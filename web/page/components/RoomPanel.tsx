@@ -55,7 +55,7 @@ function Inside({ room, view: { menu, microphoneLevel } }: { room: Room; view: V
 export function RoomPanel() {
   const now = view.value;
   if (!now) return null;
-  const warning = now.room ? obstacle.value : (now.closeReason ?? obstacle.value);
+  const warning = now.room ? obstacle.value : now.closeReason;
   return (
     <>
       <p class="warning" role="alert">

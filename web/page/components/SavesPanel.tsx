@@ -5,9 +5,10 @@ import { takeFiles } from "../chosen-files";
 import { attempt } from "../messages";
 import { ask, view } from "../play";
 import { exportFile, exportSave, loadState, saveState, statesFolder, storedFile, playOnSave } from "../saves";
-import { COPIES_FOLDER } from "../storage/battery";
-import { changeCount, changeFileNow, pathsBelow } from "../storage/files";
+import { COPIES_FOLDER, isCopyOf } from "../storage/battery";
+import { changeCount, pathsBelow } from "../storage/files";
 import { nameIn, withoutEnding } from "../storage/transfer";
+import { deletion } from "./DeleteQuestion";
 import { FileButton } from "./FileButton";
 import { Icon, IconButton } from "./Icon";
 
@@ -21,7 +22,7 @@ function labelOf(path: string): string {
 interface FileListProps {
   folder: string;
   /** What the first button of each file says and does. There is none while that is not possible. */
-  use: { verb: string; run: (path: string) => Promise<void> } | undefined;
+  use: { verb: string; suits?: (path: string) => boolean; run: (path: string) => Promise<void> } | undefined;
   exportName: (path: string) => string;
 }
 
@@ -31,15 +32,14 @@ function FileList({ folder, use, exportName }: FileListProps) {
     const count = changeCount.value;
     attempt(pathsBelow(folder).then((found) => count === changeCount.peek() && (paths.value = found.reverse())));
   });
-  const remove = (path: string) =>
-    confirm(`Delete ${labelOf(path)} for good?`) && attempt(changeFileNow({ kind: "remove", path }));
+  const remove = (path: string) => (deletion.value = { label: labelOf(path), path });
   if (paths.value.length === 0) return <p class="faint">None yet.</p>;
   return (
     <ul class="files">
       {paths.value.map((path) => (
         <li key={path} class="row">
           <span>{labelOf(path)}</span>
-          {use && (
+          {use && (use.suits?.(path) ?? true) && (
             <button type="button" onClick={() => attempt(use.run(path))}>
               {use.verb}
             </button>
@@ -59,8 +59,8 @@ function FileList({ folder, use, exportName }: FileListProps) {
 export function SavesPanel({ game }: { game: LibraryGame }) {
   const { mayChangeGame = false, isOnline = false } = view.value ?? {};
   const hasSave = game.saveLength > 0;
-  const load = { verb: "Load", run: async (path: string) => loadState(await storedFile(path)) };
-  const playOn = { verb: "Use", run: async (path: string) => playOnSave(await storedFile(path)) };
+  const load = { verb: "Load", run: async (path: string) => loadState(game, await storedFile(path)) };
+  const playOn = { verb: "Use", suits: (path: string) => isCopyOf(game, path), run: async (path: string) => playOnSave(await storedFile(path)) };
   return (
     <>
       <section>
@@ -98,7 +98,7 @@ export function SavesPanel({ game }: { game: LibraryGame }) {
       </section>
       <section>
         <h2>Copies of saves</h2>
-        <p class="faint">From matches, and from before an import. Using one keeps your present save here.</p>
+        <p class="faint">From matches, and from before a state or an import. Using one keeps your present save here.</p>
         <FileList folder={COPIES_FOLDER} use={hasSave && !isOnline ? playOn : undefined} exportName={nameIn} />
       </section>
     </>

@@ -4,6 +4,7 @@ import type { OptionDefinition } from "../../shared/protocol";
 import { optionTable } from "../emulator";
 import { ALL_BUTTONS, BUTTONS, type Button } from "../input/buttons";
 import { keyName, resetKeys, setKey } from "../input/keyboard";
+import { announce } from "../messages";
 import { ask } from "../play";
 import { changeSettings, settings } from "../storage/settings";
 
@@ -13,7 +14,9 @@ function KeyField({ button }: { button: Button }) {
     if (!isAsking.value || event.code === "Tab") return;
     event.preventDefault();
     event.stopPropagation();
-    if (event.code !== "Escape") setKey(button, event.code);
+    // With one of these held, the other keys would be the browser's shortcuts.
+    if (["Control", "Alt", "Meta"].includes(event.key)) announce("Ctrl, Alt and the system key can't be buttons.");
+    else if (event.code !== "Escape") setKey(button, event.code);
     isAsking.value = false;
   };
   const startAsking = ({ currentTarget }: { currentTarget: HTMLElement }) => {
@@ -38,7 +41,10 @@ function KeyField({ button }: { button: Button }) {
 function OptionField({ option: { key, label, help, values } }: { option: OptionDefinition }) {
   const choose = ({ currentTarget: { value } }: { currentTarget: HTMLSelectElement }) => {
     changeSettings("options", { [key]: value });
-    ask((worker) => worker.setOption(key, value));
+    ask(async (worker) => {
+      const message = await worker.setOption(key, value);
+      if (message) announce(message);
+    });
   };
   return (
     <label class="item">

@@ -53,6 +53,7 @@ async function apply(change: FileChange): Promise<void> {
 /** Throws if the change can't be stored. */
 export async function changeFileNow(change: FileChange, madeBy?: string): Promise<void> {
   await apply(change);
+  if (change.kind === "remove") failed.delete(change.path);
   if (change.kind === "append") return;
   for (const path of change.kind === "move" ? [change.path, change.from] : [change.path]) {
     news.postMessage({ path, madeBy } satisfies FileNews);
@@ -71,7 +72,10 @@ async function store(entry: Pending): Promise<void> {
   } catch (error) {
     if (change.kind === "write") failed.set(change.path, entry);
     if (change.kind !== "move") cutOff.add(change.path);
-    if (!hasFailedBefore) problem.value = describe(error);
+    if (!hasFailedBefore) {
+      problem.value = describe(error);
+      changeCount.value++;
+    }
     timer ??= setTimeout(() => void flushFiles(), RETRY_MS);
   }
 }
@@ -107,8 +111,10 @@ export async function readFile(path: string): Promise<Uint8Array<ArrayBuffer> | 
   return unstored?.kind === "write" ? unstored.content : (await database.get("files", path))?.content;
 }
 
+/** With those that could not be stored, so that the player can export them. */
 export async function pathsBelow(prefix: string): Promise<string[]> {
-  return database.getAllKeys("files", IDBKeyRange.bound(prefix, `${prefix}\uffff`));
+  const stored = await database.getAllKeys("files", IDBKeyRange.bound(prefix, `${prefix}\uffff`));
+  return [...new Set([...stored, ...failed.keys()])].filter((path) => path.startsWith(prefix)).sort();
 }
 
 addEventListener("pagehide", () => void flushFiles());
