@@ -27,6 +27,7 @@ mod quality;
 mod queries;
 mod reunions;
 mod seating;
+mod slow_computers;
 mod slowness;
 mod spectator;
 mod spectator_feed;

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::{Culprit, Event, match_state::MatchState};
-use crate::{Peer, wire::Control};
+use crate::Peer;
 
 /// Frames are counted over this long.
 const SPAN: Duration = Duration::from_secs(1);
@@ -59,8 +58,19 @@ impl Slowness {
         self.last_slow.is_some_and(|at| now < at + SLOW_FOR)
     }
 
+    /// Notes that that player's computer is slow. Returns whether it is time to tell the player so.
+    pub(super) fn note_slow(&mut self, now: Instant, slow: Peer) -> bool {
+        self.last_slow = Some(now);
+        add_once_in(TELL_PLAYER_EVERY, &mut self.named, slow, now)
+    }
+
+    /// For a host: whether it is time to tell the guests of that slow computer.
+    pub(super) fn is_announcement_due(&mut self, now: Instant, slow: Peer) -> bool {
+        add_once_in(SPAN, &mut self.announced, slow, now)
+    }
+
     /// Counts a frame. Returns whether this computer has now been slow for another [`SLOW_SPANS`].
-    fn count_frame(&mut self, now: Instant, period: Duration) -> bool {
+    pub(super) fn count_frame(&mut self, now: Instant, period: Duration) -> bool {
         let gap = now.saturating_duration_since(std::mem::replace(&mut self.last_frame, now));
         self.frames_in_span += 1;
         let span = now.saturating_duration_since(self.span_began);
@@ -73,34 +83,5 @@ impl Slowness {
         self.span_began = now;
         self.frames_in_span = 0;
         is_slow && self.slow_spans.is_multiple_of(SLOW_SPANS)
-    }
-}
-
-impl MatchState {
-    /// Call it for each frame that this computer has played, or has held for a reason other than its own resimulation.
-    pub(super) fn keep_pace(&mut self, now: Instant) {
-        if self.slowness.count_frame(now, self.config.frame_period) && self.has_other_players() {
-            self.note_slow(now, self.me);
-            if self.me != self.host {
-                self.send(self.host, Control::Slow(self.me));
-            }
-        }
-    }
-
-    /// That player's computer has said that it is slow. A host passes this on.
-    pub(super) fn note_slow(&mut self, now: Instant, slow: Peer) {
-        if !self.seating.has(slow) {
-            return;
-        }
-        self.slowness.last_slow = Some(now);
-        if add_once_in(TELL_PLAYER_EVERY, &mut self.slowness.named, slow, now) {
-            let culprit = if slow == self.me { Culprit::OurComputer } else { Culprit::TheirComputer };
-            self.events.push_back((slow, Event::Slowed(culprit)));
-        }
-        if self.me == self.host && add_once_in(SPAN, &mut self.slowness.announced, slow, now) {
-            for guest in Vec::from_iter(self.seating.peers().filter(|&peer| peer != slow)) {
-                self.send(guest, Control::Slow(slow));
-            }
-        }
     }
 }

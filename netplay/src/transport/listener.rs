@@ -13,6 +13,7 @@ use super::{
     context::Context,
     endpoint::{self, EndpointKind, MAX_ADDRESSES},
     handshake::{self, HANDSHAKE_TIMEOUT},
+    home_relay::home_of,
     rate_limit::RateLimit,
     relays,
     task_event::{TaskEvent, TaskEvents},
@@ -63,7 +64,7 @@ impl Listener {
     }
 
     pub(super) fn relay(&self) -> Option<RelayUrl> {
-        relays::home_of(&self.endpoint).or_else(|| self.only_relay.clone())
+        home_of(&self.endpoint).or_else(|| self.only_relay.clone())
     }
 
     /// Where others can dial it. The address lists no spares.

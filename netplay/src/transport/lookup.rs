@@ -12,7 +12,7 @@ use iroh::{
 use n0_future::{Stream, StreamExt, time};
 use url::Url;
 
-use super::relays;
+use super::home_relay::home_of;
 
 /// `iroh-dns-server` takes two records from one address at once, and after that one in this time.
 const PUBLISH_EVERY: Duration = Duration::from_secs(4);
@@ -38,7 +38,7 @@ impl Lookup {
         let publishers: Vec<_> = self.urls().into_iter().filter_map(publisher_for).collect();
         loop {
             endpoint.online().await;
-            if let Some(relay) = relays::home_of(endpoint) {
+            if let Some(relay) = home_of(endpoint) {
                 let mut record = EndpointData::default();
                 record.add_relay_url(relay);
                 // A publisher sends only a record that is new or about to expire.

@@ -19,6 +19,7 @@ mod endpoint;
 mod framing;
 mod guest;
 mod handshake;
+mod home_relay;
 mod host;
 mod host_state;
 mod keys;

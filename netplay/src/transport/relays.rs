@@ -13,6 +13,7 @@ use super::{
     attempts::first_success,
     context::Context,
     endpoint::ROOM_ALPN,
+    home_relay::home_of,
     relay_client::{RelayClient, RelayError},
 };
 
@@ -30,10 +31,6 @@ const TRY_SLOWLY_EVERY: Duration = Duration::from_millis(750);
 const TRY_TIMEOUT: Duration = Duration::from_millis(1500);
 /// Long enough for a dial to queue its first packet, and too short for it to send that again.
 const FIRST_PACKET_TIME: Duration = Duration::from_millis(200);
-
-pub(super) fn home_of(endpoint: &Endpoint) -> Option<RelayUrl> {
-    endpoint.addr().relay_urls().next().cloned()
-}
 
 /// Makes the endpoint connect to that relay at once, by dialling a key there that no one has.
 pub(super) fn connect_now(endpoint: &Endpoint, relay: RelayUrl) {

@@ -11,8 +11,9 @@ use tokio::sync::oneshot;
 use super::{
     context::Context,
     endpoint::{EndpointKind, REACH_TIMEOUT},
+    home_relay::home_of,
     listener::Listener,
-    platform, relays,
+    platform,
     task_event::TaskEvents,
 };
 use crate::room::{Invite, NetEvent, NetFailure};
@@ -87,7 +88,7 @@ async fn report_invites(context: &Context, endpoint: &Endpoint) -> Infallible {
 
 async fn report_trouble(context: &Context, endpoint: &Endpoint) -> Infallible {
     time::sleep(REACH_TIMEOUT).await;
-    if let Some(trouble) = context.endpoints.diagnose(endpoint, relays::home_of(endpoint).is_some()) {
+    if let Some(trouble) = context.endpoints.diagnose(endpoint, home_of(endpoint).is_some()) {
         context.channels.report_and_wait(NetEvent::Trouble(trouble)).await;
     }
     std::future::pending().await

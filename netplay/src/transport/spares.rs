@@ -12,6 +12,7 @@ use web_time::Instant;
 use super::{
     context::Context,
     endpoint::{EndpointKind, MAX_SPARES},
+    home_relay::home_of,
     listener::Listener,
     relays,
     task_event::{TaskEvent, TaskEvents},
@@ -33,7 +34,7 @@ struct Spare {
 impl Spare {
     fn is_stale(&self) -> bool {
         let Some((listener, opened_at)) = &self.open else { return false };
-        let lacks_relay = self.relay.is_some() && relays::home_of(&listener.endpoint).is_none();
+        let lacks_relay = self.relay.is_some() && home_of(&listener.endpoint).is_none();
         opened_at.elapsed() >= if lacks_relay { REOPEN_WITHOUT_RELAY_AFTER } else { REOPEN_AFTER }
     }
 
