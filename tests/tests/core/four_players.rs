@@ -51,8 +51,9 @@ fn four_machines_play_and_come_and_go_while_the_rest_play_on() {
     di.wait(|view| view.times_said("Ada: Again?") == 1 && view.times_said("Cy: One minute") == 1);
     ben.open_screen().choose("Say").choose("Type a line").tap(A);
     ben.type_keys("psst\r").tap(L);
+    di.wait_to_hear("Ben: apsst");
     for player in [ben, di] {
-        let log = player.wait_to_hear("Ben: apsst").log.concat();
+        let log = player.look().log.concat();
         assert!(["Ada: ", "psst", "key a"].iter().all(|chat| !log.contains(chat)), "{log}");
     }
 

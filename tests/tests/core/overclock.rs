@@ -86,7 +86,7 @@ fn in_a_match_the_hosts_overclock_counts() {
     let pair = pair.join();
     pair.mash(10.0).host.play(60);
     pair.assert_in_sync();
-    let state = pair.guest.order(Order::SaveState).state;
+    let state = pair.host.order(Order::SaveState).state;
     let mut console = Console::new(&Cartridge::parse(&WITNESS, "").unwrap(), Region::Ntsc).unwrap();
     console.restore(&console.read_state(&state).unwrap().0);
     assert_eq!(console.overclock(), 1);
