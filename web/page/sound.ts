@@ -11,7 +11,8 @@ export class Sound {
   readonly worklet = this.#startWorklet();
 
   constructor() {
-    for (const gesture of ["click", "pointerup", "keydown"]) addEventListener(gesture, () => void this.context.resume(), true);
+    for (const gesture of ["click", "pointerup", "keydown"])
+      addEventListener(gesture, () => void this.context.resume(), true);
   }
 
   async #startWorklet(): Promise<AudioWorkletNode> {

@@ -70,7 +70,13 @@ export function Play({ game }: { game: LibraryGame }) {
   };
 
   return (
-    <main class="play" onClick={afterClick} onKeyDown={afterKey} onChange={afterChange} onPointerDown={() => (isUsingPointer = true)}>
+    <main
+      class="play"
+      onClick={afterClick}
+      onKeyDown={afterKey}
+      onChange={afterChange}
+      onPointerDown={() => (isUsingPointer = true)}
+    >
       <header class="bar">
         <IconButton icon="back" label="Close the game" onClick={() => attempt(quit())} />
         <h1>{game.title}</h1>

@@ -60,7 +60,11 @@ export function SavesPanel({ game }: { game: LibraryGame }) {
   const { mayChangeGame = false, isOnline = false } = view.value ?? {};
   const hasSave = game.saveLength > 0;
   const load = { verb: "Load", run: async (path: string) => loadState(game, await storedFile(path)) };
-  const playOn = { verb: "Use", suits: (path: string) => isCopyOf(game, path), run: async (path: string) => playOnSave(await storedFile(path)) };
+  const playOn = {
+    verb: "Use",
+    suits: (path: string) => isCopyOf(game, path),
+    run: async (path: string) => playOnSave(await storedFile(path)),
+  };
   return (
     <>
       <section>

@@ -58,7 +58,8 @@ export class Battery {
   }
 
   checkReplaceable(): void {
-    if (!this.#release) throw new Error("Another tab has this game open. Close it and reload this one, then try again.");
+    if (!this.#release)
+      throw new Error("Another tab has this game open. Close it and reload this one, then try again.");
   }
 
   /** For a game that is not running. The earlier save is kept as a copy. */
