@@ -22,6 +22,15 @@ use crate::{
 
 pub const DESKTOP: &str = r#"{"width": 1000, "height": 560}"#;
 
+/// The witness cartridge saves on every frame, and the host's save changes only with a frame that is confirmed.
+const WATCH_CONFIRMED_FRAMES: &str = "
+    window.confirmedAt = [];
+    window.Worker = new Proxy(Worker, { construct(Real, settings) {
+        const worker = new Real(...settings);
+        worker.addEventListener('message', ({ data }) => data.kind == 'saveChanged' && confirmedAt.push(Date.now()));
+        return worker;
+    } });";
+
 /// `web/tools/driver.js`, and the browser that it has started.
 struct Driver {
     setup: Setup,
@@ -162,6 +171,16 @@ impl Tab {
         self.act("evaluateFirst", &[script])
     }
 
+    /// For a host of the witness cartridge, before the page is opened.
+    pub fn watch_confirmed_frames(&self) -> &Self {
+        self.evaluate_first(WATCH_CONFIRMED_FRAMES)
+    }
+
+    /// In milliseconds since 1970. Frames that were confirmed together count as one.
+    pub fn frames_confirmed_at(&self) -> Vec<f64> {
+        self.evaluate("confirmedAt")
+    }
+
     /// A command of Chromium's DevTools protocol.
     #[track_caller]
     pub fn devtools(&self, method: &str, parameters: Value) -> Value {
@@ -244,7 +263,8 @@ impl Tab {
         self.click(name).wait_until(words, || self.stored(words).len() > before).stored(words).pop().unwrap()
     }
 
-    /// The console's RAM, from a state that is saved for the purpose. The Saves panel must be open.
+    /// The RAM of the player's own game, or of a match on their save, from a state that is saved for the purpose. The
+    /// Saves panel must be open.
     #[track_caller]
     pub fn ram(&self) -> Vec<u8> {
         let state = self.store_by_clicking("Save state", "/states/");

@@ -185,8 +185,8 @@ function followLink(): boolean {
   if (!codeOrLink) return false;
   typedRoom.value = location.href;
   const room: Destination = { role: "guest", codeOrLink };
-  const dropFragment = () => history.replaceState(null, "", location.pathname + location.search);
-  attempt((currentGame.value ? enterRoom(room) : play(undefined, room)).then(dropFragment));
+  attempt(emulator.ready.then(() => history.replaceState(null, "", location.pathname + location.search)));
+  attempt(currentGame.value ? enterRoom(room) : play(undefined, room));
   return true;
 }
 

@@ -16,21 +16,12 @@ const CUT: Duration = Duration::from_secs(5);
 const MAX_HELD_PERCENT: f64 = 0.25;
 const MAX_RESUME_MS: f64 = 1000.0;
 
-/// The witness cartridge saves on every frame, and the host's save changes only with a frame that is confirmed.
-const WATCH_CONFIRMED_FRAMES: &str = "
-    window.confirmedAt = [];
-    window.Worker = new Proxy(Worker, { construct(Real, settings) {
-        const worker = new Real(...settings);
-        worker.addEventListener('message', ({ data }) => data.kind == 'saveChanged' && confirmedAt.push(Date.now()));
-        return worker;
-    } });";
-
 fn match_with_cuts(seed: u64) -> bool {
     let network = Network::new(Link::GATE, seed);
     let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
     let [host, guest] = [HOST, GUEST].map(|machine| network.player(machine, &[]).start_chromium());
     guest.open(&site.address).add_game().play("witness");
-    let link = host.evaluate_first(WATCH_CONFIRMED_FRAMES).open(&site.address).add_game().click("Host witness").link();
+    let link = host.watch_confirmed_frames().open(&site.address).add_game().click("Host witness").link();
     guest.fill("Code or link", &format!("{link}\n")).wait_to_see("direct");
     for tab in [&host, &guest] {
         tab.mash(5.0);
@@ -45,7 +36,7 @@ fn match_with_cuts(seed: u64) -> bool {
         SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64() * 1e3
     });
     play_for(FRAMES - 4000 + 200);
-    let confirmed_at: Vec<f64> = host.evaluate("confirmedAt");
+    let confirmed_at = host.frames_confirmed_at();
     let resume_ms =
         cuts_ended.map(|end| confirmed_at.iter().find(|&&at| at > end).map_or(f64::INFINITY, |at| at - end));
 

@@ -11,7 +11,7 @@ use contra_tests::{
     player::Order,
     poll_for, project_file, relay_program,
     remote::{CODE, Setup},
-    room_screen::{A, R},
+    room_screen::{A, B, R},
     routers::{Internet, Router},
     run,
     speech::{self, SENTENCE},
@@ -32,21 +32,16 @@ const SPIES: &str = "
     window.AudioWorkletNode = new Proxy(AudioWorkletNode, { construct: (Real, settings) => (spied.worklet = new Real(...settings)) });
     window.record = () => {
         const { context } = spied.worklet;
-        const recorder = context.createScriptProcessor(4096, 1, 1);
+        const recorder = context.createScriptProcessor(16384, 1, 1);
         recorder.onaudioprocess = ({ inputBuffer }) => spied.sound.push(...inputBuffer.getChannelData(0));
         spied.worklet.connect(recorder).connect(context.destination);
         return context.sampleRate;
     };";
 
-/// The browser's side of it goes on for that many seconds, by the count of the witness cartridge.
-fn play_for(tab: &Tab, seconds: u32) {
-    tab.click("Saves");
-    let end = witness::frame(&tab.ram()) + 60 * seconds;
-    let has_ended = || {
-        std::thread::sleep(std::time::Duration::from_millis(500));
-        witness::frame(&tab.ram()) >= end
-    };
-    tab.wait_until("the game to go on", has_ended).click("Room");
+/// Waits until the host has confirmed that many more.
+fn play_frames(host: &Tab, frames: usize) {
+    let end = host.frames_confirmed_at().len() + frames;
+    host.wait_until("the match to go on", || host.frames_confirmed_at().len() >= end);
 }
 
 #[test]
@@ -99,7 +94,7 @@ fn a_link_from_the_core_takes_a_browser_into_its_match_and_they_talk() {
     host.go("host").mash(5.0).wait_to_hear("is open");
     guest.evaluate_first(SPIES).open(&site.address).add_game();
     let link = poll_for(PATIENCE, || fs::read_to_string(setup.records("invite").first()?).ok()).unwrap();
-    guest.open("about:blank").open(link.trim()).wait_to_see("You joined Ada's game").wait_to_see("relayed");
+    guest.open(link.trim()).wait_to_see("You joined Ada's game").wait_to_see("relayed");
     guest.set_key("KeyX", true);
     host.wait(|view| u16::from(view.ram[witness::PADS + 1]) == A);
     assert_eq!(guest.evaluate::<[u32; 2]>("[spied.connections, spied.microphones]"), [0, 0]);
@@ -136,8 +131,10 @@ fn the_core_joins_a_browser_by_its_link_and_the_match_survives_a_reload() {
     let before = guest.wait(|view| u16::from(view.ram[witness::PADS]) == A && view.frame() > 300).frame();
 
     host.reload().wait_to_see("Ben");
-    play_for(host.mash(5.0), 4);
-    assert!(guest.look().frame() > before, "the match went on from where it was");
+    host.set_key("KeyX", false).set_key("KeyZ", true);
+    let back = guest.wait(|view| u16::from(view.ram[witness::PADS]) == B).frame();
+    assert!(back > before, "the match went on from where it was");
+    guest.wait(|view| view.frame() > back + 240);
     assert_hashes_equal([guest.finish(), host.finish("host")], 3);
 }
 
@@ -146,7 +143,7 @@ fn two_tabs_play_each_other_with_the_host_hidden_and_relay_only_opens_no_webrtc(
     let network = Network::new(NEAR, 1);
     let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
     let host = network.player(HOST, &[]).start_chromium();
-    host.evaluate_first(SPIES).open(&site.address).add_game().play("witness");
+    host.watch_confirmed_frames().evaluate_first(SPIES).open(&site.address).add_game().play("witness");
     host.click("Settings").click("Online Play").select("Network", "relay_only").click("Room").click("Host");
     host.wait_to_see("Send a friend the link");
     let code: String = host.evaluate("document.querySelector('.code').textContent");
@@ -158,7 +155,8 @@ fn two_tabs_play_each_other_with_the_host_hidden_and_relay_only_opens_no_webrtc(
 
     guest.reload().wait_to_see("relayed");
     assert_eq!(guest.evaluate::<String>("document.querySelector('tr:has([data-route=you]) .pad').textContent"), "2");
-    play_for(guest.mash(5.0), 4);
+    guest.mash(5.0);
+    play_frames(&host, 240);
     assert!([&host, &guest].iter().all(|tab| tab.evaluate::<u32>("spied.connections") == 0));
     let report = guest.finish("guest");
     assert_eq!(report["held_frames"]["pause"], 0, "{report:#}");
@@ -197,10 +195,10 @@ fn firefox_joins_chromium_by_a_link() {
     let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
     let (host, guest) = (network.player(HOST, &[]).start_chromium(), network.player(GUEST, &[]).start_firefox());
     guest.open(&site.address).add_game();
-    let link = host.open(&site.address).add_game().click("Host witness").link();
+    let link = host.watch_confirmed_frames().open(&site.address).add_game().click("Host witness").link();
     guest.open("about:blank").open(&link).wait_to_see("direct").set_key("KeyX", true);
     host.click("Saves").wait_until("the press", || u16::from(host.ram()[witness::PADS + 1]) == A).click("Room");
-    play_for(&host, 3);
+    play_frames(&host, 180);
     guest.photograph("firefox");
     assert_hashes_equal([guest.finish("guest"), host.finish("host")], 2);
 }
