@@ -47,8 +47,8 @@ pub struct Game {
     options: OptionValues,
     video: VideoOptions,
     views: Views,
-    /// The last frame's, cropped, as red, green, blue and alpha.
-    picture: Vec<u8>,
+    /// The last frame's, cropped. Each pixel's bytes in memory are red, green, blue and alpha.
+    picture: Vec<u32>,
     sound: Vec<i16>,
 }
 
@@ -110,15 +110,17 @@ impl Game {
         self.picture.clear();
         if wants_picture {
             let ((side, top), (width, height)) = (self.video.margins(), self.video.size());
+            self.picture.reserve_exact(width * height);
             for row in output.picture.pixels.chunks(output.picture.width).skip(top).take(height) {
-                self.picture.extend(row[side..side + width].iter().flat_map(|pixel| (pixel << 8 | 0xFF).to_be_bytes()));
+                self.picture.extend(row[side..side + width].iter().map(|pixel| (pixel << 8 | 0xFF).swap_bytes()));
             }
         }
     }
 
-    /// The last frame's picture, in the shape that the view gives.
-    pub fn picture(&self) -> Vec<u8> {
-        self.picture.clone()
+    /// The last frame's picture, which can be taken once.
+    #[wasm_bindgen(js_name = takePicture)]
+    pub fn take_picture(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.picture)
     }
 
     /// How many pixels are in a row of it.

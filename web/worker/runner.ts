@@ -70,7 +70,7 @@ export class Runner {
     this.#pressedSinceFrame.fill(0);
     this.game.runFrame(held, isVisible);
     if (isVisible) {
-      const pixels = this.game.picture() as Bytes;
+      const pixels = new Uint8Array(this.game.takePicture().buffer) as Bytes;
       tellPage({ kind: "picture", pixels, width: this.game.pictureWidth() }, [pixels.buffer]);
     }
     const sound = this.game.sound();
