@@ -43,6 +43,8 @@ while IFS=$'\t' read -r crate licence repository folder authors; do
     if [[ -z $texts ]]; then
         case $licence in
             *' AND '*) ;;
+            # It asks for no notice.
+            Unlicense) continue ;;
             *Apache-2.0*) texts=LICENSE-APACHE ;;
             MIT) sed -n '/^Permission/,$p' LICENSE-MIT >"$work/MIT" && texts=$work/MIT ;;
         esac

@@ -5,7 +5,6 @@ use super::notices::Notice;
 /// Words for RetroArch, and what a page says in their place. A longer phrase comes before any that is part of it.
 const PHRASES: &[(&str, &str)] = &[
     ("press L and choose", "open Room and choose"),
-    ("Press L and choose", "Open Room and choose"),
     (", so it earns you no achievements meanwhile", ""),
     ("Bring its window to the front, or switch off slow motion.", "Close other tabs and programs."),
     ("can't be reached from other networks", "can't be reached"),
