@@ -115,6 +115,7 @@ bench: core web
 
 gate: core web
 	@scripts/need.sh test browsers
+	scripts/isolated.sh cargo test --locked --workspace --test system -- --nocapture a_host_with_udp_blocked
 	scripts/isolated.sh $(LAB) gate $(CORE)
 
 games: core

@@ -20,6 +20,7 @@ status=0
 nice -n 19 "${tests[@]}" -- --skip survival:: || status=$?
 wait "$measuring"
 ((status == 0))
-scripts/isolated.sh "${tests[@]}" --test system -- --skip feel:: --skip browser_ --skip from_a_clone
+# The time that a host with UDP blocked takes to resume needs an idle computer, so `make gate` checks it.
+scripts/isolated.sh "${tests[@]}" --test system -- --skip feel:: --skip browser_ --skip from_a_clone --skip a_host_with_udp_blocked
 # Two browsers keep a small computer busy.
 scripts/isolated.sh "${tests[@]}" --test system -- --test-threads 1 browser_
