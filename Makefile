@@ -44,7 +44,7 @@ demo:
 	scripts/demo.sh
 
 web-demo: web
-	@scripts/need.sh relay browsers
+	@scripts/need.sh relay chromium
 	$(BUILD_RELAY)
 	node web/tools/demo.js "$(CARGO_TARGET_DIR)/debug/iroh-relay" "$(or $(SCREENSHOT),demo.png)"
 

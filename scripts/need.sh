@@ -13,6 +13,7 @@ for group in "$@"; do
         test) packages+=(cc65 efp libretro-nestopia iproute2 nftables util-linux python3-venv zip zbar-tools espeak-ng pulseaudio pulseaudio-utils libasound2-plugins) ;;
         wasm) packages+=(clang llvm wasi-libc) ;;
         web) packages+=(brotli jq python3-venv) ;;
+        chromium) packages+=(chromium) ;;
         browsers) packages+=(chromium firefox-esr coturn) ;;
         relay) packages+=(openssl) ;;
         lint) packages+=(shellcheck python3-venv) ;;
