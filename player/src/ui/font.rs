@@ -147,8 +147,7 @@ mod tests {
 
     #[test]
     fn each_letter_of_each_alphabet_has_a_glyph_of_its_own() {
-        for letters in
-            ["łőșčžıāœŵ", "αβγδεζηθλξπσφψωΩά", "бвгджзийлфцчшщыэюяїђЖ", "あいうかがぱんアイウカガパンー山田"]
+        for letters in ["łőșčžıāœŵ", "αβγδεζηθλξπσφψωΩά", "бвгджзийлфцчшщыэюяїђЖ", "あいうかがぱんアイウカガパンー山田"]
         {
             let drawn = letters.chars().chain(['?']).map(|letter| pixels(&BODY, &letter.to_string()));
             assert_eq!(drawn.collect::<BTreeSet<_>>().len(), letters.chars().count() + 1, "{letters}");
