@@ -22,6 +22,8 @@ pub mod buttons {
     pub const Y: Buttons = 1 << 9;
     pub const L: Buttons = 1 << 10;
     pub const R: Buttons = 1 << 11;
+    pub const L2: Buttons = 1 << 12;
+    pub const R2: Buttons = 1 << 13;
 }
 
 /// What is plugged into a machine, for one frame.

@@ -10,6 +10,7 @@ mod event;
 mod found_saves;
 mod friends;
 mod game_relation;
+mod library;
 mod match_save;
 mod mode;
 pub mod notice;
@@ -33,6 +34,7 @@ pub use self::{
     event::Event,
     found_saves::FoundSave,
     game_relation::GameRelation,
+    library::{GameId, Library, LibraryEvent, LibraryGame, Listing},
     mode::GameOnScreen,
     notice::Notice,
     online_match::MatchView,
