@@ -7,15 +7,17 @@ use std::{
 };
 
 /// Each crate of the product, with the only others that it may depend on.
-const CRATES: [(&str, &[&str]); 8] = [
+const CRATES: [(&str, &[&str]); 10] = [
     ("info", &[]),
     ("netplay", &[]),
     ("machine", &["netplay"]),
     ("machine/nes", &["machine", "netplay"]),
+    ("machine/libretro", &["machine", "netplay"]),
     ("player", &["info", "machine", "netplay"]),
-    ("edge", &["info", "machine", "nes", "netplay", "player"]),
-    ("web", &["edge", "info", "machine", "nes", "netplay", "player"]),
-    ("core", &["edge", "info", "machine", "nes", "netplay", "player"]),
+    ("library", &["info", "machine", "nes", "netplay", "player"]),
+    ("edge", &["info", "library", "machine", "nes", "netplay", "player"]),
+    ("web", &["edge", "info", "library", "machine", "nes", "netplay", "player"]),
+    ("core", &["edge", "info", "library", "machine", "nes", "netplay", "player"]),
 ];
 
 /// A module's names from its crate's root, such as `["room", "state"]`.
@@ -130,7 +132,10 @@ fn no_crate_depends_on_one_above_it() {
         for dependency in manifest.lines().filter_map(|line| line.strip_prefix("contra-")?.split(['.', ' ']).next()) {
             assert!(allowed.contains(&dependency), "{folder} depends on {dependency}");
         }
-        assert!(folder == "core" || !manifest.contains("libretro-"), "{folder} depends on libretro");
+        assert!(
+            ["core", "machine/libretro"].contains(&folder) || !manifest.contains("libretro-"),
+            "{folder} depends on libretro"
+        );
     }
 }
 

@@ -1,0 +1,1 @@
+//! The player's games, found by their content.

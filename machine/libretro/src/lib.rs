@@ -1,0 +1,1 @@
+//! Another libretro core, loaded as a machine.

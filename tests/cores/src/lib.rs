@@ -1,0 +1,1 @@
+//! A libretro core for Contra Link's tests.
