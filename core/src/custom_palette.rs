@@ -5,10 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use contra_libretro_edge::file_access::read_whole;
 use contra_nes::{Colours, MAX_PALETTE_FILE_LEN};
 use contra_player::{Notice, notice::PaletteProblem};
-
-use crate::file_access::read_whole;
 
 /// In the system folder. These are the names that the Nestopia and FCEUmm cores look for, so a player's file carries over.
 const NAMES: [&str; 2] = ["custom.pal", "nes.pal"];

@@ -1,66 +1,19 @@
-//! The memory that the frontend sees. It is a copy at a fixed address, so that neither a rollback nor another player's
-//! game shows through it, and so that the core decides which of the frontend's writes count.
+//! The NES's memory, as the frontend sees it.
 
-use std::{
-    cell::Cell,
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::cell::Cell;
 
+use contra_libretro_edge::{MemoryArea, Mirror};
 use contra_nes::{Console, SaveFormat};
+use libretro_rs::sys::RETRO_MEMDESC_SYSTEM_RAM;
 
-/// No NES save is larger, so a larger file is something else.
-const MAX_SAVE_LEN: u64 = 1 << 20;
 /// What most emulators save for a board that they know nothing more of.
 const USUAL_SAVE_LEN: usize = 0x2000;
-
-/// One area of it.
-struct Mirror {
-    cells: Vec<Cell<u8>>,
-    /// What the core last wrote. Anything else in the cells is the frontend's doing.
-    written: Vec<u8>,
-}
-
-impl Mirror {
-    fn new(len: usize) -> Self {
-        Self { cells: vec![Cell::new(0); len], written: vec![0; len] }
-    }
-
-    fn write(&mut self, memory: &[u8]) {
-        let len = memory.len().min(self.written.len());
-        self.written[..len].copy_from_slice(&memory[..len]);
-        self.show_written();
-    }
-
-    fn show_written(&self) {
-        for (cell, &byte) in self.cells.iter().zip(&self.written) {
-            cell.set(byte);
-        }
-    }
-
-    fn is_changed(&self) -> bool {
-        // No early exit, so that it compiles to vector instructions.
-        self.cells.iter().zip(&self.written).fold(0, |changed, (cell, written)| changed | (cell.get() ^ written)) != 0
-    }
-
-    fn take_changes(&mut self, memory: &mut [u8]) {
-        for ((cell, written), byte) in self.cells.iter().zip(&mut self.written).zip(memory) {
-            if cell.get() != *written {
-                *written = cell.get();
-                *byte = *written;
-            }
-        }
-    }
-}
 
 pub(crate) struct ExposedMemory {
     ram: Mirror,
     /// These two are in the memory map, which achievements read. They show only a game that this player has a part in.
     mapped_ram: Mirror,
     work_ram: Mirror,
-    /// The frontend has taken the map.
-    pub(crate) is_mapped: bool,
     save: Mirror,
     save_format: SaveFormat,
     /// The length of the file that the frontend is about to load, if that may be less than it is shown.
@@ -77,7 +30,6 @@ impl ExposedMemory {
             ram: Mirror::new(console.ram().len()),
             mapped_ram: Mirror::new(console.ram().len()),
             work_ram: Mirror::new(console.work_ram().len()),
-            is_mapped: false,
             save: Mirror::new(shown_len),
             save_format: console.save_format(),
             short_file_len: None,
@@ -91,19 +43,24 @@ impl ExposedMemory {
     }
 
     pub(crate) fn ram(&self) -> &[Cell<u8>] {
-        &self.ram.cells
+        self.ram.cells()
     }
 
-    pub(crate) fn mapped_ram(&self) -> &[Cell<u8>] {
-        &self.mapped_ram.cells
-    }
-
-    pub(crate) fn work_ram(&self) -> &[Cell<u8>] {
-        &self.work_ram.cells
+    pub(crate) fn map(&self) -> [MemoryArea<'_>; 2] {
+        [(&self.mapped_ram, 0), (&self.work_ram, 0x6000)].map(|(mirror, start)| MemoryArea {
+            memory: mirror.cells(),
+            // RetroArch's cheat search looks only in areas with this flag.
+            flags: RETRO_MEMDESC_SYSTEM_RAM.into(),
+            start,
+            select: 0xE000,
+            // RAM repeats through its 8 KiB of addresses.
+            disconnect: 0x2000 - mirror.cells().len(),
+            address_space: None,
+        })
     }
 
     pub(crate) fn save(&self) -> &[Cell<u8>] {
-        &self.save.cells
+        self.save.cells()
     }
 
     /// For a game that earns this player no achievements: one that they only watch, or that has another player's cheats.
@@ -120,8 +77,7 @@ impl ExposedMemory {
 
     pub(crate) fn show_save(&mut self, save: &[u8]) {
         self.short_file_len = None;
-        self.save_format.write(save, &mut self.save.written);
-        self.save.show_written();
+        self.save.rewrite(|file| self.save_format.write(save, file));
     }
 
     /// Carries what the frontend's cheats have written into the player's own game.
@@ -138,32 +94,16 @@ impl ExposedMemory {
         if !self.save.is_changed() {
             return None;
         }
-        let file: Vec<u8> = self.save.cells.iter().map(Cell::get).collect();
-        let is_rest_untouched = |&len: &usize| file[len..] == self.save.written[len..];
+        let file: Vec<u8> = self.save.cells().iter().map(Cell::get).collect();
+        let is_rest_untouched = |&len: &usize| file[len..] == self.save.written()[len..];
         let save = match self.short_file_len.filter(is_rest_untouched) {
             Some(len) => self.save_format.read(&file[..len]),
             None => {
-                self.save.written = file;
-                self.save_format.read(&self.save.written)
+                self.save.write(&file);
+                self.save_format.read(&file)
             }
         };
         self.show_save(&save);
         Some(save)
     }
-}
-
-/// The lengths of those of these saves that exist, and are not empty.
-pub(crate) fn save_lens(paths: &[PathBuf]) -> Vec<usize> {
-    paths.iter().filter_map(|path| save_len(path)).filter(|&len| len > 0).collect()
-}
-
-fn save_len(path: &Path) -> Option<usize> {
-    let mut file = crate::file_access::open_regular(path, File::options().read(true)).ok()?;
-    let mut header = [0; 20];
-    // RetroArch's compressed saves give their real length here.
-    let len = match file.read_exact(&mut header).ok().filter(|()| header.starts_with(b"#RZIPv")) {
-        Some(()) => u64::from_le_bytes(*header.last_chunk()?),
-        None => file.metadata().ok()?.len(),
-    };
-    (len <= MAX_SAVE_LEN).then_some(len as usize)
 }

@@ -1,14 +1,13 @@
 //! The frontend's controllers, as held buttons and a Zapper.
 
-use contra_edge::{Options, VideoOptions};
+use contra_edge::VideoOptions;
+use contra_libretro_edge::Frontend;
 use contra_machine::Buttons;
 use contra_nes::{Aim, HEIGHT, Mat, WIDTH};
+use contra_player::Settings;
 use libretro_rs::sys::*;
 
-use crate::libretro::{
-    Frontend,
-    controllers::{DEVICES, MAT_PORT, MATS, PORTS, buttons_of},
-};
+use crate::controllers::{DEVICES, MAT_PORT, MATS, PORTS, button_count};
 
 pub(crate) struct Input {
     devices: [u32; PORTS],
@@ -44,16 +43,11 @@ impl Input {
         self.zapper_port().filter(|&port| self.devices[port] == RETRO_DEVICE_MOUSE).map(|_| self.pointer)
     }
 
-    pub(crate) fn held(&self, frontend: &Frontend, options: &Options) -> [Buttons; PORTS] {
+    pub(crate) fn held(&self, frontend: &Frontend, settings: &Settings) -> [Buttons; PORTS] {
         std::array::from_fn(|port| {
-            let is_used = port < options.player.players.max(options.player.local_pads).into();
-            let buttons = buttons_of(port, self.mat.is_some())
-                .iter()
-                .enumerate()
-                .filter(|_| is_used && self.devices[port] != RETRO_DEVICE_NONE);
-            buttons
-                .map(|(bit, &(id, _))| Buttons::from(frontend.input(port, RETRO_DEVICE_JOYPAD, id) != 0) << bit)
-                .sum()
+            let is_used = port < settings.players.max(settings.local_pads).into();
+            let is_read = is_used && self.devices[port] != RETRO_DEVICE_NONE;
+            if is_read { frontend.held(port, button_count(port, self.mat.is_some())) } else { 0 }
         })
     }
 

@@ -5,10 +5,9 @@
 
 use std::{borrow::Cow, path::PathBuf};
 
+use contra_libretro_edge::{GamePath, file_access::read_start};
 use contra_nes::{Cartridge, MAX_PATCH_LEN, Patched, apply_patches};
 use contra_player::Notice;
-
-use crate::{file_access::read_start, game_path::GamePath};
 
 /// Of these, the first that exists is used.
 const ENDINGS: [&str; 6] = ["ips", "bps", "ups", "IPS", "BPS", "UPS"];

@@ -1,14 +1,7 @@
 //! Reads a battery save's file, plain or as RetroArch compresses it, and says what is wrong with it.
 
-use contra_nes::Console;
-
-/// No NES save is larger, so a larger file is something else.
+/// No cartridge's save is larger, so a larger file is something else.
 pub const MAX_SAVE_LEN: usize = 1 << 20;
-
-/// Cartridges have their RAM in banks of this size, and an emulator that knows of fewer banks saves fewer.
-const BANK_LEN: usize = 0x2000;
-/// The memories inside some boards' own chips, which some emulators save alone: an EEPROM's, the MMC6's and the X1-017's.
-const CHIP_LENS: [usize; 4] = [128, 256, 0x400, 0x1400];
 
 /// With **SaveRAM Compression** on, RetroArch starts a save with this, a version and a `#`.
 const RZIP_MAGIC: &[u8] = b"#RZIPv";
@@ -23,7 +16,7 @@ pub enum SaveError {
     Unreadable(String),
     #[error("is empty")]
     Empty,
-    #[error("is too large for a NES game's, at over 1 MiB")]
+    #[error("is too large for a save, at over 1 MiB")]
     TooLarge,
     #[error("is truncated or another game's, with {len} of {expected} bytes")]
     TooShort { len: usize, expected: usize },
@@ -35,22 +28,15 @@ pub enum SaveError {
     UnknownCompression,
 }
 
-/// The save that the game in `console` should find in that file, if it can be one of its saves.
-pub fn decode_save(file: Vec<u8>, console: &Console) -> Result<Vec<u8>, SaveError> {
+/// What is in a save's file. It is never empty.
+pub fn unpack_save(file: Vec<u8>) -> Result<Vec<u8>, SaveError> {
     let save = match file.strip_prefix(RZIP_WITH_ZLIB) {
         _ if file.len() > MAX_SAVE_LEN => return Err(SaveError::TooLarge),
         Some(packed) => unpack(packed).ok_or(SaveError::DamagedCompression)?,
         None if file.starts_with(RZIP_MAGIC) => return Err(SaveError::UnknownCompression),
         None => file,
     };
-    let (len, expected) = (save.len(), console.battery().len());
-    match len {
-        0 => Err(SaveError::Empty),
-        _ if len >= expected => Ok(console.save_format().read(&save)),
-        _ if console.saves_to_flash() => Err(SaveError::NotWholeFlash { len, expected }),
-        _ if len.is_multiple_of(BANK_LEN) || CHIP_LENS.contains(&len) => Ok(console.save_format().read(&save)),
-        _ => Err(SaveError::TooShort { len, expected }),
-    }
+    if save.is_empty() { Err(SaveError::Empty) } else { Ok(save) }
 }
 
 /// `packed` has the chunks' unpacked length in 4 bytes, the whole length in 8, and then each chunk behind its own in 4.

@@ -6,5 +6,5 @@ mod names;
 mod options;
 
 pub use generated::generated_files;
-pub use names::{EXTENSIONS, NAME, VERSION};
+pub use names::{CoreNames, EXTENSIONS, NAME, NES_CORE, VERSION};
 pub use options::{Category, CoreOption, OPTIONS, Scope};

@@ -7,7 +7,7 @@ use std::{
 };
 
 /// Each crate of the product, with the only others that it may depend on.
-const CRATES: [(&str, &[&str]); 10] = [
+const CRATES: [(&str, &[&str]); 11] = [
     ("info", &[]),
     ("netplay", &[]),
     ("machine", &["netplay"]),
@@ -17,7 +17,8 @@ const CRATES: [(&str, &[&str]); 10] = [
     ("library", &["info", "machine", "nes", "netplay", "player"]),
     ("edge", &["info", "library", "machine", "nes", "netplay", "player"]),
     ("web", &["edge", "info", "library", "machine", "nes", "netplay", "player"]),
-    ("core", &["edge", "info", "library", "machine", "nes", "netplay", "player"]),
+    ("libretro", &["edge", "info", "machine", "netplay", "player"]),
+    ("core", &["edge", "info", "library", "libretro-edge", "machine", "nes", "netplay", "player"]),
 ];
 
 /// A module's names from its crate's root, such as `["room", "state"]`.
@@ -133,7 +134,7 @@ fn no_crate_depends_on_one_above_it() {
             assert!(allowed.contains(&dependency), "{folder} depends on {dependency}");
         }
         assert!(
-            ["core", "machine/libretro"].contains(&folder) || !manifest.contains("libretro-"),
+            ["core", "libretro", "machine/libretro"].contains(&folder) || !manifest.contains("libretro-"),
             "{folder} depends on libretro"
         );
     }

@@ -1,7 +1,6 @@
 //! A loaded game: what each of the frontend's calls means for the player.
 
 use contra_machine::WantedOutput;
-use contra_nes::{Cartridge, Nes, Palette};
 use contra_player::{
     Event, FoundSave, FrameInput, GameOnScreen, Notice, Player, Request, Settings,
     notice::{Conflict, GameChange},
@@ -9,29 +8,24 @@ use contra_player::{
 
 use crate::{
     cheats::Cheats,
-    content::Content,
-    custom_palette,
-    exposed_memory::{self, ExposedMemory},
+    console::{Console, Content, LoadedGame},
+    ffi::{Frontend, Speed, StateUse, Timing},
     frontend_features::FrontendFeatures,
-    input::Input,
-    libretro::{Frontend, Speed, StateUse, Timing},
     option_sync::OptionSync,
     retroarch_override::Override,
-    save_search,
-    screen::{Screen, timing_of},
     startup,
 };
 
-pub(crate) struct Game {
-    player: Player<Nes>,
+pub(crate) struct Game<C: Console> {
+    player: Player<C::Machine>,
+    console: C,
     options: OptionSync,
-    memory: ExposedMemory,
     features: FrontendFeatures,
-    input: Input,
-    cheats: Cheats,
-    screen: Screen,
-    /// Why there is no custom palette, until the player has chosen that and been told.
-    palette_problem: Option<Notice>,
+    cheats: Cheats<C>,
+    /// As the frontend was last told.
+    timing: Timing,
+    /// The frontend has taken a map of the memory.
+    is_memory_mapped: bool,
     retroarch_override: Override,
     /// A frontend expects it never to change.
     state_len: usize,
@@ -42,43 +36,27 @@ pub(crate) struct Game {
     found_saves: Vec<FoundSave>,
 }
 
-impl Game {
+impl<C: Console> Game<C> {
     /// An error is a message for the player.
-    pub(crate) fn load(frontend: &Frontend, mut content: Content<'_>) -> Result<Self, String> {
+    pub(crate) fn load(frontend: &Frontend, content: Content<'_>) -> Result<Self, String> {
+        let LoadedGame { console, machine, title, is_built_in, invite, notices, found_saves } =
+            C::load(frontend, content)?;
         let options = OptionSync::new(frontend);
-        let mut notices_of_load = Vec::new();
-        let (cartridge, invite) = content.open(&mut notices_of_load)?;
-        let save_folder = frontend.save_folder();
-        // A game that any core has saved has a battery, whatever its header says.
-        let all_saves = content.game_path().map(|game| save_search::all_paths(&game, save_folder.as_deref()));
-        let all_lens = exposed_memory::save_lens(&all_saves.unwrap_or_default());
-        let cartridge = all_lens.into_iter().fold(cartridge, Cartridge::with_save_of_len);
-        let mut nes = Nes::new(&cartridge, options.options().nes).map_err(|error| error.to_string())?;
-        let region = nes.console().region();
-        log::info!("Loaded {} as {region:?}", content.title());
-        let custom_colours = custom_palette::read(frontend.system_folder().as_deref());
-        let palette_problem = custom_colours.map(|colours| nes.set_custom_colours(colours)).err();
-        let mut found_saves = Vec::new();
-        if let Some(game) = content.game_path().filter(|_| !nes.console().battery().is_empty()) {
-            notices_of_load.extend(save_search::check_own_saves(&game, save_folder.as_deref(), nes.console()));
-            found_saves = save_search::find_saves(&game, save_folder.as_deref(), nes.console());
-        }
-        let own_lens = exposed_memory::save_lens(&content.save_paths(save_folder.as_deref()));
         let mut game = Self {
-            memory: ExposedMemory::new(nes.console_mut(), &own_lens),
             features: FrontendFeatures::default(),
-            input: Input::new(),
-            cheats: Cheats::default(),
-            screen: Screen::new(timing_of(options.options().video, region)),
-            state_len: nes.console().state_len(),
+            cheats: Cheats::new(),
+            timing: console.timing(&machine),
+            is_memory_mapped: false,
+            state_len: C::state_len(&machine),
             was_in_match: false,
-            notices_of_load,
+            notices_of_load: notices,
             found_saves,
-            player: startup::new_player(frontend, nes, &content, invite, options.options()),
+            player: startup::new_player(frontend, machine, title, is_built_in, invite, options.options()),
+            console,
             options,
-            palette_problem,
-            retroarch_override: Override::find(),
+            retroarch_override: Override::find(C::NAMES.name),
         };
+        game.console.prepare_player(&mut game.player);
         if game.retroarch_override.is_missing() {
             game.player.offer_to_run_in_background();
         }
@@ -95,28 +73,21 @@ impl Game {
     }
 
     pub(crate) fn timing(&self) -> Timing {
-        self.screen.timing()
+        self.timing
     }
 
-    pub(crate) fn memory(&self) -> &ExposedMemory {
-        &self.memory
+    pub(crate) fn console(&self) -> &C {
+        &self.console
     }
 
     /// Gives the frontend the buttons' names and the map of memory.
     pub(crate) fn declare(&mut self, frontend: &Frontend) {
-        frontend.declare_buttons(self.input.mat().is_some());
-        self.memory.is_mapped = frontend.declare_game(self.memory.mapped_ram(), self.memory.work_ram());
+        self.is_memory_mapped = self.console.declare_game(frontend);
     }
 
     pub(crate) fn plug_in(&mut self, frontend: &Frontend, port: usize, device: u32) {
-        let mat_before = self.input.mat();
-        self.input.plug_in(port, device);
-        if self.input.mat() != mat_before {
-            self.player.machine_mut().set_mat(self.input.mat());
-            frontend.declare_buttons(self.input.mat().is_some());
-            if self.was_in_match {
-                frontend.say(&Notice::SettingWaitsForMatchToEnd);
-            }
+        if self.console.plug_in(frontend, self.player.machine_mut(), port, device) && self.was_in_match {
+            frontend.say(&Notice::SettingWaitsForMatchToEnd);
         }
     }
 
@@ -131,15 +102,16 @@ impl Game {
         }
 
         frontend.poll_input();
-        let (options, speed) = (self.options.options(), frontend.speed());
+        let speed = frontend.speed();
         let wanted = WantedOutput {
             picture: !self.features.has_hidden_frames() || frontend.wants_picture(),
             sound: !self.features.has_hidden_frames() || frontend.wants_sound(),
         };
+        let controls = self.console.read_controls(frontend, &mut self.player, &self.options.options().player);
         let input = FrameInput {
-            held: self.input.held(frontend, options),
+            held: controls.held,
             key: frontend.next_key(),
-            light_gun: self.input.zapper(frontend, options.video),
+            light_gun: controls.light_gun,
             wanted,
             // Under the frontend's own netplay the first pad may be another player's, and swallowing its presses would desync.
             allows_room_screen: !self.features.has_own_netplay_on(),
@@ -158,11 +130,12 @@ impl Game {
         self.warn_of_conflicts(frontend, speed);
         self.tell_of_own_files(frontend);
 
-        let video = self.options.options().video;
-        self.screen.set_timing(frontend, timing_of(video, self.player.machine().console().region()));
-        let output = self.player.output(self.input.crosshair());
-        self.screen.show(frontend, output.picture, video);
-        frontend.play(output.sound);
+        let timing = self.console.timing(self.player.machine());
+        if self.timing != timing {
+            frontend.change_timing(self.timing, timing);
+            self.timing = timing;
+        }
+        self.console.present(frontend, self.player.output(controls.crosshair));
     }
 
     fn read_options(&mut self, frontend: &Frontend) {
@@ -170,8 +143,9 @@ impl Game {
         let now = self.options.options();
         let presence = now.player.presence && !self.features.is_run_ahead_copy();
         self.player.set_settings(Settings { presence, ..now.player });
-        self.player.machine_mut().set_settings(now.nes);
-        if self.was_in_match && before.role == now.role && now.differs_in_what_a_match_keeps(&before) {
+        let has_console_changed = self.console.read_options(frontend, self.player.machine_mut());
+        let has_to_wait = has_console_changed || now.differs_in_what_a_match_keeps(&before);
+        if self.was_in_match && before.role == now.role && has_to_wait {
             frontend.say(&Notice::SettingWaitsForMatchToEnd);
         }
         if let Some(request) = self.options.request_since(&before, self.player.role()) {
@@ -193,11 +167,11 @@ impl Game {
 
     /// Catches up with what the frontend has done since it last called: to the save, to RAM, and to its list of cheats.
     fn take_frontends_changes(&mut self) {
-        if let Some(save) = self.memory.take_save_change() {
+        if let Some(save) = self.console.take_save_change() {
             self.player.set_save(&save);
         }
         if self.player.game_on_screen() == GameOnScreen::Own {
-            self.memory.take_ram_changes(self.player.machine_mut().console_mut());
+            self.console.take_ram_changes(self.player.machine_mut());
         }
         if let Some(cheats) = self.cheats.take_change() {
             self.player.set_cheats(cheats);
@@ -208,7 +182,7 @@ impl Game {
     fn take_events(&mut self, frontend: &Frontend) {
         while let Some(event) = self.player.poll_event() {
             match event {
-                Event::SaveChanged => self.memory.show_save(self.player.save()),
+                Event::SaveChanged => self.console.show_save(self.player.save()),
                 // The main copy of the core gets the same events, and acts on them.
                 _ if self.features.is_run_ahead_copy() => {}
                 Event::Notice(notice) => match notice.stand_in_for_logs() {
@@ -233,28 +207,27 @@ impl Game {
 
     fn show_ram(&mut self) {
         let earns_achievements = self.player.earns_achievements();
-        let console = self.player.machine_mut().console_mut();
-        if earns_achievements { self.memory.show_played_ram(console) } else { self.memory.show_watched_ram(console) }
+        self.console.show_ram(self.player.machine_mut(), earns_achievements);
     }
 
     fn warn_of_conflicts(&mut self, frontend: &Frontend, speed: Speed) {
         if self.was_in_match {
             self.features.warn_of_speed(frontend, speed);
             if self.player.current_match().is_some_and(|current| current.has_light_gun()) {
-                self.features.tell_once(frontend, Conflict::LightGun("Zapper"));
+                self.features.tell_once(frontend, Conflict::LightGun(C::LIGHT_GUN));
             }
         }
         // Achievements read the memory map if the frontend has taken one, and otherwise the RAM on screen.
-        if !self.memory.is_mapped && !self.player.earns_achievements() {
+        if !self.is_memory_mapped && !self.player.earns_achievements() {
             self.features.tell_once(frontend, Conflict::Achievements);
         }
     }
 
     /// What came of the files that the edge reads and writes itself.
     fn tell_of_own_files(&mut self, frontend: &Frontend) {
-        let wants_custom_palette = self.options.options().nes.palette == Palette::Custom;
-        let palette_problem = self.palette_problem.take_if(|_| wants_custom_palette && self.features.is_main_copy());
-        for notice in palette_problem.into_iter().chain(self.retroarch_override.poll()) {
+        let is_main_copy = self.features.is_main_copy();
+        let consoles = is_main_copy.then(|| self.console.poll_notice(frontend, self.player.machine_mut())).flatten();
+        for notice in consoles.into_iter().chain(self.retroarch_override.poll()) {
             frontend.say(&notice);
         }
     }

@@ -1,16 +1,16 @@
 //! Keeps the frontend's options and the player in step, in both directions.
 
-use contra_edge::{Options, next_value};
+use contra_edge::{PlayerOptions, next_value};
 use contra_netplay::room::Role;
 use contra_player::{Request, ui::MenuSetting};
 
-use crate::libretro::Frontend;
+use crate::ffi::Frontend;
 
 const ROLE_OPTION: &str = "contra_netplay";
 
 pub(crate) struct OptionSync {
     /// As they were last read, or set by the core.
-    options: Options,
+    options: PlayerOptions,
     overrides: OptionOverrides,
 }
 
@@ -32,26 +32,26 @@ fn value_of(frontend: &Frontend, overrides: &OptionOverrides, key: &str) -> Opti
 
 impl OptionSync {
     pub(crate) fn new(frontend: &Frontend) -> Self {
-        Self { options: Options::from_values(|key| frontend.option(key)), overrides: Vec::new() }
+        Self { options: PlayerOptions::from_values(|key| frontend.option(key)), overrides: Vec::new() }
     }
 
-    pub(crate) fn options(&self) -> &Options {
+    pub(crate) fn options(&self) -> &PlayerOptions {
         &self.options
     }
 
     /// Reads the options again, and returns them as they were before.
-    pub(crate) fn read(&mut self, frontend: &Frontend) -> Options {
-        let options = Options::from_values(|key| value_of(frontend, &self.overrides, key));
+    pub(crate) fn read(&mut self, frontend: &Frontend) -> PlayerOptions {
+        let options = PlayerOptions::from_values(|key| value_of(frontend, &self.overrides, key));
         std::mem::replace(&mut self.options, options)
     }
 
     /// What the change from `before` asks of a player who has that role now.
-    pub(crate) fn request_since(&self, before: &Options, players_role: Option<Role>) -> Option<Request> {
+    pub(crate) fn request_since(&self, before: &PlayerOptions, players_role: Option<Role>) -> Option<Request> {
         let now = &self.options;
         let asks_for_other_role = now.role != before.role && now.role != players_role;
         let Some(role) = now.role else { return asks_for_other_role.then_some(Request::Leave) };
         // In a frontend that won't take the core's Off, the option still shows a room that has failed.
-        let route = |options: &Options| (options.player.routes, options.player.seats_wanted(role));
+        let route = |options: &PlayerOptions| (options.player.routes, options.player.seats_wanted(role));
         let tries_again = players_role.is_none() && route(now) != route(before);
         (asks_for_other_role || tries_again || now.player.code != before.player.code).then_some(Request::Enter(role))
     }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use contra_netplay::voice::RATE;
 
-use crate::libretro::{Frontend, Microphone};
+use crate::ffi::{Frontend, Microphone};
 
 /// Sound that is older than this is not worth reading.
 const MAX_BACKLOG: Duration = Duration::from_millis(100);

@@ -8,16 +8,18 @@ use std::{
 /// RetroArch writes a game in an archive as `set.zip#folder/game.nes`.
 const ARCHIVE_MARKS: [&str; 3] = [".zip#", ".7z#", ".apk#"];
 
-pub(crate) struct GamePath {
+/// Where a game's file is, and the names that its patches and saves go by.
+pub struct GamePath {
     /// The folder that holds the game, or its archive.
-    pub(crate) folder: PathBuf,
+    pub folder: PathBuf,
     /// The game's name without its ending, and then its archive's if it has one. RetroArch names a save or a patch after
     /// whichever of the two the player chose.
-    pub(crate) stems: Vec<OsString>,
+    pub stems: Vec<OsString>,
 }
 
 impl GamePath {
-    pub(crate) fn new(path: &Path) -> Self {
+    /// `path` is as the frontend gives it.
+    pub fn new(path: &Path) -> Self {
         let stem = |name: &OsStr| Path::new(name).file_stem().unwrap_or_default().to_owned();
         let folder_of = |path: &Path| path.parent().unwrap_or(path).to_owned();
         for up_to_archive in path.ancestors() {
@@ -32,8 +34,13 @@ impl GamePath {
         Self { folder: folder_of(path), stems: vec![stem(path.as_os_str())] }
     }
 
+    /// The game's own name.
+    pub fn title(&self) -> String {
+        self.stems[0].to_string_lossy().into_owned()
+    }
+
     /// Where a file in `folder` would be that is named after the game and has that ending.
-    pub(crate) fn namesakes(&self, folder: &Path, ending: &str) -> impl Iterator<Item = PathBuf> {
+    pub fn namesakes(&self, folder: &Path, ending: &str) -> impl Iterator<Item = PathBuf> {
         self.stems.iter().map(move |stem| folder.join(stem).with_added_extension(ending))
     }
 }

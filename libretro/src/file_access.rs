@@ -16,14 +16,14 @@ pub(crate) fn open_regular(path: &Path, options: &OpenOptions) -> io::Result<Fil
 }
 
 /// No more than the first `len` bytes.
-pub(crate) fn read_start(path: &Path, len: u64) -> io::Result<Vec<u8>> {
+pub fn read_start(path: &Path, len: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     open_regular(path, File::options().read(true))?.take(len).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 /// The whole file. One of more than `max_len` bytes is not read, and gives [`ErrorKind::FileTooLarge`].
-pub(crate) fn read_whole(path: &Path, max_len: u64) -> io::Result<Vec<u8>> {
+pub fn read_whole(path: &Path, max_len: u64) -> io::Result<Vec<u8>> {
     let found = fs::metadata(path)?;
     if found.is_file() && found.len() > max_len {
         return Err(ErrorKind::FileTooLarge.into());

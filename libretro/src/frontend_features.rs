@@ -3,7 +3,7 @@
 
 use contra_player::{Notice, notice::Conflict};
 
-use crate::libretro::{Frontend, Speed, StateUse};
+use crate::ffi::{Frontend, Speed, StateUse};
 
 /// The frontend's own netplay counts as on for this many frames after it last asked for a state.
 const FRAMES_NETPLAY_LASTS: u64 = 600;

@@ -1,23 +1,22 @@
 //! Makes a player for a game, with this computer's clock, disk, network and microphone.
 
-use contra_edge::{Options, OpusVoice, SystemClock};
-use contra_nes::Nes;
+use contra_edge::{OpusVoice, PlayerOptions, SystemClock};
+use contra_machine::Machine;
 use contra_netplay::{room::Invite, transport::IrohNetwork};
 use contra_player::{Invites, Platform, Player, Startup};
 
-use crate::{
-    config, content::Content, disk_thread::DiskThread, files::DiskFiles, libretro::Frontend, voice::NativeMicrophone,
-};
+use crate::{config, disk_thread::DiskThread, ffi::Frontend, files::DiskFiles, voice::NativeMicrophone};
 
 /// It starts no thread and opens no socket: a frontend may load a second copy of the core for run-ahead, and only the first
 /// frame shows which copy is which.
-pub(crate) fn new_player(
+pub(crate) fn new_player<M: Machine>(
     frontend: &Frontend,
-    nes: Nes,
-    content: &Content<'_>,
+    machine: M,
+    title: String,
+    is_built_in_game: bool,
     opened_invite: Option<Invite>,
-    options: &Options,
-) -> Player<Nes> {
+    options: &PlayerOptions,
+) -> Player<M> {
     let folders = config::Folders { system: frontend.system_folder(), save: frontend.save_folder() };
     let mut files = DiskFiles::new(folders.system.as_deref(), folders.save.as_deref());
     let configured_invite = config::invite(&folders);
@@ -28,12 +27,12 @@ pub(crate) fn new_player(
         config_problem: configured_invite.err(),
     };
     let startup = Startup {
-        title: content.title(),
+        title,
         user_name: frontend.user_name(),
         settings: options.player,
         role: options.role,
         invites,
-        is_built_in_game: content.is_empty(),
+        is_built_in_game,
         web_player: config::web_player(&folders),
     };
     let platform = Platform {
@@ -43,5 +42,5 @@ pub(crate) fn new_player(
         voice: Box::new(OpusVoice::new(NativeMicrophone::new(*frontend))),
         random_seed: rand::random(),
     };
-    Player::new(nes, platform, &mut files, startup)
+    Player::new(machine, platform, &mut files, startup)
 }

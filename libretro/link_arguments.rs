@@ -1,4 +1,4 @@
-//! What each system's loader needs from the linker.
+//! The build script of both cores: what each system's loader needs from the linker.
 
 fn main() {
     let system = std::env::var("CARGO_CFG_TARGET_OS").unwrap_or_default();
@@ -16,5 +16,5 @@ fn main() {
             println!("cargo::rustc-cdylib-link-arg=-l{library}");
         }
     }
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=../libretro/link_arguments.rs");
 }

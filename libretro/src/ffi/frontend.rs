@@ -9,8 +9,7 @@ use std::{
     time::Duration,
 };
 
-use contra_machine::SAMPLE_RATE;
-use contra_nes::{HEIGHT, WIDTH};
+use contra_machine::Buttons;
 use libretro_rs::sys;
 
 // `sys` stops at call 69.
@@ -18,9 +17,29 @@ const SET_VARIABLE: c_uint = 70;
 const GET_THROTTLE_STATE: c_uint = 71 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
 const GET_SAVESTATE_CONTEXT: c_uint = 72 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
 
+/// libretro's ids of a pad's buttons, in the order of the bits of [`Buttons`].
+pub const PAD_BUTTON_IDS: [u32; 16] = [
+    sys::RETRO_DEVICE_ID_JOYPAD_A,
+    sys::RETRO_DEVICE_ID_JOYPAD_B,
+    sys::RETRO_DEVICE_ID_JOYPAD_SELECT,
+    sys::RETRO_DEVICE_ID_JOYPAD_START,
+    sys::RETRO_DEVICE_ID_JOYPAD_UP,
+    sys::RETRO_DEVICE_ID_JOYPAD_DOWN,
+    sys::RETRO_DEVICE_ID_JOYPAD_LEFT,
+    sys::RETRO_DEVICE_ID_JOYPAD_RIGHT,
+    sys::RETRO_DEVICE_ID_JOYPAD_X,
+    sys::RETRO_DEVICE_ID_JOYPAD_Y,
+    sys::RETRO_DEVICE_ID_JOYPAD_L,
+    sys::RETRO_DEVICE_ID_JOYPAD_R,
+    sys::RETRO_DEVICE_ID_JOYPAD_L2,
+    sys::RETRO_DEVICE_ID_JOYPAD_R2,
+    sys::RETRO_DEVICE_ID_JOYPAD_L3,
+    sys::RETRO_DEVICE_ID_JOYPAD_R3,
+];
+
 /// The callbacks that the frontend has set. One that it hasn't does nothing.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Frontend {
+pub struct Frontend {
     pub(crate) environment: sys::retro_environment_t,
     pub(crate) video: sys::retro_video_refresh_t,
     pub(crate) audio: sys::retro_audio_sample_batch_t,
@@ -28,18 +47,26 @@ pub(crate) struct Frontend {
     pub(crate) input_state: sys::retro_input_state_t,
 }
 
+/// The size and shape of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Geometry {
-    pub(crate) width: usize,
-    pub(crate) height: usize,
-    pub(crate) aspect: f32,
+pub struct Geometry {
+    /// The usual width and height in pixels.
+    pub size: (usize, usize),
+    /// No picture is wider or higher.
+    pub max_size: (usize, usize),
+    /// Its width over its height on screen.
+    pub aspect: f32,
 }
 
 /// What `retro_get_system_av_info` reports.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Timing {
-    pub(crate) geometry: Geometry,
-    pub(crate) frame_rate: f64,
+pub struct Timing {
+    /// Of the picture.
+    pub geometry: Geometry,
+    /// Frames a second.
+    pub frame_rate: f64,
+    /// Pairs of samples a second.
+    pub sample_rate: f64,
 }
 
 /// Why the frontend is saving or loading a state.
@@ -64,16 +91,16 @@ pub(crate) enum Speed {
 
 impl Timing {
     pub(crate) fn to_sys(self) -> sys::retro_system_av_info {
-        let Geometry { width, height, aspect } = self.geometry;
+        let Geometry { size: (width, height), max_size: (max_width, max_height), aspect } = self.geometry;
         sys::retro_system_av_info {
             geometry: sys::retro_game_geometry {
                 base_width: width as c_uint,
                 base_height: height as c_uint,
-                max_width: WIDTH as c_uint,
-                max_height: HEIGHT as c_uint,
+                max_width: max_width as c_uint,
+                max_height: max_height as c_uint,
                 aspect_ratio: aspect,
             },
-            timing: sys::retro_system_timing { fps: self.frame_rate, sample_rate: SAMPLE_RATE },
+            timing: sys::retro_system_timing { fps: self.frame_rate, sample_rate: self.sample_rate },
         }
     }
 }
@@ -117,12 +144,14 @@ impl Frontend {
         unsafe { self.call(command, &mut text).then(|| c_str(text))?.map(CStr::to_owned) }
     }
 
-    pub(crate) fn system_folder(&self) -> Option<PathBuf> {
+    /// Where BIOS files and the like are.
+    pub fn system_folder(&self) -> Option<PathBuf> {
         // SAFETY: this call gives a string.
         unsafe { self.text(sys::RETRO_ENVIRONMENT_GET_SYSTEM_DIRECTORY) }.as_deref().map(path)
     }
 
-    pub(crate) fn save_folder(&self) -> Option<PathBuf> {
+    /// Where the frontend keeps this game's save.
+    pub fn save_folder(&self) -> Option<PathBuf> {
         // SAFETY: this call gives a string.
         unsafe { self.text(sys::RETRO_ENVIRONMENT_GET_SAVE_DIRECTORY) }.as_deref().map(path)
     }
@@ -132,7 +161,8 @@ impl Frontend {
         unsafe { self.text(sys::RETRO_ENVIRONMENT_GET_USERNAME) }.unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    pub(crate) fn option(&self, key: &str) -> Option<String> {
+    /// The value of the option with that key.
+    pub fn option(&self, key: &str) -> Option<String> {
         let key = c_string(key);
         let mut variable = sys::retro_variable { key: key.as_ptr(), value: ptr::null() };
         // SAFETY: this call takes a `retro_variable`, and sets its value to null or a string.
@@ -155,7 +185,7 @@ impl Frontend {
     }
 
     /// Shows a message for long enough to read it, and logs it.
-    pub(crate) fn say(&self, message: &impl Display) {
+    pub fn say(&self, message: &impl Display) {
         let text = message.to_string();
         log::info!("{text}");
         if !self.show_on_screen_only(&text) {
@@ -241,13 +271,14 @@ impl Frontend {
         unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_FASTFORWARDING_OVERRIDE, &mut wish) };
     }
 
-    /// A new frame rate makes the frontend restart its drivers, so that is asked for only when it has to be.
+    /// A new rate or a larger picture makes the frontend restart its drivers, so that is asked for only when it has to be.
     pub(crate) fn change_timing(&self, from: Timing, to: Timing) {
         remember_timing(Some(to));
         let mut info = to.to_sys();
+        let fixed = |timing: Timing| (timing.frame_rate, timing.sample_rate, timing.geometry.max_size);
         // SAFETY: each call reads its own struct.
         unsafe {
-            if from.frame_rate == to.frame_rate {
+            if fixed(from) == fixed(to) {
                 self.call(sys::RETRO_ENVIRONMENT_SET_GEOMETRY, &mut info.geometry);
             } else {
                 self.call(sys::RETRO_ENVIRONMENT_SET_SYSTEM_AV_INFO, &mut info);
@@ -262,20 +293,28 @@ impl Frontend {
         }
     }
 
-    pub(crate) fn input(&self, port: usize, device: c_uint, id: c_uint) -> i16 {
+    /// The state of one button or axis of a device.
+    pub fn input(&self, port: usize, device: c_uint, id: c_uint) -> i16 {
         // SAFETY: it takes only numbers.
         self.input_state.map_or(0, |state| unsafe { state(port as c_uint, device, 0, id) })
     }
 
+    /// Which of a pad's first `count` buttons are held, in the order of [`PAD_BUTTON_IDS`].
+    pub fn held(&self, port: usize, count: usize) -> Buttons {
+        let is_held = |id| self.input(port, sys::RETRO_DEVICE_JOYPAD, id) != 0;
+        PAD_BUTTON_IDS.iter().take(count).enumerate().map(|(bit, &id)| Buttons::from(is_held(id)) << bit).sum()
+    }
+
     /// `pixels` are rows without gaps.
-    pub(crate) fn show(&self, pixels: &[u32], Geometry { width, height, .. }: Geometry) {
+    pub fn show(&self, pixels: &[u32], (width, height): (usize, usize)) {
         if let Some(video) = self.video.filter(|_| pixels.len() >= width * height) {
             // SAFETY: the length has been checked.
             unsafe { video(pixels.as_ptr().cast(), width as c_uint, height as c_uint, width * size_of::<u32>()) };
         }
     }
 
-    pub(crate) fn play(&self, mut stereo: &[i16]) {
+    /// `stereo` is left and right in turn.
+    pub fn play(&self, mut stereo: &[i16]) {
         while let Some(audio) = self.audio.filter(|_| stereo.len() >= 2) {
             // SAFETY: there are that many pairs.
             let taken = unsafe { audio(stereo.as_ptr(), stereo.len() / 2) };

@@ -6,7 +6,7 @@ use contra_edge::{Captured, Microphone};
 use contra_player::MicrophoneSource;
 
 use super::{frontend_capture::FrontendCapture, system_capture::SystemCapture};
-use crate::libretro::Frontend;
+use crate::ffi::Frontend;
 
 /// A microphone that gives no samples for this long has gone.
 const DEAD_AFTER: Duration = Duration::from_secs(3);

@@ -1,0 +1,14 @@
+//! A typed wrapper of the frontend's calls. This and `exports.rs` are the only unsafe code in the edge.
+
+pub(crate) mod declarations;
+pub(crate) mod frontend;
+mod keyboard;
+pub(crate) mod logger;
+mod microphone;
+#[cfg(windows)]
+pub(crate) mod pin;
+
+pub use declarations::MemoryArea;
+pub use frontend::{Frontend, Geometry, PAD_BUTTON_IDS, Timing};
+pub(crate) use frontend::{Speed, StateUse};
+pub(crate) use microphone::Microphone;
