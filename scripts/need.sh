@@ -10,7 +10,7 @@ for group in "$@"; do
     case $group in
         build) packages+=(gcc g++ libc6-dev ca-certificates curl cmake pkg-config libasound2-dev) ;;
         play) packages+=(retroarch xvfb xdotool imagemagick libgl1-mesa-dri) ;;
-        test) packages+=(cc65 efp libretro-nestopia iproute2 nftables util-linux python3-venv zip zbar-tools espeak-ng pulseaudio pulseaudio-utils libasound2-plugins) ;;
+        test) packages+=(cc65 efp libretro-nestopia libretro-bsnes-mercury-performance libretro-beetle-pce-fast iproute2 nftables util-linux python3-venv zip zbar-tools espeak-ng pulseaudio pulseaudio-utils libasound2-plugins) ;;
         wasm) packages+=(clang llvm wasi-libc) ;;
         web) packages+=(brotli jq python3-venv) ;;
         chromium) packages+=(chromium) ;;

@@ -55,6 +55,7 @@ impl ExposedMemory {
             select: 0xE000,
             // RAM repeats through its 8 KiB of addresses.
             disconnect: 0x2000 - mirror.cells().len(),
+            len: mirror.cells().len(),
             address_space: None,
         })
     }

@@ -40,7 +40,7 @@ impl Console for NesConsole {
     const MAX_CHEATS: usize = MAX_CHEATS;
     const LIGHT_GUN: &'static str = "Zapper";
 
-    fn declare_core(frontend: &Frontend) {
+    fn declare_core(frontend: &Frontend, _: Option<&Self>) {
         frontend.declare_start_without_game(true);
         frontend.declare_options(&OptionMenu::of(OPTIONS));
         frontend.declare_controllers(&controllers::devices_of_ports());
@@ -144,11 +144,11 @@ impl Console for NesConsole {
         self.memory.take_ram_changes(nes.console_mut());
     }
 
-    fn show_ram(&mut self, nes: &mut Nes, earns_achievements: bool) {
-        if earns_achievements {
-            self.memory.show_played_ram(nes.console_mut());
+    fn show_ram(&mut self, player: &mut Player<Nes>) {
+        if player.earns_achievements() {
+            self.memory.show_played_ram(player.machine_mut().console_mut());
         } else {
-            self.memory.show_watched_ram(nes.console_mut());
+            self.memory.show_watched_ram(player.machine_mut().console_mut());
         }
     }
 

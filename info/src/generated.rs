@@ -1,13 +1,43 @@
-//! The core's info file and the options reference.
+//! The cores' info files, and the options reference.
 
-use crate::{Category, CoreOption, EXTENSIONS, NAME, OPTIONS, Scope, VERSION};
+use crate::{Category, CoreOption, EXTENSIONS, LINK_CORE, LINK_CORE_OPTION, NAME, OPTIONS, Scope, VERSION};
 
 /// Each generated file's path from the project's root, and its text.
-pub fn generated_files() -> [(&'static str, String); 2] {
-    [("contra_libretro.info", info_file()), ("docs/options.md", reference())]
+pub fn generated_files() -> [(&'static str, String); 3] {
+    [
+        ("contra_libretro.info", info_file(&[])),
+        ("contra_link_libretro.info", info_file(&LINK_INFO)),
+        ("docs/options.md", reference()),
+    ]
 }
 
-fn info_file() -> String {
+/// Where Contra Link's info file differs from the NES core's.
+const LINK_INFO: [(&str, &str); 13] = [
+    ("display_name", "Other consoles, online (Contra Link)"),
+    ("corename", LINK_CORE.name),
+    ("authors", "The Contra authors"),
+    ("manufacturer", "Various"),
+    ("systemname", "Various"),
+    ("systemid", "contra_link"),
+    ("gamedir", ""),
+    (
+        "database",
+        "Nintendo - Super Nintendo Entertainment System|Sega - Mega Drive - Genesis|Sega - Master System - Mark III|NEC - PC Engine - TurboGrafx 16",
+    ),
+    ("supported_extensions", LINK_CORE.extensions),
+    ("supports_no_game", "false"),
+    ("needs_fullpath", "true"),
+    (
+        "notes",
+        "(!) It has no emulator: install a core for the game's console too.|(!) Every player needs the same game and core.",
+    ),
+    (
+        "description",
+        "Contra's online play around your own core for another console. Press L2, choose Host, and read the code to a friend.",
+    ),
+];
+
+fn info_file(differences: &[(&str, &str)]) -> String {
     let entries = [
         ("display_name", &*format!("Nintendo - NES / Famicom ({NAME})")),
         ("display_version", VERSION),
@@ -44,9 +74,12 @@ fn info_file() -> String {
         ("notes", "(!) Every player needs the same game.|(!) With no game, it starts one of its own."),
         ("description", "A NES core with online play inside it. Press L, choose Host, and read the code to a friend."),
     ]
+    .map(|entry| differences.iter().copied().find(|(key, _)| *key == entry.0).unwrap_or(entry))
     .map(|(key, value)| format!("{key} = \"{value}\"\n"));
     format!("# Generated from info/ by `make generate`.\n{}", entries.concat())
 }
+
+const TABLE_HEAD: &str = "| Option | Values | In a match | Meaning |\n|---|---|---|---|\n";
 
 fn reference() -> String {
     let mut page = String::from(
@@ -56,11 +89,12 @@ fn reference() -> String {
          [`contra.toml`](playing.md#contratoml).\n",
     );
     for category in Category::ALL {
-        page +=
-            &format!("\n## {}\n\n| Option | Values | In a match | Meaning |\n|---|---|---|---|\n", category.label());
+        page += &format!("\n## {}\n\n{TABLE_HEAD}", category.label());
         page.extend(OPTIONS.iter().filter(|option| option.category == category).map(row));
     }
-    page
+    page += "\n## Contra Link\n\n[Contra Link](link.md) has the options of Online Play and Voice Chat, **Run-Ahead**, and the one below, whose \
+             other values are the installed cores' file names without `_libretro.so`. The inner core's own options follow them.\n\n";
+    page + TABLE_HEAD + &row(&LINK_CORE_OPTION)
 }
 
 fn row(option: &CoreOption) -> String {

@@ -70,8 +70,9 @@ pub trait Console: Send + Sized + 'static {
     /// What the console's light gun is called.
     const LIGHT_GUN: &'static str;
 
-    /// Declares what has to be known before a game is loaded. A frontend may ask several times.
-    fn declare_core(frontend: &Frontend);
+    /// Declares what has to be known before a game is loaded. A frontend may ask several times, and
+    /// even while a game is `loaded`.
+    fn declare_core(frontend: &Frontend, loaded: Option<&Self>);
 
     /// For a frontend that asks before it has loaded a game.
     fn timing_without_game() -> Timing;
@@ -108,6 +109,9 @@ pub trait Console: Send + Sized + 'static {
     /// The memory with that `RETRO_MEMORY_` id, which may be empty. It never moves.
     fn memory(&self, id: u32) -> &[Cell<u8>];
 
+    /// The frontend has asked for that memory for the first time. A console need not keep it up to date before that.
+    fn start_showing(&mut self, _machine: &mut Self::Machine, _id: u32) {}
+
     /// The whole save, if the frontend has loaded one or written to it.
     fn take_save_change(&mut self) -> Option<Vec<u8>>;
 
@@ -118,7 +122,7 @@ pub trait Console: Send + Sized + 'static {
     fn take_ram_changes(&mut self, machine: &mut Self::Machine);
 
     /// Shows the frontend the RAM of the game on screen. The memory map shows only a game that earns achievements.
-    fn show_ram(&mut self, machine: &mut Self::Machine, earns_achievements: bool);
+    fn show_ram(&mut self, player: &mut Player<Self::Machine>);
 
     /// What the console has to say after a frame. Only the frontend's main copy of the core is asked.
     fn poll_notice(&mut self, frontend: &Frontend, machine: &mut Self::Machine) -> Option<Notice>;

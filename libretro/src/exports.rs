@@ -31,10 +31,28 @@ const MEMORY_IDS: [c_uint; 4] =
 #[derive(Clone, Copy, Default)]
 struct Interface {
     frontend: Frontend,
-    /// The address and length for each of [`MEMORY_IDS`].
-    memory: [(usize, usize); MEMORY_IDS.len()],
+    /// For each of [`MEMORY_IDS`].
+    memory: [Memory; MEMORY_IDS.len()],
     /// What was plugged in before there was a game.
     early_devices: [Option<c_uint>; MAX_PORTS],
+}
+
+/// One kind of the game's memory.
+#[derive(Clone, Copy, Default)]
+struct Memory {
+    address: usize,
+    len: usize,
+    interest: Interest,
+}
+
+/// Whether the frontend has asked where that memory is.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Interest {
+    #[default]
+    NotAsked,
+    /// The game has not been told yet, since it may have been busy.
+    Asked,
+    Shown,
 }
 
 static INTERFACE: Lazy<Mutex<Interface>> = Lazy::new(Mutex::default);
@@ -74,6 +92,13 @@ impl<C: Console> Core<C> {
         self.guarded(|game, frontend| game.as_mut().map(|game| work(game, frontend)).unwrap_or_default())
     }
 
+    fn show_memory_asked_for(game: &mut Game<C>) {
+        for id in MEMORY_IDS.into_iter().filter(|&id| memory(id).interest == Interest::Asked) {
+            interface().memory[id as usize].interest = Interest::Shown;
+            game.start_showing(id);
+        }
+    }
+
     fn timing() -> Timing {
         frontend::declared_timing().unwrap_or_else(C::timing_without_game)
     }
@@ -84,7 +109,7 @@ impl<C: Console> Core<C> {
 
     pub fn set_environment(&self, callback: sys::retro_environment_t) {
         interface().frontend.environment = callback;
-        self.guarded(|_, frontend| C::declare_core(frontend));
+        self.guarded(|game, frontend| C::declare_core(frontend, game.as_ref().map(Game::console)));
     }
 
     pub fn set_video_refresh(&self, callback: sys::retro_video_refresh_t) {
@@ -142,7 +167,11 @@ impl<C: Console> Core<C> {
                     .ok_or_else(|| "This frontend can't show 32-bit pictures. Update it.".to_owned())
             });
             let Ok(game) = loaded.inspect_err(|why| frontend.say(why)) else { return false };
-            let place = |memory: &[Cell<u8>]| (memory.as_ptr().expose_provenance(), memory.len());
+            let place = |memory: &[Cell<u8>]| Memory {
+                address: memory.as_ptr().expose_provenance(),
+                len: memory.len(),
+                interest: Interest::NotAsked,
+            };
             let game = slot.insert(game);
             interface().memory = MEMORY_IDS.map(|id| place(game.console().memory(id)));
             frontend::remember_timing(Some(game.timing()));
@@ -173,7 +202,10 @@ impl<C: Console> Core<C> {
     }
 
     pub fn run(&self) {
-        self.with_game(Game::run);
+        self.with_game(|game, frontend| {
+            game.run(frontend);
+            Self::show_memory_asked_for(game);
+        });
     }
 
     pub fn reset(&self) {
@@ -218,14 +250,19 @@ impl<C: Console> Core<C> {
     }
 
     pub fn get_memory_data(&self, id: c_uint) -> *mut c_void {
-        match memory(id) {
-            (_, 0) => ptr::null_mut(),
-            (address, _) => ptr::with_exposed_provenance_mut(address),
+        let Memory { address, len, interest } = memory(id);
+        if len == 0 {
+            return ptr::null_mut();
         }
+        if interest != Interest::Shown {
+            interface().memory[id as usize].interest = Interest::Asked;
+            self.with_game(|game, _| Self::show_memory_asked_for(game));
+        }
+        ptr::with_exposed_provenance_mut(address)
     }
 
     pub fn get_memory_size(&self, id: c_uint) -> usize {
-        memory(id).1
+        memory(id).len
     }
 }
 
@@ -240,7 +277,7 @@ unsafe fn content<'a>(info: *const sys::retro_game_info) -> Content<'a> {
     }
 }
 
-fn memory(id: c_uint) -> (usize, usize) {
+fn memory(id: c_uint) -> Memory {
     interface().memory.get(id as usize).copied().unwrap_or_default()
 }
 

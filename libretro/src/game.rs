@@ -85,6 +85,10 @@ impl<C: Console> Game<C> {
         self.is_memory_mapped = self.console.declare_game(frontend);
     }
 
+    pub(crate) fn start_showing(&mut self, memory_id: u32) {
+        self.console.start_showing(self.player.machine_mut(), memory_id);
+    }
+
     pub(crate) fn plug_in(&mut self, frontend: &Frontend, port: usize, device: u32) {
         if self.console.plug_in(frontend, self.player.machine_mut(), port, device) && self.was_in_match {
             frontend.say(&Notice::SettingWaitsForMatchToEnd);
@@ -206,8 +210,7 @@ impl<C: Console> Game<C> {
     }
 
     fn show_ram(&mut self) {
-        let earns_achievements = self.player.earns_achievements();
-        self.console.show_ram(self.player.machine_mut(), earns_achievements);
+        self.console.show_ram(&mut self.player);
     }
 
     fn warn_of_conflicts(&mut self, frontend: &Frontend, speed: Speed) {

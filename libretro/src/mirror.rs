@@ -16,6 +16,11 @@ impl Mirror {
         Self { cells: vec![Cell::new(0); len], written: vec![0; len] }
     }
 
+    /// It shows `memory`.
+    pub fn of(memory: &[u8]) -> Self {
+        Self { cells: memory.iter().copied().map(Cell::new).collect(), written: memory.to_vec() }
+    }
+
     /// What the frontend is given.
     pub fn cells(&self) -> &[Cell<u8>] {
         &self.cells

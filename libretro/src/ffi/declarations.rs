@@ -20,12 +20,13 @@ const NO_VALUE: sys::retro_core_option_value = sys::retro_core_option_value { va
 /// A part of the memory map. The numbers are as in `retro_memory_descriptor`.
 #[allow(missing_docs, reason = "they are named as there")]
 pub struct MemoryArea<'a> {
-    /// It must live until the game is unloaded. If it is empty, nothing is at those addresses.
+    /// It must live until the game is unloaded. It has `len` bytes, or none if nothing is at those addresses.
     pub memory: &'a [Cell<u8>],
     pub flags: u64,
     pub start: usize,
     pub select: usize,
     pub disconnect: usize,
+    pub len: usize,
     pub address_space: Option<&'a str>,
 }
 
@@ -42,7 +43,7 @@ fn lasting<T>(source: impl Hash, build: impl FnOnce() -> Vec<T>) -> *mut T {
     ptr::with_exposed_provenance_mut(address)
 }
 
-fn lasting_text(text: &str) -> *const c_char {
+pub(super) fn lasting_text(text: &str) -> *const c_char {
     lasting(text, || CString::into_bytes_with_nul(c_string(text))).cast()
 }
 
@@ -147,7 +148,7 @@ impl Frontend {
             start: area.start as _,
             select: area.select as _,
             disconnect: area.disconnect as _,
-            len: area.memory.len() as _,
+            len: area.len as _,
             addrspace: area.address_space.map_or(ptr::null(), lasting_text),
         };
         let areas = Vec::from_iter(areas.iter().map(descriptor));

@@ -138,7 +138,7 @@ impl Frontend {
 
     /// # Safety
     /// `command` writes a pointer to a C string.
-    unsafe fn text(&self, command: c_uint) -> Option<CString> {
+    pub(super) unsafe fn text(&self, command: c_uint) -> Option<CString> {
         let mut text = ptr::null();
         // SAFETY: the caller's promise; the text is copied at once.
         unsafe { self.call(command, &mut text).then(|| c_str(text))?.map(CStr::to_owned) }
@@ -295,8 +295,13 @@ impl Frontend {
 
     /// The state of one button or axis of a device.
     pub fn input(&self, port: usize, device: c_uint, id: c_uint) -> i16 {
+        self.indexed_input(port as c_uint, device, 0, id)
+    }
+
+    /// The same for a device with several parts, such as two sticks.
+    pub fn indexed_input(&self, port: c_uint, device: c_uint, index: c_uint, id: c_uint) -> i16 {
         // SAFETY: it takes only numbers.
-        self.input_state.map_or(0, |state| unsafe { state(port as c_uint, device, 0, id) })
+        self.input_state.map_or(0, |state| unsafe { state(port, device, index, id) })
     }
 
     /// Which of a pad's first `count` buttons are held, in the order of [`PAD_BUTTON_IDS`].

@@ -5,6 +5,7 @@ pub(crate) mod frontend;
 mod keyboard;
 pub(crate) mod logger;
 mod microphone;
+mod pass_through;
 #[cfg(windows)]
 pub(crate) mod pin;
 
