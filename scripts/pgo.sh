@@ -6,7 +6,7 @@ set -euo pipefail
 # Cargo runs this script again, as its compiler wrapper.
 if [[ -n ${CONTRA_PGO_FLAG:-} ]]; then
     # The library's own crate is what links the profiler in.
-    if [[ " $* " =~ --crate-name\ (tetanes_core|contra_nes|contra_libretro|contra_libretro_edge)\  ]]; then
+    if [[ " $* " =~ --crate-name\ (tetanes_core|contra_nes|contra|replay_libretro|contra_libretro_edge)\  ]]; then
         # zig can't link the profiler, and the training core runs only here.
         [[ $CONTRA_PGO_FLAG != *generate* ]] || set -- "$@" -Clinker=cc
         exec "$@" "$CONTRA_PGO_FLAG"

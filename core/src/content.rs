@@ -13,7 +13,7 @@ use contra_player::{
 
 use crate::patch_files::PatchFiles;
 
-const BUILT_IN_TITLE: &str = "Star Scramble";
+pub(crate) const BUILT_IN_TITLE: &str = "Star Scramble";
 
 /// The game with its patches, or an invite and the built-in game. An error is a message for the player.
 pub(crate) fn open(

@@ -7,6 +7,7 @@ mod custom_palette;
 mod exposed_memory;
 mod input;
 mod nes_console;
+mod nes_loader;
 mod patch_files;
 mod screen;
 

@@ -4,8 +4,11 @@ use std::cell::Cell;
 
 use contra_edge::{Options, fit_save};
 use contra_info::{CoreNames, NES_CORE, OPTIONS};
-use contra_libretro_edge::{Console, Content, FrameControls, Frontend, LoadedGame, OptionMenu, SaveSearch, Timing};
-use contra_nes::{Cartridge, Cheat, MAX_CHEATS, Nes, Palette, Region};
+use contra_library::{BuiltInGame, GameLibrary, LoadedContent, Sources};
+use contra_libretro_edge::{
+    Console, Content, FrameControls, Frontend, LoadedGame, OptionMenu, SaveSearch, Timing, library_sources,
+};
+use contra_nes::{BUILT_IN_GAME, Cartridge, Cheat, MAX_CHEATS, Nes, Palette, Region};
 use contra_player::{FrameOutput, Notice, Player, Settings};
 use libretro_rs::sys;
 
@@ -13,6 +16,7 @@ use crate::{
     content, controllers, custom_palette,
     exposed_memory::ExposedMemory,
     input::Input,
+    nes_loader::{NesLoader, NesSetup},
     screen::{Screen, timing_of},
 };
 
@@ -25,6 +29,9 @@ pub(crate) struct NesConsole {
     memory: ExposedMemory,
     input: Input,
     screen: Screen,
+    loader: NesLoader,
+    /// Until the player has been given a library of them.
+    sources: Option<Sources>,
     /// Why there is no custom palette, until the player has chosen that and been told.
     palette_problem: Option<Notice>,
 }
@@ -53,7 +60,15 @@ impl Console for NesConsole {
     fn load(frontend: &Frontend, mut content: Content<'_>) -> Result<LoadedGame<Self>, String> {
         let options = options_of(frontend);
         let mut notices = Vec::new();
+        let path = content.path.clone();
+        let replay = content.take_replay()?;
         let (cartridge, invite) = content::open(&mut content, &mut notices)?;
+        let loaded = path.map_or(
+            LoadedContent::None,
+            if content.path.is_some() { LoadedContent::Game } else { LoadedContent::Other },
+        );
+        let built_in = vec![BuiltInGame { title: content::BUILT_IN_TITLE, bytes: BUILT_IN_GAME }];
+        let sources = Some(Sources { built_in, ..library_sources(frontend, NES_CORE.name, loaded) });
         let (title, game_path, save_folder) = (content::title(&content), content.game_path(), frontend.save_folder());
         let saves = game_path.as_ref().map(|game| SaveSearch {
             game,
@@ -63,10 +78,11 @@ impl Console for NesConsole {
         });
         // A game that any core has saved has a battery, whatever its header says.
         let cartridge = saves.iter().flat_map(SaveSearch::all_lens).fold(cartridge, Cartridge::with_save_of_len);
-        let mut nes = Nes::new(&cartridge, options.nes).map_err(|error| error.to_string())?;
-        log::info!("Loaded {title} as {:?}", nes.console().region());
         let custom_colours = custom_palette::read(frontend.system_folder().as_deref());
-        let palette_problem = custom_colours.map(|colours| nes.set_custom_colours(colours)).err();
+        let palette_problem = custom_colours.as_ref().err().cloned();
+        let setup = NesSetup { settings: options.nes, custom_colours: custom_colours.ok(), mat: None };
+        let mut nes = setup.start(&cartridge)?;
+        log::info!("Loaded {title} as {:?}", nes.console().region());
         let mut found_saves = Vec::new();
         if let Some(saves) = saves.as_ref().filter(|_| !nes.console().battery().is_empty()) {
             let decode = |save: Vec<u8>| fit_save(&save, nes.console());
@@ -76,14 +92,34 @@ impl Console for NesConsole {
         let own_lens = saves.as_ref().map(SaveSearch::own_lens).unwrap_or_default();
         let memory = ExposedMemory::new(nes.console_mut(), &own_lens);
         Ok(LoadedGame {
-            console: Self { options, memory, input: Input::new(), screen: Screen::default(), palette_problem },
+            console: Self {
+                options,
+                memory,
+                input: Input::new(),
+                screen: Screen::default(),
+                loader: NesLoader::new(setup),
+                sources,
+                palette_problem,
+            },
             machine: nes,
             title,
             is_built_in: content.file.is_none() && content.path.is_none(),
             invite,
+            replay,
             notices,
             found_saves,
         })
+    }
+
+    fn prepare_player(&mut self, player: &mut Player<Nes>) {
+        if let Some(sources) = self.sources.take() {
+            player.set_library(Some(Box::new(GameLibrary::new(self.loader.clone(), sources))));
+        }
+    }
+
+    fn set_up_like_current(&self, nes: &mut Nes) {
+        nes.set_settings(self.options.nes);
+        nes.set_mat(self.input.mat());
     }
 
     fn declare_game(&mut self, frontend: &Frontend) -> bool {
@@ -102,6 +138,7 @@ impl Console for NesConsole {
     fn read_options(&mut self, frontend: &Frontend, nes: &mut Nes) -> bool {
         let before = std::mem::replace(&mut self.options, options_of(frontend));
         nes.set_settings(self.options.nes);
+        self.loader.setup().settings = self.options.nes;
         self.options.differs_in_console(&before)
     }
 
@@ -111,6 +148,7 @@ impl Console for NesConsole {
         let has_mat_changed = self.input.mat() != mat_before;
         if has_mat_changed {
             nes.set_mat(self.input.mat());
+            self.loader.setup().mat = self.input.mat();
             frontend.declare_buttons(&controllers::button_labels(self.input.mat().is_some()));
         }
         has_mat_changed

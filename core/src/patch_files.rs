@@ -10,7 +10,7 @@ use contra_nes::{Cartridge, MAX_PATCH_LEN, Patched, apply_patches};
 use contra_player::Notice;
 
 /// Of these, the first that exists is used.
-const ENDINGS: [&str; 6] = ["ips", "bps", "ups", "IPS", "BPS", "UPS"];
+pub(crate) const ENDINGS: [&str; 6] = ["ips", "bps", "ups", "IPS", "BPS", "UPS"];
 /// After `game.ips` comes `game.ips1`, and so on.
 const SUFFIXES: [&str; 10] = ["", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 

@@ -18,7 +18,7 @@ pub use self::{
     clock::SystemClock,
     identity::read_or_create_identity,
     player_options::{PlayerOptions, next_value},
-    save_file::{MAX_SAVE_LEN, SaveError, unpack_save},
+    save_file::{MAX_SAVE_LEN, SaveError, unpack_rzip, unpack_save},
     voice::{Captured, Microphone, OpusVoice},
 };
 #[cfg(feature = "nes")]

@@ -30,19 +30,26 @@ pub enum SaveError {
 
 /// What is in a save's file. It is never empty.
 pub fn unpack_save(file: Vec<u8>) -> Result<Vec<u8>, SaveError> {
-    let save = match file.strip_prefix(RZIP_WITH_ZLIB) {
-        _ if file.len() > MAX_SAVE_LEN => return Err(SaveError::TooLarge),
-        Some(packed) => unpack(packed).ok_or(SaveError::DamagedCompression)?,
-        None if file.starts_with(RZIP_MAGIC) => return Err(SaveError::UnknownCompression),
-        None => file,
-    };
+    if file.len() > MAX_SAVE_LEN {
+        return Err(SaveError::TooLarge);
+    }
+    let save = unpack_rzip(file, MAX_SAVE_LEN)?;
     if save.is_empty() { Err(SaveError::Empty) } else { Ok(save) }
 }
 
+/// What is in any file that RetroArch may have compressed. One that claims to unpack to over `max_len` bytes is damaged.
+pub fn unpack_rzip(file: Vec<u8>, max_len: usize) -> Result<Vec<u8>, SaveError> {
+    match file.strip_prefix(RZIP_WITH_ZLIB) {
+        Some(packed) => unpack(packed, max_len).ok_or(SaveError::DamagedCompression),
+        None if file.starts_with(RZIP_MAGIC) => Err(SaveError::UnknownCompression),
+        None => Ok(file),
+    }
+}
+
 /// `packed` has the chunks' unpacked length in 4 bytes, the whole length in 8, and then each chunk behind its own in 4.
-fn unpack(packed: &[u8]) -> Option<Vec<u8>> {
+fn unpack(packed: &[u8], max_len: usize) -> Option<Vec<u8>> {
     let (len, mut chunks) = packed.get(4..)?.split_first_chunk()?;
-    let len = usize::try_from(u64::from_le_bytes(*len)).ok().filter(|&len| len <= MAX_SAVE_LEN)?;
+    let len = usize::try_from(u64::from_le_bytes(*len)).ok().filter(|&len| len <= max_len)?;
     let mut save = Vec::new();
     while save.len() < len {
         let (chunk_len, rest) = chunks.split_first_chunk()?;
@@ -65,11 +72,11 @@ mod tests {
             packed.extend((chunk.len() as u32).to_le_bytes());
             packed.extend(chunk);
         }
-        assert_eq!(unpack(&packed), Some(save));
+        assert_eq!(unpack(&packed, MAX_SAVE_LEN), Some(save));
         for len in 0..packed.len() {
-            assert_eq!(unpack(&packed[..len]), None, "cut to {len} bytes");
+            assert_eq!(unpack(&packed[..len], MAX_SAVE_LEN), None, "cut to {len} bytes");
         }
         packed[4..12].copy_from_slice(&u64::MAX.to_le_bytes());
-        assert_eq!(unpack(&packed), None);
+        assert_eq!(unpack(&packed, MAX_SAVE_LEN), None);
     }
 }

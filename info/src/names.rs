@@ -4,8 +4,8 @@
 pub const NAME: &str = "Contra";
 /// The release.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// The endings of the files that the core opens: games, and invites.
-pub const EXTENSIONS: &str = "nes|contra";
+/// The endings of the files that the core opens: games, invites and replays.
+pub const EXTENSIONS: &str = "nes|contra|replay";
 
 /// What a core says of itself before it is started.
 #[derive(Clone, Copy, Debug)]

@@ -16,7 +16,6 @@ mod mailbox;
 mod notices;
 mod playlist;
 mod retroarch_config;
-pub mod rzip;
 mod save_choice;
 mod save_file;
 mod save_folders;
@@ -33,6 +32,6 @@ pub use self::{
     loader::{GameFile, GameLoader, Opened, SaveWriter},
     retroarch_config::{RetroArchConfig, read_settings_file, setting},
     save_choice::path_apart,
-    save_file::{MAX_SAVE_LEN, keep_damaged_save},
+    save_file::keep_damaged_save,
     sources::{BuiltInGame, LoadedContent, Sources},
 };

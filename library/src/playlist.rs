@@ -6,10 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use contra_edge::unpack_rzip;
 use contra_player::storage::decode_text;
 use serde::Deserialize;
 
-use crate::{file_access::read_whole, retroarch_config::RetroArchConfig, rzip, sources::Sources};
+use crate::{file_access::read_whole, retroarch_config::RetroArchConfig, sources::Sources};
 
 /// An entry takes about 400 bytes.
 const MAX_PLAYLIST_LEN: usize = 32 << 20;
@@ -53,7 +54,7 @@ pub(crate) fn find_all(sources: &Sources, config: &RetroArchConfig) -> Vec<PathB
 /// The path of each entry, for whichever console.
 pub(crate) fn read(playlist: &Path) -> Result<Vec<String>, Box<dyn Error>> {
     let file = read_whole(playlist, MAX_PLAYLIST_LEN as u64)?;
-    let text = decode_text(&rzip::unpack(file, MAX_PLAYLIST_LEN)?);
+    let text = decode_text(&unpack_rzip(file, MAX_PLAYLIST_LEN)?);
     if text.trim_start().starts_with('{') {
         let playlist: Playlist = serde_json::from_str(&text)?;
         return Ok(playlist.items.into_iter().map(|entry| entry.path).collect());

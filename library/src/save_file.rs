@@ -6,18 +6,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use contra_edge::{MAX_SAVE_LEN, SaveError, unpack_rzip};
 use contra_player::{GameId, Notice};
 
 use crate::{
     file_access::{file_name, read_whole, write_beside},
     notices,
-    rzip::{self, RzipError},
     save_choice::{Merit, path_apart, time_of_save},
     save_folders::real_path,
 };
 
-/// No battery save is larger, so a larger file is something else.
-pub const MAX_SAVE_LEN: usize = 1 << 20;
 /// The most files of one kind that are kept beside one save.
 const MAX_KEPT: u32 = 100;
 
@@ -239,12 +237,12 @@ fn read_or_empty(path: &Path) -> io::Result<Vec<u8>> {
 
 fn unpack(file: Result<&[u8], &io::Error>) -> Result<Vec<u8>, Problem> {
     let file = file.map_err(|error| match error.kind() {
-        ErrorKind::FileTooLarge => Problem::Damaged("is too large for a battery save, at over 1 MiB".into()),
-        _ => Problem::Unreadable(format!("can't be read: {error}")),
+        ErrorKind::FileTooLarge => Problem::Damaged(SaveError::TooLarge.to_string()),
+        _ => Problem::Unreadable(SaveError::Unreadable(error.to_string()).to_string()),
     })?;
-    rzip::unpack(file.to_vec(), MAX_SAVE_LEN).map_err(|why| match why {
-        RzipError::Damaged => Problem::Damaged(why.to_string()),
-        RzipError::UnknownVersion => Problem::Unreadable(why.to_string()),
+    unpack_rzip(file.to_vec(), MAX_SAVE_LEN).map_err(|why| match why {
+        SaveError::UnknownCompression => Problem::Unreadable(why.to_string()),
+        _ => Problem::Damaged(why.to_string()),
     })
 }
 

@@ -1,16 +1,18 @@
 //! What a core tells the edge about its console.
 
-use std::{cell::Cell, path::PathBuf};
+use std::{
+    cell::Cell,
+    path::{Path, PathBuf},
+};
 
 use contra_info::CoreNames;
-use contra_machine::{Buttons, Machine};
+use contra_library::GamePath;
+use contra_library::file_access::read_start;
+use contra_machine::{Buttons, Machine, replay::Replay};
 use contra_netplay::{Aim, SEATS, room::Invite};
 use contra_player::{FoundSave, FrameOutput, Notice, Player, Settings};
 
-use crate::{
-    ffi::{Frontend, Timing},
-    game_path::GamePath,
-};
+use crate::ffi::{Frontend, Timing};
 
 /// What the frontend was asked to load. With neither a file nor a path, the core was started by itself.
 #[derive(Default)]
@@ -26,6 +28,21 @@ impl Content<'_> {
     pub fn game_path(&self) -> Option<GamePath> {
         self.path.as_deref().map(GamePath::new)
     }
+
+    /// The whole file, if it is a replay or is named as one. No content is left then. An error is a message for the player.
+    pub fn take_replay(&mut self) -> Result<Option<Vec<u8>>, String> {
+        let is_named_so =
+            self.path.as_deref().and_then(Path::extension).is_some_and(|end| end.eq_ignore_ascii_case("replay"));
+        let file = match (self.file, &self.path) {
+            (Some(file), _) if is_named_so || Replay::begins(file) => file.to_vec(),
+            // Just past the most that a replay may be, which is enough to refuse it.
+            (None, Some(path)) if is_named_so => read_start(path, Replay::MAX_FILE_LEN + 1)
+                .map_err(|error| format!("Can't read this replay: {error}."))?,
+            _ => return Ok(None),
+        };
+        *self = Self::default();
+        Ok(Some(file))
+    }
 }
 
 /// A game at power-on, and what was learned while loading it.
@@ -40,6 +57,8 @@ pub struct LoadedGame<C: Console> {
     pub is_built_in: bool,
     /// The invite that was opened in place of a game.
     pub invite: Option<Invite>,
+    /// The file of the replay that was opened in place of a game.
+    pub replay: Option<Vec<u8>>,
     /// For the first frame.
     pub notices: Vec<Notice>,
     /// The game's saves that are on the disk.
@@ -81,7 +100,11 @@ pub trait Console: Send + Sized + 'static {
     fn load(frontend: &Frontend, content: Content<'_>) -> Result<LoadedGame<Self>, String>;
 
     /// Tells a new player what is particular to this console.
-    fn prepare_player(&self, _player: &mut Player<Self::Machine>) {}
+    fn prepare_player(&mut self, _player: &mut Player<Self::Machine>) {}
+
+    /// Gives a second machine the options and devices that the one on screen has been given. Only a console that gives
+    /// its player a library ever has one.
+    fn set_up_like_current(&self, _machine: &mut Self::Machine) {}
 
     /// Declares the buttons' names and the map of memory. Returns whether the frontend has taken the map.
     fn declare_game(&mut self, frontend: &Frontend) -> bool;

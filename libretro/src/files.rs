@@ -8,10 +8,8 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use contra_library::file_access::{self, write_beside};
 use contra_player::storage::{FileEntry, FilePath, Files, Folder};
-use tempfile::NamedTempFile;
-
-use crate::file_access;
 
 /// The name of each of them.
 pub(crate) const OWN_FOLDER: &str = "contra";
@@ -77,14 +75,6 @@ impl DiskFiles {
         }
         Ok(place)
     }
-}
-
-/// A whole file in the same folder, which only this user can read.
-fn write_beside(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
-    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.write_all(content)?;
-    draft.as_file().sync_all()?;
-    Ok(draft)
 }
 
 impl Files for DiskFiles {

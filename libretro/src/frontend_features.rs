@@ -1,7 +1,7 @@
 //! The frontend's features that can't be had together with online play or a replay: run-ahead, rewind, changes of speed, its
 //! own netplay, and achievements. The player is told of each once.
 
-use contra_player::{Notice, notice::Conflict};
+use contra_player::notice::Conflict;
 
 use crate::ffi::{Frontend, Speed, StateUse};
 
@@ -23,6 +23,8 @@ pub(crate) struct FrontendFeatures {
     last_frontend_netplay: Option<u64>,
     last_frontend_run_ahead: Option<u64>,
     told: Vec<Conflict>,
+    /// Those of them that have yet to be passed on to the player.
+    untold: Vec<Conflict>,
 }
 
 impl FrontendFeatures {
@@ -68,33 +70,33 @@ impl FrontendFeatures {
         self.is_run_ahead_copy |= purpose == StateUse::SecondInstance;
     }
 
-    /// For a player who is online or in a replay. One refusal switches the frontend's run-ahead off.
-    pub(crate) fn refuses_run_ahead(&mut self, frontend: &Frontend, purpose: StateUse) -> bool {
+    /// For a player who is online, in a replay or in a picked game. One refusal switches the frontend's run-ahead off.
+    pub(crate) fn refuses_run_ahead(&mut self, purpose: StateUse) -> bool {
         let refuses = matches!(purpose, StateUse::RunAhead | StateUse::SecondInstance) && !self.is_run_ahead_copy;
         if refuses {
-            self.tell_once(frontend, Conflict::RunAhead);
+            self.tell_once(Conflict::RunAhead);
         }
         refuses
     }
 
-    /// For a load in a match or a replay.
+    /// For a load in a match, a replay or a picked game.
     pub(crate) fn refuses_rewind(&mut self, frontend: &Frontend) -> bool {
         let frames_since_load = self.last_load.replace(self.frames).map(|last| self.frames - last);
         let follows_another_load = matches!(frames_since_load, Some(1..=MOST_FRAMES_BETWEEN_REWINDS));
         let refuses = follows_another_load || frontend.speed() == Speed::Rewind;
         if refuses {
-            self.tell_once(frontend, Conflict::Rewind);
+            self.tell_once(Conflict::Rewind);
         }
         refuses
     }
 
     /// For each frame of a match.
-    pub(crate) fn warn_of_speed(&mut self, frontend: &Frontend, speed: Speed) {
+    pub(crate) fn warn_of_speed(&mut self, speed: Speed) {
         match speed {
             Speed::Normal => {}
-            Speed::FastForward => self.tell_once(frontend, Conflict::FastForward),
-            Speed::SlowMotion => self.tell_once(frontend, Conflict::SlowMotion),
-            Speed::Rewind => self.tell_once(frontend, Conflict::Rewind),
+            Speed::FastForward => self.tell_once(Conflict::FastForward),
+            Speed::SlowMotion => self.tell_once(Conflict::SlowMotion),
+            Speed::Rewind => self.tell_once(Conflict::Rewind),
         }
     }
 
@@ -106,10 +108,14 @@ impl FrontendFeatures {
         }
     }
 
-    pub(crate) fn tell_once(&mut self, frontend: &Frontend, conflict: Conflict) {
+    pub(crate) fn tell_once(&mut self, conflict: Conflict) {
         if !self.told.contains(&conflict) {
             self.told.push(conflict);
-            frontend.say(&Notice::Conflict(conflict));
+            self.untold.push(conflict);
         }
+    }
+
+    pub(crate) fn take_untold(&mut self) -> impl Iterator<Item = Conflict> {
+        self.untold.drain(..)
     }
 }

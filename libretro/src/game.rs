@@ -30,6 +30,8 @@ pub(crate) struct Game<C: Console> {
     /// A frontend expects it never to change.
     state_len: usize,
     was_in_match: bool,
+    /// There will be no next frame to draw a notice on.
+    is_closing: bool,
     /// What loading had to say. It waits for the first frame, since a frontend may load a copy that it never shows.
     notices_of_load: Vec<Notice>,
     /// They wait for the first frame too, by when the frontend has loaded the player's own save.
@@ -39,7 +41,7 @@ pub(crate) struct Game<C: Console> {
 impl<C: Console> Game<C> {
     /// An error is a message for the player.
     pub(crate) fn load(frontend: &Frontend, content: Content<'_>) -> Result<Self, String> {
-        let LoadedGame { console, machine, title, is_built_in, invite, notices, found_saves } =
+        let LoadedGame { console, machine, title, is_built_in, invite, replay, notices, found_saves } =
             C::load(frontend, content)?;
         let options = OptionSync::new(frontend);
         let mut game = Self {
@@ -49,6 +51,7 @@ impl<C: Console> Game<C> {
             is_memory_mapped: false,
             state_len: C::state_len(&machine),
             was_in_match: false,
+            is_closing: false,
             notices_of_load: notices,
             found_saves,
             player: startup::new_player(frontend, machine, title, is_built_in, invite, options.options()),
@@ -57,6 +60,10 @@ impl<C: Console> Game<C> {
             retroarch_override: Override::find(C::NAMES.name),
         };
         game.console.prepare_player(&mut game.player);
+        game.player.draw_notices();
+        if let Some(file) = replay {
+            game.player.open_replay(file).map_err(|why| Notice::CantPlayReplay(why).to_string())?;
+        }
         if game.retroarch_override.is_missing() {
             game.player.offer_to_run_in_background();
         }
@@ -64,6 +71,7 @@ impl<C: Console> Game<C> {
     }
 
     pub(crate) fn unload(mut self, frontend: &Frontend) {
+        self.is_closing = true;
         self.player.unload();
         self.retroarch_override.finish();
         self.take_events(frontend);
@@ -91,7 +99,14 @@ impl<C: Console> Game<C> {
 
     pub(crate) fn plug_in(&mut self, frontend: &Frontend, port: usize, device: u32) {
         if self.console.plug_in(frontend, self.player.machine_mut(), port, device) && self.was_in_match {
-            frontend.say(&Notice::SettingWaitsForMatchToEnd);
+            self.player.notify(Notice::SettingWaitsForMatchToEnd);
+        }
+        self.set_up_waiting_machine();
+    }
+
+    fn set_up_waiting_machine(&mut self) {
+        if let Some(machine) = self.player.waiting_machine_mut() {
+            self.console.set_up_like_current(machine);
         }
     }
 
@@ -100,9 +115,9 @@ impl<C: Console> Game<C> {
         if frontend.options_changed() {
             self.read_options(frontend);
         }
-        self.stay_offline_if_needed(frontend);
+        self.stay_offline_if_needed();
         for notice in self.notices_of_load.drain(..).filter(|_| !self.features.is_run_ahead_copy()) {
-            frontend.say(&notice);
+            self.player.notify(notice);
         }
 
         frontend.poll_input();
@@ -121,6 +136,8 @@ impl<C: Console> Game<C> {
             allows_room_screen: !self.features.has_own_netplay_on(),
             is_slow_motion: speed == Speed::SlowMotion,
             edge_runs_ahead: self.features.has_own_run_ahead_on(),
+            // The frontend has a rewind of its own.
+            rewinds: None,
         };
         // A frontend may write to memory from any callback, as RetroArch does from the input poll. So none is called between
         // taking its writes and showing it the result.
@@ -130,9 +147,9 @@ impl<C: Console> Game<C> {
         }
         self.player.run_frame(&input);
         self.show_ram();
-        self.take_events(frontend);
-        self.warn_of_conflicts(frontend, speed);
+        self.warn_of_conflicts(speed);
         self.tell_of_own_files(frontend);
+        self.take_events(frontend);
 
         let timing = self.console.timing(self.player.machine());
         if self.timing != timing {
@@ -150,23 +167,28 @@ impl<C: Console> Game<C> {
         let has_console_changed = self.console.read_options(frontend, self.player.machine_mut());
         let has_to_wait = has_console_changed || now.differs_in_what_a_match_keeps(&before);
         if self.was_in_match && before.role == now.role && has_to_wait {
-            frontend.say(&Notice::SettingWaitsForMatchToEnd);
+            self.player.notify(Notice::SettingWaitsForMatchToEnd);
         }
         if let Some(request) = self.options.request_since(&before, self.player.role()) {
             self.player.request(request);
         }
+        self.set_up_waiting_machine();
     }
 
-    fn stay_offline_if_needed(&mut self, frontend: &Frontend) {
+    fn stay_offline_if_needed(&mut self) {
         if self.player.role().is_none() {
             return;
         }
         if self.features.is_run_ahead_copy() {
             self.player.request(Request::StayOffline);
         } else if self.features.has_own_netplay_on() {
-            frontend.say(&Notice::Conflict(Conflict::FrontendNetplay));
+            self.player.notify(Notice::Conflict(Conflict::FrontendNetplay));
             self.player.request(Request::StayOffline);
         }
+    }
+
+    fn is_loaded_game_played_alone(&self) -> bool {
+        self.player.game_on_screen() == GameOnScreen::Own && self.player.picked_game().is_none()
     }
 
     /// Catches up with what the frontend has done since it last called: to the save, to RAM, and to its list of cheats.
@@ -174,7 +196,7 @@ impl<C: Console> Game<C> {
         if let Some(save) = self.console.take_save_change() {
             self.player.set_save(&save);
         }
-        if self.player.game_on_screen() == GameOnScreen::Own {
+        if self.is_loaded_game_played_alone() {
             self.console.take_ram_changes(self.player.machine_mut());
         }
         if let Some(cheats) = self.cheats.take_change() {
@@ -184,16 +206,19 @@ impl<C: Console> Game<C> {
 
     /// Call this after anything that the player has been asked to do.
     fn take_events(&mut self, frontend: &Frontend) {
+        for conflict in self.features.take_untold() {
+            self.player.notify(Notice::Conflict(conflict));
+        }
         while let Some(event) = self.player.poll_event() {
             match event {
                 Event::SaveChanged => self.console.show_save(self.player.save()),
                 // The main copy of the core gets the same events, and acts on them.
                 _ if self.features.is_run_ahead_copy() => {}
-                Event::Notice(notice) => match notice.stand_in_for_logs() {
-                    None => frontend.say(&notice),
-                    Some(stand_in) if !frontend.show_on_screen_only(&notice.to_string()) => frontend.say(&stand_in),
-                    Some(_) => {}
-                },
+                Event::Notice(notice) if notice.is_chat() => {}
+                Event::Notice(notice) if self.is_closing || !frontend.wants_picture() => {
+                    frontend.say(&self.player.words_for(&notice))
+                }
+                Event::Notice(notice) => frontend.log_message(&self.player.words_for(&notice)),
                 Event::RoleChanged(role) => self.options.show_role(frontend, role),
                 Event::RunInBackground => self.retroarch_override.write(),
                 Event::StepSetting(setting) => {
@@ -209,20 +234,23 @@ impl<C: Console> Game<C> {
         }
     }
 
+    /// The frontend takes any RAM for that of the game that it has loaded, so it is shown none of a picked game's.
     fn show_ram(&mut self) {
-        self.console.show_ram(&mut self.player);
+        if self.player.picked_game().is_none() {
+            self.console.show_ram(&mut self.player);
+        }
     }
 
-    fn warn_of_conflicts(&mut self, frontend: &Frontend, speed: Speed) {
+    fn warn_of_conflicts(&mut self, speed: Speed) {
         if self.was_in_match {
-            self.features.warn_of_speed(frontend, speed);
+            self.features.warn_of_speed(speed);
             if self.player.current_match().is_some_and(|current| current.has_light_gun()) {
-                self.features.tell_once(frontend, Conflict::LightGun(C::LIGHT_GUN));
+                self.features.tell_once(Conflict::LightGun(C::LIGHT_GUN));
             }
         }
         // Achievements read the memory map if the frontend has taken one, and otherwise the RAM on screen.
-        if !self.is_memory_mapped && !self.player.earns_achievements() {
-            self.features.tell_once(frontend, Conflict::Achievements);
+        if !self.is_memory_mapped && self.player.picked_game().is_none() && !self.player.earns_achievements() {
+            self.features.tell_once(Conflict::Achievements);
         }
     }
 
@@ -231,7 +259,7 @@ impl<C: Console> Game<C> {
         let is_main_copy = self.features.is_main_copy();
         let consoles = is_main_copy.then(|| self.console.poll_notice(frontend, self.player.machine_mut())).flatten();
         for notice in consoles.into_iter().chain(self.retroarch_override.poll()) {
-            frontend.say(&notice);
+            self.player.notify(notice);
         }
     }
 
@@ -255,7 +283,7 @@ impl<C: Console> Game<C> {
                     self.cheats.is_known_to_wait = !self.player.may_change_game(GameChange::Cheats);
                 }
             }
-            Err(why) => frontend.say(&why),
+            Err(why) => self.player.notify(Notice::TextFromEdge(why)),
         }
         self.take_events(frontend);
     }
@@ -268,8 +296,10 @@ impl<C: Console> Game<C> {
     /// Whether the frontend may save or load a state for that purpose.
     fn allows_state(&mut self, frontend: &Frontend, purpose: StateUse) -> bool {
         self.features.note_state_use(purpose);
-        let is_alone = self.player.role().is_none() && self.player.game_on_screen() == GameOnScreen::Own;
-        is_alone || !self.features.refuses_run_ahead(frontend, purpose)
+        let is_alone = self.player.role().is_none() && self.is_loaded_game_played_alone();
+        let is_allowed = is_alone || !self.features.refuses_run_ahead(purpose);
+        self.take_events(frontend);
+        is_allowed
     }
 
     pub(crate) fn save_state(&mut self, frontend: &Frontend, file: &mut [u8]) -> bool {
@@ -291,9 +321,12 @@ impl<C: Console> Game<C> {
         if self.features.is_run_ahead_copy() && !was_run_ahead_copy {
             // This turns Friends' Presence off in the run-ahead copy.
             self.read_options(frontend);
+            // Only the main copy may write a picked game's save.
+            self.player.set_library(None);
         }
-        let is_own_game = self.player.game_on_screen() == GameOnScreen::Own;
+        let is_own_game = self.is_loaded_game_played_alone();
         if !self.allows_state(frontend, purpose) || !is_own_game && self.features.refuses_rewind(frontend) {
+            self.take_events(frontend);
             return false;
         }
         self.take_frontends_changes();

@@ -13,27 +13,25 @@ mod disk_thread;
 pub mod exports;
 #[allow(unsafe_code)]
 mod ffi;
-pub mod file_access;
 mod files;
 mod frontend_features;
 mod game;
-mod game_path;
 mod identity;
 mod menus;
 mod mirror;
 mod option_sync;
-mod retroarch_config;
 mod retroarch_override;
 mod save_search;
 mod startup;
 mod voice;
 
+pub use contra_library::{GamePath, RetroArchConfig, file_access, read_settings_file, setting};
+
 pub use self::{
     console::{Console, Content, FrameControls, LoadedGame},
     ffi::{Frontend, Geometry, MemoryArea, PAD_BUTTON_IDS, Timing},
-    game_path::GamePath,
     menus::{ButtonLabel, MenuCategory, MenuOption, OptionMenu},
     mirror::Mirror,
-    retroarch_config::{RetroArchConfig, read_settings_file, setting},
     save_search::SaveSearch,
+    startup::library_sources,
 };

@@ -9,9 +9,8 @@ use std::{
     thread::{self, JoinHandle},
 };
 
+use contra_library::{RetroArchConfig, read_settings_file, setting};
 use contra_player::Notice;
-
-use crate::retroarch_config::{RetroArchConfig, read_settings_file, setting};
 
 const SHIPPED: &str = include_str!("../../scripts/Contra.cfg");
 const KEY: &str = "pause_nonactive";

@@ -8,18 +8,15 @@ use std::{
 };
 
 use contra_edge::{MAX_SAVE_LEN, SaveError, unpack_save};
-use contra_player::{FoundSave, Notice};
-
-use crate::{
-    file_access::{open_regular, read_whole},
-    game_path::GamePath,
+use contra_library::{
+    GamePath,
+    file_access::{file_name, open_regular, read_whole},
+    keep_damaged_save,
 };
+use contra_player::{FoundSave, Notice};
 
 /// Frontends write the first. Emulators with a window of their own mostly write `.sav`.
 const ENDINGS: [&str; 4] = ["srm", "sav", "SRM", "SAV"];
-
-/// The most bad files that are kept beside one save.
-const MAX_KEPT: u32 = 100;
 
 /// Turns an unpacked file into the save that the game should find, if it can be one of its saves.
 type Decode<'a> = &'a dyn Fn(Vec<u8>) -> Result<Vec<u8>, SaveError>;
@@ -44,7 +41,7 @@ impl SaveSearch<'_> {
             // The frontend that has compressed it knows how.
             Ok(_) | Err(SaveError::UnknownCompression) => None,
             Err(why) => {
-                let kept_as = if why == SaveError::Empty { None } else { keep(&path) };
+                let kept_as = if why == SaveError::Empty { None } else { keep_damaged_save(&path) };
                 Some(Notice::BadSave { name: file_name(&path), why: why.to_string(), kept_as })
             }
         };
@@ -150,28 +147,4 @@ fn save_len(path: &Path) -> Option<usize> {
 /// The folder above, if this one has that name.
 fn without_last<'a>(folder: &'a Path, name: &str) -> &'a Path {
     folder.parent().filter(|_| file_name(folder).eq_ignore_ascii_case(name)).unwrap_or(folder)
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// Copies a bad save to a new name beside it, and returns that name. A file that can't be read whole is renamed instead.
-fn keep(path: &Path) -> Option<String> {
-    let read = |path: &Path| read_whole(path, MAX_SAVE_LEN as u64).ok();
-    let content = read(path);
-    for kept in (1..=MAX_KEPT).map(|number| path.with_added_extension(format!("damaged-{number}"))) {
-        if !kept.exists() {
-            let result = match content {
-                Some(_) => fs::copy(path, &kept).map(drop),
-                None if path.is_file() => fs::rename(path, &kept),
-                None => return None,
-            };
-            return result.ok().map(|()| file_name(&kept));
-        }
-        if content.is_some() && read(&kept) == content {
-            return Some(file_name(&kept));
-        }
-    }
-    None
 }

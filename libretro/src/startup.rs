@@ -1,6 +1,7 @@
 //! Makes a player for a game, with this computer's clock, disk, network and microphone.
 
 use contra_edge::{OpusVoice, PlayerOptions, SystemClock};
+use contra_library::{LoadedContent, Sources};
 use contra_machine::Machine;
 use contra_netplay::{room::Invite, transport::IrohNetwork};
 use contra_player::{Invites, Platform, Player, Startup};
@@ -43,4 +44,19 @@ pub(crate) fn new_player<M: Machine>(
         random_seed: rand::random(),
     };
     Player::new(machine, platform, &mut files, startup)
+}
+
+/// Where the games and saves of the core with that name are. It has no built-in game.
+pub fn library_sources(frontend: &Frontend, core_name: &str, content: LoadedContent) -> Sources {
+    let folders = config::Folders { system: frontend.system_folder(), save: frontend.save_folder() };
+    Sources {
+        content,
+        game_folders: config::game_folders(&folders).unwrap_or_default(),
+        built_in: Vec::new(),
+        playlist_folder: frontend.playlist_folder(),
+        core_name: core_name.into(),
+        own_folder: folders.system.as_ref().map(|folder| folder.join("contra")),
+        system_folder: folders.system,
+        save_folder: folders.save,
+    }
 }

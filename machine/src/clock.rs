@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 /// The system's clocks, or the simulator's.
-pub trait Clock: Send {
+pub trait Clock: Send + Sync {
     /// It never goes back.
     fn now(&self) -> Instant;
 

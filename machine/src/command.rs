@@ -20,6 +20,10 @@ pub enum Command<Cheat> {
     LoadKeepingSave(Vec<u8>),
     /// The same with a state of the game at power-on.
     StartKeepingSave(Vec<u8>),
+    /// Loads this packed state, which the match was in some seconds ago.
+    GoBack(Vec<u8>),
+    /// The running game takes the settings of this packed state, which has other pads plugged in.
+    PlugIn(Vec<u8>),
 }
 
 /// A [`Command`] without its contents, for telling players what the host did.
@@ -30,6 +34,8 @@ pub enum CommandKind {
     Load,
     Cheats,
     Start,
+    GoBack,
+    PlugIn,
 }
 
 /// Why a command from a peer or a file is not safe to carry out.
@@ -64,6 +70,8 @@ impl<Cheat: Serialize + DeserializeOwned> Command<Cheat> {
             Self::Load(_) | Self::LoadKeepingSave(_) => CommandKind::Load,
             Self::Cheats(_) => CommandKind::Cheats,
             Self::Start(_) | Self::StartKeepingSave(_) => CommandKind::Start,
+            Self::GoBack(_) => CommandKind::GoBack,
+            Self::PlugIn(_) => CommandKind::PlugIn,
         }
     }
 }

@@ -24,6 +24,8 @@ pub mod buttons {
     pub const R: Buttons = 1 << 11;
     pub const L2: Buttons = 1 << 12;
     pub const R2: Buttons = 1 << 13;
+    pub const L3: Buttons = 1 << 14;
+    pub const R3: Buttons = 1 << 15;
 }
 
 /// What is plugged into a machine, for one frame.

@@ -7,6 +7,7 @@
 mod clock;
 mod command;
 mod frame_timer;
+mod history;
 mod input;
 mod machine;
 mod name_tags;
@@ -19,6 +20,7 @@ mod runner;
 pub use self::{
     clock::Clock,
     command::{Command, CommandError, CommandKind},
+    history::{HISTORY_LENGTH, History},
     input::{Buttons, Controls, buttons},
     machine::{Fault, Machine, MachineInfo, PowerOn, SaveOwner, StateError},
     name_tags::{NameTags, Television},

@@ -47,6 +47,9 @@ pub trait Machine {
     #[must_use]
     fn apply_settings(&mut self, players: Option<u8>) -> bool;
 
+    /// Plugs pads in for that many players, and changes no other setting.
+    fn plug_in_for(&mut self, players: u8);
+
     /// Gives `state` the settings of the running game, so that loading it changes none, and any `cheats` for its own. A
     /// state from an earlier emulation revision is also made fit to go on by the newest.
     fn copy_settings_to(&self, state: &mut Self::State, cheats: Option<&[Self::Cheat]>);

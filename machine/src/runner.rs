@@ -1,6 +1,6 @@
 //! The one place that steps a machine's frames.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use contra_netplay::{
     FrameCost,
@@ -24,7 +24,7 @@ const HIDDEN: WantedOutput = WantedOutput { picture: false, sound: false };
 /// The machine holds the player's own game, except while that is *parked* as a state to make way for a match or a replay.
 pub struct Runner<M: Machine> {
     machine: M,
-    clock: Box<dyn Clock>,
+    clock: Arc<dyn Clock>,
     timer: FrameTimer,
     parked_own_game: Option<M::State>,
     /// Where the running game is kept while the machine is borrowed for a moment.
@@ -47,6 +47,15 @@ pub struct Runner<M: Machine> {
 impl<M: Machine> Runner<M> {
     /// `machine` holds the player's own game.
     pub fn new(machine: M, clock: Box<dyn Clock>) -> Self {
+        Self::with_clock(machine, clock.into())
+    }
+
+    /// A runner for another game, on the same clock.
+    pub fn for_another_game(&self, machine: M) -> Self {
+        Self::with_clock(machine, self.clock.clone())
+    }
+
+    fn with_clock(machine: M, clock: Arc<dyn Clock>) -> Self {
         let (width, height) = machine.info().picture_size;
         let (scratch, picture) = (machine.save_state(), Picture::new(width, height));
         Self {
@@ -201,19 +210,33 @@ impl<M: Machine> Runner<M> {
         if let Some(command) = &input.command {
             self.carry_out(command).map_err(|_| Fault)?;
         }
+        if input.is_paused() {
+            if visibility == Visibility::Shown {
+                self.show_still();
+            }
+            return Ok(Played::default());
+        }
         self.run_frame(&Controls { pads: input.pads }, visibility)
     }
 
     fn carry_out(&mut self, command: &[u8]) -> Result<(), CommandError> {
         match Command::decode(command)? {
             Command::Reset => self.machine.reset(),
-            Command::Load(file) | Command::Start(file) => self.machine.load_state(&self.machine.read_state(&file)?.0),
+            Command::Load(file) | Command::Start(file) | Command::GoBack(file) => {
+                self.machine.load_state(&self.machine.read_state(&file)?.0)
+            }
             Command::LoadKeepingSave(file) | Command::StartKeepingSave(file) => {
                 let save = self.machine.battery().to_vec();
                 self.machine.load_state(&self.machine.read_state(&file)?.0);
                 self.machine.set_battery(&save);
             }
             Command::Cheats(cheats) => self.machine.set_cheats(&cheats),
+            Command::PlugIn(file) => {
+                self.machine.save_state_into(&mut self.scratch);
+                self.machine.load_state(&self.machine.read_state(&file)?.0);
+                self.machine.copy_settings_to(&mut self.scratch, None);
+                self.machine.load_state(&self.scratch);
+            }
         }
         Ok(())
     }
@@ -225,7 +248,9 @@ impl<M: Machine> Runner<M> {
             Command::Load(file)
             | Command::Start(file)
             | Command::LoadKeepingSave(file)
-            | Command::StartKeepingSave(file) => _ = self.check_state(file)?,
+            | Command::StartKeepingSave(file)
+            | Command::GoBack(file)
+            | Command::PlugIn(file) => _ = self.check_state(file)?,
             Command::Reset | Command::Cheats(_) => {}
         }
         Ok(command.kind())
@@ -253,6 +278,14 @@ impl<M: Machine> Runner<M> {
             let _ = self.run_without_picture(&Controls::default(), HIDDEN);
             self.machine.load_state(&self.scratch);
         }
+    }
+
+    /// Draws the picture that follows the machine's state, with no sound, and leaves the game as it was.
+    pub fn show_still(&mut self) {
+        self.machine.save_state_into(&mut self.scratch);
+        // A fault is for the real frame to find.
+        let _ = self.run_timed(&Controls::default(), WantedOutput { picture: self.wanted.picture, sound: false });
+        self.machine.load_state(&self.scratch);
     }
 
     /// Lets `work` do anything to the machine, and then puts the running game back.

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::pad::Pad;
 
+/// Equal for two copies of one game, whatever their files are called.
+pub type GameId = [u8; 16];
+
 /// The most pads in a match.
 pub const SEATS: usize = 4;
 
@@ -179,9 +182,10 @@ impl Wiring {
     }
 
     /// The game's pads, given what is held in each seat. A shared pad has every button that any of its seats holds, and
-    /// the light gun of the lowest that has one.
+    /// the light gun of the lowest that has one. A pause goes with the first pad, even from a seat that plays none.
     pub(crate) fn connect(self, seats: [Pad; SEATS]) -> [Pad; SEATS] {
         let mut pads = [Pad::default(); SEATS];
+        pads[0].pauses = seats.iter().any(|seat| seat.pauses);
         for (pad, seat) in self.0.into_iter().zip(seats) {
             if let Some(pad) = pads.get_mut(usize::from(pad)) {
                 pad.buttons |= seat.buttons;

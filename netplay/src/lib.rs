@@ -18,7 +18,7 @@ pub mod voice;
 pub mod wire;
 
 pub use frame_cost::{FrameCost, UNNOTICED_ROLLBACK};
-pub use ids::{Epoch, Frame, Peer, PlayerKey, SEATS, Seat, Seats, Wiring};
+pub use ids::{Epoch, Frame, GameId, Peer, PlayerKey, SEATS, Seat, Seats, Wiring};
 pub use pad::{Aim, Pad};
 pub use room::{CodeError, RoomCode};
 pub use text::{Line, Name, Text};

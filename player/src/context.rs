@@ -3,13 +3,18 @@
 use std::collections::VecDeque;
 
 use contra_machine::{Machine, Runner};
-use contra_netplay::{Name, RoomCode, room::Network, wire::GameInfo};
+use contra_netplay::{
+    Name, RoomCode,
+    room::{NearbyRoom, Network},
+    wire::GameInfo,
+};
 use rand::{RngExt, rngs::StdRng};
 use web_time::Instant;
 
 use crate::{
     event::Event,
     friends::Friends,
+    game_finder::GameFinder,
     match_save::MatchSave,
     notice::Notice,
     own_game::OwnGame,
@@ -38,6 +43,9 @@ pub(crate) struct Context<M: Machine> {
     /// The match that this player was hosting when they crashed, until they play with anyone again.
     pub(crate) interrupted_match: Option<HostedMatch>,
     pub(crate) game_info: GameInfo,
+    /// The game in the runner is from the library, and the one that the edge has loaded waits.
+    pub(crate) is_game_picked: bool,
+    pub(crate) games: GameFinder<M>,
     pub(crate) settings: Settings,
     /// The frontend is running slowly on purpose.
     pub(crate) is_slow_motion: bool,
@@ -52,6 +60,8 @@ pub(crate) struct Context<M: Machine> {
     pub(crate) invite_file: InviteFile,
     pub(crate) web_player: Option<WebPlayer>,
     pub(crate) friends: Friends,
+    /// The room that this player has opened to the local network.
+    pub(crate) shown_nearby: Option<NearbyRoom>,
     pub(crate) voice: Voice,
     pub(crate) random: StdRng,
     pub(crate) events: VecDeque<Event>,
@@ -89,14 +99,21 @@ impl<M: Machine> Context<M> {
     pub(crate) fn remember_room(&mut self, note: RoomNote) {
         let known = self.preferences.get();
         let used_invite = note.invite.clone().filter(|_| note.invite == self.configured_invite);
-        if known.last_room.as_ref() != Some(&note) || used_invite.is_some() && used_invite != known.used_invite {
+        let is_news = known.last_room.as_ref() != Some(&note) || known.unused_code.is_some();
+        if is_news || used_invite.is_some() && used_invite != known.used_invite {
             self.preferences.change(&mut self.storage, move |preferences| {
                 preferences.last_room = Some(note.clone());
+                preferences.unused_code = None;
                 if used_invite.is_some() {
                     preferences.used_invite.clone_from(&used_invite);
                 }
             });
         }
+    }
+
+    /// The Join page starts with this code, until the player has got into a room.
+    pub(crate) fn remember_code(&mut self, code: RoomCode) {
+        self.preferences.change(&mut self.storage, move |preferences| preferences.unused_code = Some(code.to_string()));
     }
 
     /// Forgets the room that was being kept for the next game.

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use contra_netplay::{
     Line, Name, PlayerKey,
     room::{FriendStatus, HostedRoom, Invite, NetCommand, Network, Routes, StatusForFriend},
+    wire::Friendship,
 };
 
 use crate::{
     notice::Notice,
-    storage::{FriendList, JobQueue, Person, Stored},
-    ui::{PersonRow, PersonStatus},
+    storage::{FriendList, HexKey, JobQueue, Person, Stored},
+    ui::{PersonRow, PersonStatus, Question},
 };
 
 const MAX_FRIENDS: usize = 64;
@@ -39,6 +40,18 @@ pub(crate) struct Friends {
     invited: Vec<PlayerKey>,
     /// What the network shows to friends is out of date.
     must_send_status: bool,
+    /// The player has said no to these since the game was loaded, and is not asked by them again.
+    declined: Vec<PlayerKey>,
+    /// The player has a new friend, and has yet to say whether they want presence.
+    pub(crate) is_presence_offered: bool,
+}
+
+/// What comes of one step towards being friends.
+#[derive(Default)]
+pub(crate) struct FriendshipStep {
+    /// For the other player, if they are in the room.
+    pub(crate) word: Option<Friendship>,
+    pub(crate) notice: Option<Notice>,
 }
 
 impl Friends {
@@ -51,6 +64,8 @@ impl Friends {
             own_room: None,
             invited: Vec::new(),
             must_send_status: false,
+            declined: Vec::new(),
+            is_presence_offered: false,
         }
     }
 
@@ -131,29 +146,97 @@ impl Friends {
                 list.met.retain(|met| met.key != person.key);
                 list.met.insert(0, person.clone());
                 list.met.truncate(MAX_MET);
+                list.asking.retain(|asking| list.met.iter().any(|met| met.key == asking.0));
             }
         });
     }
 
-    /// Makes a friend of someone who has been met. Returns what came of it.
-    pub(crate) fn add(&mut self, storage: &mut JobQueue, key: PlayerKey) -> Option<Notice> {
-        let person = self.list.get().met.iter().find(|met| met.key == key)?.clone();
+    /// Whether that friend has been asked to add this player, and has not answered.
+    pub(crate) fn awaits_answer_from(&self, key: PlayerKey) -> bool {
+        self.list.get().asked.contains(&HexKey(key))
+    }
+
+    /// Makes a friend of someone who has been met. That answers them if they have asked, and otherwise asks them.
+    pub(crate) fn add(&mut self, storage: &mut JobQueue, key: PlayerKey, is_here: bool) -> FriendshipStep {
+        let Some(person) = self.list.get().met.iter().find(|met| met.key == key).cloned() else {
+            return FriendshipStep::default();
+        };
         if self.list.get().friends.len() >= MAX_FRIENDS {
-            return Some(Notice::TooManyFriends(MAX_FRIENDS));
+            return FriendshipStep { word: None, notice: Some(Notice::TooManyFriends(MAX_FRIENDS)) };
         }
-        let notice = Notice::FriendAdded(person.name.clone());
+        let (name, has_asked) = (person.name.clone(), self.list.get().asking.contains(&HexKey(key)));
+        self.declined.retain(|declined| *declined != key);
         self.change(storage, move |list| {
             list.met.retain(|other| other.key != key);
             list.friends.retain(|other| other.key != key);
             list.friends.push(person.clone());
+            list.forget_questions(key);
+            list.asked.extend((!has_asked).then_some(HexKey(key)));
         });
-        Some(notice)
+        if has_asked {
+            FriendshipStep { word: Some(Friendship::Yes), notice: Some(self.welcome(name)) }
+        } else {
+            FriendshipStep { word: Some(Friendship::Ask), notice: Some(Notice::FriendAsked { name, is_here }) }
+        }
+    }
+
+    /// Both have now added the other.
+    fn welcome(&mut self, name: Name) -> Notice {
+        self.is_presence_offered = self.presence.is_none();
+        Notice::NowFriends { name, offers_presence: self.is_presence_offered }
+    }
+
+    pub(crate) fn decline(&mut self, storage: &mut JobQueue, key: PlayerKey) -> FriendshipStep {
+        self.declined.push(key);
+        self.change(storage, move |list| list.forget_questions(key));
+        FriendshipStep { word: Some(Friendship::No), notice: None }
+    }
+
+    /// That player, who is in the room, has said this.
+    pub(crate) fn hear(&mut self, storage: &mut JobQueue, person: Person, word: Friendship) -> FriendshipStep {
+        let (key, name, list) = (person.key, person.name.clone(), self.list.get());
+        let (is_friend, was_asked) =
+            (list.friends.iter().any(|friend| friend.key == key), self.awaits_answer_from(key));
+        let mut step = FriendshipStep::default();
+        match word {
+            Friendship::Ask if is_friend => step.word = Some(Friendship::Yes),
+            Friendship::Ask if self.declined.contains(&key) => step.word = Some(Friendship::No),
+            Friendship::Ask if !list.asking.contains(&HexKey(key)) => {
+                self.note_met(storage, person.clone());
+                self.change(storage, move |list| {
+                    list.forget_questions(key);
+                    list.asking.push(HexKey(key));
+                });
+                step.notice = Some(Notice::AsksToBeFriends(name.clone()));
+            }
+            Friendship::Ask | Friendship::Yes | Friendship::No => {}
+        }
+        if was_asked && word == Friendship::No {
+            self.remove(storage, key);
+            self.note_met(storage, person);
+            step.notice = Some(Notice::FriendDeclined(name));
+        } else if was_asked {
+            self.change(storage, move |list| list.forget_questions(key));
+            step.notice = Some(self.welcome(name));
+        }
+        step
+    }
+
+    /// The first that the player has yet to answer.
+    pub(crate) fn question(&self) -> Option<Question> {
+        let FriendList { met, asking, .. } = self.list.get();
+        let person = met.iter().find(|person| asking.contains(&HexKey(person.key)));
+        let about_presence = (self.is_presence_offered && self.presence.is_none()).then_some(Question::Presence);
+        person.map(|person| Question::Friend(person.key, person.name.clone())).or(about_presence)
     }
 
     pub(crate) fn remove(&mut self, storage: &mut JobQueue, key: PlayerKey) {
         self.online.remove(&key);
         self.invited.retain(|invited| *invited != key);
-        self.change(storage, move |list| list.friends.retain(|friend| friend.key != key));
+        self.change(storage, move |list| {
+            list.friends.retain(|friend| friend.key != key);
+            list.forget_questions(key);
+        });
     }
 
     fn change(&mut self, storage: &mut JobQueue, change: impl Fn(&mut FriendList) + Send + 'static) {
@@ -164,7 +247,7 @@ impl Friends {
     /// For the room screen: friends first, and then those who have only been met.
     pub(crate) fn rows(&self) -> Vec<PersonRow> {
         let row = |person: &Person, status| PersonRow { key: person.key, name: person.name.clone(), status };
-        let FriendList { friends, met } = self.list.get();
+        let FriendList { friends, met, .. } = self.list.get();
         let friends = friends.iter().map(|friend| row(friend, self.status_of(friend.key)));
         friends.chain(met.iter().map(|person| row(person, PersonStatus::Met))).collect()
     }
@@ -175,6 +258,7 @@ impl Friends {
                 PersonStatus::Hosting { title: title.clone(), may_join: !invite.is_empty(), invites: *invites }
             }
             Some(_) => PersonStatus::Online { is_invited: self.invited.contains(&friend) },
+            None if self.awaits_answer_from(friend) => PersonStatus::Asked,
             None => PersonStatus::Offline,
         }
     }

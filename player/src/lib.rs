@@ -9,6 +9,7 @@ mod context;
 mod event;
 mod found_saves;
 mod friends;
+mod game_finder;
 mod game_relation;
 mod library;
 mod match_save;
@@ -30,17 +31,20 @@ pub mod ui;
 mod voice;
 mod web_player;
 
+pub use contra_netplay::GameId;
+
 pub use self::{
     event::Event,
     found_saves::FoundSave,
     game_relation::GameRelation,
-    library::{GameId, Library, LibraryEvent, LibraryGame, Listing},
+    library::{Library, LibraryEvent, LibraryGame, Listing},
     mode::GameOnScreen,
     notice::Notice,
     online_match::MatchView,
     platform::{Invites, Platform, Startup},
     player::{FrameInput, FrameOutput, Player, Request},
     settings::{MicrophoneSource, Settings, VoicePolicy, VoiceSettings},
+    ui::Hotkeys,
     voice::{MicrophoneStatus, TalkMode, VoiceDevice},
     web_player::{NotAWebAddress, WebPlayer},
 };

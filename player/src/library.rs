@@ -2,12 +2,9 @@
 
 use std::sync::Arc;
 
-use contra_netplay::Line;
+use contra_netplay::{GameId, Line};
 
 use crate::notice::Notice;
-
-/// Equal for two copies of one game, whatever their files are called. It is [`contra_machine::MachineInfo::game_id`].
-pub type GameId = [u8; 16];
 
 /// The games that an edge can load by itself. No method waits for a disk, and each may be called on every frame.
 pub trait Library<M> {

@@ -1,6 +1,6 @@
 //! The game that a player has outside any match, and the one holder of their battery save.
 
-use contra_machine::{Machine, PowerOn, Runner};
+use contra_machine::{History, Machine, PowerOn, Runner};
 
 /// The game that a player has outside any match. Its state is in the [`Runner`], unless it is set aside.
 ///
@@ -11,6 +11,9 @@ pub(crate) struct OwnGame<M: Machine> {
     save: Vec<u8>,
     has_save_changed: bool,
     set_aside: Option<(M::State, Borrowing)>,
+    /// Of the game that is played alone, for an edge that lets the player rewind. It has no state from before a change of
+    /// game or save, so rewinding never brings one save into another's place.
+    pub(crate) history: Option<History<M>>,
 }
 
 /// How a player has come by a borrowed game.
@@ -24,7 +27,7 @@ pub(crate) enum Borrowing {
 
 impl<M: Machine> OwnGame<M> {
     pub(crate) fn new(machine: &M) -> Self {
-        Self { save: machine.battery().to_vec(), has_save_changed: false, set_aside: None }
+        Self { save: machine.battery().to_vec(), has_save_changed: false, set_aside: None, history: None }
     }
 
     pub(crate) fn save(&self) -> &[u8] {
@@ -61,6 +64,12 @@ impl<M: Machine> OwnGame<M> {
         self.save[..len].copy_from_slice(&save[..len]);
     }
 
+    pub(crate) fn forget_history(&mut self) {
+        if let Some(history) = &mut self.history {
+            history.clear();
+        }
+    }
+
     /// Whether it is kept as a state, while the machine has another game.
     pub(crate) fn is_waiting(&self, runner: &Runner<M>) -> bool {
         self.set_aside.is_some() || runner.has_parked_own_game()
@@ -84,6 +93,7 @@ impl<M: Machine> OwnGame<M> {
     }
 
     pub(crate) fn put_save_in_game(&mut self, runner: &mut Runner<M>) {
+        self.forget_history();
         self.with_game(runner, M::set_battery);
     }
 
@@ -96,6 +106,7 @@ impl<M: Machine> OwnGame<M> {
 
     /// Goes on from a state, whose battery RAM replaces the player's save.
     pub(crate) fn load(&mut self, runner: &mut Runner<M>, state: &M::State) {
+        self.forget_history();
         runner.return_to_own_game();
         runner.machine_mut().load_state(state);
         self.set_aside = None;
@@ -104,6 +115,7 @@ impl<M: Machine> OwnGame<M> {
 
     /// Starts again from the player's own save.
     pub(crate) fn power_cycle(&mut self, runner: &mut Runner<M>) {
+        self.forget_history();
         runner.return_to_own_game();
         runner.machine_mut().power_cycle(PowerOn::PlayersSettings, &self.save);
         self.set_aside = None;
@@ -111,6 +123,7 @@ impl<M: Machine> OwnGame<M> {
 
     /// Sets the game aside, unless it is already, and goes on from a borrowed state.
     pub(crate) fn borrow(&mut self, runner: &mut Runner<M>, state: &M::State, borrowing: Borrowing) {
+        self.forget_history();
         runner.return_to_own_game();
         let own = self.set_aside.take().map_or_else(|| runner.machine().save_state(), |(own, _)| own);
         self.set_aside = Some((own, borrowing));
@@ -125,6 +138,7 @@ impl<M: Machine> OwnGame<M> {
     /// The game that was set aside takes the borrowed one's place in the runner. Returns the borrowed one.
     pub(crate) fn end_borrowing(&mut self, runner: &mut Runner<M>) -> Option<M::State> {
         let (own, _) = self.set_aside.take()?;
+        self.forget_history();
         Some(runner.with_own_game(|machine| {
             let borrowed = machine.save_state();
             machine.load_state(&own);

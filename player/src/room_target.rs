@@ -21,12 +21,23 @@ pub(crate) struct RoomTarget {
     pub(crate) rules: Option<RoomRules>,
     /// For a host who goes on with a match that began as another's: how many seats its room had.
     pub(crate) taken_over_size: Option<u8>,
+    /// For a spectator: they join the queue at once.
+    pub(crate) wants_seat: bool,
 }
 
 impl RoomTarget {
     /// For a code that the player has chosen, or been given.
     pub(crate) fn new(role: Role, code: RoomCode) -> Self {
-        Self { role, code, code_may_be_in_use: true, invite: None, party: None, rules: None, taken_over_size: None }
+        Self {
+            role,
+            code,
+            code_may_be_in_use: true,
+            invite: None,
+            party: None,
+            rules: None,
+            taken_over_size: None,
+            wants_seat: false,
+        }
     }
 
     pub(crate) fn by_invite(role: Role, invite: Invite) -> Self {

@@ -5,7 +5,7 @@ use std::{fs, sync::Arc, time::Duration};
 use contra_player::Library;
 
 use super::setup::{Computer, MAX_GAME_LEN, id, rzip, wait_for, zip};
-use crate::{BuiltInGame, LoadedContent, Sources, rzip::RzipError, search::MAX_DEPTH};
+use crate::{BuiltInGame, LoadedContent, Sources, search::MAX_DEPTH};
 
 #[test]
 fn each_game_is_listed_once_in_the_order_of_titles() {
@@ -220,14 +220,4 @@ fn a_game_is_opened_ahead_of_the_search() {
     drop(running);
     assert_eq!(computer.saves(), ["saves/Wanted.srm=done"]);
     assert!(computer.take_identified().len() < 1000);
-}
-
-#[test]
-fn a_compressed_file_is_unpacked_whole_or_not_at_all() {
-    let packed = rzip("twelve bytes");
-    assert_eq!(crate::rzip::unpack(packed.clone(), 12).unwrap(), b"twelve bytes");
-    assert_eq!(crate::rzip::unpack(packed.clone(), 11), Err(RzipError::Damaged));
-    for len in 8..packed.len() {
-        assert_eq!(crate::rzip::unpack(packed[..len].to_vec(), 12), Err(RzipError::Damaged), "cut to {len} bytes");
-    }
 }

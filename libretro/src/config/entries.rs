@@ -10,7 +10,7 @@ use toml::{
 };
 
 const KEYS: &[&str] =
-    &["relays", "relay_token", "relay_certificate", "lookup", "bind", "host_address", "invite", "web_player"];
+    &["relays", "relay_token", "relay_certificate", "lookup", "bind", "host_address", "invite", "web_player", "games"];
 /// An unknown key that is any longer may be something pasted, and so is not repeated in a notice.
 const MAX_NAMED_KEY_LEN: usize = 20;
 
@@ -48,6 +48,12 @@ impl<'a> Entries<'a> {
         let Some(value) = self.0.get(key) else { return Ok(None) };
         let text = value.get_ref().as_str().ok_or((value.span(), ConfigMistake::NeedsText(key)))?.trim();
         Ok((!text.is_empty()).then(|| Spanned::new(value.span(), text)))
+    }
+
+    /// The items of a list, or a single value as a list of one.
+    pub(super) fn list(&self, key: &'static str) -> Option<&[Spanned<DeValue<'a>>]> {
+        let value = self.0.get(key)?;
+        Some(value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| &list[..]))
     }
 }
 

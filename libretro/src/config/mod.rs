@@ -9,7 +9,10 @@ mod location;
 mod tests;
 mod values;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use contra_netplay::transport::{Prepare, Purpose, Settings, Setup};
 use contra_player::{
@@ -50,6 +53,12 @@ pub(crate) fn invite(folders: &Folders) -> Result<Option<String>, ConfigProblem>
 pub(crate) fn web_player(folders: &Folders) -> Option<WebPlayer> {
     let text = without_broken_invite(read(folders).ok()?);
     values::web_player(&Entries::parse(&text).ok()?).ok()?
+}
+
+/// A file with a mistake has none, and opening a room names the mistake.
+pub(crate) fn game_folders(folders: &Folders) -> Option<Vec<PathBuf>> {
+    let text = without_broken_invite(read(folders).ok()?);
+    values::game_folders(&Entries::parse(&text).ok()?, folders.system.as_deref()?).ok()
 }
 
 fn load(folders: &Folders) -> Result<Settings, ConfigProblem> {

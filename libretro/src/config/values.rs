@@ -1,9 +1,9 @@
-//! What each value in `contra.toml` means for the network.
+//! What each value in `contra.toml` means.
 
 use std::{
     io::ErrorKind,
     net::{IpAddr, SocketAddr},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use contra_netplay::transport::Settings;
@@ -20,9 +20,10 @@ use crate::file_access;
 
 /// The name of a certificate's file starts from `folder`.
 pub(super) fn settings(entries: &Entries<'_>, folder: &Path) -> Result<Settings, Mistake> {
-    // These two are read when a game is loaded, where a mistake would pass unnoticed.
+    // These three are read when a game is loaded, where a mistake would pass unnoticed.
     entries.text("invite")?;
     web_player(entries)?;
+    game_folders(entries, folder)?;
     let bind = address(entries.text("bind")?, Some(0), ConfigMistake::BadBind)?;
     let on_loopback = bind.is_some_and(|bind| bind.ip().is_loopback());
     Ok(Settings {
@@ -42,6 +43,20 @@ pub(super) fn web_player(entries: &Entries<'_>) -> Result<Option<WebPlayer>, Mis
     }
     let parse = |value: Spanned<&str>| value.get_ref().parse().map_err(|_| (value.span(), ConfigMistake::BadWebPlayer));
     entries.text("web_player")?.map(parse).transpose()
+}
+
+/// One folder, or a list of them. Each starts from `folder`, or after `~` from the home folder.
+pub(super) fn game_folders(entries: &Entries<'_>, folder: &Path) -> Result<Vec<PathBuf>, Mistake> {
+    let mut folders = Vec::new();
+    for item in entries.list("games").unwrap_or_default() {
+        let text = item.get_ref().as_str().ok_or((item.span(), ConfigMistake::NeedsText("games")))?.trim();
+        match Path::new(text).strip_prefix("~").ok().zip(std::env::home_dir()) {
+            Some((rest, home)) => folders.push(home.join(rest)),
+            None if text.is_empty() => {}
+            None => folders.push(folder.join(text)),
+        }
+    }
+    Ok(folders)
 }
 
 /// The PEM text itself, or the name of a file that has it.
@@ -71,8 +86,7 @@ fn address(
 
 /// One URL, or a list of them.
 fn urls(entries: &Entries<'_>, key: &'static str, on_loopback: bool) -> Result<Option<Vec<Url>>, Mistake> {
-    let Some(value) = entries.0.get(key) else { return Ok(None) };
-    let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |list| &list[..]);
+    let Some(items) = entries.list(key) else { return Ok(None) };
     let parse = |(entry, item): (usize, &Spanned<DeValue<'_>>)| {
         url(item.get_ref(), on_loopback).map_err(|fault| (item.span(), ConfigMistake::BadUrl { key, entry, fault }))
     };

@@ -16,6 +16,7 @@ use libretro_rs::sys;
 const SET_VARIABLE: c_uint = 70;
 const GET_THROTTLE_STATE: c_uint = 71 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
 const GET_SAVESTATE_CONTEXT: c_uint = 72 | sys::RETRO_ENVIRONMENT_EXPERIMENTAL;
+const GET_PLAYLIST_DIRECTORY: c_uint = 79;
 
 /// libretro's ids of a pad's buttons, in the order of the bits of [`Buttons`].
 pub const PAD_BUTTON_IDS: [u32; 16] = [
@@ -156,6 +157,11 @@ impl Frontend {
         unsafe { self.text(sys::RETRO_ENVIRONMENT_GET_SAVE_DIRECTORY) }.as_deref().map(path)
     }
 
+    pub(crate) fn playlist_folder(&self) -> Option<PathBuf> {
+        // SAFETY: this call gives a string.
+        unsafe { self.text(GET_PLAYLIST_DIRECTORY) }.as_deref().map(path)
+    }
+
     pub(crate) fn user_name(&self) -> String {
         // SAFETY: this call gives a string.
         unsafe { self.text(sys::RETRO_ENVIRONMENT_GET_USERNAME) }.unwrap_or_default().to_string_lossy().into_owned()
@@ -188,7 +194,7 @@ impl Frontend {
     pub fn say(&self, message: &impl Display) {
         let text = message.to_string();
         log::info!("{text}");
-        if !self.show_on_screen_only(&text) {
+        if !self.send_message(&text, sys::retro_message_target_RETRO_MESSAGE_TARGET_OSD) {
             let (frames, text) = ((time_to_read(&text).as_secs_f32() * 60.0) as c_uint, c_string(&text));
             let mut message = sys::retro_message { msg: text.as_ptr(), frames };
             // SAFETY: this call reads a `retro_message`, and copies the text.
@@ -196,17 +202,21 @@ impl Frontend {
         }
     }
 
-    /// Shows a message that must stay out of logs. Returns false if the frontend has only the older call for messages,
-    /// which RetroArch logs.
-    #[must_use]
-    pub(crate) fn show_on_screen_only(&self, text: &str) -> bool {
+    /// Passes on a message that the core has drawn itself, for the log and for any screen reader.
+    pub(crate) fn log_message(&self, text: &str) {
+        log::info!("{text}");
+        self.send_message(text, sys::retro_message_target_RETRO_MESSAGE_TARGET_LOG);
+    }
+
+    /// Returns false if the frontend has only the older call for messages.
+    fn send_message(&self, text: &str, target: sys::retro_message_target) -> bool {
         let (duration, text) = (time_to_read(text), c_string(text));
         let mut message = sys::retro_message_ext {
             msg: text.as_ptr(),
             duration: duration.as_millis() as c_uint,
             priority: 2,
             level: sys::retro_log_level_RETRO_LOG_INFO,
-            target: sys::retro_message_target_RETRO_MESSAGE_TARGET_OSD,
+            target,
             type_: sys::retro_message_type_RETRO_MESSAGE_TYPE_NOTIFICATION,
             progress: -1,
         };

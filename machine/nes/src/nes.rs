@@ -200,14 +200,17 @@ impl Machine for Nes {
         self.console.set_mat(self.mat);
         let before = std::mem::replace(&mut self.applied, self.settings);
         match players {
-            Some(3..) => self.console.adapter = self.settings.adapter,
-            Some(_) => self.console.adapter = Adapter::None,
+            Some(players) => self.plug_in_for(players),
             None if self.console.adapter != Adapter::None && before.adapter != self.settings.adapter => {
                 self.console.adapter = self.settings.adapter;
             }
             None => {}
         }
         before.region != self.settings.region && self.chosen_region() != self.console.region()
+    }
+
+    fn plug_in_for(&mut self, players: u8) {
+        self.console.adapter = if players > 2 { self.settings.adapter } else { Adapter::None };
     }
 
     fn copy_settings_to(&self, state: &mut Snapshot, cheats: Option<&[Cheat]>) {

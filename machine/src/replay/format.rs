@@ -10,8 +10,8 @@ use super::framing::{self, Flaw, Piece, Pieces};
 use crate::machine::MachineInfo;
 
 const MAGIC: &[u8; 8] = b"CONTRA\x1aR";
-/// Format 2 only adds kinds of block, so one reader takes both.
-const FORMAT_VERSION: u16 = 2;
+/// Formats 2 and 3 only add kinds of block and command, so one reader takes all.
+const FORMAT_VERSION: u16 = 3;
 /// The most frames in one block. An offset into it must fit six bits.
 pub(super) const FRAMES_A_BLOCK: usize = 50;
 /// A longer state or command is split, so that no block is too long to decode.
@@ -76,7 +76,7 @@ enum StoredBlock<'a> {
     },
     /// More bytes to go in front of those of the next state or command.
     Chunk(Cow<'a, [u8]>),
-    /// For frames on which a player has a light gun.
+    /// For frames on which a player has a light gun, or the game is paused for a command.
     LightGunFrames {
         count: u8,
         changes: [Cow<'a, [PadChange]>; Pad::LEN],
@@ -111,6 +111,10 @@ pub(super) struct FrameBlock {
 }
 
 impl FrameBlock {
+    pub(super) fn pads_used(&self) -> Option<usize> {
+        self.changes.iter().flatten().map(|[place, _]| usize::from(place & 3) + 1).max()
+    }
+
     pub(super) fn pads_at(&self, offset: u8) -> [Pad; SEATS] {
         let mut pads = [[0; Pad::LEN]; SEATS];
         for (byte, changes) in self.changes.iter().enumerate() {
@@ -194,6 +198,15 @@ impl Writer {
 impl Header {
     /// Reads a file's header, if `machine` can play that file, and moves past it.
     pub fn read(rest: &mut &[u8], machine: &MachineInfo) -> Result<Self, ReplayError> {
+        match Self::read_of_any_game(rest)? {
+            header if header.game != machine.game_id => Err(ReplayError::OtherGame(header.title)),
+            header if header.emulation_revision > machine.emulation_revision => Err(ReplayError::Newer),
+            header => Ok(header),
+        }
+    }
+
+    /// The same before it is known which game the file needs.
+    pub fn read_of_any_game(rest: &mut &[u8]) -> Result<Self, ReplayError> {
         let no_magic = if MAGIC.starts_with(rest) { ReplayError::Empty } else { ReplayError::Foreign };
         let after_magic = rest.strip_prefix(MAGIC).ok_or(no_magic)?;
         let (version, after_version) = after_magic.split_first_chunk().ok_or(ReplayError::Empty)?;
@@ -206,11 +219,7 @@ impl Header {
         let (content, after_header) = framing::split_block(after_version)
             .map_err(|flaw| if flaw == Flaw::CutOff { ReplayError::Empty } else { damaged() })?;
         *rest = after_header;
-        match wire::decode::<Self>(content).map_err(|_| damaged())? {
-            header if header.game != machine.game_id => Err(ReplayError::OtherGame(header.title)),
-            header if header.emulation_revision > machine.emulation_revision => Err(ReplayError::Newer),
-            header => Ok(header),
-        }
+        wire::decode(content).map_err(|_| damaged())
     }
 }
 
@@ -235,6 +244,14 @@ pub struct Replay {
 }
 
 impl Replay {
+    /// Days of play. A larger file is refused.
+    pub const MAX_FILE_LEN: u64 = 64 << 20;
+
+    /// Whether the file begins as a replay does.
+    pub fn begins(file: &[u8]) -> bool {
+        file.starts_with(MAGIC)
+    }
+
     /// Reads a file that `machine` can play. From any damage up to the next stored state, its frames are left out.
     pub fn read(mut rest: &[u8], machine: &MachineInfo) -> Result<Self, ReplayError> {
         let header = Header::read(&mut rest, machine)?;

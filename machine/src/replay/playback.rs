@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use contra_netplay::{
-    Name,
+    Name, Pad, SEATS,
     session::{Input, Visibility},
 };
 
@@ -67,6 +67,7 @@ pub struct Playback {
     position: u64,
     block: usize,
     offset: u8,
+    last_pads: [Pad; SEATS],
     /// By position. There is one at 0.
     bookmarks: BTreeMap<u64, Bookmark>,
     events: VecDeque<PlaybackEvent>,
@@ -83,8 +84,16 @@ impl Playback {
                 Block::Command(_) | Block::Players(_) => {}
             }
         }
-        let mut playback =
-            Self { replay, frames, position: 0, block: 0, offset: 0, bookmarks, events: VecDeque::new() };
+        let mut playback = Self {
+            replay,
+            frames,
+            position: 0,
+            block: 0,
+            offset: 0,
+            last_pads: Default::default(),
+            bookmarks,
+            events: VecDeque::new(),
+        };
         playback.go_to_bookmark(0, runner)?;
         runner.machine_mut().set_emulation_revision(playback.replay.header.emulation_revision);
         Ok(playback)
@@ -103,6 +112,19 @@ impl Playback {
     /// To the nearest whole number.
     pub fn frames_a_second(&self) -> u64 {
         self.replay.frames_a_second()
+    }
+
+    /// What the last frame was played with.
+    pub fn last_pads(&self) -> [Pad; SEATS] {
+        self.last_pads
+    }
+
+    /// How many pads are ever pressed, counting up to the last of them, and at least one.
+    pub fn pads_used(&self) -> usize {
+        let blocks = self.replay.blocks.iter();
+        blocks
+            .filter_map(|block| if let Block::Frames(frames) = block { frames.pads_used() } else { None })
+            .fold(1, usize::max)
     }
 
     /// What comes after the last frame.
@@ -157,6 +179,7 @@ impl Playback {
             self.block += 1;
         };
         input.pads = frames.pads_at(self.offset);
+        self.last_pads = input.pads;
         runner.run_input(&input, visibility)?;
         self.position += 1;
         self.offset += 1;

@@ -62,8 +62,12 @@ impl Recorder {
                 self.end_block(hash_at(frame));
                 self.writer.add_command(command);
             }
-            self.pads.push(input.pads);
             self.next = frame + 1;
+            // A pause changes nothing, and is no fun to watch.
+            if input.is_paused() && input.command.is_none() {
+                continue;
+            }
+            self.pads.push(input.pads);
             if self.pads.is_full() {
                 self.end_block(hash_at(self.next));
                 if self.frames_since_state >= self.seek_state_due {

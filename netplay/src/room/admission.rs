@@ -20,6 +20,8 @@ pub struct AdmissionRules {
     pub is_locked: bool,
     /// The players for whom seats are kept, and those seats.
     pub expected: Vec<(PlayerKey, Seats)>,
+    /// Those who have seats now. They may sit out even in a locked room.
+    pub players: Vec<PlayerKey>,
     /// What spectators may do.
     pub spectators: Spectators,
     /// As in the host's roster.
@@ -55,7 +57,7 @@ impl AdmissionRules {
             return Err(reason);
         }
         // A spectator whose link was cut comes back as a newcomer, and a lock must not keep it out.
-        if self.is_locked && is_stranger && !(wants_to_watch && has_watched) {
+        if self.is_locked && is_stranger && !(wants_to_watch && (has_watched || self.players.contains(&key))) {
             return Err(CloseReason::Locked);
         }
         if wants_to_watch {
@@ -100,7 +102,7 @@ mod tests {
 
     #[test]
     fn a_stranger_cannot_take_a_place_that_is_kept_for_a_spectator() {
-        let kept = |number| SpectatorPlace { key: key(number), name: Default::default(), peer: None };
+        let kept = |number| SpectatorPlace { key: key(number), ..SpectatorPlace::default() };
         let mut rules =
             AdmissionRules { spectator_places: (0..MAX_SPECTATORS).map(kept).collect(), ..AdmissionRules::default() };
         assert_eq!(rules.seat(key(99), 0, Seats::NONE, 0), Err(CloseReason::Full));

@@ -2,11 +2,11 @@
 
 use web_time::Instant;
 
-use super::{FriendStatus, Invite};
+use super::{FriendStatus, Invite, NearbyRoom};
 use crate::{
-    Epoch, Peer, PlayerKey, Seat, Seats,
+    Epoch, Name, Peer, PlayerKey, Seat, Seats,
     session::Arrival,
-    wire::{CloseReason, GameInfo, Lobby, Profile, Voice},
+    wire::{CloseReason, Lobby, Profile, Voice},
 };
 
 /// Something that has happened.
@@ -42,14 +42,20 @@ pub enum NetEvent {
     Violation(Peer, &'static str),
     /// The host won't have this guest, who has stopped trying.
     Refused(Refusal),
-    /// The host has refused a guest who knew the code.
+    /// The host won't let this guest watch, or this spectator sit. They stay as they are.
+    PlaceRefused(Refusal),
+    /// The host has refused a guest who knew the code, over their versions.
     TurnedAway(Refusal),
+    /// The host has had no seat for this newcomer.
+    NoSeatFor(Name),
     /// The room can't go on. It must still be closed with [`super::NetCommand::Close`].
     Failed(NetFailure),
     /// This friend's status, or none if they are offline.
     FriendSeen(PlayerKey, Option<FriendStatus>),
     /// Presence has stopped, until it is hidden and shown again.
     PresenceFailed(NetFailure),
+    /// All the rooms on the local network that are open to it, whenever that has changed.
+    RoomsNearby(Vec<NearbyRoom>),
 }
 
 /// Why a network can't go on. None of it is worded for the player, unless it says so.
@@ -110,8 +116,6 @@ pub enum Refusal {
     NoSitting,
     /// Another host has a room open with this code.
     CodeInUse,
-    /// The other player has this game.
-    DifferentGame(GameInfo),
     /// The other player must update.
     TheirsIsOlder,
     /// This player must update.

@@ -72,7 +72,8 @@ impl fmt::Display for Invite {
 impl FromStr for Invite {
     type Err = InviteError;
 
-    /// Finds the invite among other text. Only its letters and digits count, in either case.
+    /// Finds the invite among other text. Only its letters and digits count, in either case. With no invite there, a
+    /// room's code makes one that has no route.
     fn from_str(text: &str) -> Result<Self, InviteError> {
         let plain: String = text.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_uppercase()).collect();
         // The mark may occur in the text around the invite too. The last that parses wins, or else the last one's
@@ -81,7 +82,10 @@ impl FromStr for Invite {
         match attempts.iter().rposition(Result::is_ok).or(attempts.len().checked_sub(1)) {
             Some(best) => attempts.swap_remove(best),
             None if plain.len() > "CONTRA".len() && MARK.starts_with(&plain) => Err(InviteError::CutOff),
-            None => Err(InviteError::NotAnInvite),
+            None => match RoomCode::find_in(text) {
+                Some(code) => Ok(Self { code, route: Route::default() }),
+                None => Err(InviteError::NotAnInvite),
+            },
         }
     }
 }
@@ -150,6 +154,11 @@ mod tests {
         }
         assert_eq!(fault(&RELEASED.replace("K7QM", "K7QN")), Some(InviteError::Damaged));
         assert_eq!(fault(&RELEASED.replace("-1-", "-2-")), Some(InviteError::Newer));
-        assert_eq!(fault("K7QM-2XWD"), Some(InviteError::NotAnInvite));
+        assert_eq!(fault("see you at 8"), Some(InviteError::NotAnInvite));
+    }
+
+    #[test]
+    fn a_pasted_room_is_an_invite_with_no_route() {
+        assert!("Room K7QM-2XWD".parse() == Ok(Invite { route: Route::default(), ..sample() }));
     }
 }

@@ -8,6 +8,7 @@ mod handover;
 mod host_pauses;
 mod invite;
 mod lobby;
+mod nearby;
 mod network;
 mod presence;
 mod rules;
@@ -18,7 +19,8 @@ pub use self::{
     event::{Meeting, NetEvent, NetFailure, Refusal, Trouble},
     host_pauses::HostPauses,
     invite::{Invite, InviteError, Route},
-    lobby::{ChatLine, Lobby, LobbyEvent},
+    lobby::{ChatLine, Lobby, LobbyEvent, Waiting},
+    nearby::{Nearby, NearbyRoom},
     network::{NetCommand, Network, Role, RoomPlan, Routes},
     presence::{FriendStatus, HostedRoom, StatusForFriend},
 };

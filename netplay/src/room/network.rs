@@ -2,11 +2,11 @@
 
 use web_time::Instant;
 
-use super::{AdmissionRules, Invite, NetEvent, RoomCode, StatusForFriend};
+use super::{AdmissionRules, Invite, Nearby, NetEvent, RoomCode, StatusForFriend};
 use crate::{
     FrameCost, Name, Peer, Seats,
     session::Transmit,
-    wire::{CloseReason, GameInfo, Lobby, Voice},
+    wire::{CloseReason, Lobby, Voice},
 };
 
 /// Finds other players and keeps links to them: iroh in the product, and a model of it in the simulator.
@@ -45,6 +45,11 @@ pub enum NetCommand {
     BecomeHost(Vec<Peer>, AdmissionRules),
     /// For a guest: that other guest is now the host.
     ChangeHost(Peer),
+    /// For a guest or spectator: asks the host for this many seats in place of those that it has, or with none to watch.
+    /// [`NetEvent::Joined`] or [`NetEvent::PlaceRefused`] follows. The link that it has stays up until then.
+    AskForSeats(u8),
+    /// Looks for rooms on the local network, shows one there, or stops. It needs no room.
+    Nearby(Option<Nearby>),
     /// Turns presence on if it is off, and replaces the list of friends. It needs no room.
     ShowPresence(Routes, Vec<StatusForFriend>),
     /// Turns presence off. No further event is about a friend.
@@ -92,8 +97,6 @@ pub struct RoomPlan {
     pub routes: Routes,
     /// What to call this player.
     pub name: Name,
-    /// Only players with the same game play together.
-    pub game: GameInfo,
     /// Only players whose emulators have the same revision play together.
     pub emulation_revision: u16,
 }

@@ -114,10 +114,12 @@ impl Roster {
         let own = places.iter().position(|place| place.peer.is_none() && place.key == key);
         // While the host was paused, newcomers may have been let in to places that are now being kept.
         let overbooked = places.iter().position(|place| place.peer.is_none() && places.len() >= MAX_SPECTATORS);
+        let ticket = own.and_then(|at| places[at].ticket);
         if let Some(at) = own.or(overbooked) {
             places.remove(at);
         }
-        places.push(SpectatorPlace { key, name, peer: Some(peer) });
+        let has_sat = self.visitors.unseated.iter().any(|&(unseated, _)| unseated == key);
+        places.push(SpectatorPlace { key, name, peer: Some(peer), has_sat, ticket, ..SpectatorPlace::default() });
         self.visitors.note_watching(key);
     }
 

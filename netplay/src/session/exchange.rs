@@ -59,7 +59,8 @@ impl MatchState {
         {
             let lead = peer_state.clock.lead();
             let settled = settled(self, peer_state.peer).map(|frame| frame.0 as u16);
-            let mut inputs = Inputs { decisions: self.decisions as u8, lead, settled, ..Inputs::default() };
+            let mut inputs =
+                Inputs { decisions: self.decisions as u8, lead, settled, round: self.round, ..Inputs::default() };
             let ack = |seat| {
                 let log = self.timeline.log(seat);
                 let lacked = if self.is_host_link(peer_state.peer) { log.final_end() } else { log.end() };
@@ -91,7 +92,7 @@ impl MatchState {
         // guest: ignore it.
         let is_early = decisions > self.decisions;
         let is_stale = decisions < self.seating.last_change(theirs | self.seats);
-        if theirs.is_empty() || is_stale || is_early && from != self.host {
+        if theirs.is_empty() || inputs.round != self.round || is_stale || is_early && from != self.host {
             return Ok(None);
         }
         match self.read(at, from, inputs, decisions) {

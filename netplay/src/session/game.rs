@@ -16,6 +16,13 @@ pub struct Input {
     pub command: Option<Arc<[u8]>>,
 }
 
+impl Input {
+    /// Whether the game stands still on this frame. Its command is carried out even so.
+    pub fn is_paused(&self) -> bool {
+        self.pads[0].pauses
+    }
+}
+
 /// What a game noticed during a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Played {

@@ -36,6 +36,8 @@ pub(super) struct MatchState {
     /// This computer's.
     pub(super) seats: Seats,
     pub(super) host: Peer,
+    /// Which of the room's games this is.
+    pub(super) round: u16,
 
     pub(super) timeline: Timeline,
     /// Changes of this computer's pads that have no frame yet, oldest first. Each has the first pad for the lowest seat.
@@ -67,6 +69,7 @@ impl MatchState {
             me: place.peer,
             seats: place.seats,
             host,
+            round: 0,
 
             timeline: Timeline::new(Frame(0), config.wiring),
             queued_presses: VecDeque::new(),

@@ -18,6 +18,7 @@ mod host;
 mod input_log;
 mod link;
 mod match_state;
+mod next_game;
 mod pace;
 mod pauses;
 mod peer_state;
@@ -53,6 +54,7 @@ use self::{
 pub use self::{
     event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Place, Step, Transmit},
     game::{Game, Input, KEPT_STATES, Played, Visibility},
+    next_game::Links,
     pace::FramePace,
     pauses::PAUSE_OVER_AFTER,
 };

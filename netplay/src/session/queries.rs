@@ -52,6 +52,11 @@ impl Session {
         self.match_state.timeline.best_pads(self.match_state.timeline.frame + frames_later)
     }
 
+    /// Whether a command or a change of wiring has yet to be confirmed.
+    pub fn has_open_changes(&self) -> bool {
+        self.match_state.timeline.unconfirmed_changes() > 0
+    }
+
     /// Which pad each seat plays, once every decision in hand has taken effect.
     pub fn wiring(&self) -> Wiring {
         self.match_state.timeline.wiring_at(Frame(u32::MAX))

@@ -53,6 +53,10 @@ impl SpectatorFeed {
         self.spectators.push(SpectatorRecord { peer, epoch, wants_view: false, outbox: Outbox::default() });
     }
 
+    pub(super) fn links(&self) -> impl Iterator<Item = (Peer, Epoch)> {
+        self.spectators.iter().map(|spectator| (spectator.peer, spectator.epoch))
+    }
+
     pub(super) fn remove_spectator(&mut self, peer: Peer) {
         self.spectators.retain(|spectator| spectator.peer != peer);
         if self.spectators.is_empty() {

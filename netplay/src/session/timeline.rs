@@ -195,7 +195,8 @@ impl Timeline {
             let misread = (0..SEATS).any(|seat| read >> seat & 1 == 1 && played_with.pads[seat] != best.pads[seat]);
             // A light gun takes in the picture even on a frame that doesn't read it.
             let misaimed = played_with.pads.map(|pad| pad.light_gun) != best.pads.map(|pad| pad.light_gun);
-            if misread || misaimed || played_with.command != best.command {
+            if misread || misaimed || played_with.is_paused() != best.is_paused() || played_with.command != best.command
+            {
                 first_wrong.get_or_insert(frame);
             }
             *played_with = best;

@@ -35,6 +35,7 @@ pub(super) enum MembershipCommand {
     Dismiss(Peer, CloseReason),
     BecomeHost(Vec<Peer>, AdmissionRules),
     ChangeHost(Peer),
+    AskForSeats(u8),
 }
 
 pub(super) struct Channels {

@@ -2,7 +2,7 @@
 
 use std::sync::{
     Arc, Mutex, MutexGuard, PoisonError,
-    atomic::{AtomicU32, Ordering::Relaxed},
+    atomic::{AtomicU8, AtomicU32, Ordering::Relaxed},
 };
 
 use iroh::SecretKey;
@@ -26,7 +26,7 @@ pub(super) struct Context {
     pub(super) secret_key: SecretKey,
     pub(super) slot: u8,
     /// How many seats each join request asks for. A spectator's ask for none.
-    pub(super) pads: u8,
+    pads: AtomicU8,
     /// A random number that is the same in all the join requests for this room.
     pub(super) visit: u64,
     join_requests_sent: AtomicU32,
@@ -49,7 +49,6 @@ impl Context {
             name: plan.name.clone(),
             key: PlayerKey(*secret_key.public().as_bytes()),
             relays: endpoints.relays_for_profile(),
-            game: plan.game.clone(),
             frame_cost: channels.frame_cost(),
         };
         Ok(Self {
@@ -61,7 +60,7 @@ impl Context {
             version: Version { wire: wire::VERSION, emulation: plan.emulation_revision },
             secret_key,
             slot: identity.slot,
-            pads: if plan.role == Role::Spectator { 0 } else { plan.seats.len() as u8 },
+            pads: AtomicU8::new(if plan.role == Role::Spectator { 0 } else { plan.seats.len() as u8 }),
             visit: rand::random(),
             join_requests_sent: AtomicU32::new(0),
             profile,
@@ -72,6 +71,14 @@ impl Context {
     /// This player's profile, with the latest frame cost.
     pub(super) fn profile(&self) -> Profile {
         Profile { frame_cost: self.channels.frame_cost(), ..self.profile.clone() }
+    }
+
+    pub(super) fn pads(&self) -> u8 {
+        self.pads.load(Relaxed)
+    }
+
+    pub(super) fn set_pads(&self, pads: u8) {
+        self.pads.store(pads, Relaxed);
     }
 
     pub(super) fn next_join_request_number(&self) -> u32 {

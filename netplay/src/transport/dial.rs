@@ -236,7 +236,8 @@ fn as_refusal(reason: CloseReason) -> Option<Refusal> {
         | CloseReason::Desyncs
         | CloseReason::TimedOut
         | CloseReason::Fault
-        | CloseReason::ChangingGame => None,
+        | CloseReason::ChangingGame
+        | CloseReason::ChangedPlace => None,
     }
 }
 

@@ -66,7 +66,7 @@ pub(super) struct Endpoints {
     is_invite_relay_forbidden: bool,
     /// Packets may go straight to a peer, who then learns this computer's address.
     allows_direct: bool,
-    uses_mdns: bool,
+    pub(super) uses_mdns: bool,
     /// Addresses beyond the local network, the router's port mapping and public DNS servers may be used.
     allows_internet: bool,
 }

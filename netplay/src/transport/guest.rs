@@ -39,6 +39,10 @@ impl Peers {
         }
         match result {
             Ok(accepted) => self.handle_accepted(*accepted),
+            Err(refusal) if self.is_changing_place() && dialled.is_some_and(|peer| self.is_own_host(peer)) => {
+                self.stay_in_place();
+                self.context.channels.report(NetEvent::PlaceRefused(refusal));
+            }
             Err(refusal) => {
                 if !self.is_hosting() && dialled.is_none_or(|peer| self.is_own_host(peer)) {
                     return Err(refusal);
@@ -46,6 +50,26 @@ impl Peers {
             }
         }
         Ok(())
+    }
+
+    /// Dials the host afresh for that many seats, or to watch. The link stays up meanwhile.
+    pub(super) fn ask_for_seats(&mut self, pads: u8) {
+        if let Some(host) = self.membership.known_host().and_then(|host| self.records.get_mut(&host.peer)) {
+            host.dial_task = None;
+            self.context.set_pads(pads);
+        }
+    }
+
+    /// Whether this guest has asked to watch, or this spectator to play.
+    fn is_changing_place(&self) -> bool {
+        (self.context.pads() == 0) != self.own_seats.is_empty()
+    }
+
+    /// Drops that wish.
+    pub(super) fn stay_in_place(&self) {
+        if self.is_changing_place() {
+            self.context.set_pads(self.own_seats.len() as u8);
+        }
     }
 
     /// The connection is a new link to a known peer, or the first link to a new host, or else it is closed.
@@ -201,6 +225,7 @@ impl Peers {
     /// one was paused, so one that is silent is dialled too while the host is away.
     fn start_dial_tasks(&mut self, host: Peer) {
         let may_have_moved = self.may_have_lost_room(host);
+        let is_changing_place = self.is_changing_place();
         for (&peer, record) in &mut self.records {
             let is_dialled = peer == host || peer < self.own_peer || may_have_moved && record.is_silent();
             if !is_dialled {
@@ -209,7 +234,7 @@ impl Peers {
                 && let Some(target) = record.address.as_ref().and_then(Target::from_address)
             {
                 let context = self.context.clone();
-                let current_link = record.link().cloned();
+                let current_link = record.link().filter(|_| !(is_changing_place && peer == host)).cloned();
                 record.dial_task = Some(spawn_dial_task(&self.events, Some(peer), async move {
                     match current_link {
                         Some(link) => dial::replace(&context, &link, &target).await,

@@ -90,7 +90,7 @@ pub(super) async fn request_link(context: &Context, endpoint: Endpoint, quic: qu
     // TLS has shown that the peer holds the key that was dialled, so the request need not wait for the peer's hello.
     let request = JoinRequest {
         profile: context.profile(),
-        pads: context.pads,
+        pads: context.pads(),
         slot: context.slot,
         signature: keys::sign(&context.secret_key, &connection.quic, Side::Caller)?,
         visit: context.visit,
@@ -102,7 +102,6 @@ pub(super) async fn request_link(context: &Context, endpoint: Endpoint, quic: qu
         return Some(Reply::Refused(refusal));
     }
     match framing::read(&mut connection.receive).await? {
-        Answer::DifferentGame(game) => Some(Reply::Refused(Refusal::DifferentGame(game))),
         Answer::GoTo(address) => Some(Reply::Redirected(address)),
         Answer::Linked(terms) => {
             let (own_peer, own_seats) = terms.caller;
@@ -110,7 +109,7 @@ pub(super) async fn request_link(context: &Context, endpoint: Endpoint, quic: qu
             let is_valid = keys::is_signed_by(terms.profile.key, &terms.signature, &connection.quic, Side::Answerer)
                 && own_peer != peer
                 && !peer_seats.is_empty()
-                && own_seats.is_empty() == (context.pads == 0);
+                && own_seats.is_empty() == (request.pads == 0);
             is_valid.then(|| Reply::Accepted(Box::new(Accepted { connection, terms })))
         }
     }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Peer, Seats,
-    room::{AdmissionRules, Meeting, NetEvent, NetFailure, Refusal},
+    room::{AdmissionRules, Meeting, NetEvent, NetFailure},
     session::REPLACED_AFTER,
     wire::{Answer, CloseReason, GuestInfo, Message, PeerAddress},
 };
@@ -61,6 +61,7 @@ impl Peers {
             }
             self.remove(peer);
         }
+        self.stay_in_place();
         // The guests dial their host.
         for record in self.records.values_mut() {
             record.dial_task = None;
@@ -117,11 +118,8 @@ impl Peers {
             Some(peer) => Ok(self.records[&peer].seats),
             None => host.admission.seat(request.profile.key, request.pads.into(), taken, spectators),
         };
-        // Someone who is barred from the room is not told which game it has.
-        let own_game = self.context.profile().game;
-        if request.profile.game.id != own_game.id && matches!(seats, Ok(_) | Err(CloseReason::Full)) {
-            channels.report_optional(NetEvent::TurnedAway(Refusal::DifferentGame(request.profile.game)));
-            return connection.answer_and_close(Answer::DifferentGame(own_game));
+        if seats == Err(CloseReason::Full) && !wants_to_watch && earlier.is_none() {
+            channels.report_optional(NetEvent::NoSeatFor(request.profile.name.clone()));
         }
         let seats = match seats {
             Ok(seats) => seats,
@@ -152,7 +150,7 @@ impl Peers {
             channels.report_link_opened(peer, epoch);
         } else {
             if let Some(earlier) = earlier {
-                self.remove_and_report(earlier, CloseReason::Left);
+                self.remove_and_report(earlier, CloseReason::ChangedPlace);
             }
             self.records.insert(peer, PeerRecord::new(owner, seats));
             channels.report(NetEvent::PeerAdded(Meeting { peer, seats, epoch, profile: request.profile.clone() }));

@@ -27,6 +27,7 @@ mod link;
 mod listener;
 mod lookup;
 mod message_queue;
+mod nearby;
 mod network;
 mod peers;
 mod ping_tracker;

@@ -7,6 +7,7 @@ use web_time::Instant;
 use super::{
     Prepare,
     channels::{Channels, MembershipCommand},
+    nearby::NearbyHandle,
     platform::Worker,
     presence::{self, PresenceChannels, PresenceCommand},
     room,
@@ -19,9 +20,10 @@ use crate::{
     wire::{CloseReason, Message},
 };
 
-/// A [`Network`] on iroh. It has one worker for the room and one for presence, each only while it is needed.
+/// A [`Network`] on iroh. It has one worker each for the room, for presence and for rooms nearby, only while that is
+/// needed.
 ///
-/// Dropping it leaves the room, goes offline and waits for both workers, which takes about a tenth of a second.
+/// Dropping it leaves the room, goes offline and waits for the workers, which takes about a tenth of a second.
 pub struct IrohNetwork {
     prepare: Prepare,
     room: Option<RoomHandle>,
@@ -34,6 +36,7 @@ pub struct IrohNetwork {
     online_friends: Vec<PlayerKey>,
     /// Friends who were online when presence restarted, and have yet to be reported as offline.
     lost_friends: Vec<PlayerKey>,
+    nearby: NearbyHandle,
 }
 
 struct RoomHandle {
@@ -69,6 +72,7 @@ impl IrohNetwork {
             closing_presence: None,
             online_friends: Vec::new(),
             lost_friends: Vec::new(),
+            nearby: NearbyHandle::default(),
         }
     }
 
@@ -131,6 +135,7 @@ impl IrohNetwork {
         {
             presence.start(&self.prepare);
         }
+        self.nearby.start_if_wanted(&self.prepare);
     }
 
     fn poll_presence(&mut self) -> Option<NetEvent> {
@@ -155,6 +160,7 @@ impl Network for IrohNetwork {
             (NetCommand::Close(reason), _) => self.close_room(reason),
             (NetCommand::ShowPresence(routes, friends), _) => self.show_presence(routes, friends),
             (NetCommand::HidePresence, _) => self.hide_presence(),
+            (NetCommand::Nearby(wanted), _) => self.nearby.set(wanted),
             // Every other command is about the room.
             (_, None) => {}
             (NetCommand::FrameBegan(now, cost), Some(room)) => {
@@ -177,21 +183,24 @@ impl Network for IrohNetwork {
                 room.send_command(MembershipCommand::BecomeHost(guests, rules));
             }
             (NetCommand::ChangeHost(host), Some(room)) => room.send_command(MembershipCommand::ChangeHost(host)),
+            (NetCommand::AskForSeats(pads), Some(room)) => room.send_command(MembershipCommand::AskForSeats(pads)),
         }
         self.start_workers();
     }
 
     fn poll(&mut self) -> Option<NetEvent> {
         self.start_workers();
-        self.room.as_ref().and_then(|room| room.channels.next_event()).or_else(|| self.poll_presence())
+        let about_room = self.room.as_ref().and_then(|room| room.channels.next_event());
+        about_room.or_else(|| self.poll_presence()).or_else(|| self.nearby.poll().map(NetEvent::RoomsNearby))
     }
 }
 
 impl Drop for IrohNetwork {
-    /// Both workers are told to stop before either is waited for.
+    /// All workers are told to stop before any is waited for.
     fn drop(&mut self) {
         self.close_room(CloseReason::Left);
         self.stop_presence();
+        self.nearby.set(None);
     }
 }
 

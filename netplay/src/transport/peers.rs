@@ -234,6 +234,7 @@ impl Peers {
             MembershipCommand::Dismiss(peer, reason) => self.dismiss(peer, reason),
             MembershipCommand::BecomeHost(guests, rules) => self.become_host(&guests, rules),
             MembershipCommand::ChangeHost(host) => self.change_host(host),
+            MembershipCommand::AskForSeats(pads) => self.ask_for_seats(pads),
         }
     }
 

@@ -20,7 +20,7 @@ use crate::{
     Name, Peer, Seats,
     room::{AdmissionRules, Meeting, NetCommand, NetEvent, NetFailure, Network, Refusal, Role, RoomPlan, Routes},
     session::{Arrival, Transmit},
-    wire::{CHUNK_LEN, CloseReason, Control, GameInfo},
+    wire::{CHUNK_LEN, CloseReason, Control},
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -53,7 +53,6 @@ fn plan(role: Role) -> Box<RoomPlan> {
         invite: None,
         routes: Routes::Lan,
         name: Name::default(),
-        game: GameInfo::default(),
         emulation_revision: 1,
     })
 }

@@ -14,7 +14,7 @@ const MAX_SPAN_LEN: usize = 1 + Pad::LEN;
 /// The most bytes of Opus in a datagram. It is five times the usual size.
 pub(crate) const MAX_VOICE: usize = 160;
 /// The length of the longest datagram: input with every seat acknowledged, and every pad changing on every frame.
-const MAX_LEN: usize = 3 + 3 + SEATS * (3 + 3 + MAX_SPANS_LEN);
+const MAX_LEN: usize = 3 + 3 + 3 + SEATS * (3 + 3 + MAX_SPANS_LEN);
 
 const EPOCH_BITS: u8 = 0x3F;
 const INPUTS: u8 = 0x00;
@@ -26,7 +26,9 @@ const ACK: u8 = 0x00;
 const EMPTY_RUN: u8 = 0x04;
 const RUN: u8 = 0x08;
 const SETTLED: u8 = 0x0C;
-const LIGHT_GUN_RUN: u8 = 0x10;
+/// Its spans have the three bytes for a light gun and a pause.
+const WIDE_RUN: u8 = 0x10;
+const ROUND: u8 = 0x14;
 
 const SPAN_LEN_BITS: u8 = 0x3F;
 const SPAN_PRESSED: u8 = 0x40;
@@ -110,6 +112,8 @@ pub struct Inputs {
     /// Sent only among three or more players. From the host: how far the receiver may confirm. From a guest: how far it
     /// has confirmed.
     pub settled: Option<u16>,
+    /// The [`super::RoomsGame::round`] that the sender plays. It takes no bytes while it is 0.
+    pub round: u16,
 }
 
 /// One seat's input on consecutive frames, starting at the oldest that is not acknowledged.
@@ -138,13 +142,13 @@ impl Run {
         self.pads.is_full() || self.spans_len() + MAX_SPAN_LEN > MAX_SPANS_LEN
     }
 
-    fn has_light_gun(&self) -> bool {
-        self.pads.iter().any(|pad| pad.light_gun.is_some())
+    fn is_wide(&self) -> bool {
+        self.pads.iter().any(|pad| pad.light_gun.is_some() || pad.pauses)
     }
 
     fn spans_len(&self) -> usize {
-        let light_gun_len = if self.has_light_gun() { 3 } else { 0 };
-        self.pads.chunk_by(Pad::eq).map(|span| 1 + if span[0].buttons == 0 { 0 } else { 2 } + light_gun_len).sum()
+        let wide_len = if self.is_wide() { 3 } else { 0 };
+        self.pads.chunk_by(Pad::eq).map(|span| 1 + if span[0].buttons == 0 { 0 } else { 2 } + wide_len).sum()
     }
 }
 
@@ -178,6 +182,9 @@ impl Datagram {
                 }
                 if let Some(frame) = inputs.settled {
                     bytes.extend(tagged(SETTLED, frame));
+                }
+                if inputs.round != 0 {
+                    bytes.extend(tagged(ROUND, inputs.round));
                 }
             }
         }
@@ -213,8 +220,8 @@ fn tagged(tag: u8, number: u16) -> [u8; 3] {
 }
 
 fn encode_run(run: &Run, bytes: &mut ArrayVec<u8, MAX_LEN>) {
-    let kind = match run.has_light_gun() {
-        true => LIGHT_GUN_RUN,
+    let kind = match run.is_wide() {
+        true => WIDE_RUN,
         false if run.pads.is_empty() => EMPTY_RUN,
         false => RUN,
     };
@@ -222,14 +229,14 @@ fn encode_run(run: &Run, bytes: &mut ArrayVec<u8, MAX_LEN>) {
     let mut spans = run.pads.chunk_by(Pad::eq).peekable();
     while let Some(span) = spans.next() {
         let head = (span.len() - 1) as u8 | if spans.peek().is_none() { SPAN_LAST } else { 0 };
-        let [low, high, light_gun @ ..] = span[0].to_bytes();
+        let [low, high, wide_bytes @ ..] = span[0].to_bytes();
         if span[0].buttons == 0 {
             bytes.push(head);
         } else {
             bytes.extend([head | SPAN_PRESSED, low, high]);
         }
-        if kind == LIGHT_GUN_RUN {
-            bytes.extend(light_gun);
+        if kind == WIDE_RUN {
+            bytes.extend(wide_bytes);
         }
     }
 }
@@ -248,10 +255,11 @@ fn decode_entries(mut bytes: &[u8], inputs: &mut Inputs) -> Result<(), Malformed
         let fits = match tag - seat.index() as u8 {
             ACK => inputs.acks.try_push((seat, frame)).is_ok(),
             EMPTY_RUN => inputs.runs.try_push(Run { seat, first: frame, pads: ArrayVec::new() }).is_ok(),
-            kind @ (RUN | LIGHT_GUN_RUN) => {
-                let pads = decode_spans(&mut bytes, kind == LIGHT_GUN_RUN)?;
+            kind @ (RUN | WIDE_RUN) => {
+                let pads = decode_spans(&mut bytes, kind == WIDE_RUN)?;
                 inputs.runs.try_push(Run { seat, first: frame, pads }).is_ok()
             }
+            ROUND => std::mem::replace(&mut inputs.round, frame) == 0,
             SETTLED => inputs.settled.replace(frame).is_none(),
             _ => false,
         };
@@ -262,12 +270,12 @@ fn decode_entries(mut bytes: &[u8], inputs: &mut Inputs) -> Result<(), Malformed
     Ok(())
 }
 
-fn decode_spans(bytes: &mut &[u8], has_light_gun: bool) -> Result<ArrayVec<Pad, MAX_RUN>, Malformed> {
+fn decode_spans(bytes: &mut &[u8], is_wide: bool) -> Result<ArrayVec<Pad, MAX_RUN>, Malformed> {
     let mut pads = ArrayVec::new();
     loop {
         let [head] = take(bytes)?;
         let [low, high] = if head & SPAN_PRESSED == 0 { [0; 2] } else { take(bytes)? };
-        let [flags, x, y] = if has_light_gun { take(bytes)? } else { [0; 3] };
+        let [flags, x, y] = if is_wide { take(bytes)? } else { [0; 3] };
         let pad = Pad::from_bytes([low, high, flags, x, y]);
         for _ in 0..=head & SPAN_LEN_BITS {
             pads.try_push(pad).map_err(|_| Malformed)?;
@@ -293,6 +301,7 @@ mod tests {
             acks: [(Seat::from_low_bits(1), 5)].into_iter().collect(),
             runs: [run].into_iter().collect(),
             settled: None,
+            round: 0,
         };
         assert_eq!(Datagram::Inputs(inputs).encode(Epoch(1)).bytes(), [1, 1, 9, 1, 5, 0, 8, 7, 0, 0xBF]);
     }
@@ -302,14 +311,15 @@ mod tests {
         let mut dice = StdRng::seed_from_u64(1);
         for _ in 0..2000 {
             let mut inputs = Inputs { decisions: dice.random(), lead: dice.random(), ..Inputs::default() };
+            inputs.round = dice.random_range(0..3);
             inputs.settled = dice.random_bool(0.5).then(|| dice.random());
             for seat in (0..dice.random_range(0..=4)).map(Seat::from_low_bits) {
                 let variety = [0, 1, u16::MAX][dice.random_range(0..3)];
                 let (first, len, has_light_gun) = (dice.random(), dice.random_range(0..=MAX_RUN), dice.random());
                 inputs.acks.push((seat, dice.random()));
                 let pads = (0..len).map(|_| {
-                    let light_gun = Pad::from_bytes(dice.random()).light_gun.filter(|_| has_light_gun);
-                    Pad { buttons: dice.random_range(0..=variety), light_gun }
+                    let wide = if has_light_gun { Pad::from_bytes(dice.random()) } else { Pad::default() };
+                    Pad { buttons: dice.random_range(0..=variety), ..wide }
                 });
                 let run = Run::of(seat, first, pads);
                 assert!(run.pads.len() == len || has_light_gun && run.is_full() && run.pads.len() >= MAX_RUN / 2);

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Frame;
+use super::GameInfo;
+use crate::{Frame, GameId};
 
 /// The most fingerprints in [`SaveRecord::owners_saves`].
 pub const MAX_OWNERS_SAVES: usize = 128;
@@ -32,6 +33,25 @@ impl SaveRecord {
     pub fn count_alteration(&mut self) {
         self.alterations = self.alterations.saturating_add(1);
     }
+}
+
+/// The game that a room plays.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RoomsGame {
+    /// Goes up each time that a host picks another.
+    pub round: u16,
+    /// As the host who picked it has it.
+    pub info: GameInfo,
+}
+
+/// All that a guest or spectator tells of their own games: whether they have the two that the host has named. Each is
+/// `None` while they are still looking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Answers {
+    /// For the game of that round. With true, every later message for the session is of that round.
+    pub played: Option<(u16, bool)>,
+    /// For the game that the host has proposed.
+    pub proposed: Option<(GameId, bool)>,
 }
 
 /// The game that a host has.

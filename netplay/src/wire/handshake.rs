@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use serde::{Deserialize, Serialize};
 
 use super::Malformed;
-use crate::{Epoch, FrameCost, Line, Name, Peer, PlayerKey, Seats};
+use crate::{Epoch, FrameCost, GameId, Line, Name, Peer, PlayerKey, Seats};
 
 /// What two releases must share to play together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,8 +52,6 @@ pub struct Profile {
     pub key: PlayerKey,
     /// The relays that they use, where a friend can find them later.
     pub relays: Vec<String>,
-    /// Their game.
-    pub game: GameInfo,
     /// What one frame costs their computer.
     pub frame_cost: FrameCost,
 }
@@ -62,7 +60,7 @@ pub struct Profile {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameInfo {
     /// Only players with the same one play together.
-    pub id: [u8; 16],
+    pub id: GameId,
     /// What the player's file is called.
     pub title: Line,
     /// The region that it was made for.
@@ -95,8 +93,6 @@ pub enum Answer {
     /// Ask again at the host's own endpoint. This comes from the rendezvous endpoint, whose key anyone with the code
     /// has.
     GoTo(PeerAddress),
-    /// The host is playing this game.
-    DifferentGame(GameInfo),
     /// This connection is now the link.
     Linked(Linked),
 }
@@ -170,12 +166,14 @@ pub enum CloseReason {
     Locked = 7,
     /// The host has removed this guest.
     Removed = 8,
-    /// The host is loading another game, and will open the same room again.
+    /// The sender is loading another game in the frontend, and will be back in the same room.
     ChangingGame = 9,
     /// The host lets no one watch.
     NoSpectators = 10,
     /// The host lets no spectator take a seat.
     NoSitting = 11,
+    /// Never sent. A guest has come back as a spectator, or a spectator as a guest, and so has a new number.
+    ChangedPlace = 12,
 }
 
 impl CloseReason {

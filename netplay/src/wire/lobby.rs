@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Control, GuestInfo, GuestsGame, HostsGame, PeerAddress};
+use super::{Answers, Control, GameInfo, GuestInfo, GuestsGame, HostsGame, PeerAddress, RoomsGame};
 use crate::{FrameCost, Line, Name, Peer, PlayerKey, Seats, Wiring};
 
 /// Anything on a link's reliable stream, once the handshake is over.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "one lives only from being decoded to being passed on")]
 pub enum Message {
     /// For the session.
     Control(Control),
@@ -31,11 +32,11 @@ pub enum Signal {
     WebRtc(String),
 }
 
-/// A message about the room. A status and a roster each replace the last one, and are sent again on every new link. A
-/// line is lost if its link dies.
+/// A message about the room. A status and a roster each replace the last one, and are sent again on every new link. Any
+/// other is lost if its link dies.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lobby {
-    /// Guest: my current status.
+    /// Guest or spectator: my current status.
     PlayerStatus(PlayerStatus),
     /// Host: the room as it is now.
     Roster(Roster),
@@ -45,6 +46,50 @@ pub enum Lobby {
     /// Guest, once to a newly elected host: the last roster that I had from the last host. The new host may have missed
     /// it.
     LastRoster(Roster),
+    /// Guest: please do this for everyone.
+    Request(Request),
+    /// From one player to another. Between two guests the host passes it on, and says whose it is.
+    Friendship {
+        /// Who says it.
+        from: Peer,
+        /// Whom it is for.
+        to: Peer,
+        /// What they say.
+        word: Friendship,
+    },
+}
+
+/// What any seated player may ask of the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Request {
+    /// Stop the game.
+    Pause,
+    /// Let it go on.
+    Resume,
+    /// Stop it, and go back by this many seconds if you agree.
+    GoBack(u8),
+    /// Give my pad to the next player, and theirs to me.
+    PassPad,
+}
+
+/// How two players become friends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Friendship {
+    /// I have added you. Will you add me?
+    Ask,
+    /// I have.
+    Yes,
+    /// I won't.
+    No,
+}
+
+/// A pause for all.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pause {
+    /// Who has asked for it.
+    pub by: Name,
+    /// They also ask to go back by this many seconds.
+    pub go_back: Option<u8>,
 }
 
 /// What a player says of themselves.
@@ -59,6 +104,10 @@ pub struct PlayerStatus {
     pub frame_cost: FrameCost,
     /// The game that they have, as a guest.
     pub game: GuestsGame,
+    /// Whether they have the games that the host has named.
+    pub answers: Answers,
+    /// As a spectator, they want the next free seat.
+    pub wants_seat: bool,
 }
 
 /// The room as its host sees it. It has all the room's rules, so that any guest who becomes the host can keep them.
@@ -66,8 +115,16 @@ pub struct PlayerStatus {
 pub struct Roster {
     /// The players' computers.
     pub members: Vec<Member>,
-    /// How many seats there are.
+    /// How many can play at once.
     pub seats: u8,
+    /// Which seats there are. A host who sits out still needs their own, so there may then be more than `seats`.
+    pub open_seats: Seats,
+    /// The host's seats play nothing.
+    pub is_host_sitting_out: bool,
+    /// Such a host's place in the queue. It is as in a [`SpectatorPlace`].
+    pub hosts_ticket: Option<u32>,
+    /// The spectator for whom the free seats are kept, and who should now take them.
+    pub called: Option<Peer>,
     /// Which pad each seat plays.
     pub wiring: Wiring,
     /// Those who are watching, and those for whom a place is kept.
@@ -86,6 +143,12 @@ pub struct Roster {
     pub starts: u32,
     /// None until the host of a match has said.
     pub game: Option<HostsGame>,
+    /// None until the host's first roster has come.
+    pub played: Option<RoomsGame>,
+    /// The game that the host would play next. Only its id and title are known.
+    pub proposed: Option<GameInfo>,
+    /// The game stands still for everyone.
+    pub pause: Option<Pause>,
 }
 
 /// What a host allows spectators.
@@ -100,7 +163,7 @@ pub struct Spectators {
 }
 
 /// One spectator in a [`Roster`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SpectatorPlace {
     /// Their lasting key.
     pub key: PlayerKey,
@@ -108,6 +171,12 @@ pub struct SpectatorPlace {
     pub name: Name,
     /// Their number while they are watching. With none, they have no link to this host, and the place is kept for them.
     pub peer: Option<Peer>,
+    /// They have had a seat in this room, so no rule keeps them from taking one again.
+    pub has_sat: bool,
+    /// While they wait for a seat. The lowest is next up.
+    pub ticket: Option<u32>,
+    /// As they last sent them.
+    pub answers: Answers,
 }
 
 /// What a room remembers of those who have been in it, the earliest first. It goes by lasting keys alone, so a rule

@@ -17,14 +17,17 @@ pub use datagram::{Datagram, Inputs, Packet, Run, Voice};
 #[cfg(feature = "transport")]
 pub(crate) use encoding::MAX_MESSAGE;
 pub use encoding::{Malformed, decode, encode};
-pub use games::{GuestsGame, HostsGame, MAX_OWNERS_SAVES, MatchId, SaveRecord};
+pub use games::{Answers, GuestsGame, HostsGame, MAX_OWNERS_SAVES, MatchId, RoomsGame, SaveRecord};
 pub use handshake::{
     Answer, CloseReason, GameInfo, GuestInfo, Hello, JoinRequest, Linked, PeerAddress, Profile, Version,
 };
-pub use lobby::{Lobby, Member, Message, PlayerStatus, Roster, Signal, SpectatorPlace, Spectators, Visitors};
+pub use lobby::{
+    Friendship, Lobby, Member, Message, Pause, PlayerStatus, Request, Roster, Signal, SpectatorPlace, Spectators,
+    Visitors,
+};
 
 /// Goes up with any change to a message after the [`Hello`]. Only equal versions play together.
-pub const VERSION: u16 = 2;
+pub const VERSION: u16 = 3;
 /// The most bytes in a packed state, and in a command, which may carry one. Both travel in chunks.
 pub const MAX_STATE_LEN: usize = 64 << 20;
 /// The most bytes in a [`Control::Chunk`]. A state or command that is no longer than this travels inside its message.

@@ -4,7 +4,12 @@ use super::notices::Notice;
 
 /// Words for RetroArch, and what a page says in their place. A longer phrase comes before any that is part of it.
 const PHRASES: &[(&str, &str)] = &[
-    ("press L and choose", "open Room and choose"),
+    ("press L (Q key)", "open Room"),
+    (" In the game, hold L (Q key) for quick chat.", ""),
+    ("Press B (Z key) to stop it", "Stop it first"),
+    ("Put that game beside it.", "Add that game first."),
+    ("RetroArch's save, states and achievements stay", "The page's save and states stay"),
+    ("RetroArch's states", "The page's states"),
     (", so it earns you no achievements meanwhile", ""),
     ("Bring its window to the front, or switch off slow motion.", "Close other tabs and programs."),
     ("can't be reached from other networks", "can't be reached"),
@@ -15,9 +20,8 @@ const PHRASES: &[(&str, &str)] = &[
     ("X repeats A and Y repeats B", "the turbo buttons repeat"),
     (" Custom uses custom.pal or nes.pal, from the system folder.", ""),
     ("on the room screen", "under Room"),
-    (" To play as the game is, press B.", " You can also just play."),
-    ("Hold R to talk", "Hold Talk to be heard"),
-    ("holding R", "holding Talk"),
+    ("Hold R (W key) to talk", "Hold Talk to be heard"),
+    ("holding R (W key)", "holding Talk"),
     ("Speak, and aim for the gold part of the meter.", "How loud you are to the others."),
     ("Read this code to a friend", "Send a friend the link, or read them the code"),
     ("Now close this game and load the next", "Now play the next game"),
@@ -43,11 +47,7 @@ pub fn in_browser_words(text: &str) -> String {
 impl Notice {
     /// Its English for a player in a browser.
     pub fn for_browser(&self) -> String {
-        match self {
-            // These are another player's own words.
-            Self::ChatLine(..) => self.to_string(),
-            _ => in_browser_words(&self.to_string()),
-        }
+        if self.is_chat() { self.to_string() } else { in_browser_words(&self.to_string()) }
     }
 }
 
@@ -59,7 +59,10 @@ mod tests {
     fn every_phrase_is_still_said_somewhere() {
         let sources = [
             include_str!("../../../info/src/options.rs"),
-            include_str!("english.rs"),
+            include_str!("english/mod.rs"),
+            include_str!("english/files.rs"),
+            include_str!("english/rooms.rs"),
+            include_str!("../ui/room_screen/room_page.rs"),
             include_str!("../ui/room_screen/menus.rs"),
             include_str!("../room/scene.rs"),
         ];
@@ -70,7 +73,7 @@ mod tests {
     #[test]
     fn a_page_is_not_told_of_retroarchs_buttons_and_chat_is_left_as_it_is() {
         assert!(Notice::MayPlayOn.for_browser().ends_with("open Room and choose Play on."));
-        let line = Notice::ChatLine("Ada".to_owned().into(), "press L and choose".to_owned().into());
-        assert_eq!(line.for_browser(), "Ada: press L and choose");
+        let line = Notice::ChatLine("Ada".to_owned().into(), "press L (Q key)".to_owned().into());
+        assert_eq!(line.for_browser(), "Ada: press L (Q key)");
     }
 }

@@ -115,19 +115,20 @@ pub enum Notice {
         trouble: Trouble,
     },
     NetworkFailed(NetFailure),
-    /// `relation` is that of the host's game, if that is the cause.
     Refused {
         role: Role,
         code: RoomCode,
         refusal: Refusal,
-        relation: GameRelation,
-        will_rejoin: bool,
     },
     /// The same for a guest who has played on alone, and stays in that game.
     RefusedWhilePlayingOn(Box<Notice>),
+    /// For a host: someone with another version has tried to join.
     TurnedAway {
-        refusal: Refusal,
-        relation: GameRelation,
+        is_theirs_older: bool,
+    },
+    NoSeatFor {
+        name: Name,
+        may_add_seat: bool,
     },
     GoesOnUnderNewCode {
         earlier: RoomCode,
@@ -167,7 +168,6 @@ pub enum Notice {
         frame_ms: u128,
     },
     ChatLine(Name, Line),
-    ChatLineWaits(Name),
     PlayerLeft(Name),
     /// This player, in that role, no longer plays with `peer`.
     Ended {
@@ -183,6 +183,50 @@ pub enum Notice {
         role: Role,
         host: Name,
     },
+
+    // Taking turns.
+    SatOut(Name),
+    /// With no name, it is this player.
+    NextUp(Option<Name>),
+    SeatRemoved {
+        host: Name,
+    },
+
+    // Which game is played.
+    GameProposed {
+        host: Name,
+        title: Line,
+        has_it: bool,
+    },
+    HostPicked {
+        host: Name,
+        title: Line,
+    },
+    NowPlaying(Line),
+    /// `relation` is that of the room's game to the one in this player's machine.
+    YouLackGame {
+        host: Name,
+        title: Line,
+        relation: GameRelation,
+    },
+    GuestLacksGame {
+        name: Name,
+        title: Line,
+    },
+    GameNotFound {
+        title: Line,
+        is_for_replay: bool,
+    },
+    CantOpenGame {
+        title: Line,
+        why: String,
+    },
+    /// With the title of the game that the edge has loaded, as the next has.
+    LoadedGameWaits(Line),
+    StateIsOfLoadedGame(Line),
+    PickedStateSaved,
+    NoPickedState,
+    CantUsePickedState(String),
 
     // A change of host.
     /// With no `successor`, it is this player.
@@ -214,7 +258,16 @@ pub enum Notice {
     MatchHasNoMoreCheats,
     TooManyChanges,
     YourPads(Seats),
+    /// Their frontend has stopped.
     Paused(Name),
+    PausedForAll(Name),
+    Resumed,
+    AsksToGoBack {
+        name: Name,
+        seconds: u8,
+        is_for_you: bool,
+    },
+    NothingToGoBackTo,
     /// This player's own frontend runs so few frames that it counts as paused.
     Crawling,
     LinkLost(Name),
@@ -240,6 +293,10 @@ pub enum Notice {
     SeatOffered {
         host: Name,
     },
+    SeatOfferedInOtherGame {
+        host: Name,
+        title: Line,
+    },
     DesyncRepaired,
     SpectatorDesync,
     BrokeDownInMatch,
@@ -252,7 +309,16 @@ pub enum Notice {
         by: Name,
         title: Line,
     },
-    FriendAdded(Name),
+    FriendAsked {
+        name: Name,
+        is_here: bool,
+    },
+    AsksToBeFriends(Name),
+    NowFriends {
+        name: Name,
+        offers_presence: bool,
+    },
+    FriendDeclined(Name),
     TooManyFriends(usize),
     PresenceFailed(NetFailure),
 
@@ -304,10 +370,10 @@ pub enum Notice {
 }
 
 impl Notice {
-    /// Logs get posted in public, so a notice with chat in it must reach none. This is what to say in its place, where the
-    /// only way to show it would log it. No other notice has anything private: no invite, address or token.
-    pub fn stand_in_for_logs(&self) -> Option<Self> {
-        if let Self::ChatLine(name, _) = self { Some(Self::ChatLineWaits(name.clone())) } else { None }
+    /// Logs get posted in public, so chat must reach none. No other notice has anything private: no invite, address or
+    /// token.
+    pub fn is_chat(&self) -> bool {
+        matches!(self, Self::ChatLine(..))
     }
 }
 
@@ -398,6 +464,8 @@ pub enum KeptSave {
     Earlier,
     /// The player's own, from before they chose Use save.
     Replaced,
+    /// The player's own, from before their game went back to an earlier moment.
+    BeforeGoingBack,
 }
 
 /// Why a match's save is only offered to its owner.

@@ -1,9 +1,14 @@
-//! What a host can do to everyone's game: reset it, start it, load a state and change the cheats.
+//! What a host can do to everyone's game: reset it, start it, take it back, load a state, and change the cheats
+//! or the pads that are plugged in.
 
 use contra_machine::{Command, Machine, PowerOn};
+use contra_netplay::Frame;
 
 use super::{play::Match, save_in_match::SaveAfterLoad};
-use crate::{context::Context, notice::Notice};
+use crate::{
+    context::Context,
+    notice::{KeptSave, Notice},
+};
 
 impl<M: Machine> Match<M> {
     /// Presses the reset button. The match keeps its save, whoever's that is.
@@ -21,6 +26,40 @@ impl<M: Machine> Match<M> {
             machine.pack_state(&machine.save_state())
         });
         self.send_command(context, &Command::StartKeepingSave(packed));
+    }
+
+    /// Whether the game has stood still since its last confirmed frame, so that nothing is saved after that.
+    pub(crate) fn is_paused_for_good(&self) -> bool {
+        let last = self.session.confirmed().0.checked_sub(1).map(Frame);
+        last.is_some_and(|last| self.session.confirmed_input(last).is_paused())
+    }
+
+    /// For a game that [`Self::is_paused_for_good`]. The save goes back with it, and a copy of the later one is kept.
+    pub(crate) fn go_back(&mut self, context: &mut Context<M>, seconds: u8) {
+        self.send_load(context);
+        let Some((command, battery)) = self.history.command_to_go_back(context.runner.machine(), seconds) else {
+            return context.notify(Notice::NothingToGoBackTo);
+        };
+        // The state must not overtake another command, which may put the match on another save.
+        if self.unsent_load.is_some() || self.session.has_open_changes() || !self.session.command(command.clone()) {
+            return context.notify(Notice::TooManyChanges);
+        }
+        self.history.own_command = Some(command);
+        if battery != self.save().battery() {
+            context.keep_save(KeptSave::BeforeGoingBack, self.save().battery().to_vec());
+            self.save.save.note_alteration();
+        }
+    }
+
+    /// Plugs pads in for that many players, as the game runs.
+    pub(crate) fn plug_in_for(&mut self, context: &mut Context<M>, players: u8) {
+        self.send_load(context);
+        let packed = context.runner.then_restore(|machine| {
+            machine.load_state(self.confirmed_state());
+            machine.plug_in_for(players);
+            machine.pack_state(&machine.save_state())
+        });
+        self.send_command(context, &Command::PlugIn(packed));
     }
 
     pub(crate) fn set_cheats(&mut self, context: &mut Context<M>, cheats: Vec<M::Cheat>) {

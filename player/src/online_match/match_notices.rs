@@ -69,7 +69,7 @@ impl MatchNotices {
 
         self.pauses.update(context, session, lobby);
 
-        let pads = pads_of(lobby.own_seats(), session.wiring());
+        let pads = pads_of(lobby.own_seats() - lobby.seats_sitting_out(), session.wiring());
         if self.own_pads.is_some_and(|told| told != pads) {
             self.own_pads = Some(pads);
             context.notify(Notice::YourPads(pads));
@@ -134,7 +134,7 @@ impl MatchNotices {
         let is_back = self.seated.contains(&peer);
         self.seated.retain(|&known| known != peer && lobby.knows(known));
         self.seated.push(peer);
-        self.own_pads.get_or_insert(pads_of(lobby.own_seats(), wiring));
+        self.own_pads.get_or_insert(pads_of(lobby.own_seats() - lobby.seats_sitting_out(), wiring));
         let (name, pads) = (lobby.name_of(peer), pads_of(lobby.seats_of(peer), wiring));
         match (peer == lobby.me(), is_back) {
             (false, false) => Notice::PlayerJoined { name, pads },

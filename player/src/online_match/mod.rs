@@ -2,6 +2,7 @@
 
 mod commands;
 mod desync_report;
+mod going_back;
 mod match_notices;
 mod pause_notices;
 mod play;
@@ -9,4 +10,7 @@ mod save_in_match;
 mod statistics;
 
 pub use self::play::MatchView;
-pub(crate) use self::{play::Match, save_in_match::SaveAfterLoad};
+pub(crate) use self::{
+    play::{Match, MatchStart},
+    save_in_match::SaveAfterLoad,
+};

@@ -7,7 +7,7 @@ use contra_machine::{
 use contra_netplay::{
     Aim, Epoch, Frame, FrameCost, Peer, SEATS, Wiring,
     room::{Lobby, NetCommand, Role},
-    session::{Arrival, Config, Event, HoldReason, Place, Session, Step},
+    session::{Arrival, Config, Event, HoldReason, Links, Place, Session, Step},
     wire::{CloseReason, SaveRecord},
 };
 use rand::RngExt;
@@ -15,6 +15,7 @@ use web_time::Instant;
 
 use super::{
     desync_report::DesyncReport,
+    going_back::MatchHistory,
     match_notices::MatchNotices,
     save_in_match::{SaveAfterLoad, SaveInMatch, load_alone},
     statistics::Statistics,
@@ -34,6 +35,13 @@ const PLAY_ON_CHORD: Buttons = buttons::SELECT | buttons::START;
 pub(crate) struct Match<M: Machine> {
     pub(crate) session: Session,
     pub(super) rollback: Rollback<M>,
+    /// The room's round that it is of. A guest or spectator has none until they are known to have that round's game.
+    round: Option<u16>,
+    /// For a host: those who were in the last round. What they send is of that, until they say that they have this game.
+    in_last_round: Vec<Peer>,
+    /// The room goes straight on to another match, so the player is given no summary of this one.
+    pub(crate) has_sequel: bool,
+    pub(super) history: MatchHistory<M>,
     pub(super) save: SaveInMatch,
     /// A state that the host has loaded. It is sent on the next frame or command, since with "Don't Overwrite SaveRAM"
     /// RetroArch writes the earlier battery save back just after a load, and the state must carry that one.
@@ -50,6 +58,16 @@ pub(crate) struct Match<M: Machine> {
     overlay: Overlay,
     replay: Option<(Recorder, Recording)>,
     last_desync_report: Option<DesyncReport>,
+}
+
+/// Which links a match starts with.
+pub(crate) enum MatchStart {
+    /// A host's, who is about to add the first.
+    NoLink,
+    /// A guest's or spectator's, whose link to the host has this epoch.
+    LinkToHost(Epoch),
+    /// Those of the room's last round.
+    LastRounds(Links),
 }
 
 /// A match as it stands, for an edge that measures or checks it.
@@ -82,13 +100,13 @@ fn start_replay<M: Machine>(context: &mut Context<M>) -> (Recorder, Recording) {
         title: context.game_info.title.clone(),
         began: began.as_secs(),
     };
-    (Recorder::new(&header), Recording::new(began, context.random.random()))
+    (Recorder::new(&header), Recording::new(&header, context.random.random()))
 }
 
 impl<M: Machine> Match<M> {
-    /// A host's match goes on from their own game. A guest or spectator gives the epoch of their link to the host, and stays
-    /// in their own game until the host's state has come.
-    pub(crate) fn new(context: &mut Context<M>, lobby: &Lobby, link_to_host: Option<Epoch>) -> Self {
+    /// A host's match goes on from their own game. A guest or spectator stays in their own game until
+    /// the host's state has come.
+    pub(crate) fn new(context: &mut Context<M>, lobby: &Lobby, start: MatchStart) -> Self {
         let (now, place) = (context.now(), place_in(lobby));
         let config = Config {
             sync: context.settings.sync,
@@ -100,14 +118,27 @@ impl<M: Machine> Match<M> {
             wiring: lobby.roster().wiring,
         };
         let rollback = Rollback::new(context.runner.machine());
-        let session = match link_to_host {
-            None => Session::host(now, place, config),
-            Some(epoch) => Session::join(now, place, (lobby.host(), epoch), config),
+        let mut in_last_round = Vec::new();
+        let mut session = match start {
+            MatchStart::NoLink => Session::host(now, place, config),
+            MatchStart::LinkToHost(epoch) => Session::join(now, place, (lobby.host(), epoch), config),
+            MatchStart::LastRounds(links) => {
+                in_last_round.extend(lobby.everyone_else().filter(|_| lobby.is_hosting()));
+                Session::over_links(now, place, lobby.host(), links, |peer| lobby.seats_of(peer), config)
+            }
         };
+        let round = lobby.round().filter(|_| lobby.is_hosting());
+        if let Some(round) = round {
+            session.enter_round(round);
+        }
         Self {
             session,
             rollback,
-            save: SaveInMatch::new(context, link_to_host.is_none()),
+            round,
+            in_last_round,
+            has_sequel: false,
+            history: MatchHistory::new(context.runner.machine()),
+            save: SaveInMatch::new(context, lobby.is_hosting()),
             unsent_load: None,
             unsent_cheats: None,
             host_left_because: None,
@@ -124,11 +155,31 @@ impl<M: Machine> Match<M> {
     /// For a host or guest who has found the room as a newcomer, and keeps this game for now.
     pub(crate) fn rejoin(&mut self, context: &mut Context<M>, lobby: &Lobby, epoch: Epoch) {
         let (now, place) = (context.now(), place_in(lobby));
+        self.round = None;
+        self.in_last_round.clear();
         self.host_left_because = None;
         self.unsent_load = None;
         self.notices.forget_players();
         self.session.rejoin(now, place, (lobby.host(), epoch), &mut self.rollback.as_game(&mut context.runner));
         self.save.note_rejoin(context, &self.session, self.rollback.state(self.session.confirmed()));
+    }
+
+    /// The round that it is of, or was.
+    pub(crate) fn round(&self) -> Option<u16> {
+        self.round
+    }
+
+    /// Whether it is of the game that the room plays now. If not, its session keeps the links up, and says nothing.
+    pub(crate) fn is_of_rooms_game(&self, lobby: &Lobby) -> bool {
+        self.round.is_some() && self.round == lobby.round()
+    }
+
+    /// For a guest or spectator who has that round's game in the machine.
+    pub(crate) fn enter_round(&mut self, round: u16) {
+        // What the session has said so far was for no round.
+        while self.session.poll_transmit().is_some() {}
+        self.round = Some(round);
+        self.session.enter_round(round);
     }
 
     /// For a guest: answers the host's request for the game that it keeps.
@@ -164,11 +215,15 @@ impl<M: Machine> Match<M> {
     pub(crate) fn receive(
         &mut self,
         context: &mut Context<M>,
+        lobby: &Lobby,
         at: Instant,
-        from: Peer,
-        epoch: Epoch,
+        (from, epoch): (Peer, Epoch),
         arrival: Arrival,
     ) {
+        let is_behind = self.in_last_round.contains(&from) && lobby.has_rooms_game(from) != Some(true);
+        if matches!(arrival, Arrival::Control(_)) && (is_behind || !self.is_of_rooms_game(lobby)) {
+            return;
+        }
         self.session.handle(at, (from, epoch), arrival, &mut self.rollback.as_game(&mut context.runner));
     }
 
@@ -253,9 +308,15 @@ impl<M: Machine> Match<M> {
 
         let mut pads = held.map(|held| machine.pad_for(held));
         pads[0].light_gun = light_gun;
+        if lobby.is_hosting() {
+            if lobby.roster().is_host_sitting_out {
+                pads = Default::default();
+            }
+            pads[0].pauses = lobby.roster().pause.is_some();
+        }
         // The input leaves before the frame is emulated, so that it doesn't wait for that.
         self.session.begin_frame(now, pads);
-        self.transmit(context);
+        self.transmit(context, lobby);
         let expected = |index: usize| Controls { pads: self.session.expected_pads(index as u32 + 1) };
         context.runner.expect_controls(std::array::from_fn(expected));
         let mut game = self.rollback.as_game(&mut context.runner);
@@ -263,7 +324,7 @@ impl<M: Machine> Match<M> {
         if let Step::Held(_) = self.last_step {
             game.resimulate_a_slice();
         }
-        self.transmit(context);
+        self.transmit(context, lobby);
 
         if self.last_step != Step::AwaitingState {
             self.overlay.frames_ahead = context.runner.frames_ahead();
@@ -298,9 +359,11 @@ impl<M: Machine> Match<M> {
         }
     }
 
-    fn transmit(&mut self, context: &mut Context<M>) {
+    fn transmit(&mut self, context: &mut Context<M>, lobby: &Lobby) {
         while let Some(transmit) = self.session.poll_transmit() {
-            context.network.send(NetCommand::Transmit(transmit));
+            if self.is_of_rooms_game(lobby) {
+                context.network.send(NetCommand::Transmit(transmit));
+            }
         }
     }
 
@@ -309,8 +372,10 @@ impl<M: Machine> Match<M> {
         let jump = self.rollback.take_last_jump();
         if let Some(frame) = jump {
             self.save.note_jump(frame);
+            self.history.note_jump(frame);
         }
         if lobby.role() != Role::Spectator {
+            self.history.update(&mut context.runner, &self.session, &self.rollback);
             self.save.update(context, lobby, &self.session, &self.rollback);
         }
 
@@ -319,6 +384,7 @@ impl<M: Machine> Match<M> {
             if let Some(frame) = jump {
                 recorder.record_jump(frame, &self.rollback, machine);
             }
+            recording.note_players(&lobby.roster().members);
             recorder.record(&self.session, &self.rollback, machine, &lobby.roster().members);
             recorder.flush(|bytes| recording.append(&mut context.storage, bytes));
         }
@@ -382,8 +448,12 @@ impl<M: Machine> Match<M> {
                 let name = lobby.name_of(self.session.awaited());
                 self.overlay.draw_absence(canvas, &name, reason, self.session.may_play_on(now).then_some(way));
             }
-            Step::AwaitingState => self.overlay.draw_joining(canvas, &lobby.host_name()),
-            Step::Held(_) | Step::Advanced { .. } => {}
+            Step::AwaitingState => {}
+            Step::Held(_) | Step::Advanced { .. } => {
+                if let Some(pause) = lobby.roster().pause.as_ref().filter(|_| !self.session.is_playing_on()) {
+                    self.overlay.draw_pause(canvas, pause, lobby.role(), way);
+                }
+            }
         }
     }
 
@@ -391,13 +461,16 @@ impl<M: Machine> Match<M> {
     /// is not their own game, they get their own back when they leave the room.
     pub(crate) fn finish(mut self, context: &mut Context<M>, role: Role) {
         self.send_load(context);
-        if let Some((recorder, recording)) = &mut self.replay {
+        if let Some((mut recorder, mut recording)) = self.replay.take() {
             recorder.finish(&self.rollback);
             recorder.flush(|bytes| recording.append(&mut context.storage, bytes));
+            recording.finish(&mut context.storage);
         }
         if self.notices.has_played_with_others() {
             let now = context.now();
-            context.notify(Notice::MatchSummary(self.statistics.summary(now)));
+            if !self.has_sequel {
+                context.notify(Notice::MatchSummary(self.statistics.summary(now)));
+            }
             let report = self.statistics.report(now, role, self.session.sync());
             let record = Report::new(ReportKind::MatchReport, role, context.runner.clock().since_1970());
             record.write(&mut context.storage, ".json", format!("{report:#}\n").into());

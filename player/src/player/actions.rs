@@ -1,63 +1,40 @@
-//! The player's side of the room screen: what it is shown, and what each of its actions does.
+//! What each of the room screen's actions does.
 
 use contra_machine::Machine;
-use contra_netplay::{Name, PlayerKey, room::Role};
+use contra_netplay::{Name, room::Role, wire::Request};
 
 use super::state::Player;
 use crate::{
     context::{Context, LastMatch},
     event::Event,
-    mode::GameOnScreen,
+    mode::Mode,
     notice::Notice,
     own_game::Borrowing,
     room::{Exit, Room},
     room_target::RoomTarget,
-    storage::{self, Party},
-    ui::{Action, Scene, VoiceScene},
+    storage::{self, StateSlot},
+    ui::{Action, MenuSetting, Question},
 };
 
 impl<M: Machine> Player<M> {
-    /// All that the room screen shows, whether or not it is open.
-    pub fn scene(&self) -> Scene {
-        let context = &self.context;
-        Scene {
-            game: context.game_info.title.clone(),
-            name: context.own_name(),
-            room: self.mode.room().map(|room| room.scene(context)),
-            last_room: self.last_room().map(|target| (target.role, target.code)),
-            may_play_on: context.last_match.as_ref().is_some_and(|last_match| last_match.room.is_some()),
-            may_play_last_match: context
-                .last_match
-                .as_ref()
-                .is_some_and(|last_match| last_match.room.is_none() && !last_match.save.continues_own_game),
-            may_use_save: self.offered_save().is_some(),
-            may_keep_save: !self.others_saves().is_empty(),
-            has_unlisted_cheats: self.has_unlisted_cheats(),
-            found_saves: match self.game_on_screen() {
-                GameOnScreen::Own => self.found_saves.rows(context.runner.clock().since_1970()),
-                GameOnScreen::Match(_) | GameOnScreen::Replay => Vec::new(),
-            },
-            offers_found_saves: self.found_saves.is_offered,
-            replays: self.replays.clone(),
-            close_reason: self.close_reason.as_ref().map(ToString::to_string).unwrap_or_default(),
-            web_player: context.web_player.clone(),
-            may_run_in_background: self.may_run_in_background,
-            shows_presence: context.settings.presence,
-            voice: VoiceScene {
-                settings: context.settings.voice,
-                is_switched_on: context.voice.is_switched_on,
-                level: context.voice.device.microphone().map(|microphone| microphone.level),
-            },
-            people: context.friends.rows(),
-        }
-    }
-
     /// Does what choosing that on the room screen does. The screen offers only what the [`Self::scene`] allows.
     pub fn act(&mut self, action: Action) {
+        if action.returns_to_game() {
+            self.room_screen.close();
+        }
         let context = &mut self.context;
         match action {
             Action::Host => self.host(),
-            Action::Join(role, code) => self.go_to(RoomTarget::new(role, code)),
+            Action::Join(role, code) => {
+                context.remember_code(code);
+                self.go_to(RoomTarget::new(role, code));
+            }
+            Action::WatchFullRoom { wants_seat } => {
+                if let Some(target) = self.full_room.take() {
+                    self.go_to(RoomTarget { role: Role::Spectator, wants_seat, ..target });
+                }
+            }
+            Action::Answer(question, is_yes) => self.answer(question, is_yes),
             Action::Resume => {
                 if let Some(target) = self.last_room() {
                     self.go_to(target);
@@ -69,19 +46,20 @@ impl<M: Machine> Player<M> {
             }
             Action::ChangeGame => self.leave(Exit::ChangingGame),
             Action::TakeSeat => self.take_seat(),
-            Action::TakeGame => {
-                self.with_room(|room, context| room.take_offered_game(context));
-                self.room_screen.close();
-            }
+            Action::SitOut => self.with_room(|room, context| room.sit_out(context, false)),
+            Action::PassPad => self.with_room(Room::pass_pad),
+            Action::LeaveQueue => self.with_room(|room, _| room.set_wants_seat(false)),
+            Action::SetSeats(seats) => self.with_room(|room, context| room.set_seats(context, seats)),
+            Action::Pause => self.with_room(|room, context| room.request(context, Request::Pause)),
+            Action::Unpause => self.with_room(|room, context| room.request(context, Request::Resume)),
+            Action::GoBack(seconds) => self.with_room(|room, context| room.request(context, Request::GoBack(seconds))),
+            Action::TakeGame => self.with_room(|room, context| room.take_offered_game(context)),
             Action::TakeOver => {
                 self.leave(Exit::TakingOver);
                 self.play_on();
             }
             Action::PlayOn => self.play_on(),
-            Action::StopWaiting => {
-                self.with_room(|room, context| room.play_on(context));
-                self.room_screen.close();
-            }
+            Action::StopWaiting => self.with_room(Room::play_on),
             Action::UseFoundSave(at) => self.choose_found_save(at),
             Action::SwitchCheatsOff => self.switch_unlisted_cheats_off(),
             Action::KeepSave => self.keep_others_saves(),
@@ -94,6 +72,23 @@ impl<M: Machine> Player<M> {
             }
             Action::ToggleMicrophone => context.voice.is_switched_on = !context.voice.is_switched_on,
 
+            Action::ListGames => {
+                context.games.refresh();
+                self.listing = context.games.listing();
+            }
+            Action::Propose(game) => self.with_room(|room, _| room.propose(game)),
+            Action::Pick(game) => self.pick(&game),
+            Action::SaveState if context.is_game_picked => self.save_picked_state(StateSlot::Saved),
+            Action::SaveState => {}
+            Action::LoadState(slot) => storage::read_picked_state(&mut context.storage, context.game_info.id, slot),
+
+            Action::ControlReplay(control) => {
+                if let Mode::Playback(viewer) = &mut self.mode
+                    && let Err(stopped) = viewer.control(context, control)
+                {
+                    self.leave_replay(stopped);
+                }
+            }
             Action::ListReplays => self.list_replays(),
             Action::PlayReplay(path) => {
                 storage::open_replay(&mut context.storage, path, context.runner.machine().info())
@@ -103,16 +98,15 @@ impl<M: Machine> Player<M> {
                 self.list_replays();
             }
 
-            Action::AddFriend(key) => {
-                if let Some(notice) = context.friends.add(&mut context.storage, key) {
-                    context.notify(notice);
-                }
-            }
+            Action::AddFriend(key) => self.befriend(key, true),
             Action::RemoveFriend(key) => context.friends.remove(&mut context.storage, key),
             Action::JoinFriend(key) => self.join_friend(key),
             Action::InviteFriend(key) => self.invite_friend(key),
             Action::OpenToFriends(is_open) => {
                 self.with_room(|room, context| room.set_open_to_friends(context, is_open));
+            }
+            Action::OpenToNetwork(is_open) => {
+                self.with_room(|room, context| room.set_open_to_network(context, is_open))
             }
 
             Action::ToggleReady => self.with_room(|room, _| room.toggle_ready()),
@@ -143,10 +137,6 @@ impl<M: Machine> Player<M> {
         }
     }
 
-    fn last_room(&self) -> Option<RoomTarget> {
-        RoomTarget::from_note(self.context.preferences.get().last_room.as_ref()?)
-    }
-
     fn host(&mut self) {
         if let Some(target) = self.target_from_settings(Role::Host) {
             self.go_to(target);
@@ -154,13 +144,24 @@ impl<M: Machine> Player<M> {
     }
 
     fn take_seat(&mut self) {
-        let Some(room) = self.mode.room_mut() else { return };
-        if room.role() == Role::Spectator {
-            let as_guest = RoomTarget { role: Role::Guest, ..room.target() };
-            self.go_to(as_guest);
-        } else {
-            room.take_offered_seat(&self.context);
-            self.room_screen.close();
+        self.with_room(|room, context| {
+            room.set_wants_seat(true);
+            room.take_offered_seat(context);
+        });
+    }
+
+    fn answer(&mut self, question: Question, is_yes: bool) {
+        match question {
+            Question::Friend(key, _) => self.befriend(key, is_yes),
+            Question::Presence => {
+                self.context.friends.is_presence_offered = false;
+                if is_yes && !self.context.settings.presence {
+                    self.context.events.push_back(Event::StepSetting(MenuSetting::Presence));
+                }
+            }
+            // The guest may have withdrawn it, or asked for another, since it was shown.
+            Question::GoBack(..) if self.mode.room().and_then(Room::question).as_ref() != Some(&question) => {}
+            Question::GoBack(_, seconds) => self.act(if is_yes { Action::GoBack(seconds) } else { Action::Unpause }),
         }
     }
 
@@ -187,35 +188,12 @@ impl<M: Machine> Player<M> {
         self.context.borrow_game(&state, save, borrowing);
     }
 
-    /// The friend may be playing another game, and loading that one then joins them.
-    fn join_friend(&mut self, key: PlayerKey) {
-        let Some(invite) = self.context.friends.invite_from(key) else { return };
-        self.leave(Exit::Chosen);
-        let party = Party { room: Some(RoomTarget::by_invite(Role::Guest, invite).to_note()), ..Party::default() };
-        self.next_room = self.context.keep_party(party).map(Into::into);
-    }
-
-    /// A room is opened if there is none. If none can be, no invitation is left over for a later room.
-    fn invite_friend(&mut self, key: PlayerKey) {
-        if let Some(room) = self.mode.room_mut() {
-            room.invite_friend(&mut self.context, key);
-        } else if let Some(target) = self.target_from_settings(Role::Host) {
-            self.go_to(target);
-            self.context.friends.invite(key);
-        }
-    }
-
     fn rename(&mut self, name: &Name) {
         let context = &mut self.context;
         let chosen = Some(name.to_string()).filter(|name| !name.is_empty());
         context.preferences.change(&mut context.storage, move |preferences| preferences.name.clone_from(&chosen));
         let name = context.own_name();
         context.friends.show_name(name.clone());
-        self.with_room(|room, _| room.rename(name));
-    }
-
-    fn list_replays(&mut self) {
-        let (machine, seconds_since_1970) = (self.machine().info(), self.context.seconds_since_1970());
-        storage::list_replays(&mut self.context.storage, machine, seconds_since_1970);
+        self.with_room(|room, context| room.rename(context, name));
     }
 }

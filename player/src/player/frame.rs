@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use contra_machine::{Buttons, Controls, Machine, RunAhead, WantedOutput, replay::Playback};
+use contra_machine::{Buttons, Controls, History, Machine, RunAhead, WantedOutput};
 use contra_netplay::{
     Aim, SEATS,
     room::{NetCommand, NetEvent, Role},
@@ -14,15 +14,16 @@ use crate::{
     event::Event,
     mode::{GameOnScreen, Mode},
     notice::Notice,
-    replay_viewer::ReplayViewer,
     storage::JobResult,
-    ui::{Press, TALK_BUTTON, WayToRoom},
+    ui::{Press, TALK_BUTTON},
     voice::TalkInput,
 };
 
 /// Checking a peer's state takes as long as running a frame. After this long, the remaining events wait for the next
 /// frame, so that no peer can stall this one.
 const TIME_FOR_NETWORK_EVENTS: Duration = Duration::from_millis(4);
+/// A player who rewinds goes back by this much on every other frame, which is twice as fast as they played.
+const REWIND_STEP: Duration = Duration::from_millis(67);
 
 /// What an edge knows at the start of a frame.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +42,9 @@ pub struct FrameInput {
     pub is_slow_motion: bool,
     /// The edge is running ahead by itself, so the game's lag is taken out already.
     pub edge_runs_ahead: bool,
+    /// Whether the button for rewinding is held. It works for a player who is in no room. An edge with no such button gives
+    /// `None`, and no states are kept for it.
+    pub rewinds: Option<bool>,
 }
 
 impl Default for FrameInput {
@@ -53,6 +57,7 @@ impl Default for FrameInput {
             allows_room_screen: true,
             is_slow_motion: false,
             edge_runs_ahead: false,
+            rewinds: None,
         }
     }
 }
@@ -63,11 +68,14 @@ impl<M: Machine> Player<M> {
         self.context.is_slow_motion = input.is_slow_motion;
         self.context.events.extend(self.startup_notices.drain(..).map(Event::Notice));
         self.age_recent_choice();
-        let input_for_game = self.feed_room_screen(input);
+        let mut input_for_game = self.feed_room_screen(input);
         // Before the input is sent, so that both leave in one packet.
-        self.talk(input.held[0]);
+        self.talk(self.hotkeys.for_menus(input.held[0]));
         self.take_job_results();
+        self.pick_interrupted_game();
+        self.update_picked_game();
         self.update_room();
+        self.update_nearby();
         let presence = self.context.settings.presence.then_some(self.context.settings.routes);
         self.context.friends.update_presence(&mut *self.context.network, presence);
         self.apply_machine_settings();
@@ -83,13 +91,21 @@ impl<M: Machine> Player<M> {
         self.context.runner.set_run_ahead(self.run_ahead_for(input));
         self.in_room(|room, context| room.run_frame(context, now, input_for_game.held, input_for_game.light_gun));
         if let Mode::Playback(viewer) = &mut self.mode
-            && viewer.run_frame(&mut self.context, input_for_game.held[0]).is_err()
+            && let Err(stopped) = viewer.run_frame(&mut self.context, input_for_game.held[0])
         {
-            self.stop_replay();
-            self.room_screen.open();
+            // The button that has ended it is not for the game.
+            self.swallowed |= input.held[0];
+            input_for_game.held[0] = 0;
+            self.leave_replay(stopped);
         }
-        if self.game_on_screen() == GameOnScreen::Own {
+        let holds_picture = self.mode.room().is_some_and(|room| room.holds_picture(&self.context));
+        if self.game_on_screen() == GameOnScreen::Own && !holds_picture {
             self.run_own_game(&input_for_game);
+        }
+        let leads_game = self.role().is_none_or(|role| role == Role::Host) && self.is_own_game_on_screen();
+        self.has_played_picked_game |= self.context.is_game_picked && leads_game && input_for_game.held[0] != 0;
+        if !matches!(self.mode, Mode::Solo) {
+            self.context.own_game.forget_history();
         }
         self.context.runner.end_output();
         self.follow_hosts_cheats();
@@ -106,29 +122,6 @@ impl<M: Machine> Player<M> {
             RunAhead::Auto if input.edge_runs_ahead => RunAhead::Off,
             chosen => chosen,
         }
-    }
-
-    /// Gives the room screen its presses, and returns what is left for the game.
-    fn feed_room_screen(&mut self, input: &FrameInput) -> FrameInput {
-        self.way_to_room = if input.allows_room_screen { WayToRoom::Button } else { WayToRoom::Panel };
-        let was_open = self.room_screen.is_open();
-        if input.allows_room_screen
-            && let Some(press) = self.room_screen.read_press(input.held[0], input.key)
-            && let Some(action) = self.room_screen.press(press, &self.scene())
-        {
-            self.act(action);
-        }
-        // Everyone gets to see a start.
-        let is_counting_down = self.mode.room().is_some_and(|room| room.lobby().roster().countdown.is_some());
-        if is_counting_down || !input.allows_room_screen {
-            self.room_screen.close();
-        }
-        if was_open || self.room_screen.is_open() {
-            return FrameInput { held: [0; SEATS], light_gun: input.light_gun.map(|_| Aim::default()), ..*input };
-        }
-        let mut input_for_game = *input;
-        input_for_game.held[0] &= !self.room_screen.swallowed();
-        input_for_game
     }
 
     fn talk(&mut self, held: Buttons) {
@@ -154,20 +147,12 @@ impl<M: Machine> Player<M> {
     fn take_job_results(&mut self) {
         while let Some(result) = self.context.storage.poll(self.context.now()) {
             match result {
-                JobResult::Notice(notice) => self.context.notify(notice),
+                JobResult::Notice(notice) | JobResult::Answer(notice) => self.context.notify(notice),
                 JobResult::KeptBeforeUsing { at, name } => self.use_found_save(at, Some(name)),
                 JobResult::OwnSaveKept { name } => self.use_offered_save(name),
                 JobResult::ReplaysListed(rows) => self.replays = rows,
-                JobResult::ReplayOpened(Err(why)) => self.context.notify(Notice::CantPlayReplay(why)),
-                // The player has gone online while the file was being read.
-                JobResult::ReplayOpened(Ok(_)) if self.role().is_some() => {}
-                JobResult::ReplayOpened(Ok(replay)) => match Playback::start(replay, &mut self.context.runner) {
-                    Ok(playback) => {
-                        self.mode = Mode::Playback(Box::new(ReplayViewer::new(playback)));
-                        self.room_screen.close();
-                    }
-                    Err(why) => self.context.notify(Notice::CantStartReplay(why)),
-                },
+                JobResult::ReplayOpened(replay) => self.play_replay(replay),
+                JobResult::PickedStateRead(packed) => self.load_picked_state(&packed),
             }
         }
     }
@@ -183,6 +168,7 @@ impl<M: Machine> Player<M> {
                         self.context.notify(invitation);
                     }
                 }
+                NetEvent::RoomsNearby(rooms) => self.rooms_nearby = rooms,
                 about_room => _ = self.in_room(|room, context| room.handle(context, about_room)),
             }
             if self.context.now() >= deadline {
@@ -195,6 +181,10 @@ impl<M: Machine> Player<M> {
         let context = &mut self.context;
         // What this frame saves is stored, so it must never be run on a state that a match has left in the machine.
         context.runner.return_to_own_game();
+        let may_rewind = input.rewinds.is_some() && matches!(self.mode, Mode::Solo);
+        if may_rewind && input.rewinds == Some(true) {
+            return self.rewind();
+        }
         let mut pads = input.held.map(|held| context.runner.machine().pad_for(held));
         pads[0].light_gun = input.light_gun;
         if let Some(room) = self.mode.room() {
@@ -205,5 +195,23 @@ impl<M: Machine> Player<M> {
             context.power_cycle();
         }
         context.store_what_game_has_saved();
+        if may_rewind {
+            let machine = context.runner.machine();
+            let history = context.own_game.history.get_or_insert_with(|| History::new(machine, REWIND_STEP));
+            history.add_frame(|state| machine.save_state_into(state));
+        }
+    }
+
+    /// The save goes back with the game.
+    fn rewind(&mut self) {
+        let context = &mut self.context;
+        self.has_just_rewound = !self.has_just_rewound;
+        if let Some(history) = context.own_game.history.as_mut().filter(|_| self.has_just_rewound)
+            && let Some(state) = history.go_back(REWIND_STEP)
+        {
+            context.runner.machine_mut().load_state(state);
+            context.runner.show_still();
+            context.store_what_game_has_saved();
+        }
     }
 }

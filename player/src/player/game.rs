@@ -13,12 +13,23 @@ use crate::{
 impl<M: Machine> Player<M> {
     /// The player's own battery save. Nothing from another player's save, and no frame that a rollback could still undo,
     /// is ever stored in it.
+    ///
+    /// This, the states and the cheats are always those of the game that the edge has loaded, even while that waits for a
+    /// picked one.
     pub fn save(&self) -> &[u8] {
-        self.context.own_game.save()
+        self.waiting_game
+            .as_ref()
+            .filter(|_| self.context.is_game_picked)
+            .map_or(&self.context.own_game, |waiting| &waiting.own_game)
+            .save()
     }
 
     /// Overwrites as much of it as `save` covers, with what the edge had stored.
     pub fn set_save(&mut self, save: &[u8]) {
+        self.with_loaded_game(|player| player.replace_own_save(save));
+    }
+
+    fn replace_own_save(&mut self, save: &[u8]) {
         self.context.own_game.replace_save(save);
         // A hosted match can change only through a command, so there the save waits for the next load.
         let is_waiting = self.context.own_game.is_waiting(&self.context.runner);
@@ -72,11 +83,15 @@ impl<M: Machine> Player<M> {
 
     /// The cheats in the player's own game, whatever is on screen.
     pub fn own_cheats(&self) -> &[M::Cheat] {
-        self.context.runner.own_cheats()
+        self.waiting_game.as_ref().map_or(&self.context.runner, |waiting| &waiting.runner).own_cheats()
     }
 
     /// Replaces the cheats in a match that this player hosts, or else in their own game.
     pub fn set_cheats(&mut self, cheats: Vec<M::Cheat>) {
+        self.with_loaded_game(|player| player.replace_cheats(cheats));
+    }
+
+    fn replace_cheats(&mut self, cheats: Vec<M::Cheat>) {
         match self.mode.hosted_match() {
             Some(current) => current.set_cheats(&mut self.context, cheats.clone()),
             None => {
@@ -97,7 +112,7 @@ impl<M: Machine> Player<M> {
     }
 
     pub(super) fn switch_unlisted_cheats_off(&mut self) {
-        self.set_cheats(self.cheats.clone().unwrap_or_default());
+        self.replace_cheats(self.cheats.clone().unwrap_or_default());
         self.context.notify(Notice::UnlistedCheatsAreOff);
     }
 }

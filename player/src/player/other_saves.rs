@@ -17,7 +17,8 @@ impl<M: Machine> Player<M> {
     /// Lists these saves on the room screen, and tells a player who has none of their own. Call it once, when the edge has
     /// given [`Self::set_save`] whatever it had stored.
     pub fn offer_saves(&mut self, found: Vec<FoundSave>) {
-        for notice in self.found_saves.fill(found, self.context.own_game.save()) {
+        let own_save = self.save().to_vec();
+        for notice in self.found_saves.fill(found, &own_save) {
             self.context.notify(notice);
         }
     }
@@ -47,9 +48,10 @@ impl<M: Machine> Player<M> {
         }
     }
 
-    /// Returns the save's name, unless a match or a replay is on screen.
+    /// Returns the save's name, unless a match, a replay or another game is on screen.
     fn restart_from_found_save(&mut self, at: usize) -> Option<String> {
-        let (name, save) = self.found_saves.get(at).filter(|_| self.game_on_screen() == GameOnScreen::Own)?;
+        let is_on_screen = self.game_on_screen() == GameOnScreen::Own && !self.context.is_game_picked;
+        let (name, save) = self.found_saves.get(at).filter(|_| is_on_screen)?;
         self.context.restart_from_save(&save);
         Some(name.into())
     }

@@ -1,17 +1,20 @@
 //! What the player sees and hears of a frame.
 
+use std::fmt::Write;
+
 use contra_machine::{Machine, Picture};
 use contra_netplay::Seats;
 
 use super::state::Player;
 use crate::{
     mode::{GameOnScreen, Mode},
-    ui::{Canvas, OwnBadge, draw_frames_ahead, draw_voice_badges},
+    ui::{Canvas, OwnBadge, WayToRoom, draw_frames_ahead, draw_voice_badges},
 };
 
 /// A frame's picture and sound, with everything of Contra's own in them.
 pub struct FrameOutput<'a> {
-    /// The last one again if the game was held, or no picture was wanted.
+    /// The last one again if the game was held, or no picture was wanted. With something drawn on it, a small picture may be
+    /// up to [`crate::ui::MAX_MAGNIFICATION`] times as wide or high as the machine's.
     pub picture: &'a Picture,
     /// Left and right in turn. It is empty if no sound was wanted.
     pub sound: &'a [i16],
@@ -31,7 +34,7 @@ impl<M: Machine> Player<M> {
         let context = &mut self.context;
         let mut canvas = Canvas::new(context.runner.picture(), &mut self.drawn_picture);
         if let Some(scene) = &scene {
-            self.room_screen.draw(&mut canvas, scene);
+            self.room_screen.draw(&mut canvas, scene, self.notice_board.for_room_screen());
         } else {
             if let Some(at) = crosshair.filter(|_| !self.mode.game_on_screen().is_only_watched()) {
                 canvas.crosshair(at);
@@ -42,9 +45,18 @@ impl<M: Machine> Player<M> {
             }
             match &mut self.mode {
                 Mode::Solo => {}
-                Mode::Playback(viewer) => viewer.draw(&mut canvas),
+                Mode::Playback(viewer) => viewer.draw(&mut canvas, !matches!(self.way_to_room, WayToRoom::Panel)),
                 Mode::InRoom(room) => room.draw(&mut canvas, now, context.settings.shows_overlay, self.way_to_room),
             }
+            self.shortcuts.draw(&mut canvas);
+            self.notice_board.draw(&mut canvas, |line| {
+                match (context.games.lacked(), &context.games.wanted, self.mode.room()) {
+                    (Some(lacked), ..) => write!(line, "You need {}", lacked.title),
+                    (None, Some(wanted), _) => write!(line, "Loading {}", wanted.game.title),
+                    (None, None, Some(room)) => room.write_status(line),
+                    (None, None, None) => Ok(()),
+                }
+            });
         }
 
         let voice = &mut context.voice;

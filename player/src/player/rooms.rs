@@ -10,6 +10,7 @@ use contra_netplay::{
 use super::state::{NextRoom, Player};
 use crate::{
     context::Context,
+    game_finder::Purpose,
     mode::Mode,
     notice::Notice,
     room::{Exit, Room},
@@ -56,12 +57,17 @@ impl<M: Machine> Player<M> {
 
     /// Call this before the player is dropped, and then take the last events.
     pub fn unload(&mut self) {
-        self.leave(Exit::Unloading);
+        let is_host_changing_game = self.frames_to_keep_room > 0 && self.role() == Some(Role::Host);
+        let comes_back = is_host_changing_game || self.context.games.lacked().is_some();
+        self.leave(if comes_back { Exit::UnloadingToComeBack } else { Exit::Unloading });
+        self.put_game_away();
+        self.context.network.send(NetCommand::Nearby(None));
         self.context.friends.update_presence(&mut *self.context.network, None);
     }
 
     /// After a panic, nothing that was in progress can be trusted, but the player's save is still whole.
     pub fn recover_from_bug(&mut self) {
+        self.undo_half_done_swap();
         self.context.notify(Notice::RecoveredFromBug);
         self.leave(Exit::Bug);
         // The panic may have come halfway out of a room.
@@ -78,6 +84,7 @@ impl<M: Machine> Player<M> {
                 let after = room.leave(&mut self.context, exit);
                 self.next_room = after.next_room.map(NextRoom::from);
                 self.close_reason = after.close_reason;
+                self.full_room = after.full_room;
             }
             no_room => self.mode = no_room,
         }
@@ -96,15 +103,9 @@ impl<M: Machine> Player<M> {
     pub(super) fn go_to(&mut self, target: RoomTarget) {
         self.leave(Exit::Chosen);
         self.close_reason = None;
+        self.full_room = None;
         self.context.end_party();
         self.next_room = Some(target.into());
-    }
-
-    pub(super) fn stop_replay(&mut self) {
-        if let Mode::Playback(_) = self.mode {
-            self.mode = Mode::Solo;
-            self.context.runner.return_to_own_game();
-        }
     }
 
     /// The room that the code in the settings stands for. If there is none, the player is told why.
@@ -134,6 +135,10 @@ impl<M: Machine> Player<M> {
         }
         if self.next_room.is_none() {
             self.in_room(Room::update);
+        }
+        // A host's room opens with the game that they have picked.
+        if self.context.games.wanted.as_ref().is_some_and(|wanted| wanted.purpose == Purpose::Chosen) {
+            return;
         }
         let target = match self.next_room.take() {
             None => return,

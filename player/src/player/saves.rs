@@ -20,7 +20,7 @@ impl<M: Machine> Player<M> {
     pub(super) fn keep_own_save(&mut self) {
         if let Some(offered) = self.offered_save() {
             self.chosen_save = Some(offered.record.id);
-            self.context.keep_save(KeptSave::Replaced, self.save().to_vec());
+            self.context.keep_save(KeptSave::Replaced, self.context.own_game.save().to_vec());
         }
     }
 

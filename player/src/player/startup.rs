@@ -14,13 +14,15 @@ use crate::{
     context::Context,
     found_saves::FoundSaves,
     friends::Friends,
+    game_finder::GameFinder,
+    library::LibraryGame,
     mode::Mode,
     notice::{InviteSource, Notice},
     own_game::OwnGame,
     platform::{Platform, Startup},
     room_target::RoomTarget,
     storage::{Files, Folder, InviteFile, JobQueue, MatchNotes, Party, Preferences, Stored},
-    ui::{RoomScreen, WayToRoom},
+    ui::{Hotkeys, NoticeBoard, RoomScreen, Shortcuts, WayToRoom},
     voice::Voice,
 };
 
@@ -58,7 +60,9 @@ impl<M: Machine> Player<M> {
         let config_joins_by_itself = role.is_none() && preferences.get().used_invite != configured_invite;
         let invite_to_follow = from_environment.clone().or(from_config.clone().filter(|_| config_joins_by_itself));
         let invited = invite_to_follow.map(|invite| RoomTarget::by_invite(role.unwrap_or(Role::Guest), invite));
+        let game_info = GameInfo { title: title.into(), ..machine.game_info() };
         let target = RoomTarget::of_party(party.get().clone(), seconds_since_1970)
+            .filter(|_| party.get().game.is_none_or(|game| game == game_info.id))
             .or(invited.filter(|target| target.role != Role::Host));
         let next_room = target.map(NextRoom::from).or(role.map(NextRoom::FromSettings));
 
@@ -81,7 +85,9 @@ impl<M: Machine> Player<M> {
             last_match: None,
             interrupted_match: match_notes.get().hosted.clone(),
             match_notes,
-            game_info: GameInfo { title: title.into(), ..machine.game_info() },
+            games: GameFinder::new(LibraryGame { id: game_info.id, title: game_info.title.clone() }),
+            game_info,
+            is_game_picked: false,
             runner: Runner::new(machine, platform.clock),
             settings,
             is_slow_motion: false,
@@ -95,6 +101,7 @@ impl<M: Machine> Player<M> {
             invite_file: InviteFile::default(),
             web_player,
             friends,
+            shown_nearby: None,
             voice: Voice::new(platform.voice),
             random: StdRng::from_seed(platform.random_seed),
             events: VecDeque::with_capacity(16),
@@ -109,6 +116,14 @@ impl<M: Machine> Player<M> {
             role_known_to_edge: role,
             given_invite: from_environment.or(from_config),
             close_reason: None,
+            full_room: None,
+            nearby: None,
+            rooms_nearby: Vec::new(),
+            waiting_game: None,
+            listing: None,
+            is_game_rooms_choice: false,
+            has_played_picked_game: false,
+            knows_what_stays: false,
             startup_notices,
             cheats: None,
             hosts_cheats: Vec::new(),
@@ -118,7 +133,14 @@ impl<M: Machine> Player<M> {
             replays: Vec::new(),
             may_run_in_background: false,
             room_screen,
-            way_to_room: WayToRoom::Button,
+            shortcuts: Shortcuts::default(),
+            swallowed: 0,
+            hotkeys: Hotkeys::default(),
+            way_to_room: WayToRoom::Button(Hotkeys::default()),
+            was_in_hosts_game: false,
+            frames_to_keep_room: 0,
+            has_just_rewound: false,
+            notice_board: NoticeBoard::default(),
             drawn_picture: Picture::new(width, height),
         }
     }

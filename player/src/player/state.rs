@@ -1,22 +1,25 @@
 //! What a player consists of, and what an edge can ask about it.
 
-use contra_machine::{Machine, Picture};
+use contra_machine::{Buttons, Machine, Picture, Runner};
 use contra_netplay::{
-    room::{Invite, Role},
-    wire::MatchId,
+    room::{Invite, Nearby, NearbyRoom, Role},
+    wire::{GameInfo, MatchId},
 };
 use web_time::Instant;
 
 use crate::{
-    context::Context,
+    context::{Context, LastMatch},
     event::Event,
     found_saves::FoundSaves,
+    library::Listing,
+    match_save::MatchSave,
     mode::{GameOnScreen, Mode},
     notice::Notice,
     online_match::MatchView,
+    own_game::OwnGame,
     room_target::RoomTarget,
     settings::Settings,
-    ui::{ReplayRow, RoomScreen, WayToRoom},
+    ui::{Hotkeys, NoticeBoard, ReplayRow, RoomScreen, Shortcuts, WayToRoom},
 };
 
 /// One person's Contra, with one game loaded.
@@ -34,6 +37,21 @@ pub struct Player<M: Machine> {
     pub(super) given_invite: Option<Invite>,
     /// Why the last room ended, which the room screen shows for longer than the frontend does.
     pub(super) close_reason: Option<Notice>,
+    /// The room that has just had no seat for the player, which they can watch instead.
+    pub(super) full_room: Option<RoomTarget>,
+    /// What the network was last told to do about rooms on the local network.
+    pub(super) nearby: Option<Nearby>,
+    pub(super) rooms_nearby: Vec<NearbyRoom>,
+    /// The game that the edge has loaded, while a picked one is played.
+    pub(super) waiting_game: Option<Box<WaitingGame<M>>>,
+    /// The library's games, as of when they were last looked at.
+    pub(super) listing: Option<Listing>,
+    /// The picked game is here only because a room played it.
+    pub(super) is_game_rooms_choice: bool,
+    /// As their own game, so a state is kept of where they leave it.
+    pub(super) has_played_picked_game: bool,
+    /// They have been told what stays with the game that the edge has loaded.
+    pub(super) knows_what_stays: bool,
     /// What starting up had to say. It waits for the first frame, since a frontend may load a copy that it never shows.
     pub(super) startup_notices: Vec<Notice>,
     /// The edge's list. Until it has given one, a state's own cheats are kept.
@@ -51,9 +69,29 @@ pub struct Player<M: Machine> {
     /// The room screen offers [`Event::RunInBackground`].
     pub(super) may_run_in_background: bool,
     pub(super) room_screen: RoomScreen,
+    pub(super) shortcuts: Shortcuts,
+    /// The first pad's buttons that were pressed for Contra, and that the game doesn't see until they are let go.
+    pub(super) swallowed: Buttons,
+    pub(super) hotkeys: Hotkeys,
     pub(super) way_to_room: WayToRoom,
+    pub(super) was_in_hosts_game: bool,
+    /// While it is above 0, a host who closes the game has gone to load another, and the room is kept.
+    pub(super) frames_to_keep_room: u32,
+    pub(super) has_just_rewound: bool,
+    pub(super) notice_board: NoticeBoard,
     /// The game's picture with something drawn over it.
     pub(super) drawn_picture: Picture,
+}
+
+/// All that a player has of one game. `picked_game.rs` swaps it with the fields of the same names.
+pub(super) struct WaitingGame<M: Machine> {
+    pub(super) runner: Runner<M>,
+    pub(super) own_game: OwnGame<M>,
+    pub(super) borrowed_save: Option<MatchSave>,
+    pub(super) last_match: Option<LastMatch<M>>,
+    pub(super) game_info: GameInfo,
+    pub(super) is_picked: bool,
+    pub(super) cheats: Option<Vec<M::Cheat>>,
 }
 
 pub(super) enum NextRoom {
@@ -80,10 +118,32 @@ impl From<RoomTarget> for NextRoom {
 impl<M: Machine> Player<M> {
     /// The next thing for the edge to do.
     pub fn poll_event(&mut self) -> Option<Event> {
-        if self.context.own_game.take_save_change() {
+        self.store_picked_save();
+        let loaded_game =
+            self.waiting_game.as_mut().map_or(&mut self.context.own_game, |waiting| &mut waiting.own_game);
+        if loaded_game.take_save_change() {
             return Some(Event::SaveChanged);
         }
-        self.context.events.pop_front()
+        let event = self.context.events.pop_front()?;
+        if let Event::Notice(notice) = &event {
+            self.notice_board.post(notice, self.hotkeys);
+        }
+        Some(event)
+    }
+
+    /// From now on, each [`Event::Notice`] is also drawn into the picture as it is polled.
+    pub fn draw_notices(&mut self) {
+        self.notice_board.is_on = true;
+    }
+
+    /// Tells the player something of the edge's own. It comes back as an [`Event::Notice`].
+    pub fn notify(&mut self, notice: Notice) {
+        self.context.notify(notice);
+    }
+
+    /// A notice's English, with the buttons that this player has.
+    pub fn words_for(&self, notice: &Notice) -> String {
+        self.hotkeys.words_for(notice)
     }
 
     /// The player's part in the room that they are in, or are about to be.

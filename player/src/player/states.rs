@@ -41,7 +41,8 @@ impl<M: Machine> Player<M> {
         }
     }
 
-    fn is_own_game_on_screen(&self) -> bool {
+    /// Whether the game on screen is the one whose save is the player's own, alone or in a match.
+    pub fn is_own_game_on_screen(&self) -> bool {
         self.match_save_on_screen().map_or(self.game_on_screen() == GameOnScreen::Own, MatchSave::is_own_game)
     }
 
@@ -56,6 +57,22 @@ impl<M: Machine> Player<M> {
     /// Writes a state, padded to fill `file`. One that is `trusted` is for the edge's own run-ahead or netplay, and has
     /// just the game on screen.
     pub fn save_state(&mut self, file: &mut [u8], trusted: bool) -> bool {
+        self.remark_on_state_of_waiting_game();
+        self.with_loaded_game(|player| player.write_state_file(file, trusted))
+    }
+
+    fn remark_on_state_of_waiting_game(&mut self) {
+        if self.context.is_game_picked && self.may_remark() {
+            self.context.notify(Notice::StateIsOfLoadedGame(self.context.games.loaded.title.clone()));
+        }
+    }
+
+    fn may_remark(&mut self) -> bool {
+        let now = self.context.now();
+        self.waiting_game_saved_at.replace(now).is_none_or(|last| now - last >= MIN_TIME_BETWEEN_REMARKS)
+    }
+
+    fn write_state_file(&mut self, file: &mut [u8], trusted: bool) -> bool {
         self.apply_machine_settings();
         let written = if self.is_own_game_on_screen() {
             self.machine().write_state(&self.state_on_screen(), SaveOwner::ThisPlayer, file)
@@ -79,8 +96,7 @@ impl<M: Machine> Player<M> {
         if !has_other_game {
             machine.write_state(&own, SaveOwner::ThisPlayer, file)?;
         }
-        let now = self.context.now();
-        if self.waiting_game_saved_at.replace(now).is_none_or(|last| now - last >= MIN_TIME_BETWEEN_REMARKS) {
+        if self.may_remark() {
             self.context.notify(Notice::SavedOwnGame { has_other_game });
         }
         Ok(())
@@ -89,12 +105,22 @@ impl<M: Machine> Player<M> {
     /// Goes on from a state; a host's goes to everyone. A state that is `trusted` is not tried out first, which is for those
     /// that the edge itself saves and loads sixty times a second.
     pub fn load_state(&mut self, file: &[u8], trusted: bool) -> bool {
+        self.remark_on_state_of_waiting_game();
+        self.with_loaded_game(|player| player.load_state_file(file, trusted, None))
+    }
+
+    /// For a state that this player has packed of their own game. Packing marks any as another player's.
+    pub(super) fn load_own_packed_state(&mut self, packed: &[u8]) -> bool {
+        self.load_state_file(packed, false, Some(SaveOwner::ThisPlayer))
+    }
+
+    fn load_state_file(&mut self, file: &[u8], trusted: bool, known_owner: Option<SaveOwner>) -> bool {
         if !self.may_change_game(GameChange::LoadState) {
             return false;
         }
         self.apply_machine_settings();
         let loaded = match self.read_state_file(file, trusted) {
-            Ok(loaded) => loaded,
+            Ok(loaded) => Loaded { owner: known_owner.unwrap_or(loaded.owner), ..loaded },
             Err(why) => {
                 self.context.notify(Notice::CantLoadState(why));
                 return false;

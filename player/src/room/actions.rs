@@ -8,8 +8,9 @@ use super::state::{Phase, Room};
 use crate::context::Context;
 
 impl<M: Machine> Room<M> {
-    pub(crate) fn rename(&mut self, name: Name) {
+    pub(crate) fn rename(&mut self, context: &mut Context<M>, name: Name) {
         self.lobby.rename(name);
+        self.publish_admission(context);
     }
 
     pub(crate) fn toggle_ready(&mut self) {
@@ -52,6 +53,7 @@ impl<M: Machine> Room<M> {
     /// For a guest who has played on alone.
     pub(crate) fn take_offered_seat(&mut self, context: &Context<M>) {
         if let Phase::InMatch(current) = &mut self.phase {
+            self.gives_game_up = current.session.is_playing_on();
             current.session.take_seat(context.now());
         }
     }

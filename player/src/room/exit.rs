@@ -10,6 +10,8 @@ pub(crate) enum Exit {
     Chosen,
     /// The game is being closed.
     Unloading,
+    /// The same, to load the game that the room plays or is to play next. The room is kept for that.
+    UnloadingToComeBack,
     /// The room has no match, and is to open again as this one. The game on screen stays.
     Reopening(Box<RoomTarget>),
     /// The host is changing the game, and the room is kept for the next.

@@ -1,6 +1,6 @@
 //! What a room does on every frame.
 
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use contra_machine::{Buttons, Machine};
 use contra_netplay::{
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     context::Context,
     notice::{Ending, Notice},
-    ui::{Canvas, Place, WayToRoom},
+    ui::{Canvas, WayToRoom},
 };
 
 /// A search that is left running would otherwise load relays that others pay for, day and night.
@@ -42,7 +42,7 @@ impl<M: Machine> Room<M> {
         }
         if before.players != now.players {
             let size = now.players.max(size_for(self.lobby.roster().members.iter().map(|member| member.seats)));
-            self.lobby.change_roster(|roster| roster.seats = size);
+            self.lobby.set_seats(size);
             self.is_taken_over = false;
             self.publish_admission(context);
         }
@@ -64,7 +64,13 @@ impl<M: Machine> Room<M> {
         held: [Buttons; SEATS],
         light_gun: Option<Aim>,
     ) -> Result<(), Exit> {
+        if self.current_match().is_none() {
+            return Ok(());
+        }
+        self.update_games(context);
         self.reunite(context);
+        self.update_pause(context);
+        self.update_rotation(context);
         let Phase::InMatch(current) = &mut self.phase else { return Ok(()) };
         if self.lobby.count_down(now, current.all_are_here(now)) {
             current.start_from_power_on(context);
@@ -113,7 +119,7 @@ impl<M: Machine> Room<M> {
     pub(crate) fn players_to_plug_in(&self, context: &Context<M>) -> Option<u8> {
         match self.role() {
             Role::Host if self.is_taken_over => None,
-            Role::Host => Some(self.lobby.roster().seats),
+            Role::Host => Some(self.pads_in_play()),
             Role::Guest | Role::Spectator => Some(context.settings.players),
         }
     }
@@ -131,12 +137,29 @@ impl<M: Machine> Room<M> {
         pads
     }
 
+    /// Writes what the player is waiting for, if anything, for the line at the top of the picture.
+    pub(crate) fn write_status(&self, line: &mut impl fmt::Write) -> fmt::Result {
+        let lobby = &self.lobby;
+        match &self.phase {
+            Phase::Opening => write!(line, "Opening the room"),
+            Phase::Waiting => write!(line, "Room {}: waiting for a friend", self.code),
+            Phase::Searching { status, .. } => line.write_str(status),
+            Phase::InMatch(current) if !current.session.is_playing() => write!(line, "Joining {}", lobby.host_name()),
+            Phase::InMatch(_) if lobby.wants_seat() && self.is_sitting_out() => {
+                line.write_str(if lobby.next_up() == Some(lobby.me()) {
+                    "You are next up"
+                } else {
+                    "You are in the queue"
+                })
+            }
+            Phase::InMatch(_) => Ok(()),
+        }
+    }
+
     /// Draws over the game, while the room screen is closed.
     pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, now: Instant, shows_overlay: bool, way: WayToRoom) {
-        match &mut self.phase {
-            Phase::Opening => {}
-            Phase::Waiting { banner } | Phase::Searching { banner, .. } => _ = canvas.panel(banner, Place::Top, 0),
-            Phase::InMatch(current) => current.draw(canvas, &self.lobby, now, shows_overlay, way),
+        if let Phase::InMatch(current) = &mut self.phase {
+            current.draw(canvas, &self.lobby, now, shows_overlay, way);
         }
         if let Some(seconds) = self.lobby.roster().countdown {
             crate::ui::draw_countdown(canvas, seconds);

@@ -3,7 +3,7 @@
 use contra_machine::Machine;
 use contra_netplay::{
     Seats,
-    room::{NetCommand, Role},
+    room::{NetCommand, Refusal, Role},
     wire::CloseReason,
 };
 
@@ -24,6 +24,8 @@ pub(crate) struct AfterLeaving {
     pub(crate) next_room: Option<RoomTarget>,
     /// Why the room ended, if that was not the player's choice.
     pub(crate) close_reason: Option<Notice>,
+    /// The room, if it had no seat for this player.
+    pub(crate) full_room: Option<RoomTarget>,
 }
 
 impl<M: Machine> Room<M> {
@@ -46,6 +48,13 @@ impl<M: Machine> Room<M> {
                 }
                 self.close(context, CloseReason::Left);
             }
+            Exit::UnloadingToComeBack => {
+                let game = context.games.lacked().map(|game| game.id);
+                context.keep_party(Party { game, ..self.party_for_next_game() });
+                // No seat is kept for someone who has only looked in.
+                let keeps_place = role == Role::Host || self.has_had_place;
+                self.close(context, if keeps_place { CloseReason::ChangingGame } else { CloseReason::Left });
+            }
             Exit::Reopening(target) => {
                 self.close_network(context, CloseReason::Left);
                 after.next_room = Some(*target);
@@ -66,6 +75,8 @@ impl<M: Machine> Room<M> {
             Exit::PartedFromHost(ending) => after.close_reason = Some(self.part_from_host(context, ending)),
             Exit::GaveUp(reason) => {
                 context.notify((*reason).clone());
+                let is_full = matches!(*reason, Notice::Refused { role: Role::Guest, refusal: Refusal::Full, .. });
+                after.full_room = is_full.then(|| self.target());
                 self.close(context, CloseReason::Left);
                 after.close_reason = Some(*reason);
             }
@@ -124,18 +135,38 @@ impl<M: Machine> Room<M> {
         if self.own_invite.take().is_some() {
             context.invite_file.remove(&mut context.storage);
         }
+        context.shown_nearby = None;
         context.friends.show_room(None);
         context.friends.withdraw_invitations();
     }
 
     /// Ends the match if there is one, and leaves the room waiting for the next.
     pub(super) fn finish_match(&mut self, context: &mut Context<M>) {
-        let Phase::InMatch(finished) = std::mem::replace(&mut self.phase, Phase::waiting(self.code)) else { return };
-        Self::forget_hosted_match(context);
-        if self.party.is_none() {
-            self.lobby.show_wiring(self.lobby.wiring_when_alone());
+        if self.current_match().is_some() {
+            self.drop_match(context);
+            self.lobby.change_roster(|roster| roster.pause = None);
+            self.told_pause = None;
+            self.reset_seats(context);
         }
+    }
+
+    /// The same with the seats left as they are.
+    pub(super) fn drop_match(&mut self, context: &mut Context<M>) {
+        let Phase::InMatch(finished) = std::mem::replace(&mut self.phase, Phase::Waiting) else { return };
+        Self::forget_hosted_match(context);
         self.lobby.cancel_countdown();
         finished.finish(context, self.role());
+    }
+
+    /// For a player whom the others have left: they have a pad again, unless a party is to find its seats as they were.
+    pub(super) fn reset_seats(&mut self, context: &mut Context<M>) {
+        if self.party.is_some() {
+            return;
+        }
+        if self.lobby.is_hosting() {
+            self.lobby.change_roster(|roster| roster.open_seats = Seats::NONE);
+            self.lobby.set_host_sitting_out(false);
+        }
+        self.rewire(context, self.lobby.wiring_when_alone());
     }
 }

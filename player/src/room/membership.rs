@@ -2,7 +2,7 @@
 
 use contra_machine::Machine;
 use contra_netplay::{
-    Epoch, Peer, Seats,
+    Peer, Seats,
     room::{Meeting, NetCommand, Role},
     wire::{CloseReason, Member, SpectatorPlace},
 };
@@ -14,16 +14,17 @@ use super::{
 use crate::{
     context::Context,
     notice::{Ending, Notice},
-    online_match::Match,
+    online_match::{Match, MatchStart},
+    storage::{PARTY_TIME, Party},
     ui::Fitness,
 };
 
 impl<M: Machine> Room<M> {
-    fn start_match(&mut self, context: &mut Context<M>, link_to_host: Option<Epoch>) {
+    fn start_match(&mut self, context: &mut Context<M>, start: MatchStart) {
         self.repeats.forget();
         self.spectator_notices.start_over();
         self.lobby.set_own_cost(context.runner.frame_cost());
-        self.phase = Phase::InMatch(Box::new(Match::new(context, &self.lobby, link_to_host)));
+        self.phase = Phase::InMatch(Box::new(Match::new(context, &self.lobby, start)));
     }
 
     /// Warns if either computer is too slow, and notes the other player as someone who can be made a friend.
@@ -37,13 +38,13 @@ impl<M: Machine> Room<M> {
                 context.notify(Notice::SlowComputer { whose, fitness, frame_ms: cost.shown.as_millis() });
             }
         }
-        context.friends.note_met(&mut context.storage, member.into());
+        self.meet(context, member);
     }
 
     /// For a host: a guest or spectator has linked. The first one starts the match.
     pub(super) fn add_peer(&mut self, context: &mut Context<M>, newcomer: &Meeting) {
         if self.current_match().is_none() {
-            self.start_match(context, None);
+            self.start_match(context, MatchStart::NoLink);
         }
         self.lobby.add_peer(newcomer);
         if let Phase::InMatch(current) = &mut self.phase {
@@ -69,7 +70,7 @@ impl<M: Machine> Room<M> {
         let was_host = self.lobby.is_hosting();
         let keeps_game = self.role() != Role::Spectator && !seats.is_empty() && self.match_on_screen().is_some();
         if !keeps_game {
-            self.finish_match(context);
+            self.finish_match_before_next(context);
             context.end_takeover(None);
         }
         context.interrupted_match = None;
@@ -83,11 +84,14 @@ impl<M: Machine> Room<M> {
         self.party = None;
         self.forget_rules(context);
         self.lobby.join(host, me, seats);
+        self.asked_for_seats_at = None;
+        self.told_pause = None;
         let pads = context.settings.local_pads;
         if was_host {
             context.notify(Notice::MatchWentOnWithoutYou { host: self.lobby.host_name() });
             self.is_taken_over = false;
             self.is_open_to_friends = false;
+            self.is_open_to_network = false;
             self.withdraw_invite(context);
         } else if (1..pads.into()).contains(&seats.len()) {
             context.notify(Notice::TooFewSeats { seats: seats.len(), pads });
@@ -97,8 +101,8 @@ impl<M: Machine> Room<M> {
                 self.spectator_notices.start_over();
                 current.rejoin(context, &self.lobby, host.epoch);
             }
-            Phase::Opening | Phase::Waiting { .. } | Phase::Searching { .. } => {
-                self.start_match(context, Some(host.epoch))
+            Phase::Opening | Phase::Waiting | Phase::Searching { .. } => {
+                self.start_match(context, MatchStart::LinkToHost(host.epoch))
             }
         }
         if !seats.is_empty() {
@@ -141,6 +145,13 @@ impl<M: Machine> Room<M> {
         if !self.lobby.knows(peer) {
             return;
         }
+        if ending == Ending::Theirs(CloseReason::ChangedPlace) {
+            return self.vacate_place(context, peer);
+        }
+        let is_loading_game = ending == Ending::Theirs(CloseReason::ChangingGame);
+        if is_loading_game {
+            self.keep_seats_for(context, peer);
+        }
         if let Some(reason) = ending.reason_to_send() {
             context.network.send(NetCommand::Dismiss(peer, reason));
         }
@@ -153,7 +164,7 @@ impl<M: Machine> Room<M> {
         if let Some(name) = guests_name.or(removed_spectator.map(SpectatorPlace::shown_name)) {
             context.notify(Notice::Ended { role: Role::Host, peer: name, ending });
         }
-        if is_cut_off {
+        if is_cut_off || is_loading_game {
             self.lobby.lose_peer(peer);
         } else {
             self.lobby.remove_peer(peer);
@@ -161,12 +172,32 @@ impl<M: Machine> Room<M> {
         if self.lobby.is_empty() {
             return self.finish_match(context);
         }
-        let is_only_watched = self.lobby.others().next().is_none() && self.party.is_none();
-        let wiring = self.lobby.wiring_when_alone();
-        if let Some(current) =
-            self.hosted_match().filter(|current| is_only_watched && current.session.wiring() != wiring)
-        {
-            current.rewire(context, wiring);
+        // Whoever is called to the seat that has come free should find its pad there.
+        if self.lobby.others().next().is_none() && self.lobby.next_up().is_none() {
+            self.reset_seats(context);
         }
+    }
+
+    /// For a host: that guest or spectator is about to be added as the other, so the match goes on.
+    fn vacate_place(&mut self, context: &mut Context<M>, peer: Peer) {
+        match self.lobby.member(peer) {
+            Some(guest) => {
+                context.notify(Notice::SatOut(guest.shown_name()));
+                self.lobby.lose_peer(peer);
+            }
+            None => self.lobby.remove_peer(peer),
+        }
+    }
+
+    /// For a host: that guest has gone to load the room's game.
+    fn keep_seats_for(&mut self, context: &Context<M>, peer: Peer) {
+        let Some(guest) = self.lobby.member(peer) else { return };
+        let party = self.party.get_or_insert_with(Party::default);
+        if party.seats.is_empty() {
+            party.seats.push(self.lobby.own_seats().bits());
+        }
+        party.others.push(guest.into());
+        party.seats.push(guest.seats.bits());
+        self.party_ends_at = context.now() + PARTY_TIME;
     }
 }

@@ -6,11 +6,15 @@
 mod actions;
 mod exit;
 mod frame;
+mod friendships;
+mod games;
 mod leaving;
 mod membership;
 mod migration;
 mod net_events;
+mod pausing;
 mod reunion;
+mod rotation;
 mod rules;
 mod scene;
 mod spectator_notices;

@@ -2,7 +2,7 @@
 
 use contra_machine::Machine;
 use contra_netplay::{
-    Peer, Seat,
+    Peer, Seat, Seats,
     room::{LobbyEvent, NetEvent, Refusal, Role, Trouble},
     session::Arrival,
     wire::{self, CloseReason},
@@ -15,19 +15,10 @@ use super::{
 };
 use crate::{
     context::Context,
-    game_relation::{self, GameRelation},
     notice::{Ending, Notice},
     room_target::RoomTarget,
     storage::HostedMatch,
 };
-
-/// Of the other player's game to this one, if that is why they can't play together.
-fn relation_in<M: Machine>(context: &Context<M>, refusal: &Refusal) -> GameRelation {
-    match refusal {
-        Refusal::DifferentGame(theirs) => game_relation::between(&context.game_info, theirs),
-        _ => GameRelation::Unknown,
-    }
-}
 
 impl<M: Machine> Room<M> {
     pub(crate) fn handle(&mut self, context: &mut Context<M>, event: NetEvent) -> Result<(), Exit> {
@@ -45,9 +36,13 @@ impl<M: Machine> Room<M> {
                 context.notify(Notice::Trouble { role: self.role(), code: self.code, trouble })
             }
             NetEvent::TurnedAway(refusal) => {
-                let relation = relation_in(context, &refusal);
-                self.notify_once(context, Notice::TurnedAway { refusal, relation });
+                self.notify_once(context, Notice::TurnedAway { is_theirs_older: refusal == Refusal::TheirsIsOlder });
             }
+            NetEvent::NoSeatFor(name) => {
+                let may_add_seat = self.lobby.roster().open_seats != Seats::ALL;
+                self.notify_once(context, Notice::NoSeatFor { name, may_add_seat });
+            }
+            NetEvent::PlaceRefused(refusal) => self.take_place_refusal(context, refusal),
             NetEvent::Refused(refusal) => self.take_refusal(context, refusal)?,
             NetEvent::Failed(failure) => return Err(Exit::gave_up(Notice::NetworkFailed(failure))),
             NetEvent::PeerAdded(newcomer) => self.add_peer(context, &newcomer),
@@ -61,7 +56,7 @@ impl<M: Machine> Room<M> {
                     self.lobby.send_again();
                 }
                 if let Phase::InMatch(current) = &mut self.phase {
-                    current.receive(context, at, peer, epoch, arrival);
+                    current.receive(context, &self.lobby, at, (peer, epoch), arrival);
                 }
             }
             NetEvent::Lobby(peer, message) => self.take_lobby_message(context, peer, message)?,
@@ -73,7 +68,10 @@ impl<M: Machine> Room<M> {
             }
             NetEvent::Voice(at, seat, voice) => self.take_voice(context, at, seat, voice),
             NetEvent::VoiceGivesWay => self.notify_once(context, Notice::VoiceGivesWay),
-            NetEvent::SetupMessage(_) | NetEvent::FriendSeen(..) | NetEvent::PresenceFailed(_) => {
+            NetEvent::SetupMessage(_)
+            | NetEvent::FriendSeen(..)
+            | NetEvent::PresenceFailed(_)
+            | NetEvent::RoomsNearby(_) => {
                 debug_assert!(false, "the player takes the events that need no room");
             }
         }
@@ -83,7 +81,7 @@ impl<M: Machine> Room<M> {
     fn note_opened(&mut self, context: &mut Context<M>) {
         // A guest who has become the host has a match already.
         if self.current_match().is_none() {
-            self.phase = Phase::waiting(self.code);
+            self.phase = Phase::Waiting;
             let seats_kept_for = self.not_back_yet().iter().map(|guest| guest.name.clone()).collect();
             context.notify(Notice::RoomOpened { code: self.code, seats_kept_for });
             if self.lobby.roster().is_locked {
@@ -104,21 +102,14 @@ impl<M: Machine> Room<M> {
             context.notify(Notice::JoiningInterruptedMatch(self.code));
             return Err(Exit::Reopening(Box::new(RoomTarget::new(Role::Guest, self.code))));
         }
-        // With the party kept, loading the host's game joins the room.
-        if !matches!(refusal, Refusal::DifferentGame(_)) {
-            context.end_party();
-        }
+        context.end_party();
         if refusal == Refusal::CodeInUse {
             context.remember_room(RoomTarget::new(Role::Guest, self.code).to_note());
         }
-        let relation = relation_in(context, &refusal);
-        let notice = Notice::Refused {
-            role: self.role(),
-            code: self.code,
-            refusal,
-            relation,
-            will_rejoin: self.party.is_some(),
-        };
+        if refusal == Refusal::Full {
+            context.remember_room(self.target().to_note());
+        }
+        let notice = Notice::Refused { role: self.role(), code: self.code, refusal };
         if self.current_match().is_some_and(|current| current.session.is_playing_on()) {
             context.notify(Notice::RefusedWhilePlayingOn(Box::new(notice)));
             Ok(())
@@ -139,9 +130,10 @@ impl<M: Machine> Room<M> {
             match event {
                 LobbyEvent::Chat(name, line) => context.notify(Notice::ChatLine(name, line)),
                 LobbyEvent::Left(name) => context.notify(Notice::PlayerLeft(name)),
-                LobbyEvent::Met(member) if self.role() == Role::Guest => {
-                    context.friends.note_met(&mut context.storage, (&member).into());
-                }
+                LobbyEvent::SatOut(name) => context.notify(Notice::SatOut(name)),
+                LobbyEvent::Request(from, request) => self.grant(context, from, request),
+                LobbyEvent::Friendship(from, word) => self.hear_friendship(context, from, word),
+                LobbyEvent::Met(member) if self.role() == Role::Guest => self.meet(context, &member),
                 LobbyEvent::Met(_) => {}
             }
         }

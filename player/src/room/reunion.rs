@@ -14,7 +14,11 @@ use contra_netplay::{
 use web_time::Instant;
 
 use super::state::{Phase, Room};
-use crate::{context::Context, notice::Notice, storage::HostedMatch};
+use crate::{
+    context::Context,
+    notice::Notice,
+    storage::{HostedMatch, PickedGameNote},
+};
 
 /// Once one guest of a host who has crashed is back, the others get this long to bring a later game.
 const TIME_FOR_OTHER_GUESTS: Duration = Duration::from_secs(3);
@@ -41,7 +45,12 @@ impl<M: Machine> Room<M> {
         context.interrupted_match = None;
         let (id, guests) = (current.save().record.id, self.lobby.others().count());
         if context.match_notes.get().hosted.as_ref().is_none_or(|noted| (noted.id, noted.guests) != (id, guests)) {
-            let hosted = HostedMatch { id, code: self.code.to_string(), guests };
+            let picked = context.is_game_picked.then(|| PickedGameNote {
+                id: context.game_info.id,
+                title: context.game_info.title.clone(),
+                loaded: context.games.loaded.id,
+            });
+            let hosted = HostedMatch { id, code: self.code.to_string(), guests, picked };
             context.match_notes.change(&mut context.storage, move |notes| notes.hosted = Some(hosted.clone()));
         }
     }
@@ -56,7 +65,8 @@ impl<M: Machine> Room<M> {
     /// The guests who keep a game of their own, and could answer a request for it.
     fn guests_apart(&self, now: Instant) -> impl Iterator<Item = &Member> {
         let session = self.current_match().map(|current| &current.session);
-        self.lobby.others().filter(move |guest| {
+        let has_game = |guest: &&Member| self.lobby.has_rooms_game(guest.peer) == Some(true);
+        self.lobby.others().filter(has_game).filter(move |guest| {
             session
                 .is_some_and(|session| session.stays_apart(guest.peer) && session.absence_of(guest.peer, now).is_none())
         })

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use contra_machine::Machine;
 use contra_netplay::{
-    Peer, PlayerKey, Seats,
-    room::{AdmissionRules, NetCommand},
+    Peer, PlayerKey,
+    room::{AdmissionRules, NearbyRoom, NetCommand, Routes},
     wire::{CloseReason, Roster},
 };
 
@@ -60,6 +60,16 @@ impl<M: Machine> Room<M> {
         self.is_open_to_friends = is_open && self.lobby.is_hosting();
         self.publish_admission(context);
     }
+
+    pub(crate) fn set_open_to_network(&mut self, context: &mut Context<M>, is_open: bool) {
+        self.is_open_to_network = is_open && self.may_open_to_network();
+        self.publish_admission(context);
+    }
+
+    /// Announcing a room would show the address of a host who hides it.
+    pub(super) fn may_open_to_network(&self) -> bool {
+        self.lobby.is_hosting() && self.settings.routes != Routes::RelayOnly
+    }
 }
 
 /// What follows from the rules.
@@ -67,7 +77,8 @@ impl<M: Machine> Room<M> {
     /// Call this on every frame.
     pub(super) fn update_rules(&mut self, context: &mut Context<M>) -> Result<(), Exit> {
         // A taken-over room's party is only a note of this player's seats, and waits for no one.
-        if !self.is_taken_over && context.now() >= self.party_ends_at && self.party.take().is_some() {
+        let waits_for_party = !self.is_taken_over || !self.not_back_yet().is_empty();
+        if waits_for_party && context.now() >= self.party_ends_at && self.party.take().is_some() {
             if !self.lobby.is_hosting() {
                 context.end_party();
                 return Err(Exit::gave_up(Notice::HostDidNotComeBack));
@@ -107,10 +118,13 @@ impl<M: Machine> Room<M> {
     pub(super) fn admission_rules(&self) -> AdmissionRules {
         let roster = self.lobby.roster();
         let kept_seats = self.party.iter().flat_map(|party| party.others.iter().zip(party.seats.iter().skip(1)));
+        let called = roster.called.and_then(|peer| self.lobby.spectator(peer));
+        let for_queue = called.map(|place| (place.key, self.seats_for_queue()));
         AdmissionRules {
-            seats: Seats::ALL.take(roster.seats.into()),
+            seats: roster.open_seats,
             is_locked: roster.is_locked,
-            expected: kept_seats.map(|(person, &seats)| (person.key, seats.into())).collect(),
+            expected: kept_seats.map(|(person, &seats)| (person.key, seats.into())).chain(for_queue).collect(),
+            players: self.lobby.others().map(|member| member.key).collect(),
             spectators: roster.spectators,
             spectator_places: roster.spectator_places.clone(),
             visitors: roster.visitors.clone(),
@@ -125,6 +139,11 @@ impl<M: Machine> Room<M> {
         context.network.send(NetCommand::Admit(self.admission_rules()));
         let roster = self.lobby.roster().with_others_cut_off(self.lobby.me());
         context.unclosed_rooms.keep(&mut context.storage, self.code, RoomRules::of(&roster));
+        context.shown_nearby = (self.is_open_to_network && !roster.is_locked).then(|| NearbyRoom {
+            code: self.code,
+            host: self.lobby.host_name(),
+            title: context.game_info.title.clone(),
+        });
         let shown = self.own_invite.as_ref().filter(|_| !roster.is_locked).map(|invite| ShownRoom {
             title: context.game_info.title.clone(),
             invite: invite.to_string(),

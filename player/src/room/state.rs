@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use contra_machine::Machine;
 use contra_netplay::{
-    PlayerKey, RoomCode, Seats, Wiring,
+    Peer, PlayerKey, RoomCode, Seats, Wiring,
     room::{Invite, Lobby, NetCommand, Role, RoomPlan},
+    wire::{Answers, Pause},
 };
 use web_time::Instant;
 
@@ -37,6 +38,8 @@ pub(crate) struct Room<M: Machine> {
     pub(super) places_kept_until: Option<Instant>,
     /// For a host: presence gives every friend the invite.
     pub(super) is_open_to_friends: bool,
+    /// For a host: everyone on the local network can see the room and its code.
+    pub(super) is_open_to_network: bool,
     pub(super) spectator_notices: SpectatorNotices,
     /// This host has taken the room over, and keeps its seats and the console's pads as they were.
     pub(super) is_taken_over: bool,
@@ -45,9 +48,45 @@ pub(crate) struct Room<M: Machine> {
     /// For what a stranger with the code could make happen again and again.
     pub(super) repeats: RepeatFilter,
     pub(super) reunion: Reunion,
+
+    // Which game is played.
+    /// What this guest or spectator has last told the host of their games.
+    pub(super) answers: Answers,
+    /// They have played or watched here, or have come back as one of its party.
+    pub(super) has_had_place: bool,
+    /// They have chosen to leave a game that they have played alone, for the room's.
+    pub(super) gives_game_up: bool,
+    /// The round of another game, in which they have been offered a seat while they play on alone.
+    pub(super) round_offered: Option<u16>,
+    pub(super) holds_picture_until: Option<Instant>,
+    /// For a host: those whom they have been told of.
+    pub(super) known_to_lack_game: Vec<Peer>,
+
+    // Pausing.
+    pub(super) going_back: Option<GoingBack>,
+    pub(super) told_pause: Option<Pause>,
+
+    // Taking turns.
+    /// For a host: when the roster's `called` last changed.
+    pub(super) called_at: Instant,
+    pub(super) asked_for_seats_at: Option<Instant>,
+    pub(super) told_next_up: Option<Peer>,
+    pub(super) queue_notices: RepeatFilter,
 }
 
-/// A guest can make an offer of its game come and go at will.
+/// How far a host has got with taking the match back.
+#[derive(Clone, Copy)]
+pub(super) enum GoingBack {
+    /// It happens once the pause has reached every player.
+    Agreed {
+        seconds: u8,
+    },
+    Done {
+        resumes_at: Instant,
+    },
+}
+
+/// A guest can make an offer of its game come and go at will, and a spectator their place in the queue.
 const TIME_BETWEEN_OFFERS: Duration = Duration::from_secs(10);
 
 /// What a host keeps about the guests who have games of their own.
@@ -66,22 +105,15 @@ impl Default for Reunion {
 pub(super) enum Phase<M: Machine> {
     /// A host's room is not open yet.
     Opening,
-    /// It is open, and no one else is in it. The banner is drawn over the game.
-    Waiting {
-        banner: String,
-    },
+    /// It is open, and no one else is in it.
+    Waiting,
     /// A guest or spectator has not found the room yet.
     Searching {
-        banner: String,
+        /// For the status line.
+        status: String,
         since: Instant,
     },
     InMatch(Box<Match<M>>),
-}
-
-impl<M: Machine> Phase<M> {
-    pub(super) fn waiting(code: RoomCode) -> Self {
-        Self::Waiting { banner: format!("Room {code}\nWaiting for a friend") }
-    }
 }
 
 /// The fewest seats that a room can have with these among them.
@@ -103,6 +135,7 @@ fn new_lobby<M: Machine>(context: &mut Context<M>, target: &RoomTarget) -> Lobby
     lobby.change_roster(|roster| {
         let size_for_party = size_for(party.seats.iter().map(|&seats| seats.into()));
         roster.seats = target.taken_over_size.unwrap_or(players.max(size_for_party));
+        roster.open_seats = Seats::ALL.take(roster.seats.into());
         roster.wiring = party.wiring.map_or(Wiring::STRAIGHT, Wiring);
         if target.role == Role::Host
             && let Some(rules) = target.rules.as_ref().or(context.unclosed_rooms.rules_of(target.code))
@@ -114,6 +147,10 @@ fn new_lobby<M: Machine>(context: &mut Context<M>, target: &RoomTarget) -> Lobby
             roster.visitors.note_unseated(guest.key, seats.into());
         }
     });
+    if target.role == Role::Host {
+        lobby.begin_round(context.game_info.clone());
+    }
+    lobby.set_wants_seat(target.wants_seat);
     lobby
 }
 
@@ -121,7 +158,7 @@ impl<M: Machine> Room<M> {
     /// Asks the network to open it or look for it.
     pub(crate) fn open(context: &mut Context<M>, target: RoomTarget) -> Self {
         let lobby = new_lobby(context, &target);
-        let RoomTarget { role, code, code_may_be_in_use, invite, party, rules, taken_over_size } = target;
+        let RoomTarget { role, code, code_may_be_in_use, invite, party, rules, taken_over_size, .. } = target;
         let phase = if role == Role::Host {
             Phase::Opening
         } else {
@@ -129,9 +166,9 @@ impl<M: Machine> Room<M> {
                 Some(host) => Notice::WaitingForNextGame { host: host.name.clone() },
                 None => Notice::LookingForRoom(code),
             };
-            let banner = notice.to_string().trim_end_matches('.').into();
+            let status = notice.to_string().trim_end_matches('.').into();
             context.notify(notice);
-            Phase::Searching { banner, since: context.now() }
+            Phase::Searching { status, since: context.now() }
         };
         let room = Self {
             phase,
@@ -140,15 +177,28 @@ impl<M: Machine> Room<M> {
             code_may_be_in_use,
             invite_received: invite.clone(),
             own_invite: None,
+            has_had_place: party.as_ref().is_some_and(|party| !party.others.is_empty() && party.game.is_none()),
             party,
             party_ends_at: context.now() + PARTY_TIME,
             places_kept_until: None,
             is_open_to_friends: role == Role::Host && rules.is_some_and(|rules| rules.is_open_to_friends),
+            is_open_to_network: false,
             spectator_notices: SpectatorNotices::default(),
             is_taken_over: taken_over_size.is_some(),
             settings: context.settings,
             repeats: RepeatFilter::new(Duration::MAX),
             reunion: Reunion::default(),
+            answers: Answers::default(),
+            gives_game_up: false,
+            round_offered: None,
+            holds_picture_until: None,
+            known_to_lack_game: Vec::new(),
+            going_back: None,
+            told_pause: None,
+            called_at: context.now(),
+            asked_for_seats_at: None,
+            told_next_up: None,
+            queue_notices: RepeatFilter::new(TIME_BETWEEN_OFFERS),
         };
         context.network.send(NetCommand::Open(Box::new(RoomPlan {
             role,
@@ -159,7 +209,6 @@ impl<M: Machine> Room<M> {
             invite,
             routes: context.settings.routes,
             name: context.own_name(),
-            game: context.game_info.clone(),
             emulation_revision: context.runner.machine().info().emulation_revision,
         })));
         room
@@ -177,7 +226,7 @@ impl<M: Machine> Room<M> {
     pub(crate) fn current_match(&self) -> Option<&Match<M>> {
         match &self.phase {
             Phase::InMatch(current) => Some(current),
-            Phase::Opening | Phase::Waiting { .. } | Phase::Searching { .. } => None,
+            Phase::Opening | Phase::Waiting | Phase::Searching { .. } => None,
         }
     }
 
@@ -203,7 +252,7 @@ impl<M: Machine> Room<M> {
 
     /// The room has been opened or found.
     pub(crate) fn is_entered(&self) -> bool {
-        matches!(self.phase, Phase::Waiting { .. } | Phase::InMatch(_))
+        matches!(self.phase, Phase::Waiting | Phase::InMatch(_))
     }
 
     /// The way to this same room.
@@ -228,7 +277,7 @@ impl<M: Machine> Room<M> {
         has_game.then(|| RoomTarget {
             party: Some(Party { seats: vec![self.lobby.own_seats().bits()], wiring: Some(wiring), ..Party::default() }),
             rules: Some(self.rules()),
-            taken_over_size: Some(roster.seats.max(2)),
+            taken_over_size: Some(roster.seats.max(size_for([roster.open_seats].into_iter())).max(2)),
             ..RoomTarget::new(Role::Host, self.code)
         })
     }

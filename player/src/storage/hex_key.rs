@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 /// For a key inside a list.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct HexKey(#[serde(with = "self")] pub(super) PlayerKey);
+pub(crate) struct HexKey(#[serde(with = "self")] pub(crate) PlayerKey);
 
 pub(super) fn serialize<S: Serializer>(key: &PlayerKey, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&HEXLOWER_PERMISSIVE.encode(&key.0))

@@ -64,7 +64,11 @@ pub(super) struct ReplayFile {
 pub struct Outcome(JobResult);
 
 pub(crate) enum JobResult {
+    /// A repeat of one that the player has just had is dropped.
     Notice(Notice),
+    /// To something that the player has asked for, so it is told every time.
+    Answer(Notice),
+    PickedStateRead(Vec<u8>),
     /// The player's own save is on the disk under that name, so the found save at that place may replace it.
     KeptBeforeUsing {
         at: usize,
@@ -148,6 +152,7 @@ impl JobQueue {
                 JobResult::Notice(Notice::SaveKept { .. } | Notice::CantKeepSave { .. }) => false,
                 JobResult::Notice(Notice::CantKeepOwnSave(_)) | JobResult::KeptBeforeUsing { .. } => false,
                 JobResult::OwnSaveKept { .. } | JobResult::ReplaysListed(_) | JobResult::ReplayOpened(_) => false,
+                JobResult::Answer(_) | JobResult::PickedStateRead(_) => false,
                 JobResult::Notice(failure) => !self.repeats.allows(now, failure),
             };
             if !is_repeat {

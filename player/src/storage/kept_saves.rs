@@ -13,6 +13,7 @@ use contra_machine::Clock;
 use web_time::Instant;
 
 use super::{
+    file_name::safe_for_file_name,
     files::{FilePath, Files, Folder, create_numbered},
     jobs::{JobQueue, JobResult},
 };
@@ -22,14 +23,14 @@ use crate::notice::{KeptSave, Notice};
 const MIN_TIME_BETWEEN_WRITES: Duration = Duration::from_secs(1);
 /// It is written this often if the save never stands still, or if writing fails.
 const MAX_TIME_BETWEEN_WRITES: Duration = Duration::from_secs(5);
+const MAX_TITLE_LEN: usize = 100;
 
 fn path_of(name: &str) -> FilePath {
     Folder::Save.join("saves").join(name)
 }
 
 fn name_for(title: &str, number: u128) -> String {
-    let title = title.replace(|c: char| "/\\:*?\"<>|".contains(c), "_");
-    format!("{title:.50} {number}.srm")
+    format!("{} {number}.srm", safe_for_file_name(title, MAX_TITLE_LEN))
 }
 
 /// Makes a file whose name has `number`, or the next that is free. Returns that name.

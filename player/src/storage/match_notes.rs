@@ -1,6 +1,6 @@
 //! What a player remembers of their matches through a restart. Field names are a stored format.
 
-use contra_netplay::wire::MatchId;
+use contra_netplay::{GameId, Line, wire::MatchId};
 use serde::{Deserialize, Serialize};
 
 use super::stored::Contents;
@@ -35,6 +35,16 @@ pub(crate) struct HostedMatch {
     pub(crate) code: String,
     /// How many other computers play in it.
     pub(crate) guests: usize,
+    #[serde(default)]
+    pub(crate) picked: Option<PickedGameNote>,
+}
+
+/// The game of a match, if that is not the one that the edge had loaded.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PickedGameNote {
+    pub(crate) id: GameId,
+    pub(crate) title: Line,
+    pub(crate) loaded: GameId,
 }
 
 impl MatchNotes {

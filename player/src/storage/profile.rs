@@ -2,10 +2,14 @@
 
 use std::time::Duration;
 
-use contra_netplay::{Name, PlayerKey, SEATS, wire::Member};
+use contra_netplay::{GameId, Name, PlayerKey, SEATS, wire::Member};
 use serde::{Deserialize, Serialize};
 
-use super::{hex_key, room_rules::RoomRules, stored::Contents};
+use super::{
+    hex_key::{self, HexKey},
+    room_rules::RoomRules,
+    stored::Contents,
+};
 
 /// How long a party waits for its next game.
 pub(crate) const PARTY_TIME: Duration = Duration::from_secs(600);
@@ -24,6 +28,8 @@ pub struct Preferences {
     pub last_room: Option<RoomNote>,
     /// The invite in `contra.toml` joins by itself only until it has worked.
     pub used_invite: Option<String>,
+    /// The last code that they entered, unless it got them in.
+    pub unused_code: Option<String>,
 }
 
 impl Contents for Preferences {
@@ -58,6 +64,8 @@ pub struct Party {
     pub seats: Vec<u8>,
     /// The pad that each seat plays.
     pub wiring: Option<[u8; SEATS]>,
+    /// For a guest who knows which game the room plays: loading any other doesn't go there.
+    pub game: Option<GameId>,
     /// For a host.
     #[serde(flatten)]
     pub rules: RoomRules,
@@ -83,6 +91,18 @@ pub struct FriendList {
     pub friends: Vec<Person>,
     /// The last few others from matches, the latest first.
     pub met: Vec<Person>,
+    /// The friends who have been asked to add this player in return, and have not answered.
+    pub(crate) asked: Vec<HexKey>,
+    /// Those of `met` who have asked this player, and have had no answer.
+    pub(crate) asking: Vec<HexKey>,
+}
+
+impl FriendList {
+    /// Neither this player nor that one awaits the other's answer.
+    pub(crate) fn forget_questions(&mut self, key: PlayerKey) {
+        self.asked.retain(|asked| asked.0 != key);
+        self.asking.retain(|asking| asking.0 != key);
+    }
 }
 
 impl Contents for FriendList {

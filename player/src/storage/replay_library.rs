@@ -27,8 +27,6 @@ pub(super) const FOLDER: &str = "replays";
 /// Nothing in it is ever pruned.
 pub(super) const KEPT_FOLDER: &str = "replays/kept";
 pub(super) const ENDING: &str = "replay";
-/// Days of play. A larger file is refused.
-const MAX_FILE_MIB: u64 = 64;
 const MAX_HEADER_LEN: u64 = 1 << 10;
 /// Besides those that are kept.
 const MAX_LISTED: usize = 100;
@@ -62,12 +60,12 @@ fn is_kept(path: &Path) -> bool {
 
 fn read(files: &mut dyn Files, path: &FilePath, machine: &MachineInfo) -> Result<Replay, ReplayError> {
     let refusal = |error: io::Error| match error.kind() {
-        io::ErrorKind::FileTooLarge => ReplayError::TooLarge { max_mib: MAX_FILE_MIB },
+        io::ErrorKind::FileTooLarge => ReplayError::TooLarge { max_mib: Replay::MAX_FILE_LEN >> 20 },
         kind => ReplayError::Unreadable(kind),
     };
     // Most files are of other games, and need not be read whole.
     Header::read(&mut &files.read_start(path, MAX_HEADER_LEN).map_err(refusal)?[..], machine)?;
-    Replay::read(&files.read(path, MAX_FILE_MIB << 20).map_err(refusal)?, machine)
+    Replay::read(&files.read(path, Replay::MAX_FILE_LEN).map_err(refusal)?, machine)
 }
 
 fn row(files: &mut dyn Files, path: FilePath, machine: &MachineInfo, seconds_since_1970: u64) -> ReplayRow {

@@ -1,7 +1,7 @@
 //! A room's rules while it has no host. Field names are a stored format: add to them, and never change one.
 
 use contra_netplay::{
-    Name, PlayerKey, RoomCode,
+    PlayerKey, RoomCode,
     wire::{Roster, SpectatorPlace, Spectators, Visitors},
 };
 use serde::{Deserialize, Serialize};
@@ -48,7 +48,7 @@ impl RoomRules {
 
     pub(crate) fn apply_to(&self, roster: &mut Roster) {
         let keys = |list: &[HexKey]| list.iter().map(|key| key.0).collect::<Vec<PlayerKey>>();
-        let kept_place = |key: &HexKey| SpectatorPlace { key: key.0, name: Name::default(), peer: None };
+        let kept_place = |key: &HexKey| SpectatorPlace { key: key.0, ..SpectatorPlace::default() };
         roster.is_locked = self.is_locked;
         roster.spectators = self.spectators.unwrap_or(Spectators::AT_FIRST);
         roster.spectator_places = self.spectator_places.iter().map(kept_place).collect();

@@ -9,16 +9,23 @@ use embedded_graphics::{
     primitives::{Line, PrimitiveStyle, Rectangle},
 };
 
-use super::font::{self, Font};
+use super::{
+    font::{self, Font},
+    scaling::Axis,
+};
 
 /// Clear of the eight pixels at each edge that a television hides, and that a frontend may crop.
 pub(crate) const MARGIN: i32 = 12;
+/// The size that everything is laid out for, whatever the picture's.
+pub(crate) const LAYOUT: Size = Size::new(256, 240);
+/// This much of the two margins may be missing from a smaller picture.
+const SPARE: u32 = 20;
 const PADDING: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Place {
     Corner,
-    Top,
+    Bottom,
     Centre,
 }
 
@@ -43,11 +50,14 @@ pub(crate) struct Canvas<'a> {
     game: &'a Picture,
     copy: &'a mut Picture,
     is_copied: bool,
+    across: Axis,
+    down: Axis,
 }
 
 impl<'a> Canvas<'a> {
     pub(crate) fn new(game: &'a Picture, copy: &'a mut Picture) -> Self {
-        Self { game, copy, is_copied: false }
+        let (across, down) = (Axis::fit(game.width, LAYOUT.width, SPARE), Axis::fit(game.height, LAYOUT.height, SPARE));
+        Self { game, copy, is_copied: false, across, down }
     }
 
     pub(crate) fn finish(self) -> &'a Picture {
@@ -57,21 +67,47 @@ impl<'a> Canvas<'a> {
     fn pixels_mut(&mut self) -> &mut [u32] {
         if !self.is_copied {
             self.is_copied = true;
-            self.copy.width = self.game.width;
-            self.copy.height = self.game.height;
-            self.copy.pixels.clone_from(&self.game.pixels);
+            self.copy_game();
         }
         &mut self.copy.pixels
     }
 
-    fn pixel(&mut self, point: Point) -> Option<&mut u32> {
-        let width = self.game.width;
-        self.bounding_box().contains(point).then(|| &mut self.pixels_mut()[point.y as usize * width + point.x as usize])
+    fn copy_game(&mut self) {
+        let Picture { width, height, pixels } = &mut *self.copy;
+        *width = self.across.pixels;
+        *height = self.down.pixels;
+        pixels.clear();
+        for row in self.game.pixels.chunks(self.game.width.max(1)).take(self.game.height) {
+            match self.across.magnification {
+                1 => pixels.extend_from_slice(row),
+                times => pixels.extend(row.iter().flat_map(|&pixel| std::iter::repeat_n(pixel, times))),
+            }
+            for _ in 1..self.down.magnification {
+                pixels.extend_from_within(pixels.len() - *width..);
+            }
+        }
+    }
+
+    /// Lets `change` have each row of the pixels in that part of the layout.
+    fn change_rows(&mut self, area: Rectangle, mut change: impl FnMut(&mut [u32])) {
+        let (columns, width) = (self.across.pixels_of(area.columns()), self.across.pixels);
+        for row in self.down.pixels_of(area.rows()) {
+            change(&mut self.pixels_mut()[row * width..][columns.clone()]);
+        }
+    }
+
+    /// Darkens it enough for white text.
+    pub(crate) fn shade(&mut self, area: Rectangle) {
+        self.change_rows(area, |row| {
+            for pixel in row {
+                *pixel = (*pixel >> 2 & 0x3F_3F_3F) + 0x08_08_18;
+            }
+        });
     }
 
     /// Lines of text on a darkened panel, with `extra_height` free below them. Returns that free part.
     pub(crate) fn panel(&mut self, text: &str, place: Place, extra_height: u32) -> Rectangle {
-        let font = if matches!(place, Place::Corner) { &font::SMALL } else { &font::BODY };
+        let font = if matches!(place, Place::Centre) { &font::BODY } else { &font::SMALL };
         let glyph = font.cell_size();
         let width_of = |line: &str| font.width(line);
         let text_size =
@@ -79,16 +115,11 @@ impl<'a> Canvas<'a> {
         let size = text_size + Size::new(2 * PADDING, 2 * PADDING + extra_height);
         let centred = Rectangle::with_center(self.bounding_box().center(), size).top_left;
         let corner = match place {
-            // Games keep their scores at the top, and RetroArch its messages at the bottom left.
             Place::Corner => Point::new(-MARGIN, -MARGIN) + self.size() - size,
-            Place::Top => Point::new(centred.x, MARGIN + 24),
+            Place::Bottom => Point::new(centred.x, (LAYOUT.height - size.height) as i32 - MARGIN),
             Place::Centre => centred,
         };
-        for point in Rectangle::new(corner, size).points() {
-            if let Some(pixel) = self.pixel(point) {
-                *pixel = (*pixel >> 2 & 0x3F_3F_3F) + 0x08_08_18;
-            }
-        }
+        self.shade(Rectangle::new(corner, size));
         let mut at = corner + Size::new_equal(PADDING);
         for line in text.lines() {
             let indent = if matches!(place, Place::Corner) { 0 } else { (text_size.width - width_of(line)) / 2 };
@@ -106,11 +137,7 @@ impl<'a> Canvas<'a> {
     }
 
     pub(crate) fn fill(&mut self, area: Rectangle, colour: Rgb888) {
-        let area = area.intersection(&self.bounding_box());
-        for row in area.rows() {
-            let start = row as usize * self.game.width + area.top_left.x as usize;
-            self.pixels_mut()[start..][..area.size.width as usize].fill(colour.into_storage());
-        }
+        self.change_rows(area, |row| row.fill(colour.into_storage()));
     }
 
     /// Leaves a trace of the whole picture over `colour`, which must be dark.
@@ -124,7 +151,9 @@ impl<'a> Canvas<'a> {
         let Ok(()) = Line::new(from, to).into_styled(PrimitiveStyle::with_stroke(colour, 1)).draw(self);
     }
 
+    /// At one of the game's own pixels.
     pub(crate) fn crosshair(&mut self, (x, y): (i32, i32)) {
+        let (x, y) = (self.across.point_over(x), self.down.point_over(y));
         for (shift, colour) in [(1, Rgb888::BLACK), (0, Rgb888::WHITE)] {
             let centre = Point::new(x + shift, y + shift);
             self.line(centre - Size::new(4, 0), centre + Size::new(4, 0), colour);
@@ -135,7 +164,7 @@ impl<'a> Canvas<'a> {
 
 impl OriginDimensions for Canvas<'_> {
     fn size(&self) -> Size {
-        Size::new(self.game.width as u32, self.game.height as u32)
+        LAYOUT
     }
 }
 
@@ -145,9 +174,7 @@ impl DrawTarget for Canvas<'_> {
 
     fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(&mut self, pixels: I) -> Result<(), Infallible> {
         for Pixel(point, colour) in pixels {
-            if let Some(pixel) = self.pixel(point) {
-                *pixel = colour.into_storage();
-            }
+            self.fill(Rectangle::new(point, Size::new_equal(1)), colour);
         }
         Ok(())
     }

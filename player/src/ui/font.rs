@@ -78,6 +78,22 @@ impl Font {
         &text[..ends.take_while(|&end| self.cells(&text[..end]) <= cells).last().unwrap_or(0)]
     }
 
+    /// Breaks lines between words, and inside any word that is longer than a line.
+    pub(crate) fn wrapped(&self, text: &str, columns: usize) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for mut rest in text.split(' ') {
+            while !rest.is_empty() {
+                let part = self.start_of(rest, columns);
+                rest = &rest[part.len()..];
+                match lines.last_mut().filter(|line| self.cells(line) + self.cells(part) < columns) {
+                    Some(line) => *line += &format!(" {part}"),
+                    None => lines.push(part.into()),
+                }
+            }
+        }
+        lines
+    }
+
     /// One line, with its top left corner at the origin.
     pub(crate) fn draw<T: DrawTarget<Color = Rgb888>>(&self, text: &str, colour: Rgb888, target: &mut T) {
         let mut corner = Point::zero();

@@ -9,11 +9,16 @@ use std::{
 use contra_machine::MAX_FRAMES_AHEAD;
 use contra_netplay::{
     Name,
+    room::Role,
     session::{Gauges, HoldReason, Step},
+    wire::Pause,
 };
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
 
-use super::canvas::{Canvas, Place};
+use super::{
+    canvas::{Canvas, Place},
+    hotkeys::Hotkeys,
+};
 
 /// A shorter pause is a hiccup, and not worth a word.
 pub(crate) const NOTICEABLE_PAUSE: Duration = Duration::from_millis(250);
@@ -27,10 +32,20 @@ const RUN_AHEAD_LINES: [&str; MAX_FRAMES_AHEAD + 1] = ["run-ahead 0", "run-ahead
 /// How the player reaches the room's menu.
 #[derive(Clone, Copy)]
 pub(crate) enum WayToRoom {
-    /// L opens the room screen.
-    Button,
+    /// The left one of these opens the room screen.
+    Button(Hotkeys),
     /// The edge has a panel of its own.
     Panel,
+}
+
+/// As in "To stop waiting, open Room".
+impl fmt::Display for WayToRoom {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Button(hotkeys) => write!(formatter, "press {}", hotkeys.room_button()),
+            Self::Panel => formatter.write_str("open Room"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -111,11 +126,10 @@ impl Overlay {
         way_to_play_on: Option<WayToRoom>,
     ) {
         // It doesn't name Select + Start, which does the same, since on many handhelds that quits the frontend.
-        let choice = match way_to_play_on {
-            Some(WayToRoom::Button) => "\n\nTo stop waiting, press L\nand choose Play on",
-            Some(WayToRoom::Panel) => "\n\nTo stop waiting, open Room\nand choose Play on",
-            None => "",
-        };
+        let choice = fmt::from_fn(|text| match way_to_play_on {
+            Some(way) => write!(text, "\n\nTo stop waiting,\n{way}\nand choose Play on"),
+            None => Ok(()),
+        });
         let text = match reason {
             HoldReason::Lost(time) => {
                 self.write(format_args!("{peer} is missing\nReconnecting for {} s{choice}", time.as_secs()))
@@ -130,8 +144,24 @@ impl Overlay {
         canvas.panel(self.write(format_args!("{host} left\nWaiting for a new host")), Place::Centre, 0);
     }
 
-    pub(crate) fn draw_joining(&mut self, canvas: &mut Canvas<'_>, peer: &Name) {
-        canvas.panel(self.write(format_args!("Joining {peer}")), Place::Top, 0);
+    pub(crate) fn draw_pause(
+        &mut self,
+        canvas: &mut Canvas<'_>,
+        Pause { by, go_back }: &Pause,
+        role: Role,
+        way: WayToRoom,
+    ) {
+        let next_step = fmt::from_fn(|text| match (role, way) {
+            (Role::Spectator, _) => Ok(()),
+            (Role::Host, _) if go_back.is_some() => write!(text, "\n\nTo answer,\n{way}"),
+            (_, WayToRoom::Button(_)) => text.write_str("\n\nStart (Enter key) resumes"),
+            (_, WayToRoom::Panel) => write!(text, "\n\nTo resume, {way}"),
+        });
+        let text = match go_back {
+            Some(seconds) => self.write(format_args!("{by}\nasks to go back {seconds} s{next_step}")),
+            None => self.write(format_args!("{by} paused{next_step}")),
+        };
+        canvas.panel(text, Place::Centre, 0);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use contra_machine::{Buttons, buttons};
 
-const ROOM_SCREEN_BUTTON: Buttons = buttons::L;
+pub(super) const ROOM_SCREEN_BUTTON: Buttons = buttons::L;
 pub(crate) const TALK_BUTTON: Buttons = buttons::R;
 /// For pads with no L. No game needs these held together, and frontends' usual hotkeys leave them alone.
 const ROOM_SCREEN_CHORD: Buttons = buttons::SELECT | buttons::DOWN;

@@ -1,6 +1,10 @@
 //! One person's computer: a frontend's loop around a player, and what outlasts it.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, atomic::AtomicU32},
+    time::Duration,
+};
 
 use contra_machine::{Clock, Machine, RunAhead, Runner, SaveOwner, buttons};
 use contra_netplay::{
@@ -25,6 +29,7 @@ use crate::{
     disk::{Disk, Jobs},
     hands::Hands,
     network::{Port, key_of},
+    shelf::{Shelf, ShelfLibrary},
     silence::Silence,
     toy::{Game, Memory, PERIOD, Toy},
 };
@@ -61,6 +66,8 @@ pub struct Computer {
     pub disk: Disk,
     /// The battery saves that the frontend has stored, by the game's id.
     pub saves: BTreeMap<u8, Vec<u8>>,
+    /// From the next start on, the player has this as a library.
+    pub shelf: Option<Shelf>,
     /// All that the player has been told.
     pub notices: Vec<Notice>,
     /// Each change of role that the frontend has been told of.
@@ -77,8 +84,8 @@ pub struct Computer {
     pub(crate) clock: VirtualClock,
     who: usize,
     running: Option<Running>,
-    /// The last serial number of the last console.
-    serial: u32,
+    /// The last serial number that any of its consoles has given out.
+    serial: Arc<AtomicU32>,
     frames_standing_still: u32,
 }
 
@@ -88,6 +95,8 @@ struct Running {
     game: Game,
     jobs: Jobs,
     port: Port,
+    /// After the last call.
+    was_game_picked: bool,
 }
 
 impl Computer {
@@ -123,6 +132,7 @@ impl Computer {
             take_seat_chance: 0.0,
             disk: Disk::new(clock.clone()),
             saves: BTreeMap::new(),
+            shelf: None,
             notices: Vec::new(),
             role_changes: Vec::new(),
             steps: Vec::new(),
@@ -135,7 +145,7 @@ impl Computer {
             clock,
             who,
             running: None,
-            serial: 0,
+            serial: Arc::default(),
             frames_standing_still: FRAMES_TO_NOTICE_A_HOLD,
         }
     }
@@ -157,7 +167,7 @@ impl Computer {
 
     /// A second console like its own, just switched on, that no player runs.
     pub fn spare_runner(&self) -> Runner<Toy> {
-        let toy = Toy::new(self.game, self.frame_cost, self.who, 0, self.clock.clone());
+        let toy = Toy::new(self.game, self.frame_cost, self.who, Arc::default(), self.clock.clone());
         Runner::new(toy, Box::new(self.clock.clone()))
     }
 
@@ -255,17 +265,21 @@ impl Computer {
         change(&mut startup);
         self.settings = startup.settings;
         self.games_played.push(self.game);
-        let toy = Toy::new(self.game, self.frame_cost, self.who, self.serial, self.clock.clone());
-        let mut player = Player::new(toy, platform, &mut self.disk, startup);
+        let (frame_cost, who, serial, clock) = (self.frame_cost, self.who, self.serial.clone(), self.clock.clone());
+        let make_console = Box::new(move |game| Toy::new(game, frame_cost, who, serial.clone(), clock.clone()));
+        let mut player = Player::new(make_console(self.game), platform, &mut self.disk, startup);
+        if let Some(shelf) = self.shelf.clone() {
+            self.games_played.extend(&shelf.contents().games);
+            player.set_library(Some(Box::new(ShelfLibrary { shelf, make_console, events: Default::default() })));
+        }
         player.set_save(self.stored_save());
         self.saves.insert(self.game.id, player.save().to_vec());
         self.save_checker.start(player.save());
-        self.running = Some(Running { player, game: self.game, jobs, port });
+        self.running = Some(Running { player, game: self.game, jobs, port, was_game_picked: false });
     }
 
     pub(crate) fn crash(&mut self) {
         if let Some(running) = self.running.take() {
-            self.serial = running.player.machine().serial();
             self.rule_checker.note_crash();
             self.save_checker.crash();
             self.own_game_checker.crash(running.player.game_on_screen() == GameOnScreen::Match(Role::Host));
@@ -304,7 +318,10 @@ impl Computer {
         let mut file = vec![0; 2 * state_len + ATTACHMENT_TRAILER_LEN];
         assert!(self.with_player(|player| player.save_state(&mut file, false)));
         let Running { player, game, .. } = self.running.as_ref().unwrap();
-        self.own_game_checker.check_state(player, &file, state_len, &self.saves[&game.id]);
+        match player.picked_game() {
+            Some(_) => assert_eq!(Memory::in_state_file(&file).battery(), self.saves[&game.id]),
+            None => self.own_game_checker.check_state(player, &file, state_len, &self.saves[&game.id]),
+        }
         file
     }
 
@@ -366,8 +383,18 @@ impl Computer {
 
     /// Call this after each call to the player. After a frame, `newly_confirmed` is the first that it has confirmed.
     fn check_call(&mut self, newly_confirmed: Option<Frame>) {
+        let stored_before = self.running.as_ref().filter(|running| running.was_game_picked).map(|_| self.saves.clone());
         self.take_events();
-        let Running { player, game, .. } = self.running.as_mut().unwrap();
+        let Running { player, game, was_game_picked, .. } = self.running.as_mut().unwrap();
+        *was_game_picked = player.picked_game().is_some();
+        // The other checks are of the game that the frontend has loaded.
+        if *was_game_picked {
+            assert!(
+                stored_before.is_none_or(|saves| saves == self.saves),
+                "a picked game has changed the frontend's save"
+            );
+            return;
+        }
         self.save_checker.add_saves_made(player.machine_mut());
         self.save_checker.check(player, newly_confirmed, &self.saves[&game.id], &self.disk);
         self.own_game_checker.check(player, &self.history, newly_confirmed.is_none());

@@ -11,6 +11,7 @@ mod computer;
 mod disk;
 mod hands;
 mod network;
+mod shelf;
 mod silence;
 pub mod toy;
 mod world;
@@ -22,6 +23,7 @@ pub use self::{
     disk::Disk,
     hands::Hands,
     network::{Link, Network},
+    shelf::Shelf,
     toy::{Game, PERIOD, Toy},
     world::{ANN, BEN, CAT, DAN, EVE, GUEST, HOST, World},
 };

@@ -1,6 +1,12 @@
 //! A console whose game is a hash of all the input that it has read.
 
-use std::{cell::Cell, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use contra_machine::{
     Buttons, Command, Controls, Fault, Machine, MachineInfo, Output, PowerOn, SaveOwner, Sound, StateError, buttons,
@@ -10,6 +16,7 @@ use contra_netplay::{
     session::{Input, Played},
     wire::{self, GameInfo},
 };
+use contra_player::LibraryGame;
 
 use crate::clock::VirtualClock;
 
@@ -46,6 +53,13 @@ impl Game {
         Self { id: 1, title: "Arcade", has_battery: false, state_len: MIN_STATE_LEN, emulation_revision: 1 };
     /// A game with a battery save.
     pub const QUEST: Self = Self { id: 2, title: "Quest", has_battery: true, ..Self::ARCADE };
+    /// Another.
+    pub const SEQUEL: Self = Self { id: 3, title: "Sequel", ..Self::QUEST };
+
+    /// As a library lists it.
+    pub fn listed(self) -> LibraryGame {
+        LibraryGame { id: [self.id; 16], title: self.title.to_owned().into() }
+    }
 }
 
 /// How often the game has saved to this battery.
@@ -97,7 +111,7 @@ impl Memory {
         self.frames += 1;
         self.input_hash = mix(self.input_hash, u32::from_le_bytes(self.cheats).into());
         if let Some(light_gun) = (Controls { pads }).light_gun() {
-            let bytes = Pad { buttons: 0, light_gun: Some(light_gun) }.to_bytes();
+            let bytes = Pad { light_gun: Some(light_gun), ..Pad::default() }.to_bytes();
             self.input_hash = bytes.into_iter().fold(self.input_hash, |hash, byte| mix(hash, byte.into()));
         }
         if reads_pads {
@@ -129,12 +143,17 @@ impl Memory {
             None => {}
             Some(Command::Reset) => self.reset(),
             Some(Command::Cheats(cheats)) => self.set_cheats(&cheats),
-            Some(Command::Load(file) | Command::Start(file)) => self = Self::in_state_file(&file),
+            Some(Command::Load(file) | Command::Start(file) | Command::GoBack(file)) => {
+                self = Self::in_state_file(&file)
+            }
+            Some(Command::PlugIn(file)) => self.players = Self::in_state_file(&file).players,
             Some(Command::LoadKeepingSave(file) | Command::StartKeepingSave(file)) => {
                 self = Self { battery: self.battery, ..Self::in_state_file(&file) };
             }
         }
-        self.step(input.pads);
+        if !input.pads.iter().any(|pad| pad.pauses) {
+            self.step(input.pads);
+        }
         self
     }
 
@@ -241,13 +260,19 @@ pub struct Toy {
     /// Each save that the game has made since the checker last looked, with the one that it was made from.
     pub(crate) saves_made: Vec<([u8; BATTERY_LEN], [u8; BATTERY_LEN])>,
     computer: usize,
-    serial: Cell<u32>,
+    /// All of a computer's consoles count on together.
+    serial: Arc<AtomicU32>,
     clock: VirtualClock,
 }
 
 impl Toy {
-    /// Its serial numbers go on from `serial`.
-    pub(crate) fn new(game: Game, frame_cost: FrameCost, computer: usize, serial: u32, clock: VirtualClock) -> Self {
+    pub(crate) fn new(
+        game: Game,
+        frame_cost: FrameCost,
+        computer: usize,
+        serial: Arc<AtomicU32>,
+        clock: VirtualClock,
+    ) -> Self {
         let memory = Memory { has_battery: game.has_battery, players: 2, ..Memory::default() };
         Self {
             frame_cost,
@@ -258,7 +283,7 @@ impl Toy {
             is_broken: false,
             saves_made: Vec::new(),
             computer,
-            serial: Cell::new(serial),
+            serial,
             clock,
         }
     }
@@ -279,12 +304,11 @@ impl Toy {
     }
 
     pub(crate) fn serial(&self) -> u32 {
-        self.serial.get()
+        self.serial.load(Relaxed)
     }
 
     pub(crate) fn next_serial(&self) -> u32 {
-        self.serial.set(self.serial.get() + 1);
-        self.serial.get()
+        self.serial.fetch_add(1, Relaxed) + 1
     }
 
     fn file_of(&self, state: &State, owner: SaveOwner) -> Vec<u8> {
@@ -359,6 +383,10 @@ impl Machine for Toy {
             self.state.memory.players = players;
         }
         false
+    }
+
+    fn plug_in_for(&mut self, players: u8) {
+        self.state.memory.players = players;
     }
 
     fn copy_settings_to(&self, state: &mut State, cheats: Option<&[u8]>) {

@@ -10,6 +10,7 @@ mod compare;
 mod frame_cost;
 mod gate;
 mod in_play;
+mod library_cost;
 mod plot;
 mod press_to_picture;
 mod relay_cost;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
         ("run-ahead-match", []) => press_to_picture::in_a_match(&path),
         ("relay-cost", []) => relay_cost::measure(&path),
         ("spectators", []) => spectators::measure(&path),
+        ("library-cost", []) => library_cost::measure(),
         ("voice-cost", []) => voice_cost::measure(),
         ("gate", []) => passed = gate::run(&path) & browser_gate::run(),
         ("browser-bench", []) => browser_bench::measure(&path),
@@ -55,7 +57,7 @@ fn main() -> ExitCode {
 
 fn usage() -> ExitCode {
     eprintln!(
-        "Usage: contra-lab hashes|test-threads|train|gate|relay-cost|run-ahead-match|spectators|voice-cost CORE, \
+        "Usage: contra-lab hashes|test-threads|train|gate|relay-cost|run-ahead-match|spectators|voice-cost|library-cost CORE, \
         browser-bench|browser-gate CORE, \
         bench|frame-cost|press-to-picture CORE [GAME or FOLDER...], or games|test-roms|compare CORE FOLDER"
     );

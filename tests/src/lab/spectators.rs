@@ -8,16 +8,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use contra_nes::{Cartridge, EMULATION_REVISION};
+use contra_nes::EMULATION_REVISION;
 use contra_netplay::{
     Name, Seats,
     room::{AdmissionRules, MAX_SPECTATORS, NetCommand, NetEvent, Network as _, Role, RoomPlan, Routes},
     session::{Arrival, Transmit},
     transport::{self, Identity, IrohNetwork, Settings},
-    wire::{Control, GameInfo, Standing},
+    wire::{Answers, Control, Lobby, PlayerStatus, Standing},
 };
 use contra_tests::{
-    games::WITNESS,
     group,
     network::{GUEST, HOST, Network},
     pair::Pair,
@@ -39,7 +38,6 @@ impl Spectator {
     fn start(host: SocketAddr) -> Self {
         let settings =
             Settings { bind: Some(([127, 0, 0, 1], 0).into()), host_address: Some(host), ..Settings::default() };
-        let game = GameInfo { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..GameInfo::default() };
         let plan = RoomPlan {
             role: Role::Spectator,
             seats: Seats::NONE,
@@ -49,7 +47,6 @@ impl Spectator {
             invite: None,
             routes: Routes::Lan,
             name: Name::default(),
-            game,
             emulation_revision: EMULATION_REVISION,
         };
         let mut network = IrohNetwork::new(Arc::new(move |_| {
@@ -68,6 +65,9 @@ impl Spectator {
         while let Some(event) = self.network.poll() {
             match event {
                 NetEvent::Joined(host, ..) => {
+                    let answers = Answers { played: Some((0, true)), proposed: None };
+                    let status = Lobby::PlayerStatus(PlayerStatus { answers, ..PlayerStatus::default() });
+                    self.network.send(NetCommand::Lobby(Some(host.peer), status));
                     let present = Control::Present { state_generation: 0, standing: Standing::Unseated };
                     self.network.send(NetCommand::Transmit(Transmit::Control(host.peer, host.epoch, present)));
                 }

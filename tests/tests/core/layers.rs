@@ -14,10 +14,10 @@ const CRATES: [(&str, &[&str]); 11] = [
     ("machine/nes", &["machine", "netplay"]),
     ("machine/libretro", &["machine", "netplay"]),
     ("player", &["info", "machine", "netplay"]),
-    ("library", &["info", "machine", "nes", "netplay", "player"]),
-    ("edge", &["info", "library", "machine", "nes", "netplay", "player"]),
-    ("web", &["edge", "info", "library", "machine", "nes", "netplay", "player"]),
-    ("libretro", &["edge", "info", "machine", "netplay", "player"]),
+    ("library", &["edge", "player"]),
+    ("edge", &["info", "machine", "nes", "netplay", "player"]),
+    ("web", &["edge", "info", "machine", "nes", "netplay", "player"]),
+    ("libretro", &["edge", "info", "library", "machine", "netplay", "player"]),
     ("core", &["edge", "info", "library", "libretro-edge", "machine", "nes", "netplay", "player"]),
 ];
 

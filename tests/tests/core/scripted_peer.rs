@@ -9,8 +9,8 @@ use contra_netplay::{
     Epoch, FrameCost, PlayerKey, RoomCode, Seats,
     room::Role,
     wire::{
-        self, Answer, CloseReason, Control, GameInfo, Hello, JoinRequest, Linked, Message, PeerAddress, Profile,
-        Standing, Version, Welcome,
+        self, Answer, Answers, CloseReason, Control, GameInfo, Hello, JoinRequest, Linked, Lobby, Member, Message,
+        PeerAddress, PlayerStatus, Profile, RoomsGame, Roster, Standing, Version, Welcome,
     },
 };
 use contra_tests::{PATIENCE, games::WITNESS, remote::CODE};
@@ -114,7 +114,6 @@ impl Peer {
             name: "@".to_owned().into(),
             key: PlayerKey(*identity().public().as_bytes()),
             relays: Vec::new(),
-            game: GameInfo { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..GameInfo::default() },
             frame_cost: FrameCost { shown: Duration::MAX, hidden: Duration::MAX },
         }
     }
@@ -166,6 +165,8 @@ impl Peer {
             panic!("no link")
         };
         line.epoch = epoch;
+        let answers = Answers { played: Some((0, true)), proposed: None };
+        line.write(&Message::Lobby(Lobby::PlayerStatus(PlayerStatus { answers, ..PlayerStatus::default() })));
         line.control(Control::Present { state_generation: 0, standing: Standing::Unseated });
         let connection = line.connection.clone();
         let answering_pings = self.runtime.spawn(async move {
@@ -227,6 +228,21 @@ impl Peer {
             signature,
             address: play_address,
         }));
+        let member = |(peer, seats)| Member {
+            peer,
+            seats,
+            key: PlayerKey::default(),
+            relays: Vec::new(),
+            status: PlayerStatus::default(),
+        };
+        let info = GameInfo { id: Cartridge::parse(&WITNESS, "").unwrap().id(), ..GameInfo::default() };
+        line.write(&Message::Lobby(Lobby::Roster(Roster {
+            members: vec![member(answerer), member(caller)],
+            seats: 2,
+            open_seats: Seats::from(0b11),
+            played: Some(RoomsGame { round: 0, info }),
+            ..Roster::default()
+        })));
         line
     }
 }

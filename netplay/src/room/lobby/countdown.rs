@@ -20,9 +20,10 @@ impl Lobby {
         self.is_ready(&self.status)
     }
 
-    /// There are two members or more, and each is ready.
+    /// There are two members or more who have the game, and each is ready.
     pub fn all_are_ready(&self) -> bool {
-        self.roster.members.len() > 1 && self.roster.members.iter().all(|member| self.is_ready(&member.status))
+        let mut players = self.roster.members.iter().filter(|member| self.has_rooms_game(member.peer) != Some(false));
+        players.clone().count() > 1 && players.all(|member| self.is_ready(&member.status))
     }
 
     /// Makes this player ready, or no longer.

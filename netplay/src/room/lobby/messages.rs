@@ -1,4 +1,4 @@
-//! What a lobby sends and takes in: rosters, statuses and chat.
+//! What a lobby sends and takes in: rosters, statuses, requests and chat.
 
 use std::time::Duration;
 
@@ -12,12 +12,14 @@ use crate::{
     ids::{Peer, SEATS, Seats},
     room::network::{NetCommand, Network, Role},
     text::{Line, Name},
-    wire::{self, MAX_OWNERS_SAVES, Member, Roster},
+    wire::{self, Friendship, MAX_OWNERS_SAVES, Member, Request, Roster},
 };
 
 const CHAT_LINES_KEPT: usize = 4;
 /// A chat line is passed over if as many as are kept have come within this time.
 const FLOOD_TIME: Duration = Duration::from_secs(2);
+/// Spectators may be many, so the host keeps the rest of those lines for the players.
+const SPECTATORS_LINES_IN_FLOOD_TIME: usize = 2;
 
 /// What a message from another player has changed.
 pub enum LobbyEvent {
@@ -25,8 +27,14 @@ pub enum LobbyEvent {
     Chat(Name, Line),
     /// That player is no longer on the host's roster.
     Left(Name),
+    /// That player is still in the room, as a spectator.
+    SatOut(Name),
     /// That player is new on it.
     Met(Member),
+    /// For a host: that guest asks for this.
+    Request(Peer, Request),
+    /// That player says this about being friends.
+    Friendship(Peer, Friendship),
 }
 
 impl Lobby {
@@ -52,8 +60,11 @@ impl Lobby {
         if self.chat.len() == CHAT_LINES_KEPT {
             self.chat.pop_front_if(|oldest| now - oldest.at > FLOOD_TIME);
         }
-        let name = self.member(from)?.shown_name();
-        if self.chat.len() == CHAT_LINES_KEPT || line.as_str().is_empty() {
+        let name = self.name_of_anyone(from)?;
+        let recent_lines = self.chat.iter().filter(|said| now - said.at <= FLOOD_TIME).count();
+        let is_crowding =
+            self.is_hosting() && self.member(from).is_none() && recent_lines >= SPECTATORS_LINES_IN_FLOOD_TIME;
+        if self.chat.len() == CHAT_LINES_KEPT || is_crowding || line.as_str().is_empty() {
             return None;
         }
         self.chat.push_back(ChatLine { at: now, name: name.clone(), line: line.clone() });
@@ -61,6 +72,17 @@ impl Lobby {
             self.send(network, wire::Lobby::Line(from, line.clone(), direct));
         }
         Some(LobbyEvent::Chat(name, line))
+    }
+
+    /// For a guest.
+    pub fn ask_host(&self, request: Request, network: &mut dyn Network) {
+        self.send(network, wire::Lobby::Request(request));
+    }
+
+    /// Says that to one other player.
+    pub fn send_friendship(&self, to: Peer, word: Friendship, network: &mut dyn Network) {
+        let next = if self.is_hosting() { to } else { self.host };
+        network.send(NetCommand::Lobby(Some(next), wire::Lobby::Friendship { from: self.me, to, word }));
     }
 
     /// A host tells everyone, and a guest only its host.
@@ -101,6 +123,16 @@ impl Lobby {
                 }
                 Ok(Vec::new())
             }
+            // A guest may have sent these just before it sat out.
+            wire::Lobby::Request(_) | wire::Lobby::Friendship { .. } if self.member(from).is_none() => Ok(Vec::new()),
+            wire::Lobby::Request(request) if is_hosting => Ok(vec![LobbyEvent::Request(from, request)]),
+            wire::Lobby::Friendship { from: claimed_speaker, to, word } => {
+                let from = if is_hosting { from } else { claimed_speaker };
+                if is_hosting && self.others().any(|guest| guest.peer == to) {
+                    network.send(NetCommand::Lobby(Some(to), wire::Lobby::Friendship { from, to, word }));
+                }
+                Ok(Vec::from_iter((to == self.me && from != self.me).then_some(LobbyEvent::Friendship(from, word))))
+            }
             wire::Lobby::Roster(roster) if !is_hosting && self.is_possible(&roster) => {
                 Ok(self.take_roster(now, roster))
             }
@@ -135,10 +167,13 @@ impl Lobby {
         let before = std::mem::replace(&mut self.roster, roster).members;
         let left = before.iter().filter(|member| self.member(member.peer).is_none());
         let met = self.others().filter(|member| before.iter().all(|known| known.peer != member.peer));
-        left.map(|member| LobbyEvent::Left(member.shown_name())).chain(met.cloned().map(LobbyEvent::Met)).collect()
+        let has_sat_out =
+            |member: &Member| self.roster.watching().any(|(_, place)| place.key == member.key && place.has_sat);
+        let went = |member: &Member| if has_sat_out(member) { LobbyEvent::SatOut } else { LobbyEvent::Left }(member.shown_name());
+        left.map(went).chain(met.cloned().map(LobbyEvent::Met)).collect()
     }
 
-    /// Sends the host's roster or a guest's status, if it has changed.
+    /// Sends the host's roster or another's status, if it has changed.
     pub fn transmit(&mut self, network: &mut dyn Network) {
         if !std::mem::take(&mut self.must_send) {
             return;
@@ -158,7 +193,7 @@ impl Lobby {
                 }
                 self.send(network, wire::Lobby::PlayerStatus(self.status.clone()));
             }
-            Role::Spectator => {}
+            Role::Spectator => self.send(network, wire::Lobby::PlayerStatus(self.status.clone())),
         }
     }
 }

@@ -9,7 +9,9 @@ use crate::{
     ids::{Peer, PlayerKey, Seats, Wiring},
     room::{event::Meeting, handover::Handover, network::Role},
     text::{Line, Name},
-    wire::{GuestsGame, HostsGame, MatchId, Member, PlayerStatus, Roster, SaveRecord, SpectatorPlace, Spectators},
+    wire::{
+        Answers, GuestsGame, HostsGame, MatchId, Member, PlayerStatus, Roster, SaveRecord, SpectatorPlace, Spectators,
+    },
 };
 
 /// A line that a player has said.
@@ -139,6 +141,11 @@ impl Lobby {
         self.member(peer).map_or_else(|| "A player".to_owned().into(), Member::shown_name)
     }
 
+    /// What to call that player or spectator, if they are in the room.
+    pub fn name_of_anyone(&self, peer: Peer) -> Option<Name> {
+        self.member(peer).map(Member::shown_name).or_else(|| self.spectator(peer).map(SpectatorPlace::shown_name))
+    }
+
     /// What to call the host.
     pub fn host_name(&self) -> Name {
         self.name_of(self.host)
@@ -249,7 +256,15 @@ impl Lobby {
         self.throttled.clear();
         self.roster.members = vec![member_of(host)];
         self.roster.game = None;
+        self.roster.played = None;
+        self.roster.proposed = None;
+        self.roster.pause = None;
+        self.roster.called = None;
+        self.roster.hosts_ticket = None;
+        self.roster.is_host_sitting_out = false;
         self.status.game = GuestsGame::default();
+        self.status.answers = Answers::default();
+        self.status.wants_seat &= seats.is_empty();
         self.cancel_countdown();
         self.sit_down(seats);
         self.send_again();
@@ -258,6 +273,11 @@ impl Lobby {
     /// The last host is no longer in the room, and that player, who may be this one, has been elected.
     pub fn change_host(&mut self, host: Peer) {
         self.roster = self.roster.with_others_cut_off(self.me);
+        self.roster.open_seats = self.playing_seats();
+        self.roster.is_host_sitting_out = false;
+        self.roster.hosts_ticket = None;
+        self.roster.called = None;
+        self.roster.proposed = None;
         self.remove_peer(self.host);
         self.host = host;
         if host == self.me {
@@ -325,7 +345,14 @@ impl Lobby {
     /// For a player whom the others have left. One who took turns keeps the first pad, whatever their seat.
     pub fn wiring_when_alone(&self) -> Wiring {
         let has_first_seat = self.own_seats().first().is_some_and(|seat| seat.index() == 0);
-        if self.roster.wiring.takes_turns() && !has_first_seat { Wiring::SHARED } else { Wiring::STRAIGHT }
+        if self.roster.wiring.takes_turns() && !has_first_seat {
+            Wiring::SHARED
+        } else if (self.own_seats() - Seats::ALL.take(self.roster.seats.into())).is_empty() {
+            Wiring::STRAIGHT
+        } else {
+            // This seat was opened for a host who sat out, and the console has no pad of its number.
+            self.with_pads_dealt(Wiring::STRAIGHT, true)
+        }
     }
 
     /// Changes this player's name.
@@ -337,6 +364,10 @@ impl Lobby {
     pub(super) fn set_status(&mut self, peer: Peer, status: PlayerStatus) {
         if let Some(member) = self.roster.members.iter_mut().find(|member| member.peer == peer) {
             member.status = status;
+            self.send_again();
+        } else if self.is_hosting() {
+            self.set_spectators_status(peer, &status);
+        } else {
             self.send_again();
         }
     }

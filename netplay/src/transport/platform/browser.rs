@@ -15,7 +15,7 @@ use iroh::{Endpoint, RelayUrl, SecretKey, endpoint::Builder};
 use iroh_relay::client::ClientBuilder;
 use n0_future::task;
 
-use crate::room::NetFailure;
+use crate::room::{NearbyRoom, NetFailure};
 
 /// A task can run any future, since there is only one thread.
 pub(in crate::transport) trait Spawnable {}
@@ -84,3 +84,6 @@ pub(in crate::transport) fn is_port_taken(_: SocketAddr) -> bool {
 
 /// A page can't see the local network.
 pub(in crate::transport) fn add_mdns(_: &Endpoint, _advertise: bool) {}
+
+/// Nor the rooms on it.
+pub(in crate::transport) async fn trade_nearby_rooms(_: Option<&NearbyRoom>, _report: impl Fn(Vec<NearbyRoom>)) {}

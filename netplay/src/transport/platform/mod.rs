@@ -7,6 +7,6 @@ mod system;
 
 pub use self::system::SlotLock;
 pub(super) use self::system::{
-    HAS_SOCKETS, Spawnable, Worker, add_mdns, bind_to, is_port_taken, relay_client, spawn_isolated, use_system_dns,
-    without_sockets, yield_if_busy,
+    HAS_SOCKETS, Spawnable, Worker, add_mdns, bind_to, is_port_taken, relay_client, spawn_isolated, trade_nearby_rooms,
+    use_system_dns, without_sockets, yield_if_busy,
 };

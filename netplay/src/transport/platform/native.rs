@@ -7,7 +7,8 @@
 
 use std::{
     cell::RefCell,
-    net::{SocketAddr, UdpSocket},
+    collections::BTreeMap,
+    net::{Ipv4Addr, SocketAddr, UdpSocket},
     panic::{self, AssertUnwindSafe},
     sync::{Arc, Once},
     thread::{self, JoinHandle},
@@ -15,12 +16,18 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
-use iroh::{Endpoint, RelayUrl, SecretKey, dns::DnsResolver, endpoint::Builder};
-use iroh_mdns_address_lookup::MdnsAddressLookup;
+use iroh::{
+    Endpoint, RelayUrl, SecretKey,
+    address_lookup::{AddressLookup, EndpointData},
+    dns::DnsResolver,
+    endpoint::Builder,
+};
+use iroh_mdns_address_lookup::{DiscoveryEvent, MdnsAddressLookup};
 use iroh_relay::client::ClientBuilder;
+use n0_future::StreamExt;
 use tokio::sync::oneshot;
 
-use crate::room::NetFailure;
+use crate::room::{NearbyRoom, NetFailure};
 
 /// What a future must be for a task to run it.
 pub(in crate::transport) use std::marker::Send as Spawnable;
@@ -32,6 +39,9 @@ const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(100);
 /// Far more than closing takes. A thread that is stuck for longer is left behind, so that the frontend never hangs.
 const JOIN_TIMEOUT: Duration = Duration::from_secs(2);
 const MDNS_SERVICE: &str = "contra";
+const NEARBY_ROOMS_SERVICE: &str = "contra-rooms";
+/// Anyone on the network can announce any number.
+const MAX_NEARBY_ROOMS: usize = 16;
 
 /// What keeps other running copies from an identity's slot until it is dropped: a locked file.
 pub type SlotLock = std::fs::File;
@@ -203,5 +213,32 @@ pub(in crate::transport) fn add_mdns(endpoint: &Endpoint, advertise: bool) {
         (Ok(mdns), Ok(lookups)) => lookups.add(mdns),
         // It fails where there is no multicast, and the other routes may still work.
         _ => log::debug!("mDNS is not available"),
+    }
+}
+
+/// Announces `own_room` over mDNS, or with none gives `report` the rooms that are announced, each time that those change.
+/// Returns only if there is no multicast.
+pub(in crate::transport) async fn trade_nearby_rooms(own_room: Option<&NearbyRoom>, report: impl Fn(Vec<NearbyRoom>)) {
+    let builder = MdnsAddressLookup::builder().service_name(NEARBY_ROOMS_SERVICE).advertise(own_room.is_some());
+    let Ok(mdns) = builder.build(SecretKey::generate().public()) else { return log::debug!("mDNS is not available") };
+    if let Some(room) = own_room {
+        // Nothing is announced without an address. No one dials this one, since the room's code leads to the room.
+        let mut record = EndpointData::default();
+        record.add_ip_addrs(vec![(Ipv4Addr::UNSPECIFIED, 1).into()]);
+        record.set_user_data(room.to_text().parse().ok());
+        mdns.publish(&record);
+        return std::future::pending().await;
+    }
+    let (mut events, mut rooms) = (mdns.subscribe().await, BTreeMap::new());
+    while let Some(event) = events.next().await {
+        match event {
+            DiscoveryEvent::Discovered { endpoint_info, .. } if rooms.len() < MAX_NEARBY_ROOMS => {
+                let room = endpoint_info.user_data().and_then(|text| NearbyRoom::from_text(text.as_ref()));
+                rooms.extend(room.map(|room| (endpoint_info.endpoint_id, room)));
+            }
+            DiscoveryEvent::Expired { endpoint_id } => _ = rooms.remove(&endpoint_id),
+            _ => continue,
+        }
+        report(rooms.values().cloned().collect());
     }
 }

@@ -2,7 +2,7 @@
 
 use contra_netplay::{RoomCode, room::Role};
 
-use super::scene::Action;
+use super::action::Action;
 use crate::ui::presses::Press;
 
 const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyz .,?0123456789!'-:()_@#&";
@@ -22,6 +22,8 @@ pub(super) struct Entry {
     pub(super) text: String,
     pub(super) cursor: usize,
     pub(super) is_shifted: bool,
+    /// The text is a remembered code, which the first typed key replaces.
+    is_remembered: bool,
 }
 
 pub(super) enum Outcome {
@@ -46,7 +48,13 @@ impl Entry {
             text: text.into(),
             cursor: 0,
             is_shifted: field == Field::Name && text.is_empty(),
+            is_remembered: false,
         }
+    }
+
+    pub(super) fn for_code(role: Role, remembered: Option<RoomCode>) -> Self {
+        let symbols = remembered.map_or(String::new(), |code| code.to_string().replace('-', ""));
+        Self { role, is_remembered: true, ..Self::new(Field::Code, &symbols) }
     }
 
     /// With joined edges, eight columns put a code's symbol three steps away on average.
@@ -76,6 +84,9 @@ impl Entry {
     }
 
     pub(super) fn press(&mut self, press: Press) -> Outcome {
+        if std::mem::take(&mut self.is_remembered) && matches!(press, Press::Character(_)) {
+            self.text.clear();
+        }
         match press {
             Press::Move(right, down) => {
                 let len = self.symbols().len();
@@ -88,7 +99,7 @@ impl Entry {
             }
             Press::Character(character) => self.add(character),
             Press::Shift => self.is_shifted = !self.is_shifted,
-            Press::Back if self.text.is_empty() => return Outcome::Cancelled,
+            Press::Back | Press::Erase if self.text.is_empty() => return Outcome::Cancelled,
             Press::Back | Press::Erase => _ = self.text.pop(),
             Press::Done => return self.finish(),
             Press::Escape | Press::Toggle => return Outcome::Cancelled,
@@ -97,6 +108,14 @@ impl Entry {
     }
 
     fn add(&mut self, character: char) {
+        // The word "room" before a code is made of symbols too, which shows only when there are too many.
+        if self.field == Field::Code
+            && self.is_full()
+            && RoomCode::symbol(character).is_some()
+            && self.text.starts_with("R00M")
+        {
+            self.text.drain(.."R00M".len());
+        }
         if !self.is_full() {
             self.text.extend(if self.field == Field::Code { RoomCode::symbol(character) } else { Some(character) });
         }
@@ -151,12 +170,19 @@ mod tests {
 
     #[test]
     fn a_typed_code_is_understood_however_it_was_heard() {
-        let mut entry = Entry::new(Field::Code, "");
-        for character in "k7 qm-2oil!x".chars() {
-            entry.press(Press::Character(character));
+        for (typed, meant) in [
+            ("k7 qm-2oil!x", "K7QM-2011"),
+            ("Room K7QM-2XWD is open", "K7QM-2XWD"),
+            ("room-2xwd", "R00M-2XWD"),
+            ("", "AAAA-BBBB"),
+        ] {
+            let mut entry = Entry::for_code(Role::Guest, "AAAA-BBBB".parse().ok());
+            for character in typed.chars() {
+                entry.press(Press::Character(character));
+            }
+            assert!(
+                matches!(entry.press(Press::Done), Outcome::Finished(Action::Join(_, code)) if code.to_string() == meant)
+            );
         }
-        assert!(
-            matches!(entry.press(Press::Done), Outcome::Finished(Action::Join(_, code)) if code.to_string() == "K7QM-2011")
-        );
     }
 }

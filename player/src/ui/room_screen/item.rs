@@ -2,12 +2,23 @@
 
 use contra_netplay::{PlayerKey, room::Role};
 
-use super::{entry::Field, scene::Action};
+use super::{action::Action, entry::Field};
+use crate::library::LibraryGame;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Page {
     /// The room, or the ways into one.
     Front,
+    /// What a newcomer has no need of.
+    More,
+    Question,
+    /// The rooms on the local network, and the way to enter a code.
+    Join,
+    Games,
+    /// Those from the first of these places in the library's listing up to the second.
+    SomeGames(usize, usize),
+    Proposal,
+    GoBack,
     Seats,
     Say,
     Voice,
@@ -24,7 +35,15 @@ pub(super) enum Page {
 impl Page {
     /// What must be done for its items to be up to date.
     pub(super) fn action_on_opening(self) -> Option<Action> {
-        (self == Self::Replays).then_some(Action::ListReplays)
+        match self {
+            Self::Replays => Some(Action::ListReplays),
+            Self::Games => Some(Action::ListGames),
+            _ => None,
+        }
+    }
+
+    pub(super) fn lists_games(self) -> bool {
+        matches!(self, Self::Games | Self::SomeGames(..))
     }
 }
 
@@ -35,6 +54,8 @@ pub(super) enum Effect {
     /// Acts, and goes back to the front page.
     Finish(Action),
     Open(Page),
+    /// Proposes that game, and opens the page with the answers.
+    Propose(LibraryGame),
     Enter(Field),
     EnterCode(Role),
     Close,
@@ -51,6 +72,15 @@ pub(super) struct Item {
 
 pub(super) fn item(label: impl Into<String>, help: impl Into<String>, effect: Effect) -> Item {
     Item { label: label.into(), value: String::new(), help: help.into(), effect: Some(effect) }
+}
+
+pub(super) fn yes_or_no(is_yes: bool) -> &'static str {
+    if is_yes { "yes" } else { "no" }
+}
+
+/// A row that only tells the player something.
+pub(super) fn remark(label: impl Into<String>, help: impl Into<String>) -> Item {
+    Item { effect: None, ..item(label, help, Effect::Close) }
 }
 
 impl Item {

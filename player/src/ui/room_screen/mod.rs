@@ -3,18 +3,26 @@
 //! It is shown a [`Scene`] and answers with an [`Action`], and knows nothing else of online play. The game runs on behind it
 //! with the pads at rest.
 
+mod action;
 mod entry;
+mod friends_page;
+mod games_page;
 mod item;
 mod menus;
 mod outline;
+mod outside_page;
 mod paint;
+mod room_page;
 mod scene;
 mod screen;
 mod seating;
 
-pub use self::outline::{Choice, OutlineItem, outline};
-pub use self::scene::{
-    Action, Connection, Fitness, FoundSaveRow, MenuSetting, PersonRow, PersonStatus, ReplayRow, RoomScene, Scene,
-    SeatRow, VoiceScene,
+pub use self::{
+    action::{Action, MenuSetting},
+    outline::{Choice, OutlineItem, outline},
+    scene::{
+        Connection, Fitness, FoundSaveRow, GamesScene, PersonRow, PersonStatus, Proposal, Question, ReplayRow,
+        RoomScene, Rotation, Scene, SeatRow, VoiceScene,
+    },
 };
 pub(crate) use self::{paint::draw_countdown, screen::RoomScreen};

@@ -3,10 +3,12 @@
 use contra_netplay::room::Role;
 
 use super::{
+    action::Action,
     entry::Field,
+    games_page::load_another_item,
     item::{Effect, Item, Page},
     menus::PRESET_LINES,
-    scene::{Action, Scene},
+    scene::Scene,
 };
 
 /// One item of a page.
@@ -34,6 +36,12 @@ pub enum Choice {
         /// Its items.
         items: Vec<OutlineItem>,
     },
+    /// Lists the games in [`Scene::games`], after [`Action::ListGames`]. One that is chosen is for [`Action::Propose`] if
+    /// anyone else is in the room, and otherwise for [`Action::Pick`].
+    Games {
+        /// The items that go with the list.
+        items: Vec<OutlineItem>,
+    },
     /// Asks for a line of chat.
     Say {
         /// Lines to choose from.
@@ -53,6 +61,10 @@ impl OutlineItem {
             Choice::Page { on_opening, items } => {
                 on_opening.as_ref() == Some(action) || items.iter().any(|item| item.offers(action))
             }
+            Choice::Games { items } => {
+                matches!(action, Action::ListGames | Action::Propose(_) | Action::Pick(_))
+                    || items.iter().any(|item| item.offers(action))
+            }
             Choice::Unavailable | Choice::Say { .. } | Choice::EnterName | Choice::EnterCode(_) => false,
         }
     }
@@ -60,18 +72,25 @@ impl OutlineItem {
 
 /// The front page's items. Those that only close the screen or show the link are left out.
 pub fn outline(scene: &Scene) -> Vec<OutlineItem> {
-    items_of(Page::Front, scene)
+    outline_of(Page::Front.items(scene), scene)
 }
 
-fn items_of(page: Page, scene: &Scene) -> Vec<OutlineItem> {
+fn outline_of(items: Vec<Item>, scene: &Scene) -> Vec<OutlineItem> {
     let convert = |Item { label, value, help, effect }| {
         let choice = match effect {
             None => Choice::Unavailable,
             Some(Effect::Close | Effect::Open(Page::Link)) => return None,
             Some(Effect::Do(action) | Effect::Finish(action)) => Choice::Act(action),
             Some(Effect::Open(Page::Say) | Effect::Enter(Field::Line)) => Choice::Say { ready_made: &PRESET_LINES },
+            Some(Effect::Propose(game)) => Choice::Act(Action::Propose(Some(game))),
+            Some(Effect::Open(Page::Games)) => {
+                Choice::Games { items: outline_of(Vec::from_iter(load_another_item(scene)), scene) }
+            }
+            Some(Effect::Open(Page::Join)) if scene.rooms_nearby.as_ref().is_none_or(Vec::is_empty) => {
+                Choice::EnterCode(Role::Guest)
+            }
             Some(Effect::Open(page)) => {
-                Choice::Page { on_opening: page.action_on_opening(), items: items_of(page, scene) }
+                Choice::Page { on_opening: page.action_on_opening(), items: outline_of(page.items(scene), scene) }
             }
             Some(Effect::Enter(Field::Name)) => Choice::EnterName,
             Some(Effect::Enter(Field::Code)) => Choice::EnterCode(Role::Guest),
@@ -79,5 +98,5 @@ fn items_of(page: Page, scene: &Scene) -> Vec<OutlineItem> {
         };
         Some(OutlineItem { label, value, help, choice })
     };
-    page.items(scene).into_iter().filter_map(convert).collect()
+    items.into_iter().filter_map(convert).collect()
 }

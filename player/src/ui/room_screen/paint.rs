@@ -11,13 +11,12 @@ use super::{
     scene::{Connection, Fitness, RoomScene, Scene, SeatRow},
 };
 use crate::ui::{
-    canvas::{Align, Canvas, MARGIN, Pen},
+    canvas::{Align, Canvas, LAYOUT, MARGIN, Pen},
     font::{BODY, HEADING, SMALL},
 };
 
-/// The size of picture that the screen is laid out for.
-const WIDTH: i32 = 256;
-const HEIGHT: i32 = 240;
+const WIDTH: i32 = LAYOUT.width as i32;
+const HEIGHT: i32 = LAYOUT.height as i32;
 
 const LEFT: i32 = MARGIN;
 const RIGHT: i32 = WIDTH - MARGIN;
@@ -36,6 +35,9 @@ const GREEN: Rgb888 = Rgb888::new(0x68, 0xE8, 0x88);
 const RED: Rgb888 = Rgb888::new(0xFF, 0x78, 0x68);
 const INK: Rgb888 = Rgb888::new(0x10, 0x14, 0x30);
 const CARD: Rgb888 = Rgb888::new(0x20, 0x2C, 0x58);
+
+/// Without it, the letters are RetroArch's hotkeys, and P pauses it.
+const GAME_FOCUS: &str = "To type on a keyboard, first press Scroll Lock for Game Focus. Press it again afterwards.";
 
 const GLYPH: i32 = BODY.cell_size().width as i32;
 const COLUMNS: usize = ((RIGHT - LEFT) / GLYPH) as usize;
@@ -60,24 +62,8 @@ fn shortened(text: &str, columns: usize) -> String {
     }
 }
 
-/// Breaks lines between words, and inside any word that is longer than a line.
-fn wrapped(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for mut rest in text.split(' ') {
-        while !rest.is_empty() {
-            let part = BODY.start_of(rest, COLUMNS);
-            rest = &rest[part.len()..];
-            match lines.last_mut().filter(|line| BODY.cells(line) + BODY.cells(part) < COLUMNS) {
-                Some(line) => *line += &format!(" {part}"),
-                None => lines.push(part.into()),
-            }
-        }
-    }
-    lines
-}
-
 fn paragraph(canvas: &mut Canvas<'_>, text: &str, top: i32, most_lines: usize, colour: Rgb888) {
-    for (row, line) in (0..).zip(wrapped(text).iter().take(most_lines)) {
+    for (row, line) in (0..).zip(BODY.wrapped(text, COLUMNS).iter().take(most_lines)) {
         canvas.text(line, Point::new(CENTRE, top + row * LINE), Align::Centre, body(colour));
     }
 }
@@ -91,7 +77,35 @@ fn frame(canvas: &mut Canvas<'_>, scene: &Scene, title: &str, help: &str) {
     canvas.text(&game, Point::new(RIGHT, TOP), Align::Right, body(PALE));
     canvas.fill(area(LEFT, TOP + LINE + 1, RIGHT, 1), GOLD);
     canvas.fill(area(LEFT, FOOTER - 1, RIGHT, 1), CARD);
-    paragraph(canvas, help, FOOTER + 2, 2, PALE);
+    footer(canvas, &scene.hotkeys.reword(help), PALE);
+}
+
+/// In smaller type if it needs more than two lines.
+fn footer(canvas: &mut Canvas<'_>, text: &str, colour: Rgb888) {
+    if BODY.wrapped(text, COLUMNS).len() <= 2 {
+        paragraph(canvas, text, FOOTER + 2, 2, colour);
+    } else {
+        small_print(canvas, text, FOOTER, colour);
+    }
+}
+
+/// Three lines at most.
+fn small_print(canvas: &mut Canvas<'_>, text: &str, top: i32, colour: Rgb888) {
+    let Size { width, height } = SMALL.cell_size();
+    for (row, line) in (0..3).zip(SMALL.wrapped(text, (RIGHT - LEFT) as usize / width as usize)) {
+        canvas.text(
+            &line,
+            Point::new(CENTRE, top + row * height as i32),
+            Align::Centre,
+            Pen { font: &SMALL, ..body(colour) },
+        );
+    }
+}
+
+/// At the foot, in place of the help.
+pub(super) fn notice(canvas: &mut Canvas<'_>, text: &str) {
+    canvas.fill(area(LEFT, FOOTER, RIGHT, 24), INK);
+    footer(canvas, text, GOLD);
 }
 
 pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[Item], focus: usize) {
@@ -104,6 +118,12 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
         (Page::Front, Some(room)) if room.is_locked => "LOCKED ROOM",
         (Page::Front, Some(room)) if room.role == Role::Host => "YOUR ROOM",
         (Page::Front, Some(_)) => "ROOM",
+        (Page::More, _) => "MORE",
+        (Page::Question, _) => "ANSWER",
+        (Page::Join, _) => "JOIN",
+        (Page::Games | Page::SomeGames(..), _) => "GAMES",
+        (Page::Proposal, _) => "NEXT GAME",
+        (Page::GoBack, _) => "GO BACK",
         (Page::Seats, _) => "SEATS",
         (Page::FoundSaves, _) => "OTHER SAVES",
         (Page::Replays, _) => "REPLAYS",
@@ -117,7 +137,7 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
         }
     };
     let help = items.get(focus).map(|item| item.help.as_str()).filter(|help| !help.is_empty());
-    frame(canvas, scene, title, help.unwrap_or("A: choose    B: back"));
+    frame(canvas, scene, title, help.unwrap_or("A (X key): choose   B (Z key): back"));
     let above_footer = |rows: usize| FOOTER - 3 - rows as i32 * ROW;
     match (page, &scene.room) {
         (Page::Front, None) => {
@@ -136,6 +156,16 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
                 None => paragraph(canvas, "The link is too long for a QR code. Send the invite's file.", 100, 2, WHITE),
             }
         }
+        (Page::Question, _) => {
+            paragraph(
+                canvas,
+                &scene.question.as_ref().map(ToString::to_string).unwrap_or_default(),
+                TOP + 30,
+                8,
+                WHITE,
+            );
+            menu(canvas, items, focus, area(LEFT + 72, TOP + 116, RIGHT - 72, 0), 1);
+        }
         _ => list(canvas, items, focus, LIST_ROWS, area(LEFT, TOP + 22, RIGHT, 0)),
     }
     if page == Page::Voice {
@@ -143,6 +173,9 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
         if scene.room.as_ref().is_some_and(|room| room.spectators.can_hear()) {
             canvas.text("Spectators can hear voice", Point::new(LEFT, FOOTER - 48), Align::Left, body(GOLD));
         }
+    }
+    if page == Page::Join && items.len() == 1 {
+        paragraph(canvas, "Rooms on this network are listed here, once their host chooses Open nearby.", 100, 3, PALE);
     }
     if page == Page::Friends && scene.people.is_empty() {
         paragraph(canvas, "Those you play with are listed here, to add as friends.", 100, 2, WHITE);
@@ -229,22 +262,31 @@ fn menu(canvas: &mut Canvas<'_>, items: &[Item], focus: usize, place: Rectangle,
 /// The code, the seats, and as much of what was said as fits above `bottom`.
 fn lobby(canvas: &mut Canvas<'_>, room: &RoomScene, bottom: i32) {
     let colour = if room.seats.is_empty() { FAINT } else { WHITE };
-    canvas.text(&room.code.to_string(), Point::new(CENTRE, TOP + 14), Align::Centre, heading(colour, 2));
-    let mut top = TOP + 46;
+    // It makes way for the people and their chat.
+    let scale = if room.has_company() { 1 } else { 2 };
+    canvas.text(&room.code.to_string(), Point::new(CENTRE, TOP + 14), Align::Centre, heading(colour, scale));
+    let mut top = TOP + 14 + 16 * scale as i32;
+    let pad_of = |row: &SeatRow| if row.is_sitting_out { u8::MAX } else { room.wiring.0[row.seat] };
     let mut seats: Vec<_> = room.seats.iter().collect();
-    seats.sort_by_key(|row| room.wiring.0[row.seat]);
+    seats.sort_by_key(|row| pad_of(row));
     if !seats.is_empty() {
         let small = Pen { font: &SMALL, ..body(FAINT) };
-        for (label, x) in [("PAD", 0), ("PING", 96), ("ROUTE", 128), ("CPU", 176), ("READY", 207)] {
+        let ready = if seats.iter().any(|row| row.is_ready) { "READY" } else { "" };
+        for (label, x) in [("PAD", 0), ("PING", 96), ("ROUTE", 128), ("CPU", 176), (ready, 207)] {
             canvas.text(label, Point::new(LEFT + x, top), Align::Left, small);
         }
         top += 9;
     }
     for seat in seats {
-        seat_row(canvas, seat, room.wiring.0[seat.seat], top);
+        seat_row(canvas, seat, pad_of(seat), top);
         top += 12;
     }
-    top += 3;
+    top += 2;
+    if !room.rotation.queue.is_empty() && bottom - top > LINE {
+        let names = Vec::from_iter(room.rotation.queue.iter().map(|name| name.as_str())).join(", then ");
+        canvas.text(&shortened(&format!("Next up: {names}"), COLUMNS), Point::new(LEFT, top), Align::Left, body(GREEN));
+        top += LINE;
+    }
     if !room.status.is_empty() {
         paragraph(canvas, &room.status, top, ((bottom - top) / LINE).clamp(0, 2) as usize, GOLD);
         if bottom - top > 3 * LINE {
@@ -252,7 +294,7 @@ fn lobby(canvas: &mut Canvas<'_>, room: &RoomScene, bottom: i32) {
         }
         return;
     }
-    let lines: Vec<_> = room.lines.iter().flat_map(|line| wrapped(line)).collect();
+    let lines: Vec<_> = room.lines.iter().flat_map(|line| BODY.wrapped(line, COLUMNS)).collect();
     let fit = ((bottom - top - 1) / LINE).max(0) as usize;
     for (row, line) in (0..).zip(&lines[lines.len().saturating_sub(fit)..]) {
         canvas.text(line, Point::new(LEFT, top + row * LINE), Align::Left, body(WHITE));
@@ -262,6 +304,7 @@ fn lobby(canvas: &mut Canvas<'_>, room: &RoomScene, bottom: i32) {
 fn seat_row(canvas: &mut Canvas<'_>, seat: &SeatRow, pad: u8, top: i32) {
     let milliseconds = |ping: Duration| format!("{}ms", ping.as_millis().min(999));
     let (ping, route, route_colour) = match seat.connection {
+        _ if seat.lacks_game => (String::new(), "no game", RED),
         Connection::Own => (String::new(), "you", PALE),
         Connection::Up { ping, is_relayed: true } => (milliseconds(ping), "relayed", GOLD),
         Connection::Up { ping, is_relayed: false } => (milliseconds(ping), "direct", GREEN),
@@ -274,7 +317,6 @@ fn seat_row(canvas: &mut Canvas<'_>, seat: &SeatRow, pad: u8, top: i32) {
         Fitness::SlowForRollback => ("slow", GOLD),
         Fitness::TooSlow => ("poor", RED),
     };
-    let (ready, ready_colour) = if seat.is_ready { ("yes", GREEN) } else { ("no", FAINT) };
     canvas.fill(area(LEFT, top, RIGHT, 11), CARD);
     canvas.fill(area(LEFT, top, LEFT + 11, 11), PALE);
     for (text, x, colour) in [
@@ -283,18 +325,18 @@ fn seat_row(canvas: &mut Canvas<'_>, seat: &SeatRow, pad: u8, top: i32) {
         (&*ping, 96, WHITE),
         (route, 128, route_colour),
         (fitness, 176, fitness_colour),
-        (ready, 207, ready_colour),
+        (if seat.is_ready { "yes" } else { "" }, 207, GREEN),
     ] {
         canvas.text(text, Point::new(LEFT + x, top + 1), Align::Left, body(colour));
     }
 }
 
 pub(super) fn entry(canvas: &mut Canvas<'_>, scene: &Scene, entry: &Entry) {
-    let typing = ["A: type    B: erase", "Select: capital    Start: done"];
+    let typing = ["A (X key): type   B (Z key): erase", "Select: capital   Start (Enter): done"];
     let purpose = if entry.role == Role::Guest { "JOIN" } else { "WATCH" };
     let (title, help) = match entry.field {
-        Field::Code if entry.is_full() => (purpose, ["A: go in    B: erase", ""]),
-        Field::Code => (purpose, ["A: enter    B: erase or go back", ""]),
+        Field::Code if entry.is_full() => (purpose, ["A (X key): go in   B (Z key): erase", ""]),
+        Field::Code => (purpose, ["A (X key): enter a symbol", "B (Z key): erase, or go back"]),
         Field::Name => ("YOUR NAME", typing),
         Field::Line => ("SAY", typing),
     };
@@ -305,13 +347,14 @@ pub(super) fn entry(canvas: &mut Canvas<'_>, scene: &Scene, entry: &Entry) {
     if entry.field == Field::Code {
         let slots = format!("{:_<8}", entry.text);
         let (code, colour) = (format!("{}-{}", &slots[..4], &slots[4..]), if entry.is_full() { GREEN } else { WHITE });
-        canvas.text(&code, Point::new(CENTRE, TOP + 26), Align::Centre, heading(colour, 2));
-        let advice = if entry.is_full() { "Press A to go in" } else { "Enter the code on the host's screen" };
-        paragraph(canvas, advice, TOP + 62, 1, PALE);
+        canvas.text(&code, Point::new(CENTRE, TOP + 16), Align::Centre, heading(colour, 2));
+        let advice = if entry.is_full() { "Press A or Enter to go in" } else { "Enter the code on the host's screen" };
+        paragraph(canvas, advice, TOP + 47, 1, WHITE);
     } else {
-        canvas.fill(area(LEFT, TOP + 24, RIGHT, 3 * LINE + 8), CARD);
-        paragraph(canvas, &format!("{}_", entry.text), TOP + 28, 3, WHITE);
+        canvas.fill(area(LEFT, TOP + 16, RIGHT, 3 * LINE + 8), CARD);
+        paragraph(canvas, &format!("{}_", entry.text), TOP + 20, 3, WHITE);
     }
+    small_print(canvas, GAME_FOCUS, TOP + 59, PALE);
     let (columns, len) = (entry.columns() as i32, entry.symbols().len() as i32);
     let (width, height) = ((RIGHT - LEFT + 2) / columns, if entry.field == Field::Code { 26 } else { 22 });
     let corner = Point::new(CENTRE - columns * width / 2 + 1, FOOTER - 6 - len / columns * height);

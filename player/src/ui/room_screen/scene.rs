@@ -1,21 +1,36 @@
-//! What the room screen is shown, and what it can ask for.
+//! What the room screen is shown.
 #![allow(missing_docs, reason = "what has no comment is named as the screen shows it")]
 
-use std::{path::PathBuf, time::Duration};
+use std::{fmt, path::PathBuf, time::Duration};
 
 use contra_machine::replay::ReplayError;
 use contra_netplay::{
-    FrameCost, Line, Name, Peer, PlayerKey, RoomCode, UNNOTICED_ROLLBACK, Wiring,
-    room::{Invite, Role},
+    FrameCost, GameId, Line, Name, Peer, PlayerKey, RoomCode, UNNOTICED_ROLLBACK, Wiring,
+    room::{Invite, NearbyRoom, Role},
     wire::Spectators,
 };
 
-use crate::{settings::VoiceSettings, ui::font::BODY, web_player::WebPlayer};
+use crate::{
+    library::{LibraryGame, Listing},
+    settings::VoiceSettings,
+    ui::{Hotkeys, ReplayScene, font::BODY},
+    web_player::WebPlayer,
+};
 
 pub struct Scene {
     pub game: Line,
     pub name: Name,
+    pub hotkeys: Hotkeys,
+    pub question: Option<Question>,
     pub room: Option<RoomScene>,
+    /// There is none if the edge has no library.
+    pub games: Option<GamesScene>,
+    /// There is no list if this player may not look on the local network.
+    pub rooms_nearby: Option<Vec<NearbyRoom>>,
+    /// The last code that was entered, if it has not led into a room.
+    pub unused_code: Option<RoomCode>,
+    /// The room that has just had no seat for the player.
+    pub full_room: Option<RoomCode>,
     pub last_room: Option<(Role, RoomCode)>,
     /// The last match's host has gone, and this player can go on with its game.
     pub may_play_on: bool,
@@ -31,6 +46,8 @@ pub struct Scene {
     /// They can make another save their own.
     pub may_use_save: bool,
     pub replays: Vec<ReplayRow>,
+    /// The one that is on screen.
+    pub replay: Option<ReplayScene>,
     /// Why the last room ended.
     pub close_reason: String,
     pub web_player: Option<WebPlayer>,
@@ -39,6 +56,63 @@ pub struct Scene {
     pub shows_presence: bool,
     pub people: Vec<PersonRow>,
     pub voice: VoiceScene,
+}
+
+/// Something that waits for the player's Yes or No.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// That player asks to be friends.
+    Friend(PlayerKey, Name),
+    /// Whether to turn presence on, now that the player has a new friend.
+    Presence,
+    /// That guest asks to go back by so many seconds.
+    GoBack(Name, u8),
+}
+
+/// The question itself.
+impl fmt::Display for Question {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Friend(_, name) => write!(formatter, "{name} asks to be friends. Add them?"),
+            Self::Presence => {
+                formatter.write_str("Turn presence on, so that you and your friends see each other online?")
+            }
+            Self::GoBack(name, seconds) => write!(formatter, "{name} asks to go back {seconds} s. Go back?"),
+        }
+    }
+}
+
+pub struct GamesScene {
+    /// It is empty until [`super::Action::ListGames`].
+    pub listing: Listing,
+    /// The game in the machine.
+    pub current: GameId,
+    /// The game that the edge has loaded, while it waits for a picked one.
+    pub waiting: Option<LibraryGame>,
+    /// The game is a picked one, whose states Contra keeps.
+    pub has_own_states: bool,
+}
+
+/// The game that the host would like to play next.
+pub struct Proposal {
+    pub game: LibraryGame,
+    /// Everyone but the host, and whether they have it if that is known yet.
+    pub answers: Vec<(Name, Option<bool>)>,
+}
+
+/// How a player stands in a party that takes turns.
+pub struct Rotation {
+    pub is_sitting_out: bool,
+    /// They are in the queue.
+    pub wants_seat: bool,
+    /// The host's rules let them take a seat.
+    pub may_sit: bool,
+    pub is_seat_free: bool,
+    pub pad_would_go_to: Option<Name>,
+    /// Whoever is next up comes first.
+    pub queue: Vec<Name>,
+    pub may_add_seat: bool,
+    pub may_remove_seat: bool,
 }
 
 pub struct VoiceScene {
@@ -57,6 +131,13 @@ pub struct RoomScene {
     pub seats: Vec<SeatRow>,
     /// How many there are, taken or not.
     pub size: usize,
+    pub rotation: Rotation,
+    pub proposal: Option<Proposal>,
+    /// The room's game, if this player doesn't have it.
+    pub lacked_game: Option<Line>,
+    /// The game on screen is shared with the room.
+    pub has_match: bool,
+    pub paused_by: Option<Name>,
     pub wiring: Wiring,
     /// The spectators.
     pub watching: Vec<(Peer, Name)>,
@@ -68,6 +149,8 @@ pub struct RoomScene {
     pub lines: Vec<String>,
     pub is_locked: bool,
     pub is_open_to_friends: bool,
+    /// There is no such choice for a guest, or for a host who may not use the local network.
+    pub is_open_to_network: Option<bool>,
     pub is_ready: bool,
     pub is_offered_seat: bool,
     /// The game has waited long enough for someone who is missing or paused.
@@ -84,6 +167,10 @@ impl RoomScene {
     /// The first seat of each other machine.
     pub(super) fn others(&self) -> impl Iterator<Item = &SeatRow> {
         self.seats.iter().filter(|row| row.connection != Connection::Own && row.local_pad == 0)
+    }
+
+    pub(super) fn has_company(&self) -> bool {
+        self.others().next().is_some() || !self.watching.is_empty()
     }
 }
 
@@ -118,6 +205,9 @@ pub struct SeatRow {
     pub connection: Connection,
     pub fitness: Fitness,
     pub is_ready: bool,
+    /// It is the host's, and plays nothing for now.
+    pub is_sitting_out: bool,
+    pub lacks_game: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,6 +254,8 @@ pub struct PersonRow {
 pub enum PersonStatus {
     /// From a match, and not a friend.
     Met,
+    /// They have been asked to be friends, and have not answered.
+    Asked,
     Offline,
     Online {
         is_invited: bool,
@@ -182,69 +274,4 @@ pub struct FoundSaveRow {
     pub age: String,
     /// Why it can't be used, in words that follow its name.
     pub problem: Option<String>,
-}
-
-/// A setting that can be changed from the room screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MenuSetting {
-    Presence,
-    VoicePolicy,
-    MicrophoneGain,
-    VoiceVolume,
-}
-
-/// What the player has chosen on the room screen.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Action {
-    Host,
-    /// As a guest or a spectator.
-    Join(Role, RoomCode),
-    /// For a spectator, or a guest who has played on alone.
-    TakeSeat,
-    /// For a host who plays alone: goes on from the game that a guest has played alone.
-    TakeGame,
-    /// For a guest whose host is missing: goes on with the match's game as its host.
-    TakeOver,
-    /// The same after the match has ended.
-    PlayOn,
-    /// Goes on with the match, without those who are missing or paused.
-    StopWaiting,
-    /// Stores a copy of the match's save, which is another player's.
-    KeepSave,
-    /// Restarts from a copy of the save at that place in [`Scene::found_saves`].
-    UseFoundSave(usize),
-    /// Leaves only the cheats on the frontend's list.
-    SwitchCheatsOff,
-    /// Makes the save that is on offer the player's own, once a copy of theirs is kept.
-    UseSave,
-    /// Goes back to the last room.
-    Resume,
-    Leave,
-    ToggleReady,
-    Start,
-    /// Changes which pad each seat plays.
-    Rewire(Wiring),
-    /// A guest or a spectator.
-    Remove(Peer),
-    /// Stops keeping a seat for that guest.
-    FreeSeat(PlayerKey),
-    AllowSpectators(Spectators),
-    ToggleLock,
-    ChangeGame,
-    Rename(Name),
-    Say(Line),
-    /// Gives that setting its next value.
-    StepSetting(MenuSetting),
-    RunInBackground,
-    ToggleMicrophone,
-    ToggleMute(Peer),
-    ListReplays,
-    PlayReplay(PathBuf),
-    ToggleKeep(PathBuf),
-    AddFriend(PlayerKey),
-    RemoveFriend(PlayerKey),
-    JoinFriend(PlayerKey),
-    InviteFriend(PlayerKey),
-    /// For a host: whether friends may join without being invited.
-    OpenToFriends(bool),
 }

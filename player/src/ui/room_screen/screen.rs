@@ -1,12 +1,14 @@
 //! Which page is open, what has the focus, and what each press does.
 
 use contra_machine::Buttons;
+use contra_netplay::room::Role;
 
 use super::{
+    action::Action,
     entry::{self, Entry, Field, Outcome},
     item::{Effect, Item, Page},
     paint,
-    scene::{Action, Scene},
+    scene::Scene,
 };
 use crate::ui::{
     canvas::Canvas,
@@ -16,12 +18,15 @@ use crate::ui::{
 /// Some frontends pass one key both as a key and as the button that it is bound to, so buttons are ignored for this long.
 const FRAMES_DEAF_AFTER_KEY: u32 = 8;
 
+/// In a list of games, left and right move by this many rows.
+const ROWS_A_LEAP: isize = 6;
+
 /// The open screen.
 struct View {
     page: Page,
     focus: usize,
-    /// On the Seats page: the row that last had the focus, and what it did.
-    last_focused: Option<(usize, Effect)>,
+    /// The page and row that last had the focus, and what that row did.
+    last_focused: Option<(Page, usize, Effect)>,
     /// The pages that Back leads to, with their focus.
     trail: Vec<(Page, usize)>,
     entry: Option<Entry>,
@@ -35,8 +40,6 @@ pub(crate) struct RoomScreen {
     view: Option<View>,
     presses: Presses,
     frames_deaf: u32,
-    /// Pressed for the screen, and not let go since.
-    swallowed: Buttons,
 }
 
 impl RoomScreen {
@@ -62,20 +65,31 @@ impl RoomScreen {
         self.view.is_some()
     }
 
-    pub(crate) fn shows_meter(&self) -> bool {
-        self.view.as_ref().is_some_and(|view| view.page == Page::Voice)
+    fn page(&self) -> Option<Page> {
+        self.view.as_ref().map(|view| view.page)
     }
 
-    /// The first pad's buttons that the game must not see.
-    pub(crate) fn swallowed(&self) -> Buttons {
-        self.swallowed
+    /// And nothing is being typed there.
+    pub(crate) fn is_on_front_page(&self) -> bool {
+        self.view.as_ref().is_some_and(|view| view.page == Page::Front && view.entry.is_none())
+    }
+
+    pub(crate) fn shows_meter(&self) -> bool {
+        self.page() == Some(Page::Voice)
+    }
+
+    pub(crate) fn lists_rooms(&self) -> bool {
+        self.page() == Some(Page::Join)
+    }
+
+    pub(crate) fn lists_games(&self) -> bool {
+        self.page().is_some_and(Page::lists_games)
     }
 
     /// Call this on every frame, with the first pad's buttons and any key that was typed.
     pub(crate) fn read_press(&mut self, held: Buttons, key: Option<Press>) -> Option<Press> {
         let key = key.filter(|_| self.is_open());
         self.frames_deaf = if key.is_some() { FRAMES_DEAF_AFTER_KEY } else { self.frames_deaf.saturating_sub(1) };
-        self.swallowed = if self.is_open() { held } else { self.swallowed & held };
         let button = self.presses.read(held).filter(|_| self.frames_deaf == 0);
         key.or(button).filter(|&press| self.is_open() || press == Press::Toggle)
     }
@@ -93,13 +107,18 @@ impl RoomScreen {
         None
     }
 
-    pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, scene: &Scene) {
+    /// A `notice` takes the place of the help.
+    pub(crate) fn draw(&mut self, canvas: &mut Canvas<'_>, scene: &Scene, notice: Option<&str>) {
         let Some(view) = &mut self.view else { return };
         let items = view.settle(scene);
         view.announce(&items);
         match &view.entry {
             Some(entry) => paint::entry(canvas, scene, entry),
             None => paint::page(canvas, scene, view.page, &items, view.focus),
+        }
+        // The front page says why a room ended.
+        if let Some(notice) = notice.filter(|&notice| notice != scene.close_reason || scene.room.is_some()) {
+            paint::notice(canvas, notice);
         }
     }
 }
@@ -120,6 +139,7 @@ impl View {
         }
         if std::mem::replace(&mut self.is_in_room, scene.room.is_some()) != self.is_in_room {
             *self.trail.first_mut().map_or(&mut self.focus, |(_, focus)| focus) = 0;
+            self.last_focused = None;
         }
         let items = self.page.items(scene);
         self.follow_moved_item(&items);
@@ -129,14 +149,18 @@ impl View {
     }
 
     fn note_focus(&mut self, items: &[Item]) {
-        let effect = items.get(self.focus).filter(|_| self.page == Page::Seats).and_then(|item| item.effect.clone());
-        self.last_focused = effect.map(|effect| (self.focus, effect));
+        let effect = items.get(self.focus).and_then(|item| item.effect.clone());
+        self.last_focused = effect.map(|effect| (self.page, self.focus, effect));
     }
 
-    /// The Seats page gains and loses rows as people come and go. The focus stays with its item, so that the host never
-    /// removes the wrong person.
+    /// Pages gain and lose rows as people, rooms and games come and go. The focus stays with its item, so that a host never
+    /// removes the wrong person, nor a guest joins the wrong room.
     fn follow_moved_item(&mut self, items: &[Item]) {
-        let Some((_, effect)) = self.last_focused.as_ref().filter(|(row, _)| *row == self.focus) else { return };
+        let Some((.., effect)) =
+            self.last_focused.as_ref().filter(|(page, row, _)| (*page, *row) == (self.page, self.focus))
+        else {
+            return;
+        };
         let is_same = |item: &Item| item.effect.as_ref() == Some(effect);
         if !items.get(self.focus).is_some_and(is_same) {
             self.focus = items.iter().position(is_same).unwrap_or(self.focus);
@@ -173,6 +197,8 @@ impl View {
                 Outcome::Finished(action) => Effect::Finish(action),
             },
             (None, Press::Move(right, down)) => {
+                let (right, down) =
+                    if self.page.lists_games() { (0, down + right * ROWS_A_LEAP) } else { (right, down) };
                 self.focus = entry::step(self.focus, (right, down), self.page.columns(scene), items.len());
                 self.note_focus(&items);
                 return None;
@@ -186,6 +212,10 @@ impl View {
                 }
                 None => Effect::Close,
             },
+            (None, Press::Character(_)) if self.page == Page::Join => {
+                self.entry.insert(Entry::for_code(Role::Guest, None)).press(press);
+                return None;
+            }
             (None, Press::Shift | Press::Character(_)) => return None,
         };
         self.carry_out(effect, scene)
@@ -200,8 +230,14 @@ impl View {
                 self.focus = page.items(scene).iter().position(|item| item.effect.is_some()).unwrap_or(0);
                 return page.action_on_opening().map(Effect::Do);
             }
+            Effect::Propose(game) => {
+                self.trail.push((self.page, self.focus));
+                self.page = Page::Proposal;
+                self.focus = 0;
+                return Some(Effect::Do(Action::Propose(Some(game))));
+            }
             Effect::Enter(Field::Name) => self.entry = Some(Entry::new(Field::Name, scene.name.as_str())),
-            Effect::EnterCode(role) => self.entry = Some(Entry { role, ..Entry::new(Field::Code, "") }),
+            Effect::EnterCode(role) => self.entry = Some(Entry::for_code(role, scene.unused_code)),
             Effect::Enter(field) => self.entry = Some(Entry::new(field, "")),
             Effect::Finish(action) => {
                 self.entry = None;

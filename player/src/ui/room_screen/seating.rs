@@ -1,10 +1,11 @@
-//! The host's page about who plays which pad, and who may watch.
+//! The host's page about how many play, who plays which pad, and who may watch.
 
 use contra_netplay::{Name, SEATS, Wiring, wire::Spectators};
 
 use super::{
-    item::{Effect, Item, item},
-    scene::{Action, Connection, RoomScene, SeatRow},
+    action::Action,
+    item::{Effect, Item, item, yes_or_no},
+    scene::{Connection, RoomScene, SeatRow},
 };
 
 pub(super) fn items(room: &RoomScene) -> Vec<Item> {
@@ -17,7 +18,20 @@ pub(super) fn items(room: &RoomScene) -> Vec<Item> {
     };
     let pads = if room.others().next().is_some() { pads(room) } else { Vec::new() };
     let people = guests.chain(room.expected.iter().map(free)).chain(watching);
-    pads.into_iter().chain(people).chain(spectators(room.spectators)).collect()
+    pads.into_iter().chain(people).chain(size(room)).chain(spectators(room.spectators)).collect()
+}
+
+fn size(room: &RoomScene) -> [Item; 2] {
+    let resize = |label, help, seats: usize| item(label, help, Effect::Do(Action::SetSeats(seats as u8)));
+    [
+        resize("Add a seat", "Whoever is next up takes it.", room.size + 1)
+            .showing(format!("{} now", room.size))
+            .only_if(room.rotation.may_add_seat, "A room has four at most."),
+        resize("Remove a seat", "If all are taken, the last player sits out.", room.size.saturating_sub(1)).only_if(
+            room.rotation.may_remove_seat,
+            "A room has two at least, and a player who loses theirs must be let watch.",
+        ),
+    ]
 }
 
 fn pads(RoomScene { seats, wiring, .. }: &RoomScene) -> Vec<Item> {
@@ -45,7 +59,7 @@ fn pads(RoomScene { seats, wiring, .. }: &RoomScene) -> Vec<Item> {
 
 fn spectators(now: Spectators) -> [Item; 3] {
     let switch = |label, help, is_on, then| {
-        item(label, help, Effect::Do(Action::AllowSpectators(then))).showing(if is_on { "yes" } else { "no" })
+        item(label, help, Effect::Do(Action::AllowSpectators(then))).showing(yes_or_no(is_on))
     };
     let Spectators { are_shut_out, may_sit, may_listen } = now;
     [

@@ -15,7 +15,7 @@ use crate::{clock::VirtualClock, computer::Computer, disk::Disk, toy::Toy, world
 fn play_replay(computer: &Computer, file: &[u8]) -> Result<(), String> {
     for &game in &computer.games_played {
         let clock = VirtualClock::new(Instant::now());
-        let toy = Toy::new(game, computer.frame_cost, 0, 0, clock.clone());
+        let toy = Toy::new(game, computer.frame_cost, 0, Default::default(), clock.clone());
         let replay = match Replay::read(file, &toy.info()) {
             Err(ReplayError::OtherGame(_) | ReplayError::Newer) => continue,
             read => read.map_err(|why| why.to_string())?,

@@ -25,7 +25,7 @@ pub(crate) enum RuleTraffic {
     BecameHost(AdmissionRules),
     Joined { host: Peer, hosts_key: PlayerKey, me: Peer },
     ChangedHost(Peer),
-    Heard(Peer, Roster),
+    Heard(Peer, Box<Roster>),
     ShowsInviteTo(Vec<PlayerKey>),
 }
 
@@ -53,7 +53,7 @@ impl RuleTraffic {
             NetEvent::Joined(host, me, _) => {
                 Some(Self::Joined { host: host.peer, hosts_key: host.profile.key, me: *me })
             }
-            NetEvent::Lobby(from, wire::Lobby::Roster(roster)) => Some(Self::Heard(*from, roster.clone())),
+            NetEvent::Lobby(from, wire::Lobby::Roster(roster)) => Some(Self::Heard(*from, Box::new(roster.clone()))),
             _ => None,
         }
     }
@@ -190,7 +190,7 @@ impl RuleChecker {
                     self.change_place(Place::Guest { host, me });
                 }
             }
-            RuleTraffic::Heard(from, roster) => self.hear(from, roster),
+            RuleTraffic::Heard(from, roster) => self.hear(from, *roster),
             RuleTraffic::ShowsInviteTo(friends) => self.shows_invite_to = friends,
         }
     }

@@ -97,12 +97,12 @@ impl SaveChecker {
         }
     }
 
-    /// A state brings its save with it, which is one of the two ways for a save to go back.
+    /// A state brings its save with it, which is the first of three ways for a save to go back.
     pub(crate) fn note_load(&mut self, battery: &[u8]) {
         self.loaded.extend([self.stored, save_in(battery)]);
     }
 
-    /// Use save is the other.
+    /// Use save is the third.
     pub(crate) fn note_use_save(&mut self) {
         self.has_chosen_to_replace = true;
     }
@@ -126,6 +126,10 @@ impl SaveChecker {
                 final_saves.push(save_in(Toy::battery_in(current.rollback.state(frame))));
                 let command = current.session.confirmed_input(frame).command.as_deref().map(Command::<u8>::decode);
                 let brings_save = matches!(command, Some(Ok(Command::Load(_))));
+                // The second way for a save to go back. It must still reach a disk first.
+                if matches!(command, Some(Ok(Command::GoBack(_)))) {
+                    self.loaded.push(save_in(Toy::battery_in(current.rollback.state(frame + 1))));
+                }
                 if brings_save && is_hosting && self.was_hosting && !self.has_stored_hosted_match {
                     self.fail("has taken the place of a match's");
                 }
@@ -207,7 +211,7 @@ impl World {
     /// After every call to a player:
     ///
     /// - A save that they stored was that of a confirmed frame, and went on from the one that they had. It went back, or
-    ///   became another's, only where they loaded a state or chose Use save.
+    ///   became another's, only where they loaded a state or chose Use save, or the match went back.
     /// - In their own game, alone or as its host, the stored save was the game's.
     /// - A host who didn't store the match's save didn't replace it.
     /// - A save that a host or a player alone moved away from is on some disk, or a later one is.

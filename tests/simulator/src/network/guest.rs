@@ -30,6 +30,7 @@ pub(super) const REPLACED_AFTER: Duration = secs(10);
 pub(super) struct Request {
     pub(super) caller: Visit,
     pub(super) answerer: Visit,
+    pub(super) pads: usize,
     /// The answerer's number as the caller knows it, or none for a search.
     dialled: Option<Peer>,
     attempt: u32,
@@ -90,7 +91,8 @@ impl Network {
         if let Some(answerer) = target.filter(|&target| self.is_current(target) && self.can_talk(who, target.who))
             && let Some(trip) = self.link.trip(now, &mut self.dice)
         {
-            let request = Request { caller: self.room(who).own.visit, answerer, dialled, attempt };
+            let request =
+                Request { caller: self.room(who).own.visit, answerer, pads: self.room(who).pads, dialled, attempt };
             let due = now + self.link.round_trip + trip;
             self.schedule.add(due, Task::Request(request));
             next_at = due + ANSWER_TIMEOUT;
@@ -105,10 +107,14 @@ impl Network {
     /// It is final only from this computer's own host, or from the room that it is looking for as a guest.
     pub(super) fn take_refusal(&mut self, request: Request, refusal: Refusal) {
         let who = request.caller.who;
-        if self.is_awaited(request)
-            && !self.room(who).is_hosting()
-            && request.dialled.is_none_or(|peer| self.room(who).is_own_host(peer))
-        {
+        if !self.is_awaited(request) {
+            return;
+        }
+        let room = self.room_mut(who);
+        if room.is_changing_place() && request.dialled.is_some_and(|peer| room.is_own_host(peer)) {
+            room.stay_in_place();
+            self.report(who, NetEvent::PlaceRefused(refusal));
+        } else if !room.is_hosting() && request.dialled.is_none_or(|peer| room.is_own_host(peer)) {
             self.report(who, NetEvent::Refused(refusal));
             self.drop_room(who);
         }
@@ -183,6 +189,14 @@ impl Network {
         self.room_mut(who).set_place(Place::Guest(host));
     }
 
+    pub(super) fn ask_for_seats(&mut self, who: usize, pads: u8) {
+        let room = self.room_mut(who);
+        if let Some(host) = room.known_host().and_then(|host| room.records.get_mut(&host.peer)) {
+            host.dial = Dial::default();
+            room.pads = pads.into();
+        }
+    }
+
     /// Links to a caller only if it is a later guest whom the host has listed.
     pub(super) fn answer_as_guest(&mut self, request: Request) {
         let room = self.room(request.answerer.who);
@@ -204,8 +218,11 @@ impl Network {
         let dials_later_guests = self.may_have_lost_room(who, host);
         let is_dialled =
             |record: &&Record| record.contact.peer == host || record.contact.peer < room.own.peer || dials_later_guests;
-        let silent = room.records.values().filter(is_dialled).filter(|record| self.is_silent(record));
-        for contact in Vec::from_iter(silent.map(|record| record.contact)) {
+        let needs_link =
+            |record: &&Record| self.is_silent(record) || record.contact.peer == host && room.is_changing_place();
+        for contact in
+            Vec::from_iter(room.records.values().filter(is_dialled).filter(needs_link).map(|record| record.contact))
+        {
             self.dial(who, Some(contact.peer), Some(contact.visit));
         }
 

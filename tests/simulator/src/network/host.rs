@@ -68,6 +68,7 @@ impl Network {
                 self.close(end, None);
             }
         }
+        self.room_mut(who).stay_in_place();
         for record in self.room_mut(who).records.values_mut() {
             record.dial = Default::default();
         }
@@ -122,7 +123,7 @@ impl Network {
     fn answer_as_host(&mut self, request: Request) {
         let who = request.answerer.who;
         let profile = self.profile(request.caller.who);
-        let pads = self.room(request.caller.who).plan.seats.len();
+        let pads = request.pads;
         let room = self.room_mut(who);
         let earlier = room.record_of(request.caller.who).map(|record| record.contact);
         // A player who comes back to watch, or a spectator who comes back to play, is a newcomer.
@@ -133,14 +134,14 @@ impl Network {
             Some(returning) => Ok(returning.seats),
             None => room.host_state().unwrap().admission.seat(profile.key, pads, taken, spectators),
         };
-        if profile.game.id != room.plan.game.id && matches!(seats, Ok(_) | Err(CloseReason::Full)) {
-            let own_game = room.plan.game.clone();
-            self.report(who, NetEvent::TurnedAway(Refusal::DifferentGame(profile.game)));
-            return self.refuse(request, Refusal::DifferentGame(own_game));
-        }
         let seats = match seats {
             Ok(seats) => seats,
-            Err(reason) => return self.refuse(request, refusal_for(reason)),
+            Err(reason) => {
+                if reason == CloseReason::Full && pads > 0 && earlier.is_none() {
+                    self.report(who, NetEvent::NoSeatFor(profile.name));
+                }
+                return self.refuse(request, refusal_for(reason));
+            }
         };
         let host = room.host_state().unwrap();
         if pads == 0 {
@@ -153,7 +154,7 @@ impl Network {
             host.last_peer.0 += 1;
             let peer = host.last_peer;
             if let Some(earlier) = earlier {
-                self.remove_and_report(who, earlier.peer, CloseReason::Left);
+                self.remove_and_report(who, earlier.peer, CloseReason::ChangedPlace);
             }
             let end = self.accept(request, Contact { peer, seats, visit: request.caller });
             self.report(who, NetEvent::PeerAdded(Meeting { peer, seats, epoch: self.ends[end.0].epoch, profile }));

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use contra_netplay::{
     Peer, PlayerKey,
-    room::{NetCommand, NetEvent, Refusal},
+    room::{Nearby, NearbyRoom, NetCommand, NetEvent, Refusal},
     session::{Arrival, Transmit},
     wire::{CloseReason, Message, Profile},
 };
@@ -50,6 +50,9 @@ pub(super) struct Node {
     pub(super) port: Port,
     pub(super) room: Option<Room>,
     pub(super) presence: Option<Presence>,
+    pub(super) nearby: Option<Nearby>,
+    /// What it was last told of the rooms on the local network.
+    pub(super) rooms_seen: Vec<NearbyRoom>,
 }
 
 /// All that lies between the players.
@@ -125,6 +128,11 @@ impl Network {
         })
     }
 
+    /// Whether that computer announces a room to the local network, or listens there.
+    pub fn uses_local_network(&self, who: usize) -> bool {
+        self.nodes[who].nearby.is_some()
+    }
+
     /// Gives a player that event about their room, whatever the model would have done.
     pub fn report(&self, who: usize, event: NetEvent) {
         self.nodes[who].port.report(event);
@@ -184,8 +192,7 @@ impl Network {
 
     pub(super) fn profile(&self, who: usize) -> Profile {
         let Room { plan, frame_cost, .. } = self.room(who);
-        let game = plan.game.clone();
-        Profile { name: plan.name.clone(), key: key_of(who), relays: Vec::new(), game, frame_cost: *frame_cost }
+        Profile { name: plan.name.clone(), key: key_of(who), relays: Vec::new(), frame_cost: *frame_cost }
     }
 
     pub(crate) fn run_until(&mut self, end: Duration) {
@@ -212,6 +219,7 @@ impl Network {
             for who in 0..self.nodes.len() {
                 self.update_room(who);
                 self.update_presence(who);
+                self.update_nearby(who);
             }
         }
     }
@@ -272,6 +280,10 @@ impl Network {
             NetCommand::Close(reason) => self.close_room(who, reason),
             NetCommand::ShowPresence(_, friends) => self.nodes[who].presence.get_or_insert_default().show(friends),
             NetCommand::HidePresence => self.nodes[who].presence = None,
+            NetCommand::Nearby(wanted) => {
+                self.nodes[who].nearby = wanted;
+                self.nodes[who].rooms_seen.clear();
+            }
             // Every other command is about the room.
             _ if self.nodes[who].room.is_none() => {}
             NetCommand::FrameBegan(..) | NetCommand::Transmit(Transmit::Datagram(..)) => {
@@ -295,6 +307,7 @@ impl Network {
             NetCommand::Dismiss(peer, reason) => self.dismiss(who, peer, reason),
             NetCommand::BecomeHost(guests, rules) => self.become_host(who, &guests, rules),
             NetCommand::ChangeHost(host) => self.change_host(who, host),
+            NetCommand::AskForSeats(pads) => self.ask_for_seats(who, pads),
         }
     }
 

@@ -86,7 +86,7 @@ impl room::Network for Port {
             }
             NetCommand::Close(_) => queues.forget_room(),
             NetCommand::HidePresence => queues.presence_events.clear(),
-            NetCommand::FrameBegan(..) | NetCommand::ShowPresence(..) => {}
+            NetCommand::FrameBegan(..) | NetCommand::ShowPresence(..) | NetCommand::Nearby(_) => {}
             // It was meant for the match before that.
             _ if queues.room_events.iter().any(|event| matches!(event, NetEvent::Joined(..))) => return,
             NetCommand::Transmit(Transmit::Control(successor, _, Control::Vote(_))) => {

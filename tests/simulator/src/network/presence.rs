@@ -1,8 +1,9 @@
-//! Friends who both have presence on, and can reach each other, see each other's status.
+//! Friends who both have presence on, and can reach each other, see each other's status. Every computer is on one
+//! local network.
 
 use std::{collections::BTreeMap, time::Duration};
 
-use contra_netplay::room::{FriendStatus, NetEvent, StatusForFriend};
+use contra_netplay::room::{FriendStatus, Nearby, NetEvent, StatusForFriend};
 
 use super::model::{Network, key_of};
 use crate::clock::secs;
@@ -28,6 +29,20 @@ impl Network {
     fn status_shown(&self, by: usize, to: usize) -> Option<&FriendStatus> {
         let friends = &self.nodes[by].presence.as_ref()?.friends;
         Some(&friends.iter().find(|friend| friend.key == key_of(to))?.status)
+    }
+
+    pub(super) fn update_nearby(&mut self, who: usize) {
+        let shown = |other: usize| match &self.nodes[other].nearby {
+            Some(Nearby::Show(room)) if self.can_talk(who, other) => Some(room.clone()),
+            _ => None,
+        };
+        if self.nodes[who].nearby == Some(Nearby::Look) {
+            let rooms = Vec::from_iter((0..self.nodes.len()).filter_map(shown));
+            let node = &mut self.nodes[who];
+            if std::mem::replace(&mut node.rooms_seen, rooms.clone()) != rooms {
+                node.port.queues().presence_events.push_back(NetEvent::RoomsNearby(rooms));
+            }
+        }
     }
 
     pub(super) fn update_presence(&mut self, who: usize) {

@@ -68,6 +68,8 @@ pub(super) struct Room {
     pub(super) plan: RoomPlan,
     pub(super) began: Duration,
     pub(super) own: Contact,
+    /// How many seats it asks a host for. With none, it watches.
+    pub(super) pads: usize,
     pub(super) place: Place,
     pub(super) records: BTreeMap<Peer, Record>,
     /// The computers that could have taken the room over.
@@ -85,6 +87,7 @@ pub(super) struct Room {
 impl Room {
     pub(super) fn new(plan: RoomPlan, visit: Visit, now: Duration) -> Self {
         Self {
+            pads: plan.seats.len(),
             plan,
             began: now,
             own: Contact { peer: Peer(0), seats: Seats::NONE, visit },
@@ -105,6 +108,17 @@ impl Room {
         self.place = place;
         self.search = None;
         self.host_pauses = HostPauses::default();
+    }
+
+    /// Whether this guest has asked to watch, or this spectator to play.
+    pub(super) fn is_changing_place(&self) -> bool {
+        (self.pads == 0) != self.own.seats.is_empty()
+    }
+
+    pub(super) fn stay_in_place(&mut self) {
+        if self.is_changing_place() {
+            self.pads = self.own.seats.len();
+        }
     }
 
     pub(super) fn is_hosting(&self) -> bool {

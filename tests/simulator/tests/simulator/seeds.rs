@@ -11,9 +11,9 @@ use contra_netplay::{
 };
 use contra_player::{
     Notice,
-    ui::{Action, Connection, PersonRow, PersonStatus},
+    ui::{Action, Connection, PersonRow, PersonStatus, outline},
 };
-use contra_simulator::{Game, HOST, Link, PERIOD, World, ms, secs};
+use contra_simulator::{Game, HOST, Link, PERIOD, Shelf, World, ms, secs};
 use rand::{RngExt, seq::IndexedRandom};
 
 const GAMES: [Game; 2] = [Game::ARCADE, Game::QUEST];
@@ -29,6 +29,8 @@ struct Evening {
     world: World,
     /// The computers before this one play, and the rest watch.
     players: usize,
+    /// They also pause, go back, take turns and pick games.
+    is_party: bool,
     /// Every state that anyone has saved.
     state_files: Vec<Vec<u8>>,
 }
@@ -55,10 +57,14 @@ impl Evening {
             1 => RunAhead::Frames(3),
             _ => RunAhead::Off,
         };
+        let is_party = seed % 4 == 3;
         for (computer, number) in world.computers.iter_mut().zip(1_u64..) {
             // Everyone's save is a different one, so that the checker can tell them apart.
             computer.saves.insert(Game::QUEST.id, (number << 32).to_le_bytes().into());
             computer.game = game;
+            if is_party && dice.random_bool(0.8) {
+                computer.shelf.insert(Shelf::default()).contents().games.extend(GAMES);
+            }
             computer.settings.sync = sync;
             computer.settings.input_delay = dice.random_bool(0.3).then(|| dice.random_range(0..=12));
             computer.period = PERIOD.mul_f64(dice.random_range(0.99..1.01));
@@ -74,7 +80,7 @@ impl Evening {
             world.computers[dice.random_range(0..players)].settings.local_pads += dice.random_range(0..=1);
         }
         world.network.two_faced = (seed % 7 < 2).then_some(1 + seed as usize % (players - 1));
-        let mut evening = Self { world, players, state_files: Vec::new() };
+        let mut evening = Self { world, players, is_party, state_files: Vec::new() };
         evening.world.start(HOST).host(HOST);
         for who in evening.world.everyone().skip(1) {
             evening.come_back(who);
@@ -318,8 +324,48 @@ impl Evening {
         }
     }
 
+    /// A few people choose what the room screen offers them, with no regard for each other, and a link may die meanwhile.
+    fn act_as_a_party(&mut self, time: Duration) {
+        for _ in 0..self.world.dice.random_range(1..6) {
+            let [who, other] = [(); 2].map(|()| self.anyone());
+            let who = self.host().filter(|_| self.world.dice.random_bool(0.3)).unwrap_or(who);
+            let world = &mut self.world;
+            let (scene, game) = (world[who].scene(), GAMES.choose(&mut world.dice).unwrap().listed());
+            let choices = [
+                Action::Pause,
+                Action::Unpause,
+                Action::GoBack(5),
+                Action::SitOut,
+                Action::TakeSeat,
+                Action::PassPad,
+                Action::LeaveQueue,
+                Action::SetSeats(world.dice.random_range(2..=4)),
+                Action::Propose(Some(game.clone())),
+                Action::Pick(game),
+            ];
+            let answers = scene.question.iter().map(|question| Action::Answer(question.clone(), true));
+            let items = outline(&scene);
+            let is_offered = |action: &Action| scene.room.is_some() && items.iter().any(|item| item.offers(action));
+            if let Some(action) =
+                Vec::from_iter(choices.into_iter().chain(answers).filter(is_offered)).choose(&mut world.dice)
+            {
+                world.act(who, action.clone());
+            }
+            let wait = time.mul_f64(world.dice.random_range(0.0..0.4));
+            if world.play(wait).dice.random_bool(0.15) {
+                world.kill_link(who, other);
+            }
+        }
+    }
+
     fn play_an_episode(&mut self) -> Presses {
         let time = ms(self.world.dice.random_range(50..4000));
+        if self.is_party && self.world.dice.random_bool(0.8) {
+            self.act_as_a_party(time);
+            if self.world.dice.random() {
+                return Presses::MayBeLost;
+            }
+        }
         match self.world.dice.random_range(0..14) {
             0..3 => self.harmless_fault(time),
             3..6 => self.change_the_match(),
@@ -353,6 +399,9 @@ impl Evening {
             }
             let rules = Spectators { are_shut_out: false, may_sit: true, ..room.spectators };
             self.world.act(host, Action::AllowSpectators(rules));
+            if self.is_party {
+                self.end_the_party(host);
+            }
         }
         let game = self.world[host].game;
         for who in self.world.everyone().filter(|&who| who != host) {
@@ -365,6 +414,21 @@ impl Evening {
             self.world[who].take_seat_chance = 1.0;
         }
         host
+    }
+
+    /// The host goes back to the game that they have loaded, and everyone who was a player at first has a seat again.
+    fn end_the_party(&mut self, host: usize) {
+        let game = self.world[host].game;
+        self.world.act(host, Action::Pick(game.listed())).act(host, Action::SetSeats(4)).play(secs(3));
+        for who in self.world.everyone().filter(|&who| who != host) {
+            let is_seated = self.world[who].player().role() == Some(Role::Guest);
+            if self.world[who].game != game || is_seated != (who < self.players) {
+                self.world.leave(who).start_game(who, game);
+            } else {
+                self.world.act(who, Action::LeaveQueue);
+            }
+        }
+        self.world.play(secs(1)).act(host, Action::TakeSeat).act(host, Action::Unpause).play(secs(1));
     }
 
     /// Whoever the host has removed gives up, and everyone else must be in the host's match before long.
@@ -399,7 +463,7 @@ impl Evening {
         for _ in 0..self.world.dice.random_range(1..6) {
             let calm = ms(self.world.dice.random_range(0..3000));
             self.world.play(calm);
-            if self.play_an_episode() == Presses::MayBeLost {
+            if self.play_an_episode() == Presses::MayBeLost || self.is_party {
                 presses = Presses::MayBeLost;
             }
         }

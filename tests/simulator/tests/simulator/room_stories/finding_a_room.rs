@@ -1,11 +1,15 @@
 //! Opening and finding a room, and each way in which that fails.
 
+use contra_machine::buttons::{A, B, DOWN, L};
 use contra_netplay::{
     CodeError,
-    room::{Refusal, Role, Trouble},
+    room::{Refusal, Role, Routes, Trouble},
 };
-use contra_player::{Notice, Request};
-use contra_simulator::{ANN, BEN, CAT, DAN, Game, World, secs};
+use contra_player::{
+    Notice, Request,
+    ui::{Action, Press},
+};
+use contra_simulator::{ANN, BEN, CAT, DAN, Game, World, ms, secs};
 
 use super::{
     notices::{code, codes_opened, is_refusal, name, room_opened, you_are_watching, you_joined},
@@ -71,10 +75,10 @@ fn a_standing_code_that_is_in_use_is_named() {
 }
 
 #[test]
-fn a_friend_with_a_different_game_is_mentioned_after_nine_spectators_and_again_in_a_later_room() {
-    let is_mention = |notice: &Notice| matches!(notice, Notice::TurnedAway { refusal: Refusal::DifferentGame(_), .. });
+fn a_friend_with_an_older_version_is_mentioned_after_nine_spectators_and_again_in_a_later_room() {
+    let is_mention = |notice: &Notice| matches!(notice, Notice::TurnedAway { is_theirs_older: true });
     let mut world = World::new(4, Game::ARCADE);
-    world.start_match([BEN]).start_game(DAN, Game::QUEST);
+    world.start_match([BEN]).start_game(DAN, Game { emulation_revision: 0, ..Game::ARCADE });
     for spectator in ["One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"] {
         world[CAT].name = spectator;
         world.start(CAT).watch(CAT).hears_again(CAT, you_are_watching("Ann"));
@@ -85,4 +89,47 @@ fn a_friend_with_a_different_game_is_mentioned_after_nine_spectators_and_again_i
 
     world.quit(BEN).quit(CAT).play(secs(1)).leave(ANN).host(ANN).hears_again(ANN, room_opened());
     world.join(DAN).play_until(|world| world[ANN].count(is_mention) == 2);
+}
+
+#[test]
+fn a_room_is_listed_on_the_local_network_only_while_its_host_has_opened_it_and_never_under_relay_only() {
+    let mut world = World::new(3, Game::ARCADE);
+    world[CAT].settings.routes = Routes::RelayOnly;
+    world.allow_room_screens().host(ANN).hears(ANN, room_opened());
+    for who in [BEN, CAT] {
+        world.press(who, &[L, DOWN, A]);
+    }
+    assert_eq!(world.play(secs(1))[BEN].scene().rooms_nearby, Some(Vec::new()));
+    assert!(!world.network.uses_local_network(ANN));
+    world.choose(ANN, &["Open nearby"]).play_until(|world| world[BEN].scene().rooms_nearby.unwrap().len() == 1);
+    world.press(BEN, &[DOWN, A]).hears(BEN, you_joined("Ann", 2));
+    assert!(world[CAT].scene().rooms_nearby.is_none());
+    assert_eq!([ANN, BEN, CAT].map(|who| world.network.uses_local_network(who)), [true, false, false]);
+    assert!(!world.act(ANN, Action::ToggleLock).play(ms(100)).network.uses_local_network(ANN));
+}
+
+#[test]
+fn a_code_with_a_typo_is_remembered_even_by_the_next_game_and_is_put_right_in_two_presses() {
+    let mut world = World::new(2, Game::ARCADE);
+    world.host(ANN).act(BEN, Action::Join(Role::Guest, "K7QM-2XWE".parse().unwrap())).play(secs(1));
+    world
+        .start_game(BEN, Game::QUEST)
+        .start_game(BEN, Game::ARCADE)
+        .allow_room_screens()
+        .press(BEN, &[L, DOWN, A, A, B]);
+    for key in [Press::Character('d'), Press::Done] {
+        world[BEN].input.key = Some(key);
+        world.play(ms(40));
+    }
+    assert_eq!(world.hears(BEN, you_joined("Ann", 2))[BEN].scene().unused_code, None);
+}
+
+#[test]
+fn a_full_room_offers_its_queue_and_the_host_is_told() {
+    let mut world = World::new(3, Game::ARCADE);
+    world[ANN].settings.players = 2;
+    world.start_match([BEN]).join(CAT).hears_any(CAT, is_refusal(Refusal::Full));
+    world.hears(ANN, Notice::NoSeatFor { name: name("Cat"), may_add_seat: true });
+    world.choose(CAT, &["Queue"]).hears(CAT, you_are_watching("Ann")).hears(BEN, Notice::NextUp(Some(name("Cat"))));
+    world.act(BEN, Action::SitOut).hears(CAT, you_joined("Ann", 2)).assert_in_sync(&[ANN, CAT]);
 }

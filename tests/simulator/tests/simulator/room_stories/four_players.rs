@@ -7,7 +7,7 @@ use contra_simulator::{ANN, BEN, CAT, Game, World, secs};
 
 use super::{
     notices::{name, pad},
-    steps::{Steps, times_told, way_to},
+    steps::{Steps, times_told},
 };
 
 fn two_sofas(room_size: u8) -> World {
@@ -41,9 +41,10 @@ fn a_room_that_is_too_small_for_a_sofa_says_so() {
 fn the_host_shares_pad_one_or_passes_it_round() {
     let mut world = World::in_match(3, Game::ARCADE);
     world.hold(BEN, UP).hold(CAT, LEFT);
-    // The rows are "Share pad 1", "Pass pad 1" to Cat, and "A pad each".
-    for (row, pads) in [(2, [UP | LEFT, 0, 0, 0]), (3, [LEFT, 0, 0, 0]), (0, [0, UP, LEFT, 0])] {
-        world.choose(ANN, &way_to::seats_item(row));
+    for (row, pads) in
+        [("Share pad 1", [UP | LEFT, 0, 0, 0]), ("Pass pad 1 Cat", [LEFT, 0, 0, 0]), ("A pad each", [0, UP, LEFT, 0])]
+    {
+        world.choose(ANN, &["Seats", row]);
         for who in world.everyone() {
             world.sees_pads(who, pads);
         }

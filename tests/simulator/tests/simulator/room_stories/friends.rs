@@ -1,9 +1,10 @@
 //! What presence lets a friend do.
 
+use contra_machine::buttons::{A, L};
 use contra_netplay::room::Role;
 use contra_player::{
     Notice,
-    ui::{Action, PersonStatus},
+    ui::{Action, PersonStatus, Question},
 };
 use contra_simulator::{ANN, BEN, CAT, DAN, Game, World, secs};
 
@@ -20,6 +21,9 @@ fn friends() -> World {
         for person in world[who].scene().people {
             world.act(who, Action::AddFriend(person.key));
         }
+    }
+    world.play(secs(1));
+    for who in world.everyone().rev() {
         world.leave(who);
     }
     world.play(secs(1));
@@ -84,4 +88,37 @@ fn an_invitation_ends_with_its_room() {
     assert!(may_join(world.act(ANN, Action::InviteFriend(dan)), DAN, ANN));
     assert!(!may_join(world.leave(ANN).host(ANN), DAN, ANN));
     world.check().unwrap();
+}
+
+#[test]
+fn one_yes_makes_two_guests_friends_and_offers_presence_and_a_no_leaves_neither_a_friend() {
+    let mut world = World::in_match(3, Game::ARCADE);
+    world.choose(BEN, &["Friends", "Cat"]).hears(CAT, Notice::AsksToBeFriends(name("Ben")));
+    assert_eq!(status_of(&mut world, CAT, BEN), PersonStatus::Asked);
+    world
+        .allow_room_screens()
+        .press(CAT, &[L, A, A])
+        .hears(BEN, Notice::NowFriends { name: name("Cat"), offers_presence: true });
+    assert_eq!(world[CAT].scene().question, Some(Question::Presence));
+    assert!(!world[CAT].settings.presence && world.press(CAT, &[A])[CAT].settings.presence);
+    world.choose(BEN, &["Answer", "Yes"]);
+    assert_eq!(status_of(&mut world, BEN, CAT), PersonStatus::Online { is_invited: false });
+
+    world
+        .choose(ANN, &["Friends", "Ben"])
+        .hears(BEN, Notice::AsksToBeFriends(name("Ann")))
+        .choose(BEN, &["Answer", "No"]);
+    world.hears(ANN, Notice::FriendDeclined(name("Ben")));
+    assert_eq!(
+        [status_of(&mut world, BEN, ANN), status_of(&mut world, ANN, BEN)],
+        [PersonStatus::Met, PersonStatus::Met]
+    );
+}
+
+#[test]
+fn an_invitation_is_the_first_item_and_takes_two_presses() {
+    let mut world = friends();
+    let ben = world[BEN].key();
+    world.act(ANN, Action::InviteFriend(ben)).hears_any(BEN, |notice| matches!(notice, Notice::Invited { .. }));
+    world.allow_room_screens().press(BEN, &[L, A]).hears_again(BEN, you_joined("Ann", 2));
 }

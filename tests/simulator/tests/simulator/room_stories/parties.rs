@@ -7,13 +7,13 @@ use contra_simulator::{ANN, BEN, CAT, Game, World, secs};
 
 use super::{
     notices::{code, guest_left, is_refusal, name, pad, you_joined},
-    steps::{Steps, way_to},
+    steps::Steps,
 };
 
 const NEXT_GAME: Game = Game { id: 3, title: "Arcade (Rev 1)", ..Game::ARCADE };
 
 fn change_game(world: &mut World) {
-    world.choose(ANN, way_to::CHANGE_GAME);
+    world.choose(ANN, &["Change game"]);
     world.hears(ANN, Notice::ChangingGame { role: Role::Host, host: name("Ann") });
     world.hears(BEN, Notice::ChangingGame { role: Role::Guest, host: name("Ann") }).play(secs(1));
 }
@@ -28,15 +28,17 @@ fn assert_starts_offline(world: &mut World, who: usize) {
 fn a_party_keeps_its_host_and_seats_and_names_the_next_game() {
     let mut world = World::new(3, Game::ARCADE);
     world[ANN].settings.players = 2;
-    world.start_match([BEN]).choose(ANN, &way_to::seats_item(0)).hears(BEN, Notice::YourPads(pad(1)));
+    world.start_match([BEN]).choose(ANN, &["Seats", "Swap seats"]).hears(BEN, Notice::YourPads(pad(1)));
     change_game(&mut world);
     world.start_game(ANN, NEXT_GAME).hears(ANN, Notice::RoomOpened { code: code(), seats_kept_for: vec![name("Ben")] });
-    world.hears_any(BEN, |notice| match notice {
-        Notice::Refused { refusal: Refusal::DifferentGame(game), relation, will_rejoin, .. } => {
-            game.title.as_str() == NEXT_GAME.title && *relation == GameRelation::OtherRevision && *will_rejoin
-        }
-        _ => false,
-    });
+    world.hears(
+        BEN,
+        Notice::YouLackGame {
+            host: name("Ann"),
+            title: NEXT_GAME.listed().title,
+            relation: GameRelation::OtherRevision,
+        },
+    );
     world.start_game(CAT, NEXT_GAME).join(CAT).hears_any(CAT, is_refusal(Refusal::Full));
     world.start_game(BEN, NEXT_GAME).hears(BEN, you_joined("Ann", 1));
     world.hold(ANN, A).hold(BEN, B).sees_pads(ANN, [B, A, 0, 0]).sees_pads(BEN, [B, A, 0, 0]);
@@ -47,7 +49,7 @@ fn a_party_keeps_its_host_and_seats_and_names_the_next_game() {
     for (who, role) in [(ANN, Role::Host), (BEN, Role::Guest)] {
         assert_starts_offline(&mut world, who);
         assert_eq!(world[who].scene().last_room, Some((role, code())));
-        world.choose(who, way_to::LAST_ROOM);
+        world.choose(who, &[if role == Role::Host { "Host again" } else { "Join again" }]);
     }
     world.hears_again(BEN, you_joined("Ann", 2)).check().unwrap();
 }
@@ -92,5 +94,5 @@ fn a_countdown_ends_with_the_last_guest_even_while_a_seat_is_kept() {
     world.act(ANN, Action::ToggleReady).act(BEN, Action::ToggleReady).play_until(|world| world[ANN].room().may_start);
     world.act(ANN, Action::Start).play(secs(1)).quit(BEN).hears(ANN, guest_left("Ben"));
     // The screen can't be opened during a countdown.
-    assert!(!world[ANN].room().is_locked && world.choose(ANN, way_to::LOCK)[ANN].room().is_locked);
+    assert!(!world[ANN].room().is_locked && world.choose(ANN, &["Lock"])[ANN].room().is_locked);
 }

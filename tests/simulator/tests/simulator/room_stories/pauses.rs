@@ -9,7 +9,7 @@ use contra_simulator::{ANN, BEN, CAT, DAN, Game, PERIOD, World, ms, secs};
 
 use super::{
     notices::{name, pad, you_are_watching, you_joined},
-    steps::{Steps, times_told, turn_of, way_to},
+    steps::{Steps, times_told, turn_of},
 };
 
 /// Whether each of them plays nine in ten of the frames that there is time for while that happens.
@@ -40,7 +40,7 @@ fn a_guest_who_crawls_is_paused_once_and_is_seated_again_only_when_it_runs_prope
         let mut world = World::in_match(3, Game::ARCADE);
         world[CAT].period = period;
         assert!(!world.play(secs(9))[ANN].room().may_play_on, "{period:?}");
-        world.play(secs(3)).choose(ANN, way_to::PLAY_ON).play(secs(1));
+        world.play(secs(3)).choose(ANN, &["Play on"]).play(secs(1));
         assert!(play_at_full_speed(&mut world, &[ANN, BEN], |world| world.play(secs(25))), "{period:?}");
         assert_eq!(times_told(&world[CAT], &Notice::Crawling), 1, "{period:?}");
 
@@ -55,7 +55,7 @@ fn so_is_a_guest_who_pauses_in_bursts() {
     for (stopped, running) in [(135, 34), (150, 150), (300, 100), (500, 500), (1000, 2000), (3000, 300), (9000, 3000)] {
         let mut world = World::in_match(3, Game::ARCADE);
         let (stopped, running) = (ms(stopped), ms(running));
-        world.pause_in_bursts(CAT, stopped, running, secs(13)).choose(ANN, way_to::PLAY_ON);
+        world.pause_in_bursts(CAT, stopped, running, secs(13)).choose(ANN, &["Play on"]);
         let is_smooth =
             play_at_full_speed(&mut world, &[ANN, BEN], |world| world.pause_in_bursts(CAT, stopped, running, secs(20)));
         assert!(is_smooth, "{stopped:?} in every {:?}", stopped + running);
@@ -111,7 +111,7 @@ fn a_guest_who_is_back_from_one_long_pause_can_no_longer_be_left_behind() {
 #[test]
 fn the_room_screen_plays_on_without_a_missing_host_as_the_chord_does() {
     let mut world = World::in_match(2, Game::ARCADE);
-    world.sleep(ANN).play_until(|world| world[BEN].room().may_play_on).choose(BEN, way_to::PLAY_ON);
+    world.sleep(ANN).play_until(|world| world[BEN].room().may_play_on).choose(BEN, &["Play on"]);
     assert_full_speed(&mut world, &[BEN]);
 }
 
@@ -135,7 +135,7 @@ fn either_guest_of_a_paused_host_can_have_both_go_on_and_the_host_comes_back_as_
         assert!(!world.play(secs(8))[chooser].room().may_play_on);
         assert_eq!(world.play(secs(30)).network.host_of(CAT), Some(ANN), "they wait for as long as they like");
 
-        world.choose(chooser, way_to::PLAY_ON).play(secs(1));
+        world.choose(chooser, &["Play on"]).play(secs(1));
         assert_full_speed(&mut world, &[BEN, CAT]);
         world.hears(BEN, ann_is_replaced_by(None)).hears(CAT, ann_is_replaced_by(Some("Ben")));
         assert!(world[BEN].history.runs.last().unwrap().first >= confirmed);

@@ -2,7 +2,7 @@
 
 use contra_machine::{
     CommandKind,
-    buttons::{A, B, LEFT, RIGHT, UP},
+    buttons::{A, B, DOWN, LEFT, RIGHT, START, UP},
 };
 use contra_player::{
     GameOnScreen, Notice,
@@ -10,11 +10,11 @@ use contra_player::{
     storage::{Files, Folder},
     ui::Action,
 };
-use contra_simulator::{ANN, BEN, Game, World, secs};
+use contra_simulator::{ANN, BEN, Game, Shelf, World, secs, toy::SAVE_BUTTON};
 
 use super::{
     notices::name,
-    steps::{Steps, match_with_saves},
+    steps::{Steps, match_with_saves, owner_of},
 };
 
 const ENDED: Notice = Notice::ReplayEnded { is_cut_off: false };
@@ -45,7 +45,8 @@ fn a_replay_equals_its_match_and_can_be_paused_and_sought_without_touching_a_sav
         let paused = *world.press(who, &[LEFT, A]).play(secs(1))[who].memory();
         assert!((580..=600).contains(&(end.frames - paused.frames)), "{} of {}", paused.frames, end.frames);
         assert_eq!(*world.play(secs(1))[who].memory(), paused);
-        world.press(who, &[RIGHT]).play_until(|world| *world[who].memory() == end);
+        assert_eq!(world.press(who, &[RIGHT, RIGHT, LEFT]).play(secs(1))[who].memory().frames, paused.frames + 1);
+        world.press(who, &[A, RIGHT]).play_until(|world| *world[who].memory() == end);
 
         assert!(!world.load_state(who, &early));
         world.hears(who, Notice::NotInReplay(GameChange::LoadState)).press(who, &[B]);
@@ -95,4 +96,40 @@ fn a_damaged_replay_plays_up_to_the_damage_and_on_from_its_next_state_to_the_tru
     assert_eq!(world[BEN].count(|notice| matches!(notice, Notice::ReplaySkipsDamage { at_second: 10..20 })), 1);
     assert!(!world[BEN].was_told(|notice| matches!(notice, Notice::ReplayDesync { .. })));
     assert_eq!(world[BEN].memory().hash(), last_confirmed);
+}
+
+#[test]
+fn a_replay_plays_in_slow_motion_shows_its_pads_and_is_played_on_from_without_touching_a_save() {
+    let mut world = match_with_saves(2);
+    world.hold(ANN, UP).hold(BEN, LEFT).play(secs(5)).let_go().quit(ANN).quit(BEN);
+    let save = world[BEN].stored_save().to_vec();
+    start_replay(&mut world, BEN);
+    let before = world.play(secs(2)).press(BEN, &[DOWN, DOWN])[BEN].memory().frames;
+    assert_eq!(world.play(secs(1))[BEN].memory().frames - before, 15);
+    assert_eq!(world[BEN].scene().replay.unwrap().pads, [UP, LEFT, 0, 0]);
+
+    let paused = *world.press(BEN, &[A])[BEN].memory();
+    world.press(BEN, &[START, SAVE_BUTTON]);
+    let played_on = world[BEN].memory();
+    assert!(world[BEN].game_on_screen() == GameOnScreen::Own && (1..15).contains(&(played_on.frames - paused.frames)));
+    assert!(played_on.battery() != paused.battery() && owner_of(played_on.battery()) == ANN);
+    assert_eq!(world.quit(BEN)[BEN].stored_save(), save);
+}
+
+#[test]
+fn a_replay_is_named_for_its_game_and_players_and_finds_its_game_when_it_is_opened() {
+    let mut world = match_with_saves(2);
+    world.press_at_random(0.25).play(secs(3)).let_go().quit(BEN).quit(ANN);
+    let (path, file) = world[BEN].disk.files_starting(Folder::Save, "replays")[0];
+    let (path, file) = (format!("{path:?}"), file.to_vec());
+    assert!(["Quest", "Ann", "Ben"].iter().all(|word| path.contains(word)), "{path}");
+
+    let shelf = Shelf::default();
+    world[ANN].shelf = Some(shelf.clone());
+    world.start_game(ANN, Game::ARCADE).with_player(ANN, |player| player.open_replay(file.clone())).unwrap();
+    world.hears(ANN, Notice::GameNotFound { title: Game::QUEST.listed().title, is_for_replay: true });
+    shelf.contents().games.push(Game::QUEST);
+    world.with_player(ANN, |player| player.open_replay(file)).unwrap();
+    assert_eq!(world.hears(ANN, ENDED)[ANN].memory().hash(), world[BEN].history.runs.last().unwrap().last_hash());
+    assert!(world.quit(ANN)[ANN].shelf.as_ref().unwrap().contents().saves.values().all(|save| *save == [0; 8]));
 }

@@ -15,7 +15,7 @@ use contra_simulator::{ANN, BEN, CAT, DAN, Game, World, ms, secs, toy::SAVE_BUTT
 
 use super::{
     notices::{code, link_lost, name, you_joined},
-    steps::{Steps, kept_saves, match_with_saves, times_told, way_to},
+    steps::{Steps, kept_saves, match_with_saves, times_told},
 };
 
 /// Ben has played on without Ann for that long, and has saved. They have just found each other again.
@@ -42,7 +42,7 @@ fn after_a_cut_both_games_go_on_until_one_of_the_players_gives_theirs_up() {
         assert!([ANN, BEN].iter().all(|&who| frames(&world, who).abs_diff(before[who] + 600) < 10));
 
         let kept = frames(&world, if chooser == ANN { BEN } else { ANN });
-        world.choose(chooser, way_to::TAKE_A_SEAT).play(secs(1));
+        world.choose(chooser, &["Take"]).play(secs(1));
         assert!((kept..kept + 100).contains(&frames(&world, chooser)), "{seconds} s, chosen by {chooser}");
         world.assert_in_sync(&[ANN, BEN]);
     }

@@ -18,8 +18,6 @@ use super::{
 };
 
 const FAY: usize = 5;
-/// Rows up from the end of the Seats page.
-const REMOVE_LAST_SPECTATOR: isize = -4;
 const HOUR: i64 = 3600;
 const LISTEN_BUT_NOT_SIT: Spectators = Spectators { are_shut_out: false, may_sit: false, may_listen: true };
 
@@ -201,7 +199,8 @@ fn the_host_removes_whom_they_meant_to_although_another_spectator_has_left_meanw
         world.watch(who).hears(who, you_are_watching("Ann"));
     }
     world.let_go()[ANN].input.allows_room_screen = true;
-    world.press(ANN, &[L]).press(ANN, &way_to::seats_item(REMOVE_LAST_SPECTATOR - 1));
+    let way = way_to(&world.press(ANN, &[L])[ANN].scene(), &["Seats", "Remove Cat"]);
+    world.press(ANN, &way);
     world.leave(BEN).play(secs(1)).press(ANN, &[A]).play(secs(1));
     assert_eq!(world[ANN].room().watching, [(world.network.peer_of(DAN), name("Dan"))]);
 }
@@ -210,7 +209,7 @@ fn the_host_removes_whom_they_meant_to_although_another_spectator_has_left_meanw
 fn the_host_removes_one_spectator_from_the_room_screen() {
     let mut world = World::new(4, Game::ARCADE);
     world.start_match([BEN]).watch(CAT).hears(CAT, you_are_watching("Ann"));
-    world.watch(DAN).hears(DAN, you_are_watching("Ann")).choose(ANN, &way_to::seats_item(REMOVE_LAST_SPECTATOR));
+    world.watch(DAN).hears(DAN, you_are_watching("Ann")).choose(ANN, &["Seats", "Remove Dan"]);
     world.hears(DAN, ended_by("Ann", Role::Spectator, CloseReason::Removed));
     world.hears_any(ANN, |notice| matches!(notice, Notice::Ended { peer, .. } if *peer == name("Dan")));
     for role in [Role::Guest, Role::Spectator] {

@@ -11,12 +11,8 @@ use contra_simulator::{ANN, BEN, CAT, DAN, Game, World, secs};
 
 use super::{
     notices::{ended_by, is_refusal, name, room_opened, you_are_watching, you_joined},
-    steps::{Steps, times_told, turn_of, way_to, world_with_saves},
+    steps::{Steps, times_told, turn_of, world_with_saves},
 };
-
-/// Rows of the Seats page, from its end.
-const MAY_WATCH: isize = -3;
-const MAY_SIT: isize = -2;
 
 fn two_players_and_a_spectator() -> World {
     let mut world = world_with_saves(3);
@@ -47,7 +43,7 @@ fn a_spectator_finds_a_host_who_has_restarted_and_gets_back_into_a_locked_room()
     world.crash(ANN).start(ANN).host(ANN).hears_again(ANN, Notice::SpectatorJoined(name("Ben")));
     world.press_at_random(0.2).play(secs(1)).assert_in_sync(&[ANN, BEN]);
 
-    world.choose(ANN, way_to::LOCK).leave(BEN).play(secs(1)).join(BEN).hears_any(BEN, is_refusal(Refusal::Locked));
+    world.choose(ANN, &["Lock"]).leave(BEN).play(secs(1)).join(BEN).hears_any(BEN, is_refusal(Refusal::Locked));
     world.watch(BEN).assert_in_sync(&[ANN, BEN]);
 }
 
@@ -55,7 +51,7 @@ fn a_spectator_finds_a_host_who_has_restarted_and_gets_back_into_a_locked_room()
 fn the_host_rules_whether_spectators_sit_or_watch_at_all() {
     let mut world = two_players_and_a_spectator();
     let switch_both = |world: &mut World| {
-        world.choose(ANN, &way_to::seats_item(MAY_SIT)).choose(ANN, &way_to::seats_item(MAY_WATCH));
+        world.choose(ANN, &["Seats", "They may take a seat"]).choose(ANN, &["Seats", "Spectators may watch"]);
     };
     switch_both(&mut world);
     world.hears(CAT, ended_by("Ann", Role::Spectator, CloseReason::NoSpectators));
@@ -63,7 +59,7 @@ fn the_host_rules_whether_spectators_sit_or_watch_at_all() {
     world.join(CAT).hears_any(CAT, is_refusal(Refusal::NoSitting));
     switch_both(&mut world);
     world.watch(CAT).hears_again(CAT, you_are_watching("Ann")).play(secs(1));
-    world.choose(CAT, way_to::TAKE_A_SEAT).hears(CAT, you_joined("Ann", 3)).assert_in_sync(&[ANN, BEN, CAT]);
+    world.choose(CAT, &["Take a seat"]).hears(CAT, you_joined("Ann", 3)).assert_in_sync(&[ANN, BEN, CAT]);
 }
 
 #[test]
@@ -94,8 +90,8 @@ fn a_spectator_of_two_is_told_that_the_host_left_and_follows_the_one_who_plays_o
 #[test]
 fn the_rules_for_spectators_outlast_a_change_of_game() {
     let mut world = World::new(2, Game::ARCADE);
-    world.host(ANN).hears(ANN, room_opened()).choose(ANN, &way_to::seats_item(MAY_WATCH));
-    world.choose(ANN, way_to::CHANGE_GAME).start(ANN).hears_again(ANN, room_opened());
+    world.host(ANN).hears(ANN, room_opened()).choose(ANN, &["Seats", "Spectators may watch"]);
+    world.choose(ANN, &["Change game"]).start(ANN).hears_again(ANN, room_opened());
     world.watch(BEN).hears_any(BEN, is_refusal(Refusal::NoSpectators));
 }
 

@@ -4,7 +4,12 @@ use std::collections::BTreeSet;
 
 use contra_machine::{Buttons, buttons};
 use contra_netplay::{Pad, SEATS, Wiring};
-use contra_player::{Notice, notice::KeptSave, storage::Folder};
+use contra_player::{
+    Notice,
+    notice::KeptSave,
+    storage::Folder,
+    ui::{Choice, Scene, outline},
+};
 use contra_simulator::{Computer, Game, PERIOD, World, ms, secs, toy::times_saved};
 use serde_json::Value;
 
@@ -85,11 +90,14 @@ pub(super) trait Steps {
     /// Waits until the game offers to go on without someone, and accepts.
     fn play_on_when_offered(&mut self, who: usize) -> &mut Self;
 
+    /// From now on the room screen takes presses on every computer.
+    fn allow_room_screens(&mut self) -> &mut Self;
+
     /// Presses and lets go of each button in turn.
     fn press(&mut self, who: usize, buttons: &[Buttons]) -> &mut Self;
 
-    /// Opens the room screen, presses these buttons and then A, and closes it.
-    fn choose(&mut self, who: usize, way_to_item: &[Buttons]) -> &mut Self;
+    /// Opens the room screen, chooses each item of that path with a pad, and closes it.
+    fn choose(&mut self, who: usize, path: &[&str]) -> &mut Self;
 
     /// Closes the game, and reads the report of its last match.
     fn quit_for_report(&mut self, who: usize) -> Value;
@@ -156,6 +164,13 @@ impl Steps for World {
         self.play_on(who).play(ms(100))
     }
 
+    fn allow_room_screens(&mut self) -> &mut Self {
+        for computer in &mut self.computers {
+            computer.input.allows_room_screen = true;
+        }
+        self
+    }
+
     fn press(&mut self, who: usize, buttons: &[Buttons]) -> &mut Self {
         for &button in buttons {
             self.hold(who, button).play(ms(40)).hold(who, 0).play(ms(40));
@@ -163,11 +178,13 @@ impl Steps for World {
         self
     }
 
-    fn choose(&mut self, who: usize, way_to_item: &[Buttons]) -> &mut Self {
+    #[track_caller]
+    fn choose(&mut self, who: usize, path: &[&str]) -> &mut Self {
         let change_chance = std::mem::take(&mut self[who].hands.change_chance);
         self.hold(who, 0).play(ms(40));
         self[who].input.allows_room_screen = true;
-        self.press(who, &[buttons::L]).press(who, way_to_item).press(who, &[buttons::A]);
+        let way = way_to(&self.press(who, &[buttons::L])[who].scene(), path);
+        self.press(who, &way).press(who, &[buttons::A]);
         self[who].input.allows_room_screen = false;
         self[who].hands.change_chance = change_chance;
         self
@@ -180,31 +197,25 @@ impl Steps for World {
     }
 }
 
-/// The buttons that lead from the top of the room screen to an item.
-pub(super) mod way_to {
-    use contra_machine::{
-        Buttons,
-        buttons::{A, DOWN, RIGHT, UP},
-    };
-
-    /// While the game waits for someone, or outside a room after a match whose host has gone.
-    pub(crate) const PLAY_ON: &[Buttons] = &[];
-    /// Outside a room, after any other.
-    pub(crate) const LAST_ROOM: &[Buttons] = &[];
-    /// Outside a room.
-    pub(crate) const KEEP_SAVE: &[Buttons] = &[UP, UP, UP];
-    /// For a spectator, or a guest who has played on.
-    pub(crate) const TAKE_A_SEAT: &[Buttons] = &[];
-    /// For a guest whose host is missing.
-    pub(crate) const TAKE_OVER: &[Buttons] = &[DOWN];
-    /// For a host.
-    pub(crate) const LOCK: &[Buttons] = &[DOWN, DOWN, DOWN, RIGHT];
-    /// For a host.
-    pub(crate) const CHANGE_GAME: &[Buttons] = &[DOWN, DOWN, DOWN, DOWN];
-
-    /// For a host: the item that is so many rows down the Seats page, or up from its end if `rows` is negative.
-    pub(crate) fn seats_item(rows: isize) -> Vec<Buttons> {
-        let direction = if rows < 0 { UP } else { DOWN };
-        [vec![DOWN, DOWN, DOWN, A], vec![direction; rows.unsigned_abs()]].concat()
+/// The buttons that lead from the top of the room screen to an item. Each step of `path` begins an item's label, which may
+/// be followed by its value.
+#[track_caller]
+pub(super) fn way_to(scene: &Scene, path: &[&str]) -> Vec<Buttons> {
+    let (mut items, mut way) = (outline(scene), Vec::new());
+    for (depth, wanted) in path.iter().enumerate() {
+        let texts = Vec::from_iter(items.iter().map(|item| format!("{} {}", item.label, item.value)));
+        let at = texts
+            .iter()
+            .position(|text| text.starts_with(wanted))
+            .unwrap_or_else(|| panic!("no {wanted} in {texts:?}"));
+        if depth == 0 {
+            let columns = if scene.room.is_some() { 2 } else { 1 };
+            way.extend([vec![buttons::DOWN; at / columns], vec![buttons::RIGHT; at % columns]].concat());
+        } else {
+            let first_focus = items.iter().position(|item| !matches!(item.choice, Choice::Unavailable)).unwrap();
+            way.extend([vec![buttons::A], vec![buttons::DOWN; at - first_focus]].concat());
+        }
+        items = if let Choice::Page { items, .. } = items.swap_remove(at).choice { items } else { Vec::new() };
     }
+    way
 }

@@ -13,7 +13,7 @@ use contra_simulator::{ANN, BEN, CAT, Game, World, secs, toy::SAVE_BUTTON};
 
 use super::{
     notices::{code, codes_opened, command, guest_left, link_lost, name, room_opened, you_joined},
-    steps::{Steps, kept_saves, match_with_saves, owner_of, turn_of, way_to},
+    steps::{Steps, kept_saves, match_with_saves, owner_of, turn_of},
 };
 
 fn ben_succeeds_ann(has_left: bool) -> Notice {
@@ -30,7 +30,7 @@ fn when_the_host_leaves_the_rest_go_on_under_the_same_code_and_no_save_is_touche
     assert_eq!(world[BEN].role_changes.last(), Some(&Some(Role::Host)));
     assert!(world.assert_in_sync(&[BEN, CAT])[BEN].memory().frames > reached);
 
-    world.start(ANN).choose(ANN, way_to::LAST_ROOM).hears(ANN, you_joined("Ben", 1));
+    world.start(ANN).choose(ANN, &["Join again"]).hears(ANN, you_joined("Ben", 1));
     world.tap(ANN, SAVE_BUTTON).assert_in_sync(&[ANN, BEN, CAT]);
     assert_eq!(world[BEN].stored_save(), bens_save);
 
@@ -52,7 +52,7 @@ fn when_the_host_leaves_the_rest_go_on_under_the_same_code_and_no_save_is_touche
     world.leave(BEN).tap(BEN, SAVE_BUTTON);
     assert!(world[BEN].memory().frames < reached && world[BEN].stored_save() != bens_save, "its own game is back");
     assert_eq!(owner_of(world[BEN].stored_save()), BEN);
-    world.choose(BEN, way_to::KEEP_SAVE).play(secs(1)).check().unwrap();
+    world.choose(BEN, &["Keep save"]).play(secs(1)).check().unwrap();
     assert_eq!(kept_saves(&world[BEN], KeptSave::OfMatch).len(), 2);
 }
 
@@ -93,7 +93,7 @@ fn the_one_who_is_left_of_two_may_play_on_in_the_same_room() {
     let own_save = world[BEN].stored_save().to_vec();
     let reached = world.press_at_random(0.2).play(secs(4))[ANN].memory().frames;
     world.let_go().play(secs(1)).quit(ANN).hears(BEN, Notice::MayPlayOn);
-    world.choose(BEN, way_to::PLAY_ON).hears(BEN, room_opened());
+    world.choose(BEN, &["Play on"]).hears(BEN, room_opened());
     assert!(world.hold(BEN, UP).sees_pads(BEN, [0, UP, 0, 0])[BEN].memory().frames > reached);
 
     world[BEN].settings.routes = Routes::Lan;
@@ -110,21 +110,22 @@ fn the_guest_of_a_host_who_has_crashed_may_take_the_room_over() {
     world.let_go().play(secs(1)).crash(ANN).hears(BEN, link_lost("Ann")).play_on_when_offered(BEN);
     world.hears(BEN, Notice::PlayingOnWithout { name: name("Ann"), may_take_over: true });
     world.hold(BEN, LEFT).sees_pads(BEN, [LEFT, 0, 0, 0]);
-    assert!(world.choose(BEN, way_to::TAKE_OVER).hears(BEN, room_opened())[BEN].memory().frames > reached);
+    assert!(world.choose(BEN, &["Take over"]).hears(BEN, room_opened())[BEN].memory().frames > reached);
     world.start(ANN).join(ANN).hears(ANN, you_joined("Ben", 1)).assert_in_sync(&[ANN, BEN]);
     assert_eq!(owner_of(world[BEN].stored_save()), BEN);
 }
 
 #[test]
-fn a_guest_who_played_on_keeps_that_game_when_the_room_refuses_it() {
+fn a_guest_who_played_on_keeps_that_game_while_the_room_plays_another() {
     let mut world = match_with_saves(3);
     let own_save = world[BEN].stored_save().to_vec();
     world.crash(ANN).crash(CAT).hears(BEN, link_lost("Ann")).play_on_when_offered(BEN);
     world.hears(BEN, Notice::PlayingOnAlone).start_game(ANN, Game::ARCADE).host(ANN);
     let refused_at =
-        world.hears_any(BEN, |notice| matches!(notice, Notice::RefusedWhilePlayingOn(_)))[BEN].memory().frames;
+        world.hears_any(BEN, |notice| matches!(notice, Notice::SeatOfferedInOtherGame { .. }))[BEN].memory().frames;
     world.tap(BEN, SAVE_BUTTON).play(secs(1));
     assert!(world[BEN].memory().frames > refused_at + 60 && world[BEN].stored_save() == own_save);
+    world.choose(BEN, &["Take a seat"]).hears_any(BEN, |notice| matches!(notice, Notice::YouLackGame { .. }));
     assert_ne!(world.leave(BEN).tap(BEN, SAVE_BUTTON)[BEN].stored_save(), own_save);
     world.check().unwrap();
 }
@@ -167,6 +168,6 @@ fn a_successor_keeps_the_matchs_cheats_and_the_first_pad_and_may_go_back_to_its_
     let reached = world.leave(CAT).hold(BEN, UP).sees_pads(BEN, [UP, 0, 0, 0])[BEN].memory().frames;
     world.let_go().leave(BEN).play(secs(1));
     assert_eq!(cheats(&world, BEN), [0_u8; 0]);
-    world.choose(BEN, way_to::PLAY_ON).play(secs(1)).check().unwrap();
+    world.choose(BEN, &["Play on"]).play(secs(1)).check().unwrap();
     assert!(world[BEN].memory().frames > reached && cheats(&world, BEN) == [7]);
 }

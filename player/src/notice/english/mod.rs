@@ -1,25 +1,19 @@
 //! The English for every notice: the cause, and what to do next.
 
+mod files;
+mod rooms;
+
 use std::fmt;
 
 use contra_machine::CommandKind;
-use contra_netplay::{
-    CodeError, Name, RoomCode, Seats,
-    room::{NetFailure, Refusal, Role, Trouble},
-    session::Culprit,
-    wire::{CloseReason, GameInfo},
-};
+use contra_netplay::{CodeError, Name, Seats, room::Role, session::Culprit, wire::CloseReason};
 
-use super::config_problem::{ConfigMistake, ConfigProblem, UrlFault};
-use super::notices::{
-    Conflict, Ending, FileProblem, GameChange, InviteSource, KeptSave, MatchSummary, Notice, OfferedSave,
-    PaletteProblem, Relayed,
+use self::{
+    files::{config_problem, file_problem, save_kept},
+    rooms::{WHERE_TO_UPDATE, cause_of_ending, different_game, match_summary, network_failure, refused, trouble},
 };
-use crate::{game_relation::GameRelation, time_text::minutes_and_seconds, ui::Fitness};
-
-/// For a file past `storage::MAX_TEXT_LEN`.
-const TOO_LARGE: &str = "too large (the limit is 1 MiB)";
-const WHERE_TO_UPDATE: &str = "The newest is under Releases on the page that Contra came from.";
+use super::notices::{Conflict, Ending, GameChange, InviteSource, Notice, OfferedSave, PaletteProblem};
+use crate::{time_text::minutes_and_seconds, ui::Fitness};
 
 impl fmt::Display for Notice {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -32,7 +26,7 @@ fn english(notice: &Notice) -> String {
     match notice {
         N::HowToOpenRoomScreen { is_going_online } => {
             let purpose = if *is_going_online { "To see your room" } else { "To play online" };
-            format!("{purpose}, press L, or hold Select + Down for a second.")
+            format!("{purpose}, press L (Q key), or hold Select + Down for a second.")
         }
         N::BadInvite(InviteSource::Environment, why) => format!("Can't use CONTRA_INVITE: {why}."),
         N::BadInvite(InviteSource::Config, why) => format!("Can't use the invite in contra.toml: {why}."),
@@ -52,7 +46,7 @@ fn english(notice: &Notice) -> String {
             format!("The save {name} {why}.{kept} If you have a good copy, close the game and put that in its place.")
         }
         N::FoundSave(name) => {
-            format!("Found the save {name}. To play from a copy of it, press L and choose Other saves.")
+            format!("Found the save {name}. To play from a copy of it, press L (Q key) and choose Other saves.")
         }
         N::UsingFoundSave { name, kept_as } => {
             let kept = |kept| format!(" Your earlier save is in your save folder as contra/saves/{kept}.");
@@ -77,7 +71,7 @@ fn english(notice: &Notice) -> String {
         N::StateBringsCheats(count) => {
             let (cheats, them) =
                 if *count == 1 { ("a cheat".into(), "it") } else { (format!("{count} cheats"), "them") };
-            format!("This state has {cheats} on. To switch {them} off, press L and choose Cheats off.")
+            format!("This state has {cheats} on. To switch {them} off, press L (Q key) and choose Cheats off.")
         }
         N::UnlistedCheatsAreOff => "The cheats that came with the state or match are off.".into(),
         N::MatchMovesToAnotherPlayersSave => {
@@ -91,7 +85,7 @@ fn english(notice: &Notice) -> String {
         }
         N::SavedOwnGame { has_other_game: false } => "The state has your own game, not the one on screen.".into(),
         N::LoadedOwnGame => {
-            "This is your own game. For the match that was on screen, press L and choose Play on.".into()
+            "This is your own game. For the match that was on screen, press L (Q key) and choose Play on.".into()
         }
         N::PlayingOnCopyOfMatch => "You play on a private copy of the match. Reset to go back to your own save.".into(),
         N::SaveOffered(why) => {
@@ -99,10 +93,12 @@ fn english(notice: &Notice) -> String {
                 OfferedSave::OfMatch => "Your save has changed since this match wrote it",
                 OfferedSave::OfAlteredMatch => "Another host has loaded a state or used a cheat",
             };
-            format!("{why}, so yours is untouched. For the match's, press L and choose Use save.")
+            format!("{why}, so yours is untouched. For the match's, press L (Q key) and choose Use save.")
         }
         N::OnlyHostMay(change) => format!("Only the host can {} in a match.", game_change(*change)),
-        N::NotInReplay(change) => format!("You can't {} in a replay. Press B to stop it.", game_change(*change)),
+        N::NotInReplay(change) => {
+            format!("You can't {} in a replay. Press B (Z key) to stop it.", game_change(*change))
+        }
         N::SettingWaitsForMatchToEnd => "That change takes effect when this match ends.".into(),
         N::Conflict(feature) => conflict(*feature),
 
@@ -135,11 +131,19 @@ fn english(notice: &Notice) -> String {
         }
         N::Trouble { role, code, trouble: what } => trouble(*role, *code, what),
         N::NetworkFailed(failure) => network_failure("Online play", failure),
-        N::Refused { role, code, refusal, relation, will_rejoin } => {
-            refused(*role, *code, refusal, *relation, *will_rejoin)
-        }
+        N::Refused { role, code, refusal } => refused(*role, *code, refusal),
         N::RefusedWhilePlayingOn(refused) => format!("{refused} Your game goes on until you leave."),
-        N::TurnedAway { refusal, relation } => turned_away(refusal, *relation),
+        N::TurnedAway { is_theirs_older: true } => {
+            format!("A friend tried to join with an older version of Contra. They must update. {WHERE_TO_UPDATE}")
+        }
+        N::TurnedAway { is_theirs_older: false } => {
+            format!("A friend tried to join with a newer version of Contra. Update yours. {WHERE_TO_UPDATE}")
+        }
+        N::NoSeatFor { name, may_add_seat } => {
+            let name = if name.as_str().is_empty() { "A friend" } else { name.as_str() };
+            let remedy = if *may_add_seat { " For another seat, press L (Q key) and choose Seats." } else { "" };
+            format!("{name} tried to join, but the room is full.{remedy}")
+        }
         N::GoesOnUnderNewCode { earlier } => {
             format!("Room {earlier} still has its host, so your game goes on under a new code.")
         }
@@ -168,8 +172,10 @@ fn english(notice: &Notice) -> String {
             format!("{whose} machine is too slow {task} ({frame_ms} ms a frame), so {effect}.")
         }
         N::ChatLine(name, line) => format!("{name}: {line}"),
-        N::ChatLineWaits(name) => format!("{name} wrote a line. Press L to read it."),
         N::PlayerLeft(name) => format!("{name} left."),
+        N::Ended { role: Role::Host, peer, ending: Ending::Theirs(CloseReason::ChangingGame) } => {
+            format!("{peer} has gone to load the game. Their seat is kept.")
+        }
         N::Ended { role: Role::Host, peer, ending } => {
             format!("{}. The room is still open.", cause_of_ending(true, peer, ending))
         }
@@ -182,7 +188,42 @@ fn english(notice: &Notice) -> String {
         N::ChangingGame { role: Role::Host, .. } => {
             "Now close this game and load the next, within 10 minutes. The room opens again by itself.".into()
         }
-        N::ChangingGame { host, .. } => format!("{host} is changing the game. You will be told which to load."),
+        N::ChangingGame { host, .. } => format!("{host} is changing the game. You keep your place."),
+
+        N::SatOut(name) => format!("{name} sits out."),
+        N::NextUp(name) => format!("{} next up.", name_is_or_you_are(name.as_ref())),
+        N::SeatRemoved { host } => format!("{host} has removed a seat, so you sit out, and are in the queue."),
+
+        N::GameProposed { host, title, has_it } => {
+            format!("{host} proposes {title}. You {} it.", if *has_it { "have" } else { "don't have" })
+        }
+        N::HostPicked { host, title } => format!("{host} picked {title}."),
+        N::NowPlaying(title) => format!("Now playing {title}."),
+        N::YouLackGame { host, title, relation } => {
+            format!(
+                "{host} is playing {}. It is not among your games. Load it, and you keep your place.",
+                different_game(title, *relation)
+            )
+        }
+        N::GuestLacksGame { name, title } => {
+            format!("{name} has a different game, and no copy of {title}. They keep their place.")
+        }
+        N::GameNotFound { title, is_for_replay: true } => {
+            format!("This replay is of {title}, which is not among your games. Put that game beside it.")
+        }
+        N::GameNotFound { title, is_for_replay: false } => format!("{title} is no longer among your games."),
+        N::CantOpenGame { title, why } => format!("Can't load {title}: {}.", why.trim_end_matches('.')),
+        N::LoadedGameWaits(title) => {
+            format!(
+                "RetroArch's save, states and achievements stay with {title}. Contra keeps this game's save and states."
+            )
+        }
+        N::StateIsOfLoadedGame(title) => {
+            format!("RetroArch's states are those of {title}. For this game's, press L (Q key) and choose More.")
+        }
+        N::PickedStateSaved => "The state is saved.".into(),
+        N::NoPickedState => "There is no such state of this game yet.".into(),
+        N::CantUsePickedState(error) => format!("Can't use contra/states in the save folder: {error}."),
 
         N::NewHost { earlier, has_left, successor } => {
             let went = if *has_left { "left" } else { "is gone" };
@@ -197,15 +238,23 @@ fn english(notice: &Notice) -> String {
         }
         N::MatchWentOnWithoutYou { host } => format!("The match went on without you, and {host} is now the host."),
         N::PlayingOnFormerHostsSave => "The match stays on the save that it began on, whoever hosts.".into(),
-        N::MayPlayOn => "To go on with the match's game instead, press L and choose Play on.".into(),
+        N::MayPlayOn => "To go on with the match's game instead, press L (Q key) and choose Play on.".into(),
 
         N::Command { host, kind } => format!("{host} {}.", command(*kind)),
         N::MatchHasCheats => "This match has cheats on, so it earns you no achievements meanwhile.".into(),
         N::MatchHasNoMoreCheats => "The match's cheats are off.".into(),
         N::TooManyChanges => "Too many changes are waiting for the other players. Try again in a moment.".into(),
-        N::YourPads(Seats::NONE) => "It is another player's turn, until the host passes you a pad.".into(),
+        N::YourPads(Seats::NONE) => "It is another player's turn, until you are passed a pad.".into(),
         N::YourPads(pads) => format!("You now play {}.", list_of_pads(*pads)),
         N::Paused(name) => format!("{name} paused"),
+        N::PausedForAll(name) => format!("{name} paused the game. Any player can resume it."),
+        N::Resumed => "The game goes on.".into(),
+        N::AsksToGoBack { name, seconds, is_for_you } => {
+            let next_step =
+                if *is_for_you { "To say yes or no, press L (Q key) and choose Answer." } else { "The host decides." };
+            format!("{name} asks to go back {seconds} s. {next_step}")
+        }
+        N::NothingToGoBackTo => "There is nothing to go back to yet.".into(),
         N::Crawling => "The game runs so slowly here that the others see you as paused. \
                         Bring its window to the front, or switch off slow motion."
             .into(),
@@ -226,13 +275,15 @@ fn english(notice: &Notice) -> String {
         N::InputDelay(frames) => format!("Input delay is now {frames} frames."),
         N::PlayingOnAlone => "Playing on alone. You will be offered your seat when the room is found again.".into(),
         N::PlayingOnWithout { name, may_take_over: true } => format!(
-            "Playing on without {name}, who can drop back in. If their game has closed, press L and choose Take over."
+            "Playing on without {name}, who can drop back in. If their game has closed, press L (Q key) and choose Take over."
         ),
         N::PlayingOnWithout { name, .. } => format!("Playing on without {name}, who can drop back in."),
         N::MatchGoesOnWithout(name) => format!("The match goes on without {name}, who can drop back in."),
         N::AdoptedGameOf(name) => format!("{name} played on meanwhile, and the game goes on from there."),
         N::GameOffered(name) => {
-            format!("{name} has played on alone. To go on together from that game, press L and choose Take game.")
+            format!(
+                "{name} has played on alone. To go on together from that game, press L (Q key) and choose Take game."
+            )
         }
         N::MatchResumedFrom(name) => format!("Your interrupted match goes on from {name}'s copy of it."),
         N::JoiningInterruptedMatch(code) => format!("Room {code} has gone on under another host, so you join it."),
@@ -240,7 +291,12 @@ fn english(notice: &Notice) -> String {
             format!("{}. Your game goes on until you leave.", cause_of_ending(false, host, ending))
         }
         N::SeatOffered { host } => {
-            format!("{host} has a seat for you. To play together again, press L and choose Take a seat.")
+            format!("{host} has a seat for you. To play together again, press L (Q key) and choose Take a seat.")
+        }
+        N::SeatOfferedInOtherGame { host, title } => {
+            format!(
+                "{host} is playing a different game: {title}. To leave yours for it, press L (Q key) and choose Take a seat."
+            )
         }
         N::DesyncRepaired => {
             "A desync was found, and repaired from the host's game. The details are in your save folder.".into()
@@ -253,10 +309,20 @@ fn english(notice: &Notice) -> String {
             "The link is too slow for both voice and the game, so the others hear only part of what you say.".into()
         }
         N::MicrophoneFailed(why) => format!("The others can't hear you: {why}. You can still hear them."),
-        N::Invited { by, title } => format!("{by} invites you to play {title}. Join from Friends on the room screen."),
-        N::FriendAdded(name) => {
-            format!("{name} is now a friend. You see each other once both have added the other, with presence on.")
+        N::Invited { by, title } => format!("{by} invites you to play {title}. To join, press L (Q key)."),
+        N::FriendAsked { name, is_here: true } => format!("You have asked {name} to be friends."),
+        N::FriendAsked { name, is_here: false } => {
+            format!("{name} will be asked to be friends when you next play together.")
         }
+        N::AsksToBeFriends(name) => {
+            format!("{name} asks to be friends. To say yes or no, press L (Q key) and choose Answer.")
+        }
+        N::NowFriends { name, offers_presence } => {
+            let offer =
+                if *offers_presence { " To see each other online, press L (Q key) and choose Answer." } else { "" };
+            format!("You and {name} are now friends.{offer}")
+        }
+        N::FriendDeclined(name) => format!("{name} has not added you as a friend."),
         N::TooManyFriends(most) => format!("You have {most} friends, which is the most. Remove one first."),
         N::PresenceFailed(failure) => network_failure("Presence", failure),
 
@@ -334,6 +400,8 @@ fn command(kind: CommandKind) -> &'static str {
         CommandKind::Load => "loaded a state",
         CommandKind::Start => "started the game",
         CommandKind::Cheats => "changed the cheats",
+        CommandKind::GoBack => "took the game back",
+        CommandKind::PlugIn => "changed the number of pads",
     }
 }
 
@@ -343,8 +411,10 @@ fn conflict(feature: Conflict) -> String {
             "Fast-forward doesn't work in a match: the game keeps to the other players' pace.".into()
         }
         Conflict::SlowMotion => "Slow motion slows the match for everyone. Switch it off to play at full speed.".into(),
-        Conflict::Rewind => "Rewind doesn't work in a match or a replay.".into(),
-        Conflict::RunAhead => "Run-ahead is off during replays and online play, which has rollback of its own.".into(),
+        Conflict::Rewind => "Rewind doesn't work in a match, a replay or a picked game.".into(),
+        Conflict::RunAhead => {
+            "Run-ahead is off during replays, picked games and online play. Contra has a run-ahead of its own.".into()
+        }
         Conflict::FrontendNetplay => {
             "RetroArch's own netplay is on, so Contra's stays off. Stop it, then choose Host or Join again.".into()
         }
@@ -356,218 +426,5 @@ fn conflict(feature: Conflict) -> String {
              cheats, and Contra can't stop it. Switch them off."
                 .into()
         }
-    }
-}
-
-fn trouble(role: Role, code: RoomCode, trouble: &Trouble) -> String {
-    match trouble {
-        Trouble::NoNetwork => "No network. Connect this machine to one; Contra keeps trying.".into(),
-        Trouble::NoRelay if role == Role::Host => {
-            format!(
-                "No relay answers, so room {code} can't be reached from other networks. Check your internet connection."
-            )
-        }
-        Trouble::NoRelay => {
-            format!("No relay answers, and no room {code} found yet. Check your internet connection. Still looking.")
-        }
-        Trouble::InvitesRelay => {
-            "The invite's relay is not one that your Network option allows. Set Network to Internet. Still looking."
-                .into()
-        }
-        Trouble::NoRoom => format!(
-            "No room {code} found yet. Check the code, and that the host's Network option matches yours. Still looking."
-        ),
-    }
-}
-
-fn network_failure(feature: &str, failure: &NetFailure) -> String {
-    match failure {
-        NetFailure::Setup(text) => text.clone(),
-        NetFailure::NoRelayAllowed => {
-            "Network is set to Relay only, but contra.toml leaves no relay. List one under relays.".into()
-        }
-        NetFailure::BadCertificate => {
-            "The relay_certificate in contra.toml has no whole PEM certificate. Copy it again.".into()
-        }
-        NetFailure::CantListen(Some(0), cause) => {
-            format!("Can't listen on the address that you chose: {cause}. Change bind in contra.toml.")
-        }
-        NetFailure::CantListen(Some(port), cause) => {
-            format!("Can't listen on port {port} of the address that you chose: {cause}. Change bind in contra.toml.")
-        }
-        NetFailure::CantListen(None, cause) => format!("No network: {cause}. Check this machine's connection."),
-        NetFailure::CantStart(error) => format!("{feature} can't start: {error}."),
-        NetFailure::BrokeDown => "The network code failed. Host or join again.".into(),
-    }
-}
-
-fn config_problem(problem: &ConfigProblem) -> String {
-    match problem {
-        ConfigProblem::Misplaced { is_in_save_folder, path } => format!(
-            "{path} in the {} folder is misplaced, and is not read. Move it to the system folder itself, then try again.",
-            if *is_in_save_folder { "save" } else { "system" }
-        ),
-        ConfigProblem::TwoFiles { read, unread } => {
-            format!("{unread} has settings that are not read, since {read} is beside it. Keep one, then try again.")
-        }
-        ConfigProblem::CantRead(error) => format!("Can't read contra.toml: {error}. Fix or remove it, then try again."),
-        ConfigProblem::TooLarge => format!("contra.toml is {TOO_LARGE}. Fix or remove it, then try again."),
-        ConfigProblem::NotText => "Can't read contra.toml as text. Save it as UTF-8, then try again.".into(),
-        ConfigProblem::Line(number, mistake) => {
-            format!("contra.toml, line {number}: {}. Fix it, then try again.", config_mistake(mistake))
-        }
-        ConfigProblem::TokenWithoutRelays => {
-            "The relay_token in contra.toml is not used, since the file lists no relays of your own.".into()
-        }
-    }
-}
-
-fn config_mistake(mistake: &ConfigMistake) -> String {
-    match mistake {
-        ConfigMistake::CurlyQuotes => "it has curly quotes, where straight ones are needed".into(),
-        ConfigMistake::Syntax(what) => format!("it is not like key = \"value\" ({what})"),
-        ConfigMistake::UnknownKey { key, known } => {
-            let key = key.as_ref().map_or(String::new(), |key| format!(" `{key}`"));
-            format!("unknown key{key}. The keys are {}", list_of_names(known))
-        }
-        ConfigMistake::RepeatedKey(key) => format!("{key} is set twice"),
-        ConfigMistake::NeedsText(key) => format!("{key} must be text in quotes"),
-        ConfigMistake::BadBind => "bind must be an IP address, with or without a port".into(),
-        ConfigMistake::BadWebPlayer => "web_player must be a page's address that starts with https://".into(),
-        ConfigMistake::BadHostAddress => "host_address must be an IP address and port, with a colon between".into(),
-        ConfigMistake::BadUrl { key, entry, fault } => {
-            let fault = match fault {
-                UrlFault::NotHttp => "is not a URL that starts with https:// or http://",
-                UrlFault::TlsToBareIpv6 => "needs a host name, since TLS to a bare IPv6 address fails",
-                UrlFault::BeyondLoopback => "is not on this machine, and a loopback bind lets nothing leave it",
-            };
-            format!("entry {entry} of {key} {fault}")
-        }
-        ConfigMistake::CantReadCertificate(error) => format!("can't read the relay_certificate: {error}"),
-        ConfigMistake::CertificateTooLarge => format!("the relay_certificate is {TOO_LARGE}"),
-    }
-}
-
-fn different_game(theirs: &GameInfo, relation: GameRelation) -> String {
-    let relation = match relation {
-        GameRelation::OtherRevision => ", another revision of the same title",
-        GameRelation::OtherRegion => ", the same title from another region",
-        GameRelation::Unknown => "",
-    };
-    format!("a different game: {}{relation}", theirs.title)
-}
-
-fn refused(role: Role, code: RoomCode, refusal: &Refusal, relation: GameRelation, will_rejoin: bool) -> String {
-    match refusal {
-        Refusal::Locked => format!("Room {code} is locked. Ask the host to unlock it."),
-        Refusal::Removed => format!("The host has removed you from room {code}."),
-        Refusal::NoSpectators => format!("Room {code} is closed to spectators. Ask the host to let them in."),
-        Refusal::NoSitting => "The host lets no spectator take a seat. Ask them to allow it, or watch again.".into(),
-        Refusal::CodeInUse => {
-            format!("Room code {code} is already in use by another host. Join that room, or change or clear your code.")
-        }
-        Refusal::TheirsIsOlder => {
-            format!("The host has an older version of Contra, and must update before you can join. {WHERE_TO_UPDATE}")
-        }
-        Refusal::OursIsOlder => {
-            format!("The host has a newer version of Contra. Update yours, then join again. {WHERE_TO_UPDATE}")
-        }
-        Refusal::DifferentGame(theirs) => {
-            let next_step = if will_rejoin {
-                "Load that one, and Contra joins by itself"
-            } else {
-                "Load the same one and join again"
-            };
-            format!("The host is playing {}. {next_step}.", different_game(theirs, relation))
-        }
-        Refusal::Full if role == Role::Spectator => {
-            format!("Room {code} has all the spectators that it takes. Try again later.")
-        }
-        Refusal::Full => format!("Room {code} is full. Join again when a seat is free."),
-    }
-}
-
-fn turned_away(refusal: &Refusal, relation: GameRelation) -> String {
-    match refusal {
-        Refusal::DifferentGame(theirs) => {
-            format!("A friend tried to join with {}. They need the same one as you.", different_game(theirs, relation))
-        }
-        Refusal::TheirsIsOlder => {
-            format!("A friend tried to join with an older version of Contra. They must update. {WHERE_TO_UPDATE}")
-        }
-        Refusal::OursIsOlder => {
-            format!("A friend tried to join with a newer version of Contra. Update yours. {WHERE_TO_UPDATE}")
-        }
-        // Of these, the network reports only a full room: the rest are the host's own rules at work.
-        Refusal::Full
-        | Refusal::Locked
-        | Refusal::Removed
-        | Refusal::NoSpectators
-        | Refusal::NoSitting
-        | Refusal::CodeInUse => "A friend tried to join, but the room is full.".into(),
-    }
-}
-
-fn cause_of_ending(is_host: bool, peer: &Name, ending: &Ending) -> String {
-    match ending {
-        Ending::Ours(CloseReason::Desyncs, _) | Ending::Theirs(CloseReason::Desyncs) => format!(
-            "The match with {peer} has ended after three desyncs in a minute. \
-             Please report the desync folders in your save folder"
-        ),
-        Ending::Ours(CloseReason::Violation, what) => format!("{peer} was dropped for sending {what}"),
-        Ending::Ours(CloseReason::TimedOut, _) if is_host => {
-            format!("{peer} has been missing for two minutes, so the seat is free again")
-        }
-        Ending::Ours(CloseReason::TimedOut, _) => {
-            format!("{peer} has been missing for two minutes, so the match has ended")
-        }
-        Ending::Ours(CloseReason::Removed, _) => format!("You removed {peer}"),
-        Ending::Ours(..) => "The emulated console broke down, so the match has ended".into(),
-        Ending::Theirs(CloseReason::Removed) if !is_host => format!("{peer} removed you from the room"),
-        Ending::Theirs(CloseReason::NoSpectators) => format!("{peer} has closed the room to spectators"),
-        Ending::Theirs(CloseReason::Violation) => {
-            format!("{peer} dropped the link over a bad message. Both of you should update Contra")
-        }
-        Ending::Theirs(CloseReason::TimedOut) => format!("{peer} stopped waiting for you"),
-        Ending::Theirs(CloseReason::Fault) => format!("{peer}'s game broke down"),
-        Ending::Theirs(_) if is_host => format!("{peer} left"),
-        Ending::Theirs(_) => format!("The host, {peer}, left"),
-    }
-}
-
-fn match_summary(summary: &MatchSummary) -> String {
-    let MatchSummary { seconds, ping_ms, input_delay, held_percent, reconnections, relayed } = *summary;
-    let relayed = match relayed {
-        Relayed::Never => "never",
-        Relayed::Partly => "partly",
-        Relayed::Always => "always",
-    };
-    format!(
-        "Match of {}: ping {ping_ms} ms, delay {input_delay}, held {held_percent:.1}%, reconnections {reconnections}, \
-         {relayed} relayed.",
-        minutes_and_seconds(seconds)
-    )
-}
-
-fn save_kept(which: KeptSave, name: &str) -> String {
-    let place = format!("in your save folder as contra/saves/{name}");
-    match which {
-        KeptSave::OfMatch => format!("The match's save is {place}. Yours is untouched."),
-        KeptSave::OfGameOnScreen => format!("The save of the game on screen is {place}. Yours is untouched."),
-        KeptSave::ForOwner => format!("The match's save is kept for its owner {place}."),
-        KeptSave::Earlier => format!("The match writes to your save again. The earlier one is {place}."),
-        KeptSave::Replaced => format!("The match's save is now yours. Your old one is {place}."),
-    }
-}
-
-fn file_problem(name: &str, problem: &FileProblem) -> String {
-    let file = format!("contra/{name} in the system folder");
-    match problem {
-        FileProblem::CantRead(error) => format!("Can't read {file}: {error}."),
-        FileProblem::TooLarge => format!("{file} is {TOO_LARGE}, and is left alone. Move it away."),
-        FileProblem::CantWrite(error) => format!("Can't write {file}: {error}."),
-        FileProblem::FromNewerVersion => format!("{file} is from a newer version, and is left alone. Update Contra."),
-        FileProblem::SetAside { new_name } => format!("{file} is damaged, so it was set aside as {new_name}."),
-        FileProblem::CantSetAside(error) => format!("{file} is damaged, and can't be set aside: {error}."),
     }
 }
