@@ -3,10 +3,11 @@
 use std::{fs::File, io, path::Path};
 
 use contra_edge::read_or_create_identity;
+use contra_library::file_access;
 use contra_netplay::transport::Identity;
 use contra_player::{Notice, storage::Folder};
 
-use crate::{file_access, files::DiskFiles};
+use crate::files::DiskFiles;
 
 /// Where the files can't be used, it is a temporary one, and `notices` says why.
 pub(crate) fn open_identity(system_folder: Option<&Path>, takes_slot: bool, notices: &mut Vec<Notice>) -> Identity {

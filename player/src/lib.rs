@@ -7,6 +7,7 @@
 mod borrowed_game;
 mod context;
 mod event;
+mod fitness;
 mod found_saves;
 mod friends;
 mod game_finder;

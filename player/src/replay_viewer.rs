@@ -210,12 +210,11 @@ impl ReplayViewer {
         }
     }
 
-    /// With `has_controls`, the pad works the replay, and is told how.
-    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, has_controls: bool) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>) {
         let scene = self.scene();
         let is_left_alone = scene.status == ReplayStatus::Playing
             && self.speed == Speed::NORMAL
             && self.frames_since_press > CONTROLS_SHOWN_FOR;
-        draw_replay_bar(canvas, &scene, has_controls && !is_left_alone);
+        draw_replay_bar(canvas, &scene, !is_left_alone);
     }
 }

@@ -6,12 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use contra_library::file_access;
 use contra_player::{
     notice::ConfigProblem,
     storage::{MAX_TEXT_LEN, decode_text},
 };
 
-use crate::{file_access, files::OWN_FOLDER};
+use crate::files::OWN_FOLDER;
 
 /// Windows hides a `.txt` that Notepad has added, and with it a second `.toml`.
 const NAMES: [&str; 3] = ["contra.toml", "contra.toml.txt", "contra.toml.toml"];

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use contra_library::file_access;
 use contra_netplay::transport::Settings;
 use contra_player::{
     WebPlayer,
@@ -16,7 +17,6 @@ use toml::{Spanned, de::DeValue};
 use url::{Host, Url};
 
 use super::entries::{Entries, Mistake};
-use crate::file_access;
 
 /// The name of a certificate's file starts from `folder`.
 pub(super) fn settings(entries: &Entries<'_>, folder: &Path) -> Result<Settings, Mistake> {

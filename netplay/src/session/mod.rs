@@ -16,6 +16,7 @@ mod hashes;
 mod holds;
 mod host;
 mod input_log;
+mod known_links;
 mod link;
 mod match_state;
 mod next_game;
@@ -54,7 +55,7 @@ use self::{
 pub use self::{
     event::{Arrival, Config, Culprit, Desync, Event, Gauges, HoldReason, Place, Step, Transmit},
     game::{Game, Input, KEPT_STATES, Played, Visibility},
-    next_game::Links,
+    known_links::Links,
     pace::FramePace,
     pauses::PAUSE_OVER_AFTER,
 };

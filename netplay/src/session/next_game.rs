@@ -2,18 +2,12 @@
 
 use web_time::Instant;
 
-use super::{Config, Place, Role, Session, quality::Quality};
+use super::{
+    Config, Place, Role, Session,
+    known_links::{KnownLink, Links},
+    quality::Quality,
+};
 use crate::{Epoch, Peer, Seats};
-
-/// The links of a session that is ending, with what has been measured of them.
-pub struct Links(Vec<KnownLink>);
-
-struct KnownLink {
-    peer: Peer,
-    epoch: Epoch,
-    /// A spectator's link is not measured.
-    quality: Option<Quality>,
-}
 
 impl Session {
     /// For [`Self::over_links`]. This session should then be closed.

@@ -12,7 +12,7 @@ use contra_netplay::{
 };
 
 use super::config_problem::ConfigProblem;
-use crate::{game_relation::GameRelation, ui::Fitness};
+use crate::{fitness::Fitness, game_relation::GameRelation};
 
 /// Why there is no custom palette.
 #[derive(Clone, Debug, PartialEq)]

@@ -12,8 +12,8 @@ use crate::{
     own_game::Borrowing,
     room::{Exit, Room},
     room_target::RoomTarget,
-    storage::{self, StateSlot},
-    ui::{Action, MenuSetting, Question},
+    storage,
+    ui::{Action, MenuSetting, Question, StateSlot},
 };
 
 impl<M: Machine> Player<M> {

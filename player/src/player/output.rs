@@ -1,14 +1,16 @@
 //! What the player sees and hears of a frame.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use contra_machine::{Machine, Picture};
 use contra_netplay::Seats;
 
 use super::state::Player;
 use crate::{
+    game_finder::GameFinder,
     mode::{GameOnScreen, Mode},
-    ui::{Canvas, OwnBadge, WayToRoom, draw_frames_ahead, draw_voice_badges},
+    room::Room,
+    ui::{Canvas, OwnBadge, WayToRoom, draw_frames_ahead, draw_replay_pads, draw_voice_badges},
 };
 
 /// A frame's picture and sound, with everything of Contra's own in them.
@@ -20,7 +22,24 @@ pub struct FrameOutput<'a> {
     pub sound: &'a [i16],
 }
 
+fn write_status<M: Machine>(line: &mut String, games: &GameFinder<M>, room: Option<&Room<M>>) -> fmt::Result {
+    match (games.lacked(), &games.wanted, room) {
+        (Some(lacked), ..) => write!(line, "You need {}", lacked.title),
+        (None, Some(wanted), _) => write!(line, "Loading {}", wanted.game.title),
+        (None, None, Some(room)) => room.write_status(line),
+        (None, None, None) => Ok(()),
+    }
+}
+
 impl<M: Machine> Player<M> {
+    /// What the player is waiting for, if anything. It is for an edge that shows notices in its own way.
+    pub fn status_line(&self) -> String {
+        let mut line = String::new();
+        // Writing to a string can't fail.
+        let _ = write_status(&mut line, &self.context.games, self.mode.room());
+        line
+    }
+
     /// How many frames run-ahead took for the last picture.
     pub fn frames_ahead(&self) -> usize {
         self.context.runner.frames_ahead()
@@ -45,18 +64,15 @@ impl<M: Machine> Player<M> {
             }
             match &mut self.mode {
                 Mode::Solo => {}
-                Mode::Playback(viewer) => viewer.draw(&mut canvas, !matches!(self.way_to_room, WayToRoom::Panel)),
+                // An edge with a panel has its own time bar and controls.
+                Mode::Playback(viewer) if matches!(self.way_to_room, WayToRoom::Panel) => {
+                    draw_replay_pads(&mut canvas, &viewer.scene())
+                }
+                Mode::Playback(viewer) => viewer.draw(&mut canvas),
                 Mode::InRoom(room) => room.draw(&mut canvas, now, context.settings.shows_overlay, self.way_to_room),
             }
             self.shortcuts.draw(&mut canvas);
-            self.notice_board.draw(&mut canvas, |line| {
-                match (context.games.lacked(), &context.games.wanted, self.mode.room()) {
-                    (Some(lacked), ..) => write!(line, "You need {}", lacked.title),
-                    (None, Some(wanted), _) => write!(line, "Loading {}", wanted.game.title),
-                    (None, None, Some(room)) => room.write_status(line),
-                    (None, None, None) => Ok(()),
-                }
-            });
+            self.notice_board.draw(&mut canvas, |line| write_status(line, &context.games, self.mode.room()));
         }
 
         let voice = &mut context.voice;

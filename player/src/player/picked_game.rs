@@ -15,7 +15,8 @@ use crate::{
     mode::Mode,
     notice::{KeptSave, Notice},
     own_game::OwnGame,
-    storage::{self, HostedMatch, StateSlot},
+    storage::{self, HostedMatch},
+    ui::StateSlot,
 };
 
 impl<M: Machine> Player<M> {

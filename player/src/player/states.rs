@@ -61,6 +61,17 @@ impl<M: Machine> Player<M> {
         self.with_loaded_game(|player| player.write_state_file(file, trusted))
     }
 
+    /// As [`Self::save_state`], but of the game in the machine even if that is a picked one. It is for an edge that keeps
+    /// each game's states by itself.
+    pub fn save_state_of_game_in_machine(&mut self, file: &mut [u8]) -> bool {
+        self.write_state_file(file, false)
+    }
+
+    /// The same for [`Self::load_state`].
+    pub fn load_state_of_game_in_machine(&mut self, file: &[u8]) -> bool {
+        self.load_state_file(file, false, None)
+    }
+
     fn remark_on_state_of_waiting_game(&mut self) {
         if self.context.is_game_picked && self.may_remark() {
             self.context.notify(Notice::StateIsOfLoadedGame(self.context.games.loaded.title.clone()));

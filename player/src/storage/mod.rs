@@ -23,7 +23,6 @@ pub use self::{
     files::{FileEntry, FilePath, Files, Folder},
     jobs::{Job, MAX_WAITING_JOBS, Outcome, Storage},
     match_notes::MatchNotes,
-    picked_states::StateSlot,
     profile::{FriendList, Party, Person, Preferences, RoomNote},
     room_rules::{RoomRules, UnclosedRooms},
     stored::{Contents, Stored, set_aside},

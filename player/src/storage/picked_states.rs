@@ -9,16 +9,7 @@ use super::{
     files::{FilePath, Folder},
     jobs::{JobQueue, JobResult},
 };
-use crate::notice::Notice;
-
-/// Which of a picked game's two states.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StateSlot {
-    /// The one that the player saves.
-    Saved,
-    /// The one that is saved for them as they leave the game.
-    Left,
-}
+use crate::{notice::Notice, ui::StateSlot};
 
 fn path_of(game: GameId, slot: StateSlot) -> FilePath {
     let ending = match slot {

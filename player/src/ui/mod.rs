@@ -17,7 +17,7 @@ pub(crate) use self::{
     notice_board::NoticeBoard,
     overlay::{NOTICEABLE_PAUSE, Overlay, WayToRoom, draw_frames_ahead},
     presses::{Presses, TALK_BUTTON},
-    replay_bar::draw_replay_bar,
+    replay_bar::{draw_replay_bar, draw_replay_pads},
     room_screen::{RoomScreen, draw_countdown},
     shortcuts::{Shortcut, Shortcuts, ShortcutsOffered},
     voice_badges::{OwnBadge, draw_voice_badges},
@@ -27,9 +27,10 @@ pub use self::{
     presses::Press,
     replay_bar::{ReplayControl, ReplayScene, ReplayStatus, Speed},
     room_screen::{
-        Action, Choice, Connection, Fitness, FoundSaveRow, GamesScene, MenuSetting, OutlineItem, PersonRow,
-        PersonStatus, Proposal, Question, ReplayRow, RoomScene, Rotation, Scene, SeatRow, VoiceScene, outline,
+        Action, Choice, Connection, FoundSaveRow, GamesScene, MenuSetting, OutlineItem, PersonRow, PersonStatus,
+        Proposal, Question, ReplayRow, RoomScene, Rotation, Scene, SeatRow, StateSlot, VoiceScene, outline,
     },
     scaling::MAX_MAGNIFICATION,
     shortcuts::QUICK_LINES,
 };
+pub use crate::fitness::Fitness;

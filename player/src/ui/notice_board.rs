@@ -16,7 +16,7 @@ use crate::notice::{Importance, Notice, Subject};
 const COLUMNS: usize = 37;
 const MAX_SHOWN: usize = 3;
 /// Older notices are shown only while all of them together take no more lines than this.
-const MAX_LINES: usize = 6;
+const MAX_LINES: usize = 5;
 const MAX_WAITING: usize = 12;
 const FRAMES_TO_NOTICE: usize = 120;
 const FRAMES_A_CHARACTER: usize = 3;

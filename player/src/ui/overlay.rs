@@ -152,10 +152,10 @@ impl Overlay {
         way: WayToRoom,
     ) {
         let next_step = fmt::from_fn(|text| match (role, way) {
-            (Role::Spectator, _) => Ok(()),
+            // An edge with a panel has buttons for these beside the picture.
+            (Role::Spectator, _) | (_, WayToRoom::Panel) => Ok(()),
             (Role::Host, _) if go_back.is_some() => write!(text, "\n\nTo answer,\n{way}"),
             (_, WayToRoom::Button(_)) => text.write_str("\n\nStart (Enter key) resumes"),
-            (_, WayToRoom::Panel) => write!(text, "\n\nTo resume, {way}"),
         });
         let text = match go_back {
             Some(seconds) => self.write(format_args!("{by}\nasks to go back {seconds} s{next_step}")),

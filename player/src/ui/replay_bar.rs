@@ -137,9 +137,7 @@ pub(crate) fn draw_replay_bar(canvas: &mut Canvas<'_>, scene: &ReplayScene, show
     }
 
     top -= PAD.height as i32 + 1;
-    for (at, &held) in (0..).zip(scene.pads.iter().take(scene.pads_shown)) {
-        draw_pad(canvas, Point::new(MARGIN + at * PAD.width as i32, top), held);
-    }
+    draw_pads(canvas, scene, top);
     let status = match scene.status {
         ReplayStatus::Playing if scene.speed == Speed::NORMAL => "Replay".into(),
         ReplayStatus::Playing => scene.speed.to_string(),
@@ -154,6 +152,17 @@ pub(crate) fn draw_replay_bar(canvas: &mut Canvas<'_>, scene: &ReplayScene, show
     let corner = Point::new(MARGIN + (WIDTH - size.width) as i32, top);
     canvas.shade(Rectangle::new(corner, size));
     canvas.text(&text, corner + Point::new(2, 3), Align::Left, pen);
+}
+
+/// Only the pads, at the foot of the picture.
+pub(crate) fn draw_replay_pads(canvas: &mut Canvas<'_>, scene: &ReplayScene) {
+    draw_pads(canvas, scene, (LAYOUT.height - PAD.height) as i32 - MARGIN);
+}
+
+fn draw_pads(canvas: &mut Canvas<'_>, scene: &ReplayScene, top: i32) {
+    for (at, &held) in (0..).zip(scene.pads.iter().take(scene.pads_shown)) {
+        draw_pad(canvas, Point::new(MARGIN + at * PAD.width as i32, top), held);
+    }
 }
 
 fn draw_pad(canvas: &mut Canvas<'_>, corner: Point, held: Buttons) {

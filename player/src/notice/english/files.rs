@@ -1,6 +1,6 @@
 //! The English for what is wrong with a file, and for where a save has been kept.
 
-use super::list_of_names;
+use super::lists::list_of_names;
 use crate::notice::{ConfigMistake, ConfigProblem, FileProblem, KeptSave, UrlFault};
 
 /// For a file past `storage::MAX_TEXT_LEN`.

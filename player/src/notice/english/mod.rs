@@ -1,6 +1,7 @@
 //! The English for every notice: the cause, and what to do next.
 
 mod files;
+mod lists;
 mod rooms;
 
 use std::fmt;
@@ -8,12 +9,14 @@ use std::fmt;
 use contra_machine::CommandKind;
 use contra_netplay::{CodeError, Name, Seats, room::Role, session::Culprit, wire::CloseReason};
 
+pub(crate) use self::lists::list_of_names;
 use self::{
     files::{config_problem, file_problem, save_kept},
+    lists::{list_of_pads, name_is_or_you_are},
     rooms::{WHERE_TO_UPDATE, cause_of_ending, different_game, match_summary, network_failure, refused, trouble},
 };
 use super::notices::{Conflict, Ending, GameChange, InviteSource, Notice, OfferedSave, PaletteProblem};
-use crate::{time_text::minutes_and_seconds, ui::Fitness};
+use crate::{fitness::Fitness, time_text::minutes_and_seconds};
 
 impl fmt::Display for Notice {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -362,27 +365,6 @@ fn english(notice: &Notice) -> String {
         N::CantKeepSave { name, error } => {
             format!("Can't write contra/saves/{name} in your save folder: {error}.")
         }
-    }
-}
-
-/// As in "Ada, Ben and Cy".
-pub(crate) fn list_of_names(names: &[impl ToString]) -> String {
-    match &Vec::from_iter(names.iter().map(ToString::to_string))[..] {
-        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        one_or_none => one_or_none.concat(),
-    }
-}
-
-fn name_is_or_you_are(name: Option<&Name>) -> String {
-    name.map_or("You are".into(), |name| format!("{name} is"))
-}
-
-fn list_of_pads(pads: Seats) -> String {
-    let numbers = list_of_names(&Vec::from_iter(pads.iter().map(|pad| pad.index() + 1)));
-    match pads.len() {
-        0 => "the bench".into(),
-        1 => format!("pad {numbers}"),
-        _ => format!("pads {numbers}"),
     }
 }
 

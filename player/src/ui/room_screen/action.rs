@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use contra_netplay::{Line, Name, Peer, PlayerKey, RoomCode, Wiring, room::Role, wire::Spectators};
 
 use super::scene::Question;
-use crate::{library::LibraryGame, storage::StateSlot, ui::ReplayControl};
+use crate::{library::LibraryGame, ui::ReplayControl};
 
 /// A setting that can be changed from the room screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,15 @@ pub enum MenuSetting {
     VoicePolicy,
     MicrophoneGain,
     VoiceVolume,
+}
+
+/// Which of a picked game's two states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StateSlot {
+    /// The one that the player saves.
+    Saved,
+    /// The one that is saved for them as they leave the game.
+    Left,
 }
 
 /// What the player has chosen on the room screen.

@@ -12,17 +12,18 @@ mod menus;
 mod outline;
 mod outside_page;
 mod paint;
+mod personal_items;
 mod room_page;
 mod scene;
 mod screen;
 mod seating;
 
 pub use self::{
-    action::{Action, MenuSetting},
+    action::{Action, MenuSetting, StateSlot},
     outline::{Choice, OutlineItem, outline},
     scene::{
-        Connection, Fitness, FoundSaveRow, GamesScene, PersonRow, PersonStatus, Proposal, Question, ReplayRow,
-        RoomScene, Rotation, Scene, SeatRow, VoiceScene,
+        Connection, FoundSaveRow, GamesScene, PersonRow, PersonStatus, Proposal, Question, ReplayRow, RoomScene,
+        Rotation, Scene, SeatRow, VoiceScene,
     },
 };
 pub(crate) use self::{paint::draw_countdown, screen::RoomScreen};

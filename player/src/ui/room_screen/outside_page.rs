@@ -6,7 +6,7 @@ use super::{
     action::Action,
     friends_page::{friends_item, friends_rooms},
     item::{Effect, Item, Page, item},
-    menus::{cheats_off_item, found_saves_item, name_item, question_item, save_items, state_items},
+    personal_items::{cheats_off_item, found_saves_item, name_item, question_item, save_items, state_items},
     scene::Scene,
 };
 

@@ -8,8 +8,9 @@ use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
 use super::{
     entry::{Entry, Field},
     item::{Item, Page},
-    scene::{Connection, Fitness, RoomScene, Scene, SeatRow},
+    scene::{Connection, RoomScene, Scene, SeatRow},
 };
+use crate::fitness::Fitness;
 use crate::ui::{
     canvas::{Align, Canvas, LAYOUT, MARGIN, Pen},
     font::{BODY, HEADING, SMALL},

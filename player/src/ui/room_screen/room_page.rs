@@ -6,7 +6,7 @@ use super::{
     action::Action,
     friends_page::friends_item,
     item::{Effect, Item, Page, item, yes_or_no},
-    menus::{cheats_off_item, found_saves_item, name_item, question_item, save_items, state_items},
+    personal_items::{cheats_off_item, found_saves_item, name_item, question_item, save_items, state_items},
     scene::{RoomScene, Scene},
 };
 

@@ -5,12 +5,13 @@ use std::{fmt, path::PathBuf, time::Duration};
 
 use contra_machine::replay::ReplayError;
 use contra_netplay::{
-    FrameCost, GameId, Line, Name, Peer, PlayerKey, RoomCode, UNNOTICED_ROLLBACK, Wiring,
+    GameId, Line, Name, Peer, PlayerKey, RoomCode, Wiring,
     room::{Invite, NearbyRoom, Role},
     wire::Spectators,
 };
 
 use crate::{
+    fitness::Fitness,
     library::{LibraryGame, Listing},
     settings::VoiceSettings,
     ui::{Hotkeys, ReplayScene, font::BODY},
@@ -222,26 +223,6 @@ pub enum Connection {
     ThroughHost,
     Paused,
     Missing,
-}
-
-/// Whether a player's computer is fast enough.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fitness {
-    Good,
-    SlowForRollback,
-    TooSlow,
-}
-
-impl Fitness {
-    pub(crate) fn of(frame_cost: FrameCost, frame_period: Duration) -> Self {
-        if frame_cost.shown > frame_period {
-            Self::TooSlow
-        } else if frame_cost.affordable_rollback(frame_period) < UNNOTICED_ROLLBACK {
-            Self::SlowForRollback
-        } else {
-            Self::Good
-        }
-    }
 }
 
 pub struct PersonRow {

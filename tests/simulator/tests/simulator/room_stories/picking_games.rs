@@ -2,7 +2,10 @@
 
 use contra_machine::buttons::{A, B, DOWN, L};
 use contra_netplay::room::Role;
-use contra_player::{GameOnScreen, GameRelation, Notice, storage::StateSlot, ui::Action};
+use contra_player::{
+    GameOnScreen, GameRelation, Notice,
+    ui::{Action, StateSlot},
+};
 use contra_simulator::{
     ANN, BEN, CAT, DAN, Game, Shelf, World, ms, secs,
     toy::{SAVE_BUTTON, times_saved},
