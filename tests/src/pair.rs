@@ -52,6 +52,12 @@ impl Pair {
         group::meet(self.both())
     }
 
+    /// The game's picture, once neither player's has a notice on it. The game's must stand still.
+    #[track_caller]
+    pub fn plain_picture(&self) -> u64 {
+        self.host.wait(|view| view.picture == self.guest.look().picture).picture
+    }
+
     #[track_caller]
     pub fn assert_in_sync(&self) -> [View; 2] {
         group::assert_in_sync(self.both())

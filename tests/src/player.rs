@@ -24,6 +24,8 @@ use crate::{
     room_screen::AtThePad,
 };
 
+const CHAT_COLOUR: u32 = 0x98_F0_B0;
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Order {
     Look,
@@ -108,6 +110,10 @@ pub struct View {
     /// The frame that the picture shows, if the cartridge is the laggard.
     pub laggard_frame: u8,
     pub messages: Vec<String>,
+    /// How many of those the frontend was asked to show.
+    pub notifications: usize,
+    /// The core has drawn a line of chat over the game.
+    pub shows_chat: bool,
     pub log: Vec<String>,
     pub netplay_option: String,
     pub blocks_fast_forward: bool,
@@ -269,6 +275,8 @@ impl Player {
         view.resources = introspection::resources();
         frontend.desk(|desk| {
             view.messages = desk.messages.clone();
+            view.notifications = desk.notifications;
+            view.shows_chat = desk.picture.contains(&CHAT_COLOUR);
             view.laggard_frame = Shown::on(desk).frame;
             view.log = desk.log.clone();
             view.blocks_fast_forward = desk.blocks_fast_forward;

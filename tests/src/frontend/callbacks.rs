@@ -34,6 +34,8 @@ pub struct Desk {
     pub pointer: BTreeMap<(c_uint, c_uint), i16>,
     pub keyboard: retro_keyboard_event_t,
     pub messages: Vec<String>,
+    /// How many of those the frontend was asked to show.
+    pub notifications: usize,
     pub log: Vec<String>,
     pub buttons: Vec<(c_uint, String)>,
     pub controllers: Vec<(c_uint, String)>,
@@ -144,7 +146,11 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
                 let searchable = areas.iter().filter(|area| area.flags & u64::from(RETRO_MEMDESC_SYSTEM_RAM) != 0);
                 desk.searchable_len = searchable.map(|area| area.len).sum();
             }
-            RETRO_ENVIRONMENT_SET_MESSAGE_EXT => desk.messages.push(string((*data.cast::<retro_message_ext>()).msg)),
+            RETRO_ENVIRONMENT_SET_MESSAGE_EXT => {
+                let message = &*data.cast::<retro_message_ext>();
+                desk.notifications += usize::from(message.target != sys::retro_message_target_RETRO_MESSAGE_TARGET_LOG);
+                desk.messages.push(string(message.msg));
+            }
             RETRO_ENVIRONMENT_SET_SYSTEM_AV_INFO => {
                 desk.announced_frame_rate = Some((*data.cast::<sys::retro_system_av_info>()).timing.fps)
             }

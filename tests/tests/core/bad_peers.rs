@@ -124,6 +124,13 @@ fn a_name_is_shown_as_one_short_line_and_never_forms_a_path() {
     host.wait_to_hear(&format!("../../%n{} joined on pad 2.", "x".repeat(16)));
     host.finish();
     assert!(host.setup.records("").iter().all(|path| !path.to_string_lossy().contains("xx")));
+    assert!(
+        std::fs::read_dir(host.setup.folder.path()).unwrap().all(|entry| !entry
+            .unwrap()
+            .file_name()
+            .to_string_lossy()
+            .contains("xx"))
+    );
 }
 
 /// States with a right checksum, each with what the engine would do with it unchecked.

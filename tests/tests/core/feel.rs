@@ -40,8 +40,7 @@ fn a_steady_frame_allocates_nothing() {
 #[test]
 fn the_overlay_is_off_by_default_and_only_on_screen() {
     let pair = Pair::on_loopback().join();
-    let [plain, other] = pair.assert_in_sync().map(|view| view.picture);
-    assert_eq!(plain, other);
+    let plain = pair.plain_picture();
     pair.host.set("overlay", "on").wait(|view| view.picture != plain);
     assert_eq!(pair.assert_in_sync()[1].picture, plain);
 }

@@ -47,13 +47,13 @@ fn four_machines_play_and_come_and_go_while_the_rest_play_on() {
     assert_eq!((ben.look().times_said("Di joined on pad 4"), di.look().times_said("Ada's game on pad 4")), (1, 1));
     ada.open_screen().choose("Say").choose("Again?").photograph("four");
     ada.tap(L);
-    cy.open_screen().choose("Say").choose("One minute").tap(L);
-    di.wait(|view| view.times_said("Ada: Again?") == 1 && view.times_said("Cy: One minute") == 1);
+    di.wait(|view| view.shows_chat);
+    di.wait(|view| !view.shows_chat);
     ben.open_screen().choose("Say").choose("Type a line").tap(A);
     ben.type_keys("psst\r").tap(L);
-    di.wait_to_hear("Ben: apsst");
+    di.wait(|view| view.shows_chat);
     for player in [ben, di] {
-        let log = player.look().log.concat();
+        let log = player.look().log.concat() + &player.look().messages.concat();
         assert!(["Ada: ", "psst", "key a"].iter().all(|chat| !log.contains(chat)), "{log}");
     }
 
@@ -79,11 +79,38 @@ fn the_guests_of_a_paused_host_talk_write_and_go_on_together_and_the_host_comes_
     cy.wait_for_the_sentence();
     ben.set("voice", "off");
     cy.open_screen().choose("Say").choose("One minute").tap(L);
-    ben.wait_to_hear("Cy: One minute");
+    ben.wait(|view| view.shows_chat);
 
     cy.open_screen().find("Play on").photograph("paused-host").choose("Play on");
     ben.wait_to_hear("You are now the host");
     group::assert_in_sync([ben, cy]);
     ada.go("host").wait_to_hear("Ben's game on pad 1");
     group::assert_in_sync([ada, ben, cy]);
+}
+
+#[test]
+fn a_party_pauses_goes_back_passes_the_pad_and_adds_a_seat() {
+    let [ada, ben, cy] = setups().map(|setup| setup.load());
+    let [ada, ben] = gather([ada, ben]);
+    ada.open_screen().choose("Seats").choose("Remove a seat").choose("Remove a seat").tap(L);
+    cy.go("join").wait_to_hear("is full");
+    ada.wait_to_hear("Cy tried to join");
+    cy.open_screen().photograph("full").choose("Queue").wait_to_hear("You are next up");
+    ada.wait(|view| view.frame() > 400);
+
+    ben.open_screen().choose("Go back").choose("5 seconds");
+    let asked_at = ada.wait_to_hear("Ben asks to go back 5 s").frame();
+    ada.photograph("asked").open_screen().photograph("party").choose("Answer").photograph("answer").choose("Yes");
+    cy.wait(|view| view.times_said("Ada took the game back") == 1 && view.frame() < asked_at - 200);
+
+    ben.wait_to_hear("The game goes on");
+    ben.open_screen().choose("Pass the pad");
+    cy.wait_to_hear("You joined Ada's game on pad 2");
+    ada.open_screen().choose("Seats").choose("Add a seat").tap(L);
+    ben.wait_to_hear("You joined Ada's game on pad 3");
+    for (player, pad) in [(&ada, 1), (&ben, 2), (&cy, 0x10)] {
+        player.order(Order::Hold(pad));
+    }
+    all_see([&ada, &ben, &cy], [1, 0x10, 2, 0]);
+    group::assert_in_sync([&ada, &ben, &cy]);
 }

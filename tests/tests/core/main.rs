@@ -21,6 +21,7 @@ mod overclock;
 mod palettes;
 mod parties;
 mod patches;
+mod picking_games;
 mod replays;
 mod room_screen;
 mod rooms;

@@ -13,7 +13,8 @@ fn play(system_folder: &Path, palette: &str) -> (u64, String) {
     assert!(load(&frontend, &WITNESS));
     frontend.run_frames(5);
     frontend.set_option("contra_palette", palette);
-    frontend.run_frames(5);
+    // Until any notice has gone from the picture.
+    frontend.run_frames(900);
     (frontend.hashes().1, frontend.take_messages())
 }
 

@@ -58,10 +58,8 @@ fn an_invite_joins_from_the_environment_the_config_or_a_file() {
     assert!(start(&setup).play(30).messages.is_empty(), "nor does another invite make it new again");
 
     let guest = outsider("");
-    let opened = start(&guest.clone().with_game("from Ada.txt", pasted.as_bytes()));
-    opened.wait_to_hear("different game: witness. Load that one");
-    opened.order(Order::Unload);
-    joins(start(&guest), 4);
+    let opened = start(&guest.with_game("from Ada.txt", pasted.as_bytes()));
+    joins(opened, 4);
 
     host.order(Order::Unload);
     assert!(host.setup.records("invite").is_empty());

@@ -190,7 +190,7 @@ fn a_replay_that_cant_be_played_is_refused_with_the_reason() {
         (patched(&replay, HEADER_BLOCK + 10, &[!replay[HEADER_BLOCK + 10]]), &rom, "it is damaged (its header)"),
         ([&replay[..], &vec![0; 64 << 20]].concat(), &rom, "it is larger than 64 MiB"),
         (replay.clone(), &WITNESS, "it is of a different game: star-scramble"),
-        (patched(&replay, 8, &[3]), &rom, "a newer Contra recorded it"),
+        (patched(&replay, 8, &[4]), &rom, "a newer Contra recorded it"),
         (rom.clone(), &rom, "it is not a Contra replay"),
     ] {
         let (frontend, _folder) = frontend_with(&file, rom);
@@ -210,4 +210,23 @@ fn a_replay_whose_input_no_longer_gives_its_hashes_says_so() {
     let (frontend, _folder) = frontend_with(&replay, &rom);
     start(&frontend);
     assert!(play_to_the_end(&frontend).contains("desync from the recorded match at 0:00"));
+}
+
+#[test]
+fn a_released_replay_that_is_opened_as_content_finds_its_game_by_content_and_plays_at_once() {
+    let folder = tempfile::tempdir().unwrap();
+    skip_the_hint(folder.path());
+    let (frontend, replay) = (Frontend::new(&built_core(), folder.path()), folder.path().join("From Ada.REPLAY"));
+    fs::copy(project_file("tests/data/revision-1-efp.replay"), &replay).unwrap();
+    frontend.load_file(&replay);
+    run_until(&frontend, || frontend.take_messages().contains("which is not among your games"));
+
+    fs::copy(games::efp(), folder.path().join("any name.nes")).unwrap();
+    frontend.load_file(&replay);
+    run_until(&frontend, || frontend.take_messages().contains("Playing: "));
+    let said = play_to_the_end(&frontend);
+    assert!(said.ends_with("The replay has ended.") && !said.contains("desync"), "{said}");
+
+    assert!(!frontend.load(Some((&replay, b"RetroArch's own"))));
+    assert!(frontend.take_messages().contains("it is not a Contra replay"));
 }

@@ -68,7 +68,7 @@ fn a_new_player_gets_one_hint_and_with_no_game_the_screen_opens_by_itself() {
     assert!(crate::load(&frontend, &WITNESS));
     frontend.run_frames(3);
     assert!(
-        frontend.take_messages().contains("To play online, press L, or hold Select + Down")
+        frontend.take_messages().contains("To play online, press L (Q key), or hold Select + Down")
             && frontend.focus() == "closed"
     );
     assert!(frontend.load(None));
@@ -94,14 +94,16 @@ fn every_page_stays_inside_the_overscan() {
     frontend.desk(|desk| desk.user_name = c"WWWWWWWWWWWWWWWWWWWWWWWWWWWWWW".into());
     frontend.set_option("contra_overscan", "off");
     assert!(frontend.load(Some(("W".repeat(200).as_ref(), &WITNESS))));
-    for page in ["", "Join", "Friends", "Name"] {
+    for path in [&[][..], &["Join"], &["Join", "Enter a code"], &["Friends"], &["More", "Games"], &["More", "Name"]] {
         frontend.open_screen();
-        _ = (!page.is_empty()).then(|| frontend.choose(page));
+        for item in path {
+            frontend.choose(item);
+        }
         let is_edge = |at: &usize| !(8..248).contains(&(at % 256)) || !(8..232).contains(&(at / 256));
         let is_bright = |pixel: u32| pixel & 0xC0_C0_C0 != 0;
         frontend.desk(|desk| {
             assert!(desk.picture.iter().filter(|&&pixel| is_bright(pixel)).count() > 1000);
-            assert!((0..256 * 240).filter(is_edge).all(|at| !is_bright(desk.picture[at])), "{page}");
+            assert!((0..256 * 240).filter(is_edge).all(|at| !is_bright(desk.picture[at])), "{path:?}");
         });
     }
 }

@@ -40,10 +40,12 @@ fn a_code_that_is_in_use_is_named_to_another_player_and_to_a_second_copy() {
 #[test]
 fn another_revision_is_a_different_game() {
     let (host, guest, _) = Setup::on_loopback();
+    std::fs::remove_file(&guest.game).unwrap();
     let pair = Pair::load(&host, &guest.with_game("witness (Rev 1).nes", &patched(&WITNESS, 16, &[1])));
     pair.host.go("host");
-    is_told(pair.guest.go("join"), "different game: witness, another revision of the same title. Load the same one");
-    is_told(&pair.host, "different game: witness (Rev 1)");
+    is_told(pair.guest.go("join"), "different game: witness, another revision of the same title. It is not among");
+    is_told(&pair.host, "Ben has a different game");
+    assert!(!pair.host.look().log.concat().contains("Rev 1"), "no one learns which games a guest has");
 }
 
 #[test]

@@ -166,7 +166,11 @@ impl Peer {
         };
         line.epoch = epoch;
         let answers = Answers { played: Some((0, true)), proposed: None };
-        line.write(&Message::Lobby(Lobby::PlayerStatus(PlayerStatus { answers, ..PlayerStatus::default() })));
+        line.write(&Message::Lobby(Lobby::PlayerStatus(PlayerStatus {
+            name: self.name.clone().into(),
+            answers,
+            ..PlayerStatus::default()
+        })));
         line.control(Control::Present { state_generation: 0, standing: Standing::Unseated });
         let connection = line.connection.clone();
         let answering_pings = self.runtime.spawn(async move {
@@ -243,6 +247,7 @@ impl Peer {
             played: Some(RoomsGame { round: 0, info }),
             ..Roster::default()
         })));
+        while !matches!(line.read().expect("the guest says what it has"), Message::Control(Control::Present { .. })) {}
         line
     }
 }

@@ -16,9 +16,9 @@ use crate::voice::speak;
 fn a_spectator_sees_the_match_hears_voice_only_if_the_host_allows_it_and_stays_out_once_removed() {
     let [ada, ben, cy] = setups().map(|setup| setup.load());
     let [ada, ben] = gather([ada, ben]);
-    cy.enter_code("--------").go("off").open_screen().choose("Watch").type_keys(&format!("{CODE}\r"));
+    cy.enter_code("--------").go("off").open_screen().choose("More").choose("Watch").type_keys(&format!("{CODE}\r"));
     assert_eq!(cy.wait_to_hear("You are watching Ada's game").netplay_option, "watch");
-    cy.tap(L);
+    cy.open_screen().tap(L);
     let before = cy.look();
     ada.mash(10.0).play(30);
     let [_, _, watching] = group::assert_in_sync([&ada, &ben, &cy]);

@@ -24,7 +24,8 @@ pub(crate) fn speak(player: &Remote) -> &Remote {
 #[test]
 fn a_sentence_is_heard_while_the_button_is_held_and_the_screen_shows_it() {
     let pair = Pair::on_loopback().set("microphone", "frontend").join();
-    let plain = speak(&pair.host).play(30).picture;
+    speak(&pair.host);
+    let plain = pair.plain_picture();
     assert_eq!(pair.host.look().microphone.opens, 0);
     pair.host.order(Order::Hold(R));
     pair.guest.mash(15.0).wait_for_the_sentence();

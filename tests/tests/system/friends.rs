@@ -25,11 +25,11 @@ fn friends_see_join_and_invite_each_other_until_one_removes_the_other() {
         player.enter_code("--------").order(Order::Pace(Some(NTSC)));
     }
 
-    friends_page(&ben).choose("Ada [add]").wait_to_hear("Ada is now a friend");
+    friends_page(&ben).choose("Ada [add]").wait_to_hear("Ada will be asked to be friends");
     assert_eq!(ben.play(30).resources.sockets, 0, "presence is off until it is turned on");
     ben.choose("Presence [off]");
     friends_page(&ada).choose("Presence [off]").play(240);
-    ben.find("Ada [offline]");
+    ben.find("Ada [asked]");
     ada.choose("Ben [add]").find("Ben [online]");
     ben.find("Ada [online]");
 
@@ -44,7 +44,7 @@ fn friends_see_join_and_invite_each_other_until_one_removes_the_other() {
 
     friends_page(&ben).choose("Ada [online]").choose("Invite");
     ada.wait_to_hear("Ben invites you to play witness");
-    friends_page(&ada).choose("Ben [invites you]").choose("Join").wait_to_hear("You joined Ben's game");
+    ada.open_screen().photograph("invited").choose("Join Ben [invites you]").wait_to_hear("You joined Ben's game");
 
     friends_page(&ada).choose("Ben [").choose("Remove").tap(B);
     friends_page(&ben).find("Ada [offline]");

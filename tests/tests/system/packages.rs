@@ -124,7 +124,7 @@ fn from_the_deb_it_plays_a_match() {
     let folders = Folders([debians_folder("libretro_directory"), debians_folder("libretro_info_path"), overrides]);
     // A package has no user's folder to put the override in, so the room screen offers it.
     let first_run = folders.start(&Setup::on_loopback().0, "off");
-    first_run.open_screen().choose("Run in background").wait_to_hear("switching windows doesn't pause");
+    first_run.open_screen().choose("More").choose("Run in background").wait_to_hear("switching windows doesn't pause");
     first_run.quit();
     folders.play_a_match();
     dpkg("--remove", "libretro-contra".as_ref());

@@ -8,6 +8,7 @@ use contra_tests::{
     pair::Pair,
     player::Order,
     remote::Remote,
+    room_screen::AtThePad,
     switch::Link,
 };
 
@@ -131,4 +132,15 @@ fn with_no_network_both_are_told_and_they_meet_once_there_is_one() {
         network.set_addresses(machine, &[Network::address(machine)]);
     }
     pair.join().assert_in_sync();
+}
+
+#[test]
+fn a_room_that_its_host_opens_to_the_local_network_is_joined_with_no_code() {
+    let network = Network::new(Link::GATE, 9);
+    network.rules().carries_multicast = true;
+    let Pair { host, guest } = network.pair(&[]).set("network", "lan");
+    host.go("host").wait_to_hear("is open");
+    guest.enter_code("--------").go("off").open_screen().choose("Join");
+    host.open_screen().choose("Open nearby [no]");
+    guest.find("Ada [witness]").photograph("nearby").choose("Ada").wait_to_hear("You joined Ada's game");
 }
