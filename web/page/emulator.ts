@@ -4,19 +4,21 @@ import { effect, signal } from "@preact/signals";
 import { type Remote, transfer, wrap } from "comlink";
 
 import type { OptionDefinition, WorkerCalls, WorkerEvent } from "../shared/protocol";
-import { held } from "./input/buttons";
+import { heldForGame } from "./input/buttons";
 import { closeMicrophone, openMicrophone } from "./microphone";
 import { closeAllPeers, takePeerRequest } from "./peers";
 import { showPicture } from "./screen";
 import { type Sound, isAudible } from "./sound";
 import { changeFile } from "./storage/files";
+import { allGames, nameBuiltInGame } from "./storage/library";
 import { changeSettings } from "./storage/settings";
 import { TOO_OLD } from "./support";
 
 /** The events that are about the game that is being played, and not about a device. */
-export type PlayEvent = Extract<WorkerEvent, { kind: "view" | "message" | "saveChanged" | "crashed" }>;
+export type PlayEvent = Exclude<WorkerEvent, { kind: "picture" | "peer" | "file" | "optionChanged" | "microphone" }>;
 
 export const isPaused = signal(false);
+export const isStandingBy = signal(false);
 export const optionTable = signal<OptionDefinition[]>([]);
 
 const isVisible = signal(!document.hidden);
@@ -54,10 +56,15 @@ export class Emulator {
     });
     this.ready = Promise.race([this.#start(), this.broken]);
     this.#stopEffects = [
-      effect(() => void this.#calls.hold(held.value)),
+      effect(() => void this.#calls.hold(heldForGame.value)),
+      effect(() => void this.#calls.setLibrary(allGames.value.map(({ id, title }) => ({ id, title })))),
       effect(() => {
-        const now = { isVisible: isVisible.value, isAudible: isAudible.value, isPaused: isPaused.value };
-        void this.#calls.setCircumstances(now);
+        void this.#calls.setCircumstances({
+          isVisible: isVisible.value,
+          isAudible: isAudible.value,
+          isPaused: isPaused.value,
+          isStandingBy: isStandingBy.value,
+        });
       }),
     ];
   }
@@ -67,6 +74,7 @@ export class Emulator {
     optionTable.value = await this.#calls.start(transfer(audio, [audio]), this.#tab).catch((cause: unknown) => {
       throw whyNotStarted(cause);
     });
+    await nameBuiltInGame(this.#calls);
     return { calls: this.#calls };
   }
 
@@ -92,6 +100,9 @@ export class Emulator {
       case "view":
       case "message":
       case "saveChanged":
+      case "listWanted":
+      case "gameWanted":
+      case "gameChanged":
       case "crashed":
         return event;
     }

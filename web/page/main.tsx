@@ -4,6 +4,7 @@ import { render } from "preact";
 
 import { App } from "./components/App";
 import { listenToGamepads } from "./input/gamepads";
+import { listenToShortcuts } from "./input/shortcuts";
 import { attempt, describe } from "./messages";
 import { startPlay } from "./play";
 import { connect } from "./storage/database";
@@ -17,6 +18,7 @@ async function start(page: Element): Promise<void> {
   await connect();
   await Promise.all([readSettings(), readLibrary()]);
   listenToGamepads();
+  listenToShortcuts();
   const started = startPlay();
   render(<App />, page);
   attempt(started);

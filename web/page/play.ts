@@ -1,27 +1,30 @@
 /** Which game is being played, and going into rooms with it. */
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { Remote } from "comlink";
 
 import type { LibraryGame } from "../shared/database";
 import type { Bytes, Message, View, WorkerCalls } from "../shared/protocol";
-import { CRASHED, Emulator, type PlayEvent, isPaused } from "./emulator";
+import { CRASHED, Emulator, type PlayEvent, isPaused, isStandingBy } from "./emulator";
 import { takeSlot } from "./locks";
-import { announce, attempt, problem } from "./messages";
+import { attempt, describe, outdateBy, post, problem } from "./messages";
+import { type OpenGame, closeGames, findOpenGame, openGame } from "./open-games";
 import { thumbnail } from "./screen";
 import { readSiteConfig } from "./site-config";
 import { Sound } from "./sound";
-import { Battery } from "./storage/battery";
-import { builtInGame, findGame, notePlayed, romOf } from "./storage/library";
+import { findGame, notePlayed, readLibrary, romOf } from "./storage/library";
 import { settings } from "./storage/settings";
 import { type Destination, readTabNote, writeTabNote } from "./tab-note";
 
-export const currentGame = signal<LibraryGame | undefined>();
+/** The one that the page has loaded, or one that has been picked in its place. */
+const gameInMachine = signal<LibraryGame | undefined>();
+/** There is none at the first screen. */
+export const currentGame = computed(() => (isStandingBy.value ? undefined : gameInMachine.value));
 export const view = signal<View | undefined>();
 /** The page is getting a game ready. */
 export const isLoading = signal(false);
-/** The host's game, which this player lacks. */
-export const missingGame = signal<{ id: string; title: string; room: Destination } | undefined>();
+/** What the player was told of the host's game, when they last turned out to lack it. */
+export const whyGameIsLacked = signal<string | undefined>();
 /** What keeps the player from their room. It goes when they are in. */
 export const obstacle = signal<string | undefined>();
 /** What is in the field for joining. It outlasts that field, so it is still there after a typo or a full room. */
@@ -30,7 +33,8 @@ export const typedRoom = signal("");
 let sound: Sound;
 let emulator: Emulator;
 let slot: Promise<number>;
-let battery: Battery | undefined;
+/** It waits in the worker while a picked game is played. */
+let loadedGame: LibraryGame | undefined;
 /** The room that the player was last in, or on the way to. */
 let lastRoom: Destination | undefined;
 let lastChange: Promise<unknown> = Promise.resolve();
@@ -46,6 +50,13 @@ export function ask(work: (worker: Remote<WorkerCalls>) => Promise<unknown>): vo
   attempt(withWorker(work));
 }
 
+/** Does what the view's action with that number does. */
+export function choose(action: number): void {
+  // An action's results come with the next frames.
+  isPaused.value = false;
+  ask((worker) => worker.choose(action));
+}
+
 /** Games are opened and closed one at a time, however fast the player clicks. */
 function inTurn(work: (worker: Remote<WorkerCalls>) => Promise<void>): Promise<void> {
   const turn = lastChange.then(() => withWorker(work));
@@ -55,34 +66,51 @@ function inTurn(work: (worker: Remote<WorkerCalls>) => Promise<void>): Promise<v
 
 async function forgetGame(): Promise<void> {
   batch(() => {
-    currentGame.value = view.value = obstacle.value = undefined;
-    isPaused.value = false;
+    gameInMachine.value = view.value = obstacle.value = loadedGame = undefined;
+    isPaused.value = isStandingBy.value = false;
   });
   writeTabNote(undefined);
-  await battery?.close();
-  battery = undefined;
+  await closeGames(() => true);
 }
 
-async function close(worker: Remote<WorkerCalls>): Promise<void> {
-  const game = currentGame.value;
-  if (!game) return;
-  await worker.unload();
-  await forgetGame();
+async function noteLeft(game: LibraryGame): Promise<void> {
   // A picture is not worth a message about full storage.
   await notePlayed(game, thumbnail()).catch(() => undefined);
 }
 
-async function load(game: LibraryGame, worker: Remote<WorkerCalls>, save: Bytes | undefined): Promise<void> {
-  const [rom, config] = await Promise.all([romOf(game), readSiteConfig()]);
-  emulator.stun = config.stun;
-  await worker.load(rom, save, {
-    title: game.title,
-    options: settings.options.value,
-    services: config.services,
-    slot: await slot,
-    hasWebRtc: "RTCPeerConnection" in window,
-    address: location.origin + location.pathname,
-  });
+async function close(worker: Remote<WorkerCalls>): Promise<void> {
+  const game = currentGame.value;
+  if (!loadedGame) return;
+  await worker.unload();
+  await forgetGame();
+  if (game) await noteLeft(game);
+}
+
+async function load({ game, battery }: OpenGame, worker: Remote<WorkerCalls>): Promise<void> {
+  try {
+    const [rom, save, config] = await Promise.all([romOf(game), battery.read(), readSiteConfig()]);
+    emulator.stun = config.stun;
+    await worker.load(rom, save, {
+      title: game.title,
+      options: settings.options.value,
+      services: config.services,
+      slot: await slot,
+      hasWebRtc: "RTCPeerConnection" in window,
+      address: location.origin + location.pathname,
+    });
+  } catch (error) {
+    await forgetGame();
+    throw error;
+  }
+  gameInMachine.value = loadedGame = game;
+}
+
+/** Friends see each other only while a game runs. So with presence on, the built-in one runs behind the first screen. */
+async function standBy(worker: Remote<WorkerCalls>): Promise<void> {
+  const game = await findGame();
+  if (!game || loadedGame || settings.options.value.contra_presence !== "on") return;
+  isStandingBy.value = true;
+  await load(await openGame(game), worker);
 }
 
 async function enter(room: Destination, worker: Remote<WorkerCalls>): Promise<void> {
@@ -100,14 +128,10 @@ export function play(chosen: LibraryGame | undefined, room?: Destination | "new 
   isLoading.value = true;
   const turn = inTurn(async (worker) => {
     if (typeof room === "object") await worker.checkCodeOrLink(room.codeOrLink);
-    const game = chosen ?? (await builtInGame(worker));
+    const game = chosen ?? (await findGame());
+    if (!game) return;
     await close(worker);
-    battery = await Battery.open(game);
-    await load(game, worker, await battery.read()).catch(async (error: unknown) => {
-      await forgetGame();
-      throw error;
-    });
-    currentGame.value = game;
+    await load(await openGame(game), worker);
     if (room === "new room") await worker.host();
     else if (room) await enter(room, worker);
   });
@@ -115,60 +139,90 @@ export function play(chosen: LibraryGame | undefined, room?: Destination | "new 
 }
 
 export function quit(): Promise<void> {
-  return inTurn(close);
+  return inTurn(async (worker) => {
+    await close(worker);
+    await standBy(worker);
+  });
 }
 
 /** Starts the game again on that battery save. The earlier one is kept as a copy. */
 export function restartWithSave(save: Bytes): Promise<void> {
   return inTurn(async (worker) => {
-    const [game, current] = [currentGame.value, battery];
-    if (!game || !current) return;
-    current.checkReplaceable();
+    const open = currentGame.value && findOpenGame(currentGame.value.id);
+    if (!open) return;
+    open.battery.checkReplaceable();
     await worker.unload();
+    await closeGames((id) => id !== open.game.id);
     try {
-      await current.replace(save);
+      await open.battery.replace(save);
     } finally {
-      await load(game, worker, await current.read());
+      await load(open, worker);
     }
   });
 }
 
-function takeView(next: View): void {
-  const { room } = next;
-  if (!currentGame.value) return;
-  view.value = next;
-  if (room) lastRoom = { role: room.role, codeOrLink: room.link?.address ?? room.code };
-  if (room?.seats.length || !next.isOnline) obstacle.value = undefined;
-  writeTabNote({ game: currentGame.value.id, room: next.isOnline || missingGame.value ? lastRoom : undefined });
+/** Gives the worker a game from the library, with that game's own save. */
+async function supplyGame(id: string, worker: Remote<WorkerCalls>): Promise<void> {
+  if (!loadedGame) return;
+  try {
+    const game = await findGame(id);
+    if (!game) throw new Error("it is no longer among your games");
+    const { battery } = await openGame(game);
+    await worker.takeGame({ id, title: game.title }, await romOf(game), await battery.read());
+  } catch (error) {
+    await worker.takeGameFailure(id, describe(error));
+  }
 }
 
-/** Joins at once if the player has the host's game, and otherwise asks for it. */
-async function switchToHostsGame(hosts: { id: string; title: string }, room: Destination): Promise<void> {
-  const game = await withWorker((worker) => findGame(hosts.id, worker));
-  if (game) await play(game, room);
-  else missingGame.value = { ...hosts, room };
+function takeGameChange(id: string): void {
+  const earlier = gameInMachine.value;
+  gameInMachine.value = findOpenGame(id)?.game;
+  if (!earlier) return;
+  if (earlier !== loadedGame) attempt(closeGames((other) => other === earlier.id));
+  void noteLeft(earlier);
+}
+
+function takeView(next: View): void {
+  const { room } = next;
+  if (!loadedGame) return;
+  if (!view.value && next.unusedCode) typedRoom.value ||= next.unusedCode;
+  view.value = next;
+  if (next.isOnline) isStandingBy.value = false;
+  if (room) lastRoom = { role: room.role, codeOrLink: room.link?.address ?? room.code };
+  if (room?.seats.length || !next.isOnline) obstacle.value = undefined;
+  if (currentGame.value) writeTabNote({ game: currentGame.value.id, room: next.isOnline ? lastRoom : undefined });
 }
 
 function takeMessage(message: Message): void {
-  if (message.kind === "wrongGame" && lastRoom) {
-    attempt(switchToHostsGame(message.game, lastRoom));
-  } else if (message.kind === "codeInUse" && lastRoom) {
-    // While this host was reloading, the others chose a new one.
-    attempt(enterRoom({ ...lastRoom, role: "guest" }));
-  } else if (message.kind === "cantEnter") {
-    obstacle.value = message.text;
-  } else if (message.kind === "problem") {
-    problem.value = message.text;
-  } else {
-    announce(message.text);
-    if (message.kind === "chooseGame") attempt(quit());
+  outdateBy(message);
+  switch (message.kind) {
+    case "shownElsewhere":
+      break;
+    case "codeInUse":
+      // While this host was reloading, the others chose a new one.
+      if (lastRoom) attempt(enterRoom({ ...lastRoom, role: "guest" }));
+      break;
+    case "cantEnter":
+      obstacle.value = message.text;
+      break;
+    case "lacksGame":
+      whyGameIsLacked.value = message.text;
+      break;
+    case "hint":
+    case "chat":
+    case "news":
+    case "problem":
+      post(message);
   }
 }
 
 function takeEvent(event: PlayEvent): void {
   if (event.kind === "view") takeView(event.view);
   else if (event.kind === "message") takeMessage(event.message);
-  else if (event.kind === "saveChanged") battery?.store(event.save);
+  else if (event.kind === "saveChanged") findOpenGame(event.game)?.battery.store(event.save);
+  else if (event.kind === "listWanted") attempt(readLibrary());
+  else if (event.kind === "gameWanted") attempt(inTurn((worker) => supplyGame(event.game, worker)));
+  else if (event.kind === "gameChanged") takeGameChange(event.game);
   else {
     console.error(event.cause);
     problem.value = CRASHED;
@@ -198,7 +252,8 @@ export async function startPlay(): Promise<void> {
   addEventListener("hashchange", followLink);
   const note = followLink() ? undefined : readTabNote();
   isLoading.value ||= note !== undefined;
-  const game = await withWorker(async (worker) => note && findGame(note.game, worker));
+  const game = await withWorker(async () => note && findGame(note.game));
   if (game) await play(game, note?.room);
   else if (note) isLoading.value = false;
+  await inTurn(standBy);
 }

@@ -6,11 +6,7 @@ import { announce } from "./messages";
 import { restartWithSave, withWorker } from "./play";
 import { keepCopyWhenPossible } from "./storage/battery";
 import { changeFileNow, readFile } from "./storage/files";
-import { download, readChosenFile, safeName, withoutEnding } from "./storage/transfer";
-
-const REPLAY_START = "CONTRA\x1aR";
-/** Nothing in it is ever pruned. */
-const KEPT_REPLAYS = "save/replays/kept/";
+import { download, readChosenFile } from "./storage/transfer";
 
 export function statesFolder(game: LibraryGame): string {
   return `games/${game.id}/states/`;
@@ -28,7 +24,7 @@ export async function exportFile(path: string, name: string): Promise<void> {
 
 /** It comes from the running game, so it is there even if the storage is full. */
 export async function exportSave(game: LibraryGame): Promise<void> {
-  download(`${game.title}.srm`, await withWorker((worker) => worker.save()));
+  download(`${game.title}.srm`, await withWorker((worker) => worker.saveOf(game.id)));
 }
 
 export async function playOnSave(file: Bytes): Promise<void> {
@@ -45,9 +41,9 @@ export async function saveState(game: LibraryGame): Promise<void> {
 
 /** A state has a battery save in it, which takes the place of the player's. */
 export async function loadState(game: LibraryGame, file: Bytes): Promise<void> {
-  const save = await withWorker((worker) => worker.save());
+  const save = await withWorker((worker) => worker.saveOf(game.id));
   if (!(await withWorker((worker) => worker.loadState(file)))) return;
-  const isSame = (await withWorker((worker) => worker.save())).every((byte, at) => byte === save[at]);
+  const isSame = (await withWorker((worker) => worker.saveOf(game.id))).every((byte, at) => byte === save[at]);
   if (!isSame) keepCopyWhenPossible(game, save);
   announce(isSame ? "The state is loaded." : "The state is loaded. Your battery save from before is kept as a copy.");
 }
@@ -59,14 +55,6 @@ export async function importFile(game: LibraryGame, file: File, isOnline: boolea
     await playOnSave(await readChosenFile(file));
   } else if (/\.state(\d*|\.auto)$/i.test(file.name)) {
     await loadState(game, await readChosenFile(file));
-  } else if (/\.replay$/i.test(file.name)) {
-    const path = `${KEPT_REPLAYS}${safeName(withoutEnding(file.name))} ${Date.now()}.replay`;
-    const content = await readChosenFile(file);
-    if (new TextDecoder().decode(content.subarray(0, REPLAY_START.length)) !== REPLAY_START) {
-      throw new Error(`${file.name} is not a Contra replay.`);
-    }
-    await changeFileNow({ kind: "write", path, content });
-    announce("The replay is now under Room, in Replays.");
   } else {
     throw new Error(`${file.name} is not a save, a state or a replay. Their names end in .srm, .state and .replay.`);
   }

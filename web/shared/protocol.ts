@@ -10,6 +10,11 @@ export interface GameFacts {
   saveLength: number;
 }
 
+export interface NamedGame {
+  id: string;
+  title: string;
+}
+
 export interface OptionDefinition {
   key: string;
   label: string;
@@ -35,9 +40,8 @@ export type Choice =
   | { kind: "unavailable" }
   | { kind: "act"; action: number; replay: string | null }
   | { kind: "page"; onOpening: number | null; items: MenuItem[] }
-  | { kind: "say"; readyMade: string[] }
-  | { kind: "name" }
-  | { kind: "code"; role: Role };
+  | { kind: "games" }
+  | { kind: "code" };
 
 export interface MenuItem {
   label: string;
@@ -55,7 +59,18 @@ export interface Seat {
   pingMs: number | null;
   isSlow: boolean;
   isReady: boolean;
+  isSittingOut: boolean;
+  lacksGame: boolean;
 }
+
+export interface Shortcut {
+  label: string;
+  help: string;
+  action: number;
+}
+
+/** What an evening needs most. Each is there only while it can be done. */
+export type Shortcuts = Record<"pause" | "resume" | "seat" | "pass" | "goBack", Shortcut | null>;
 
 export interface Room {
   role: Role;
@@ -65,33 +80,73 @@ export interface Room {
   /** There are none until the room is open or found. */
   seats: Seat[];
   size: number;
-  watching: number;
+  watching: string[];
+  /** Whoever is next up comes first. */
+  queue: string[];
   isLocked: boolean;
   status: string;
   lines: string[];
+  /** Lines of chat to choose from. There are none while no one would read them. */
+  readyMade: string[] | null;
+  /** For up, left, right and down. */
+  quickLines: string[];
+  shortcuts: Shortcuts;
+  /** For a host: who has the game that they have proposed, and what to do about it. */
+  proposal: MenuItem[];
+  /** The title of the room's game, if the player doesn't have it. */
+  lackedGame: string | null;
 }
+
+export interface Replay {
+  isPlaying: boolean;
+  /** As in "x1/2". */
+  speed: string;
+  /** How many of its frames have been played. */
+  position: number;
+  frames: number;
+  framesASecond: number;
+  showsPads: boolean;
+}
+
+export type ReplayControl =
+  "stop" | "playFromHere" | "togglePause" | "togglePads" | "faster" | "slower" | { seekTo: number } | { step: number };
 
 export interface View {
   name: string;
   closeReason: string | null;
   /** From 0 to 1, while the microphone is open. */
   microphoneLevel: number | null;
+  /** What the player is waiting for. It is empty if that is nothing. */
+  status: string;
+  /** The last code that was entered, if it has not led into a room. */
+  unusedCode: string | null;
+  /** With the action for each answer. */
+  question: { text: string; yes: number; no: number } | null;
   room: Room | null;
+  replay: Replay | null;
+  /** Invitations first. They are in the menu too. */
+  friendsRooms: MenuItem[];
   menu: MenuItem[];
   /** The picture's width over its height. */
   aspect: number;
   /** The player is in a room, or is about to be. */
   isOnline: boolean;
-  isReplay: boolean;
   mayChangeGame: boolean;
 }
 
-export type Message =
-  | { kind: "news" | "chat" | "problem" | "cantEnter" | "codeInUse" | "chooseGame"; text: string }
-  | { kind: "wrongGame"; text: string; game: { id: string; title: string } };
+export interface Message {
+  kind: "shownElsewhere" | "hint" | "chat" | "news" | "problem" | "cantEnter" | "codeInUse" | "lacksGame";
+  text: string;
+  /** It outdates any older message with the same. */
+  subject: string | null;
+}
 
+/** Each `game` is an id. */
 export type GameEvent =
-  | { kind: "saveChanged" }
+  | { kind: "saveChanged"; game: string }
+  | { kind: "listWanted" }
+  | { kind: "gameWanted"; game: string }
+  | { kind: "gameChanged"; game: string }
   | { kind: "message"; message: Message }
   | { kind: "optionChanged"; key: string; value: string };
 
@@ -108,7 +163,7 @@ export type PeerRequest =
 
 export type WorkerEvent =
   | Exclude<GameEvent, { kind: "saveChanged" }>
-  | { kind: "saveChanged"; save: Bytes }
+  | { kind: "saveChanged"; game: string; save: Bytes }
   | { kind: "picture"; pixels: Bytes; width: number }
   | { kind: "view"; view: View }
   | { kind: "file"; change: FileChange }
@@ -126,6 +181,18 @@ export interface WorkerCalls {
   load(file: Bytes | undefined, save: Bytes | undefined, setup: GameSetup): void;
   unload(): void;
 
+  /** All the games that can be picked. It is also the answer to `listWanted`. */
+  setLibrary(games: NamedGame[]): void;
+  /** Proposes it if anyone else is in the room, and otherwise plays it. */
+  chooseGame(id: string): void;
+  /** These two answer `gameWanted`. */
+  takeGame(game: NamedGame, file: Bytes | undefined, save: Bytes | undefined): void;
+  takeGameFailure(id: string, why: string): void;
+
+  gameOfReplay(file: Bytes): NamedGame;
+  openReplay(file: Bytes): void;
+  controlReplay(control: ReplayControl): void;
+
   /** The buttons that are down on each controller. */
   hold(held: number[]): void;
   setCircumstances(circumstances: Circumstances): void;
@@ -134,7 +201,7 @@ export interface WorkerCalls {
   /** Ends when the worker knows of the page's change to that file. */
   readFileAgain(path: string): Promise<void>;
   reset(): void;
-  save(): Bytes;
+  saveOf(id: string): Bytes;
   decodeSave(file: Bytes): Bytes;
   saveState(): Bytes | undefined;
   loadState(file: Bytes): boolean;
@@ -155,4 +222,6 @@ export interface Circumstances {
   isAudible: boolean;
   /** It counts only while the player is alone. */
   isPaused: boolean;
+  /** The game runs unseen, only so that the first screen has friends' rooms. */
+  isStandingBy: boolean;
 }

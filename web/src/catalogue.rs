@@ -4,9 +4,10 @@ use contra_edge::Options;
 use contra_machine::Machine;
 use contra_nes::{BUILT_IN_GAME, Cartridge, Nes};
 use contra_player::notice::in_browser_words;
-use data_encoding::HEXLOWER;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
+
+use crate::library::id_as_text;
 
 /// The page has its own controls for these, or a browser has no such choice.
 const OPTIONS_LEFT_OUT: [&str; 2] = ["contra_netplay", "contra_microphone"];
@@ -22,7 +23,7 @@ pub(crate) fn switch_on(file: Option<&[u8]>, title: &str, settings: contra_nes::
 #[wasm_bindgen(js_name = inspectGame)]
 pub fn inspect_game(file: Option<Vec<u8>>, title: &str) -> Result<String, String> {
     let nes = switch_on(file.as_deref(), title, Options::default().nes)?;
-    Ok(json!({ "id": HEXLOWER.encode(&nes.info().game_id), "saveLength": nes.battery().len() }).to_string())
+    Ok(json!({ "id": id_as_text(nes.info().game_id), "saveLength": nes.battery().len() }).to_string())
 }
 
 /// Gives a list of `OptionDefinition`s.

@@ -3,7 +3,7 @@
 use contra_netplay::room::{Invite, InviteError, Route};
 use wasm_bindgen::prelude::*;
 
-/// A code alone gives an invite with no route. An error is a message for the player.
+/// A code, alone or in a sentence, gives an invite with no route. An error is a message for the player.
 pub(crate) fn read_code_or_link(text: &str) -> Result<Invite, String> {
     match text.parse() {
         Ok(invite) => Ok(invite),

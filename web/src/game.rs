@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 
 use contra_edge::{Options, OpusVoice, SystemClock, VideoOptions, decode_save, next_value};
-use contra_machine::{Buttons, WantedOutput};
+use contra_machine::{Buttons, Machine, WantedOutput, buttons};
 use contra_nes::Nes;
-use contra_netplay::room::Role;
-use contra_player::{Event, FrameInput, GameOnScreen, Invites, Notice, Platform, Player, Startup, ui::Action};
+use contra_netplay::room::{Role, Route};
+use contra_player::{
+    Event, FrameInput, GameId, GameOnScreen, Invites, Notice, Platform, Player, Request, Startup,
+    ui::{Action, Connection},
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -15,11 +18,16 @@ use crate::{
     catalogue::switch_on,
     destination::read_code_or_link,
     files::{BrowserFiles, InstantStorage},
+    library::{PagesLibrary, id_as_text, id_in},
     message,
     microphone::PagesMicrophone,
     network::{Services, new_network},
+    replay,
     view::{Views, name_of},
 };
+
+/// The bit that `page/input/buttons.ts` gives the button for rewinding.
+const REWIND_BUTTON: Buttons = buttons::L2;
 
 /// The value of each option that the player has changed, by its key.
 type OptionValues = BTreeMap<String, String>;
@@ -40,10 +48,14 @@ fn options_in(values: &OptionValues) -> Options {
     Options::from_values(|key| values.get(key).cloned())
 }
 
-/// One game, and the player of it.
+/// A player, with the game that the page has loaded and any that they have picked since.
 #[wasm_bindgen]
 pub struct Game {
     player: Player<Nes>,
+    library: PagesLibrary,
+    loaded: GameId,
+    /// The game in the machine, as the page was last told.
+    known_to_page: GameId,
     options: OptionValues,
     video: VideoOptions,
     views: Views,
@@ -77,12 +89,17 @@ impl Game {
             is_built_in_game: file.is_none(),
             web_player: setup.address.parse().ok(),
         };
+        let (loaded, library) = (nes.info().game_id, PagesLibrary::default());
         let mut player = Player::new(nes, platform, &mut files, startup);
+        player.set_library(Some(Box::new(library.clone())));
         if let Some(save) = save {
             player.set_save(&save);
         }
         Ok(Self {
             player,
+            library,
+            loaded,
+            known_to_page: loaded,
             options: setup.options,
             video: options.video,
             views: Views::default(),
@@ -93,6 +110,10 @@ impl Game {
 
     /// Leaves any room. Take the last events before freeing the game.
     pub fn unload(&mut self) {
+        // The core would keep a room that it waits for, and enter it with whatever game is loaded next.
+        if !matches!(self.player.game_on_screen(), GameOnScreen::Match(_)) {
+            self.player.request(Request::Leave);
+        }
         self.player.unload();
     }
 
@@ -100,15 +121,18 @@ impl Game {
     #[wasm_bindgen(js_name = runFrame)]
     pub fn run_frame(&mut self, held: &[Buttons], wants_picture: bool) {
         self.player.run_frame(&FrameInput {
-            held: std::array::from_fn(|controller| held.get(controller).copied().unwrap_or(0)),
+            held: std::array::from_fn(|controller| held.get(controller).map_or(0, |held| held & !REWIND_BUTTON)),
+            rewinds: Some(held.iter().any(|held| held & REWIND_BUTTON != 0)),
             wanted: WantedOutput { picture: wants_picture, sound: true },
             allows_room_screen: false,
             ..FrameInput::default()
         });
+        // The end of a replay opens the room screen until the next frame, and a page never shows that.
+        let has_picture = wants_picture && !self.player.is_room_screen_open();
         let output = self.player.output(None);
         output.sound.clone_into(&mut self.sound);
         self.picture.clear();
-        if wants_picture {
+        if has_picture {
             let ((side, top), (width, height)) = (self.video.margins(), self.video.size());
             self.picture.reserve_exact(width * height);
             for row in output.picture.pixels.chunks(output.picture.width).skip(top).take(height) {
@@ -117,7 +141,7 @@ impl Game {
         }
     }
 
-    /// The last frame's picture, which can be taken once.
+    /// The last frame's picture, which can be taken once. It is empty if there is none.
     #[wasm_bindgen(js_name = takePicture)]
     pub fn take_picture(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.picture)
@@ -143,17 +167,24 @@ impl Game {
     /// Gives the next `GameEvent`.
     #[wasm_bindgen(js_name = nextEvent)]
     pub fn next_event(&mut self) -> Option<String> {
-        loop {
-            if let Some(event) = self.player.poll_event().map(|event| self.for_page(event))? {
+        while let Some(event) = self.player.poll_event() {
+            if let Some(event) = self.for_page(event) {
                 return Some(event.to_string());
             }
         }
+        // A game's last save comes before the news that it has been put away.
+        let event = self.library.next_event_for_page().or_else(|| {
+            let game = self.player.picked_game().map_or(self.loaded, |picked| picked.id);
+            let has_changed = std::mem::replace(&mut self.known_to_page, game) != game;
+            has_changed.then(|| json!({ "kind": "gameChanged", "game": id_as_text(game) }))
+        });
+        event.map(|event| event.to_string())
     }
 
     fn for_page(&mut self, event: Event) -> Option<Value> {
         match event {
-            Event::SaveChanged => Some(json!({ "kind": "saveChanged" })),
-            Event::Notice(notice) => Some(json!({ "kind": "message", "message": message::from_notice(&notice)? })),
+            Event::SaveChanged => Some(json!({ "kind": "saveChanged", "game": id_as_text(self.loaded) })),
+            Event::Notice(notice) => Some(json!({ "kind": "message", "message": message::from_notice(&notice) })),
             Event::StepSetting(setting) => {
                 let (key, value) = next_value(setting, |key| self.options.get(key).cloned());
                 self.set_option(key.into(), value.into());
@@ -170,7 +201,7 @@ impl Game {
         let on_screen = self.player.game_on_screen();
         view["aspect"] = self.video.aspect_ratio(self.player.machine().console().region()).into();
         view["isOnline"] = self.player.role().is_some().into();
-        view["isReplay"] = (on_screen == GameOnScreen::Replay).into();
+        view["status"] = self.player.status_line().into();
         view["mayChangeGame"] = on_screen.may_be_changed().into();
         view.to_string()
     }
@@ -180,6 +211,61 @@ impl Game {
         if let Some(action) = self.views.action(action, &self.player.scene()) {
             self.player.act(action);
         }
+    }
+
+    /// Takes a list of `NamedGame`s: all that the page keeps.
+    #[wasm_bindgen(js_name = setLibrary)]
+    pub fn set_library(&mut self, games: &str) -> Result<(), String> {
+        self.library.set_games(serde_json::from_str(games).map_err(|error| error.to_string())?);
+        Ok(())
+    }
+
+    /// Proposes that game if anyone else is in the room, and otherwise plays it.
+    #[wasm_bindgen(js_name = chooseGame)]
+    pub fn choose_game(&mut self, id: &str) {
+        let Some(game) = id_in(id).and_then(|id| self.library.find(id)) else { return };
+        let has_company = self.player.scene().room.is_some_and(|room| {
+            !room.watching.is_empty() || room.seats.iter().any(|seat| seat.connection != Connection::Own)
+        });
+        self.player.act(if has_company { Action::Propose(Some(game)) } else { Action::Pick(game) });
+    }
+
+    /// The answer to a `gameWanted` event. It takes no file for the built-in game.
+    #[wasm_bindgen(js_name = takeGame)]
+    pub fn take_game(&mut self, id: &str, title: String, file: Option<Vec<u8>>, save: Option<Vec<u8>>) {
+        let Some(id) = id_in(id) else { return };
+        let opened = switch_on(file.as_deref(), &title, options_in(&self.options).nes).and_then(|mut nes| {
+            // Another tab may have removed the file, and the save must never reach another game.
+            if nes.info().game_id != id {
+                return Err("it is no longer among your games".into());
+            }
+            if let Some(save) = save {
+                nes.set_battery(&save);
+            }
+            Ok((title, nes))
+        });
+        self.library.take_opened(id, opened);
+    }
+
+    /// The other answer, with a message for the player.
+    #[wasm_bindgen(js_name = takeGameFailure)]
+    pub fn take_game_failure(&mut self, id: &str, why: String) {
+        if let Some(id) = id_in(id) {
+            self.library.take_opened(id, Err(why));
+        }
+    }
+
+    /// Leaves any room, and plays that replay with its own game. It throws a message for the player.
+    #[wasm_bindgen(js_name = openReplay)]
+    pub fn open_replay(&mut self, file: Vec<u8>) -> Result<(), String> {
+        self.player.open_replay(file).map_err(|why| Notice::CantPlayReplay(why).for_browser())
+    }
+
+    /// Takes a `ReplayControl`.
+    #[wasm_bindgen(js_name = controlReplay)]
+    pub fn control_replay(&mut self, control: &str) -> Result<(), String> {
+        self.player.act(Action::ControlReplay(replay::read_control(control)?));
+        Ok(())
     }
 
     /// Opens a room with a fresh code, unless the last game's room is about to open again.
@@ -193,7 +279,13 @@ impl Game {
     pub fn enter(&mut self, role: &str, code_or_link: &str) -> Result<(), String> {
         let role =
             [Role::Host, Role::Spectator].into_iter().find(|known| name_of(*known) == role).unwrap_or(Role::Guest);
-        self.player.follow_invite(role, read_code_or_link(code_or_link)?);
+        let invite = read_code_or_link(code_or_link)?;
+        if role != Role::Host && invite.route == Route::default() {
+            // This way the code is remembered until it has led into a room.
+            self.player.act(Action::Join(role, invite.code));
+        } else {
+            self.player.follow_invite(role, invite);
+        }
         Ok(())
     }
 
@@ -216,6 +308,9 @@ impl Game {
         let options = Options { role, ..options_in(&self.options) };
         self.player.set_settings(options.player);
         self.player.machine_mut().set_settings(options.nes);
+        if let Some(waiting) = self.player.waiting_machine_mut() {
+            waiting.set_settings(options.nes);
+        }
         self.video = options.video;
         let has_to_wait = self.player.current_match().is_some() && options.differs_in_what_a_match_keeps(&before);
         has_to_wait.then(|| Notice::SettingWaitsForMatchToEnd.for_browser())
@@ -226,9 +321,11 @@ impl Game {
         self.player.reset();
     }
 
-    /// The player's own battery save, as a `.srm` file has it.
-    pub fn save(&self) -> Vec<u8> {
-        self.player.save().to_vec()
+    /// The player's own battery save of that game, as a `.srm` file has it. It throws unless the game has been opened.
+    #[wasm_bindgen(js_name = saveOf)]
+    pub fn save_of(&self, id: &str) -> Result<Vec<u8>, String> {
+        let save = |id| if id == self.loaded { Some(self.player.save().to_vec()) } else { self.library.save_of(id) };
+        id_in(id).and_then(save).ok_or_else(|| "That game is not running.".into())
     }
 
     /// The save in a file from this or another emulator. It throws a message for the player.
@@ -242,12 +339,12 @@ impl Game {
     #[wasm_bindgen(js_name = saveState)]
     pub fn save_state(&mut self) -> Option<Vec<u8>> {
         let mut file = vec![0; self.player.machine().console().state_len()];
-        self.player.save_state(&mut file, false).then_some(file)
+        self.player.save_state_of_game_in_machine(&mut file).then_some(file)
     }
 
     /// If it can't be loaded, an event says why.
     #[wasm_bindgen(js_name = loadState)]
     pub fn load_state(&mut self, file: &[u8]) -> bool {
-        self.player.load_state(file, false)
+        self.player.load_state_of_game_in_machine(file)
     }
 }

@@ -11,10 +11,12 @@ mod destination;
 mod files;
 mod game;
 mod imports;
+mod library;
 mod logger;
 mod message;
 mod microphone;
 mod network;
+mod replay;
 mod view;
 mod web_rtc;
 
@@ -24,5 +26,6 @@ pub use self::{
     game::Game,
     logger::start_logging,
     microphone::{take_microphone_failure, take_microphone_samples},
+    replay::game_of_replay,
     web_rtc::{take_peer_packet, take_peer_signal},
 };

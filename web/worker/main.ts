@@ -3,7 +3,7 @@
 import { expose } from "comlink";
 
 import startModule, * as contra from "../generated/contra_web";
-import type { Bytes, Circumstances, GameFacts, OptionDefinition, WorkerCalls } from "../shared/protocol";
+import type { Bytes, Circumstances, GameFacts, NamedGame, OptionDefinition, WorkerCalls } from "../shared/protocol";
 import type { MicrophoneSound } from "../shared/sound";
 import { loadFiles, readFileAgain } from "./files";
 import { crash } from "./page";
@@ -11,7 +11,9 @@ import { Runner } from "./runner";
 
 let audio: MessagePort | undefined;
 let runner: Runner | undefined;
-let circumstances: Circumstances = { isVisible: true, isAudible: false, isPaused: false };
+let circumstances: Circumstances = { isVisible: true, isAudible: false, isPaused: false, isStandingBy: false };
+/** A list of `NamedGame`s, as JSON. */
+let library: string | undefined;
 
 /** The Rust throws text for a player's mistake. Anything else that it throws is a trap. */
 function guarded<T>(work: () => T): T {
@@ -27,6 +29,10 @@ function withGame<T>(work: (game: contra.Game) => T): T {
   const current = runner;
   if (!current) throw new Error("No game is running.");
   return guarded(() => current.use(work));
+}
+
+function passLibraryOn(): void {
+  guarded(() => runner?.use((game) => library !== undefined && game.setLibrary(library)));
 }
 
 function unload(): void {
@@ -52,8 +58,21 @@ const calls: WorkerCalls = {
       audio,
       circumstances,
     );
+    passLibraryOn();
   },
   unload,
+
+  setLibrary(games) {
+    library = JSON.stringify(games);
+    passLibraryOn();
+  },
+  chooseGame: (id) => withGame((game) => game.chooseGame(id)),
+  takeGame: ({ id, title }, file, save) => withGame((game) => game.takeGame(id, title, file, save)),
+  takeGameFailure: (id, why) => withGame((game) => game.takeGameFailure(id, why)),
+
+  gameOfReplay: (file) => JSON.parse(guarded(() => contra.gameOfReplay(file))) as NamedGame,
+  openReplay: (file) => withGame((game) => game.openReplay(file)),
+  controlReplay: (control) => withGame((game) => game.controlReplay(JSON.stringify(control))),
 
   hold: (held) => runner?.hold(held),
   setCircumstances(now) {
@@ -63,7 +82,7 @@ const calls: WorkerCalls = {
   setOption: (key, value) => guarded(() => runner?.use((game) => game.setOption(key, value))),
   readFileAgain,
   reset: () => withGame((game) => game.reset()),
-  save: () => withGame((game) => game.save() as Bytes),
+  saveOf: (id) => withGame((game) => game.saveOf(id) as Bytes),
   decodeSave: (file) => withGame((game) => game.decodeSave(file) as Bytes),
   saveState: () => withGame((game) => game.saveState() as Bytes | undefined),
   loadState: (file) => withGame((game) => game.loadState(file)),

@@ -10,6 +10,7 @@ const IDLE_PERIOD_MS = 1000 / 60;
 /** Time that was lost beyond this, as while the computer slept, is not made up for. */
 const MAX_LATENESS_MS = 50;
 const FRAMES_BETWEEN_VIEWS = 12;
+const STANDBY_PERIOD_MS = 100;
 
 export class Runner {
   readonly game: Game;
@@ -65,25 +66,25 @@ export class Runner {
 
   /** Returns how long the frame lasts. */
   #runFrame(): number {
-    const { isVisible, isAudible } = this.circumstances;
+    const { isVisible, isAudible, isStandingBy } = this.circumstances;
     const held = this.#held.map((buttons, controller) => buttons | (this.#pressedSinceFrame[controller] ?? 0));
     this.#pressedSinceFrame.fill(0);
-    this.game.runFrame(held, isVisible);
-    if (isVisible) {
-      const pixels = new Uint8Array(this.game.takePicture().buffer) as Bytes;
-      tellPage({ kind: "picture", pixels, width: this.game.pictureWidth() }, [pixels.buffer]);
-    }
+    this.game.runFrame(held, isVisible && !isStandingBy);
+    // Before the picture, so that a game which is put away leaves its own last one as its thumbnail.
+    this.#passEventsOn();
+    if (isStandingBy) return STANDBY_PERIOD_MS;
+    const pixels = new Uint8Array(this.game.takePicture().buffer) as Bytes;
+    if (pixels.length > 0) tellPage({ kind: "picture", pixels, width: this.game.pictureWidth() }, [pixels.buffer]);
     const sound = this.game.sound();
     const periodMs = (1000 * sound.length) / 2 / GAME_SAMPLE_RATE;
     if (isAudible) this.#audio.postMessage(sound, [sound.buffer]);
-    this.#passEventsOn();
     return periodMs || IDLE_PERIOD_MS;
   }
 
   #passEventsOn(): void {
     for (let text = this.game.nextEvent(); text !== undefined; text = this.game.nextEvent()) {
       const event = JSON.parse(text) as GameEvent;
-      tellPage(event.kind === "saveChanged" ? { kind: event.kind, save: this.game.save() as Bytes } : event);
+      tellPage(event.kind === "saveChanged" ? { ...event, save: this.game.saveOf(event.game) as Bytes } : event);
     }
   }
 

@@ -2,29 +2,31 @@
 
 use super::notices::Notice;
 
-/// Words for RetroArch, and what a page says in their place. A longer phrase comes before any that is part of it.
+/// Words for RetroArch, and what a page says in their place. A longer phrase comes before any that is part of it. The
+/// page puts the player's own key in the place of "Talk (W key)".
 const PHRASES: &[(&str, &str)] = &[
+    (" To see each other online, press L (Q key) and choose Answer.", ""),
+    ("To watch it or queue for a seat, press L (Q key).", "You can watch it, or queue for a seat."),
     ("press L (Q key)", "open Room"),
-    (" In the game, hold L (Q key) for quick chat.", ""),
     ("Press B (Z key) to stop it", "Stop it first"),
     ("Put that game beside it.", "Add that game first."),
-    ("RetroArch's save, states and achievements stay", "The page's save and states stay"),
-    ("RetroArch's states", "The page's states"),
+    ("Load it, and you keep your place.", "You keep your place, and drop in as soon as you add it."),
+    ("Watch a room, pick a game, or change your name.", "Play another game, while this one waits."),
+    (", or change your name.", "."),
     (", so it earns you no achievements meanwhile", ""),
     ("Bring its window to the front, or switch off slow motion.", "Close other tabs and programs."),
     ("can't be reached from other networks", "can't be reached"),
     (" LAN contacts nothing beyond the local network.", ""),
     ("for the room screen to play", "under Room"),
-    ("hold R (the W key)", "hold Talk"),
+    ("hold R (the W key)", "hold Talk (W key)"),
     (" The room screen's Voice page has a level meter.", ""),
     ("X repeats A and Y repeats B", "the turbo buttons repeat"),
     (" Custom uses custom.pal or nes.pal, from the system folder.", ""),
     ("on the room screen", "under Room"),
-    ("Hold R (W key) to talk", "Hold Talk to be heard"),
-    ("holding R (W key)", "holding Talk"),
+    ("Hold R (W key) to talk", "Hold Talk (W key) to be heard"),
+    ("holding R (W key)", "holding Talk (W key)"),
     ("Speak, and aim for the gold part of the meter.", "How loud you are to the others."),
     ("Read this code to a friend", "Send a friend the link, or read them the code"),
-    ("Now close this game and load the next", "Now play the next game"),
     (
         "Check the code, and that the host's Network option matches yours.",
         "Check the code, and that the host is still there.",
@@ -63,6 +65,7 @@ mod tests {
             include_str!("english/files.rs"),
             include_str!("english/rooms.rs"),
             include_str!("../ui/room_screen/room_page.rs"),
+            include_str!("../ui/room_screen/outside_page.rs"),
             include_str!("../ui/room_screen/menus.rs"),
             include_str!("../room/scene.rs"),
         ];

@@ -5,7 +5,7 @@ use std::{cell::Cell, fs, panic, process::Command};
 use contra_machine::SaveOwner;
 use contra_nes::{Cartridge, Console, Region};
 use contra_tests::{
-    browser::Tab,
+    browser::{PHONE, Tab},
     frontend::{SAVE_RAM, SYSTEM_RAM},
     games::{WITNESS, patched, witness},
     network::{HOST, Network},
@@ -110,13 +110,81 @@ fn saves_states_and_replays_go_between_the_page_and_the_core() {
     tab.photograph("saves").wait_until("a copy from before the state", || tab.stored("save/saves/").len() == 2);
     assert!(core.order(Order::LoadState(tab.stored("/states/").remove(0))).succeeded);
 
-    tab.choose_file("Import", &replay).wait_to_see("The replay is now").click("Room").click("Replays");
+    tab.choose_file("Import", &replay)
+        .wait_to_see("The replay has ended.")
+        .click("Stop")
+        .click("Room")
+        .click("Replays");
     let label: String = tab
         .wait_to_see("Ada, Ben")
         .evaluate("document.querySelector('details details summary').ariaLabel.replace(/ +/g, ' ')");
-    assert!(fs::read(tab.click(&label).download("Export", "replay")).unwrap() == fs::read(&replay).unwrap());
+    let exported = tab.click(&label).download("Export", "replay");
+    assert!(exported.file_name() == replay.file_name() && fs::read(exported).unwrap() == fs::read(&replay).unwrap());
     tab.click("Play").wait_to_see("The replay has ended.").click("Delete").click("Delete for good");
     tab.wait_to_see("None yet");
+}
+
+#[test]
+fn a_replay_finds_its_game_and_can_be_stepped_through_and_played_on_from() {
+    let Pair { host, guest } = Pair::on_loopback().join();
+    guest.order(Order::Hold(A | UP));
+    guest.play(240);
+    guest.finish();
+    let folder = guest.setup.folder.clone();
+    let replay = fs::read_dir(folder.path().join("contra/replays")).unwrap().next().unwrap().unwrap().path();
+    drop((host, guest));
+
+    let Visit { tab, .. } = &visit();
+    let position = || tab.evaluate::<u32>("document.querySelector('[type=range]').valueAsNumber");
+    tab.choose_file("Add a game", &replay).wait_to_see("This replay is of witness, which is not among your games");
+    tab.choose_file("Add a game", &tab.setup().game).wait_to_see("The replay has ended.");
+    tab.click("Close the game").click("Play Star Scramble").click("Saves").choose_file("Import", &replay);
+    tab.wait_to_see("Play from here").wait_until("the replay", || position() > 0).click("Slower").wait_to_see("x1/2");
+    tab.click("One frame back").wait_to_see("Step");
+
+    let frames = tab.evaluate::<u32>("Number(document.querySelector('[type=range]').max)");
+    tab.click("Time").wait_until("the middle", || position().abs_diff(frames / 2) < 5);
+    let middle = position();
+    tab.click("One frame on").wait_until("the next frame", || position() == middle + 1).photograph("replay");
+    let saves = tab.stored("battery.srm");
+    tab.click("Play from here").wait_to_see("You play on a private copy").set_key("KeyZ", true);
+    tab.wait_until("a copy of the save", || !tab.stored("save/saves/witness").is_empty());
+    assert!(tab.stored("battery.srm") == saves, "the player's own save is untouched");
+
+    tab.order("resize", &[PHONE]);
+    tab.click("Saves").choose_file("Import", &replay).wait_to_see("Play from here").photograph("phone-replay");
+}
+
+#[test]
+fn a_held_key_gamepad_button_or_thumb_rewinds() {
+    let Visit { tab, .. } = &visit();
+    let frame = || witness::frame(&tab.ram());
+    let rewinds = |hold: &dyn Fn(bool)| {
+        let before = Cell::new(0);
+        tab.wait_until("some play", || before.replace(frame()) > 120);
+        hold(true);
+        tab.wait_until("an earlier frame", || frame() + 60 < before.get());
+        hold(false);
+    };
+    tab.add_game().play("witness").click("Saves");
+    rewinds(&|is_held| _ = tab.set_key("KeyR", is_held));
+    rewinds(&|is_held| {
+        tab.evaluate::<bool>(&format!(
+            "navigator.getGamepads = () => [{{ buttons: {{ 6: {{ pressed: {is_held} }} }}, axes: [] }}];
+             dispatchEvent(new Event('gamepadconnected'))"
+        ));
+    });
+
+    tab.order("resize", &[PHONE]);
+    let place = tab.order("locate", &["Rewind button"]);
+    tab.click("Saves");
+    rewinds(&|is_held| {
+        let [x, y] = ["x", "y"].map(|field| place[field].as_f64().unwrap() + 10.0);
+        let (kind, points) =
+            if is_held { ("touchStart", json!([{ "x": x, "y": y }])) } else { ("touchEnd", json!([])) };
+        tab.click("Saves").devtools("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": points }));
+        tab.click("Saves");
+    });
 }
 
 /// A state that passes every check of its ranges, and then makes the engine panic.
@@ -184,8 +252,7 @@ fn keys_can_be_changed_and_gamepads_and_thumbs_play_too() {
     );
     wait_for_pad(tab, B | UP);
 
-    let phone = |width, height| json!({ "width": width, "height": height, "isMobile": true, "hasTouch": true });
-    tab.order("resize", &[&phone(390, 760).to_string()]);
+    tab.order("resize", &[PHONE]);
     // From the centre of that control, as a share of its width.
     let point = |id: u8, name: &str, right: f64, down: f64| {
         let place = tab.order("locate", &[name]);
@@ -202,7 +269,7 @@ fn keys_can_be_changed_and_gamepads_and_thumbs_play_too() {
     }
     tab.click("Close the game").wait_to_see("Your games").photograph("phone-first-screen");
     tab.click("Play Star Scramble").wait_to_see("START").photograph("phone");
-    tab.order("resize", &[&phone(800, 360).to_string()]);
-    tab.photograph("phone-on-its-side").order("resize", &[&phone(390, 760).to_string()]);
+    tab.order("resize", &[r#"{"width": 800, "height": 360, "isMobile": true, "hasTouch": true}"#]);
+    tab.photograph("phone-on-its-side").order("resize", &[PHONE]);
     tab.click("Room").click("Host").wait_to_see("Copy link").photograph("phone-room");
 }

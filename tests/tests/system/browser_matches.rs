@@ -4,14 +4,14 @@ use std::fs;
 
 use contra_tests::{
     PATIENCE,
-    browser::{Tab, assert_hashes_equal},
+    browser::{PHONE, Tab, assert_hashes_equal},
     frontend::microphone::Device,
-    games::{self, witness},
+    games::{self, WITNESS, patched, witness},
     network::{GUEST, HOST, Network, SERVERS, assert_isolated},
     player::Order,
     poll_for, project_file, relay_program,
     remote::{CODE, Setup},
-    room_screen::{A, B, R},
+    room_screen::{A, AtThePad, B, R},
     routers::{Internet, Router},
     run,
     speech::{self, SENTENCE},
@@ -50,7 +50,9 @@ fn two_browsers_behind_nats_play_directly_and_fall_back_to_the_relay_with_no_pre
     let site = internet.start_site();
     let [host, guest] = [(0, "Ada"), (1, "Ben")].map(|(home, name)| internet.player(home, name, "").start_chromium());
     let link = host.open(&site.address).add_game().click("Host witness").link();
-    guest.open(&link).wait_to_see("The host is playing witness").photograph("other-game");
+    guest.open(&link).wait_to_see("is playing a different game: witness").photograph("other-game");
+    host.wait_to_see("lacks the game");
+    guest.choose_file("Choose the file", &games::built_in()).wait_to_see("another game or revision than the host's");
     guest.choose_file("Choose the file", &guest.setup().game).wait_to_see("You joined");
     let relay_is_busy = || {
         let before = internet.relay_counter("TcpInSegs");
@@ -139,6 +141,97 @@ fn the_core_joins_a_browser_by_its_link_and_the_match_survives_a_reload() {
 }
 
 #[test]
+fn a_page_and_the_core_pick_games_for_each_other_and_each_save_stays_with_its_game() {
+    let network = Network::new(NEAR, 1);
+    let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
+    let (page, cores_setup) = (network.player(HOST, &[]).start_chromium(), network.player(GUEST, &SERVERS[..1]));
+    let sequel = patched(&WITNESS, witness::CONSTANT_IN_FILE, &[0x22]);
+    let [pages_sequel, _] =
+        [page.setup(), &cores_setup].map(|setup| setup.clone().with_game("Sequel.nes", &sequel).game);
+    let title = || page.evaluate::<String>("document.querySelector('h1').textContent");
+    let saved_pads = || {
+        let mut pads =
+            Vec::from_iter(page.stored("battery.srm").iter().map(|save| u16::from(save[witness::SAVED_PADS])));
+        pads.sort();
+        pads
+    };
+    let link = page.open(&site.address).add_game().click("Host witness").link();
+    let core = Setup { environment: vec![("CONTRA_INVITE", link)], ..cores_setup.clone() }.load();
+    core.enter_code("--------").go("off").wait_to_hear("You joined");
+    page.set_key("KeyX", true).wait_until("the first game's save", || saved_pads() == [A]);
+
+    page.click("Change game").choose_file("Add a game", &pages_sequel).click("Sequel").wait_to_see("has it");
+    page.photograph("proposal").click("Play it Sequel").wait_to_see("Now playing Sequel");
+    page.set_key("KeyX", false).set_key("KeyZ", true).wait_until("a save of each game", || saved_pads() == [A, B]);
+    core.wait_to_hear("picked Sequel");
+    core.order(Order::Hold(A));
+    page.click("Saves").wait_until("the core's press in the sequel", || {
+        let ram = page.ram();
+        ram[witness::CONSTANT] == 0x22 && u16::from(ram[witness::PADS + 1]) == A
+    });
+    core.order(Order::Hold(0));
+    assert_eq!(core.look().times_said("Lost the link"), 0);
+    let exported = page.download("Export save", "srm");
+    assert!(exported.ends_with("Sequel.srm") && u16::from(fs::read(exported).unwrap()[witness::SAVED_PADS]) == B);
+
+    page.reload().wait_to_see("Ben").click("Leave").wait_to_see("Play with friends");
+    assert_eq!(title(), "Sequel");
+    core.finish();
+    drop(core);
+    let core = cores_setup.load();
+    core.go("host").wait_to_hear("is open");
+    page.fill("Code or link", &format!("{CODE}\n")).wait_to_see("You joined Ben's game");
+    assert_eq!(title(), "witness", "the page has loaded the host's game by itself");
+    core.open_screen().choose("Change game").choose("Sequel");
+    page.wait_to_see("Ben proposes Sequel. You have it.");
+    core.choose("Play it");
+    page.wait_until("the sequel", || title() == "Sequel").wait_to_see("Pass the pad");
+    assert_eq!(page.order("faults", &[]), json!([]));
+}
+
+#[test]
+fn two_pages_chat_pause_go_back_take_turns_and_meet_again_as_friends() {
+    let network = Network::new(NEAR, 1);
+    let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
+    let [ada, ben] = [HOST, GUEST].map(|machine| network.player(machine, &[]).start_chromium());
+    for tab in [&ada, &ben] {
+        tab.open(&site.address).add_game().play("witness").fill("Your name", &format!("{}\n", tab.setup().name));
+    }
+    let link = ada.click("Host").link();
+    ben.fill("Code or link", &format!("{link}\n")).wait_to_see("You joined").tap_key("Escape");
+    let quickly = |key| ben.set_key("KeyQ", true).tap_key(key).set_key("KeyQ", false);
+
+    ben.wait_to_see("Quick chat").set_key("KeyQ", true).photograph("quick-menu").set_key("KeyQ", false);
+    quickly("ArrowUp");
+    ada.wait_to_see("Ben: Nice one!").click("Pause");
+    ben.wait_to_see("Resume").photograph("paused").tap_key("Enter");
+    ada.click("Saves").wait_until("some seconds of play", || witness::frame(&ada.ram()) > 600);
+    assert_eq!(ada.ram()[witness::CHANGES + 1], 0, "the game saw none of those presses");
+
+    quickly("KeyA");
+    let before = witness::frame(&ada.wait_to_see("Ben asks to go back 10 s").photograph("question").ram());
+    ada.click("Yes").wait_until("an earlier frame", || witness::frame(&ada.ram()) < before);
+
+    ada.click("Room");
+    ben.click("Sit out");
+    ada.wait_to_see("Watching: Ben");
+    ben.order("resize", &[PHONE]);
+    ben.click("Quick chat").photograph("phone-quick-menu").click("Again?");
+    ada.wait_to_see("Ben: Again?");
+    ben.click("Quick chat").click("Take a seat");
+    ada.wait_to_see("Pass the pad").click("Friends").click("Ben add");
+    ben.wait_to_see("Ada asks to be friends").click("Yes");
+    for friend in [&ada, &ben] {
+        friend.wait_to_see("Turn presence on").click("Yes");
+    }
+    ben.click("Close the game").wait_to_see("Your games");
+    ada.click("Open to friends");
+    ben.wait_to_see("Your friends are playing").photograph("phone-friends-rooms").click("Join Ada friend");
+    ben.wait_to_see("Ada's game");
+    assert_eq!(ben.order("faults", &[]), json!([]));
+}
+
+#[test]
 fn two_tabs_play_each_other_with_the_host_hidden_and_relay_only_opens_no_webrtc() {
     let network = Network::new(NEAR, 1);
     let (_server, site) = (network.start_server(SERVERS[0]), network.start_site());
@@ -171,14 +264,20 @@ fn each_way_of_not_getting_in_says_what_to_do() {
     guest.open(&site.address).fill("Code or link", "K7QM\n").wait_to_see("the code has 4 of its 8 symbols");
     guest.open(&format!("{}#contra-invite-1-K7QM-2X", site.address)).wait_to_see("cut off. Copy the whole line");
     guest.fill("Code or link", "AAAA-AAAA\n").wait_to_see("No room AAAA-AAAA found yet. Check the code");
-    guest.photograph("no-room").click("Leave");
+    guest.photograph("no-room").click("Leave").wait_to_see("Play with friends").reload();
+    guest.wait_to_see("Play with friends");
+    assert_eq!(guest.evaluate::<String>("document.querySelector('.join input').value"), "AAAA-AAAA");
 
     let [host, other] = [HOST, SERVERS[1]]
         .map(|machine| Setup { game: games::built_in(), ..network.player(machine, &SERVERS[..1]) }.load());
     host.go("host").wait_to_hear("is open");
     other.go("join").wait_to_hear("You joined");
-    guest.fill("Code or link", &format!("{CODE}\n")).wait_to_see("is full.");
-    guest.click("Watch").wait_to_see("You are watching Ada's game").click("Leave");
+    guest.fill("Code or link", &format!("Room {CODE} is open. Come!\n")).wait_to_see("is full.").photograph("full");
+    guest.click("Watch K7QM-2XWD").wait_to_see("You are watching Ada's game").click("Leave");
+    guest.fill("Code or link", &format!("{CODE}\n")).click("Queue K7QM-2XWD").wait_to_see("You are next up");
+    guest.fill("Your line", "Me next\n").wait_to_see(": Me next");
+    other.set("netplay", "off");
+    guest.wait_to_see("Sit out").click("Leave");
 
     drop(server);
     guest.click("Host").wait_to_see("No relay answers").click("Leave");

@@ -2,11 +2,10 @@ import { useSignal } from "@preact/signals";
 
 import { takeFiles } from "../chosen-files";
 import { attempt } from "../messages";
-import { currentGame, isLoading, missingGame } from "../play";
+import { currentGame, isLoading } from "../play";
 import { DeleteQuestion, deletion } from "./DeleteQuestion";
 import { Home } from "./Home";
 import { Messages } from "./Messages";
-import { MissingGame } from "./MissingGame";
 import { Play } from "./Play";
 
 export function App() {
@@ -19,14 +18,14 @@ export function App() {
   const game = currentGame.value;
   return (
     <div class={isDragging.value ? "app dragging" : "app"} onDragOver={drag} onDragLeave={drag} onDrop={drag}>
-      {game ? <Play key={game.id} game={game} /> : <Home />}
+      {game ? <Play game={game} /> : <Home />}
       {isLoading.value && !game && (
         <p class="loading" role="status">
           Loading…
         </p>
       )}
       {deletion.value && <DeleteQuestion about={deletion.value} />}
-      {missingGame.value ? <MissingGame title={missingGame.value.title} /> : <Messages />}
+      <Messages />
     </div>
   );
 }

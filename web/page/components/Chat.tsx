@@ -1,10 +1,10 @@
 /** Chat and the button to talk. */
 
 import { useSignal } from "@preact/signals";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
-import { BUTTONS, held, heldTalkButton } from "../input/buttons";
 import { ask } from "../play";
+import { HoldButton } from "./HoldButton";
 import { Icon } from "./Icon";
 
 /** That of a line on the wire. */
@@ -15,7 +15,7 @@ function say(line: string): void {
 }
 
 /** With no ready-made lines, the player can only read. */
-export function Chat({ lines, readyMade }: { lines: string[]; readyMade: string[] | undefined }) {
+export function Chat({ lines, readyMade }: { lines: string[]; readyMade: string[] | null }) {
   const draft = useSignal("");
   const log = useRef<HTMLUListElement>(null);
   useLayoutEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [lines.join("\n")]);
@@ -60,23 +60,10 @@ export function Chat({ lines, readyMade }: { lines: string[]; readyMade: string[
 
 /** `level` is the microphone's, while it is open. */
 export function TalkButton({ level }: { level: number | null }) {
-  const hold = (isHeld: boolean) => (heldTalkButton.value = isHeld ? BUTTONS.talk.bit : 0);
-  const followKey = ({ key, type }: KeyboardEvent) => [" ", "Enter"].includes(key) && hold(type === "keydown");
-  useEffect(() => () => void hold(false), []);
   return (
-    <button
-      type="button"
-      class={(held.value[0] ?? 0) & BUTTONS.talk.bit ? "talk-button pressed" : "talk-button"}
-      onPointerDown={() => hold(true)}
-      onPointerUp={() => hold(false)}
-      onPointerLeave={() => hold(false)}
-      onBlur={() => hold(false)}
-      onKeyDown={followKey}
-      onKeyUp={followKey}
-      onContextMenu={(event) => event.preventDefault()}
-    >
+    <HoldButton button="talk">
       <Icon name="microphone" /> Hold to talk
       {level !== null && <meter aria-hidden="true" min={-60} max={0} value={20 * Math.log10(level || 1e-3)} />}
-    </button>
+    </HoldButton>
   );
 }

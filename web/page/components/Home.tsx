@@ -2,13 +2,14 @@
 
 import type { LibraryGame } from "../../shared/database";
 import { attempt } from "../messages";
-import { play } from "../play";
+import { play, view } from "../play";
 import { takeFiles } from "../chosen-files";
 import builtInPicture from "../star-scramble.png";
 import { BUILT_IN_TITLE, library, removeGame } from "../storage/library";
 import { FileButton } from "./FileButton";
 import { Icon, IconButton } from "./Icon";
 import { JoinForm } from "./JoinForm";
+import { Menu } from "./Menu";
 
 function PlayAndHost({ game, title }: { game: LibraryGame | undefined; title: string }) {
   return (
@@ -36,6 +37,17 @@ function LibraryCard({ game }: { game: LibraryGame }) {
   );
 }
 
+function FriendsRooms() {
+  const rooms = view.value?.friendsRooms ?? [];
+  if (rooms.length === 0) return null;
+  return (
+    <section class="friends-rooms">
+      <h2>Your friends are playing</h2>
+      <Menu items={rooms} />
+    </section>
+  );
+}
+
 export function Home() {
   return (
     <main class="home">
@@ -43,6 +55,7 @@ export function Home() {
         <h1 class="logo">Contra</h1>
         <p>NES games with friends, as if on one sofa. Send a link, and they are in.</p>
       </header>
+      <FriendsRooms />
       <div class="ways-in">
         <section class="card featured">
           <img src={builtInPicture} alt="" />
@@ -70,7 +83,7 @@ export function Home() {
             <FileButton onFiles={(files) => attempt(takeFiles(files))}>
               <Icon name="add" /> Add a game
             </FileButton>
-            <p>Or drop a .nes or .zip file here. Your games never leave this browser.</p>
+            <p>Or drop a .nes, .zip or .replay file here. Your games never leave this browser.</p>
           </li>
         </ul>
       </section>

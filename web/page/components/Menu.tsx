@@ -1,15 +1,18 @@
 /** The room screen's menu as buttons, switches and sections that fold. */
 
 import { useSignal } from "@preact/signals";
-import { useId } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import { useEffect, useId, useRef } from "preact/hooks";
 
 import type { MenuItem } from "../../shared/protocol";
-import { isPaused } from "../emulator";
+import { withOwnKeys } from "../input/keyboard";
 import { attempt } from "../messages";
-import { ask } from "../play";
+import { choose, enterRoom, view } from "../play";
 import { exportFile } from "../saves";
 import { nameIn } from "../storage/transfer";
 import { deletion } from "./DeleteQuestion";
+import { GameList } from "./GameList";
+import { JoinForm } from "./JoinForm";
 
 const SWITCH_STATES: Record<string, boolean | undefined> = { yes: true, on: true, no: false, off: false };
 
@@ -37,7 +40,7 @@ function Row({ label, value = "", help, onClick }: RowProps) {
     >
       <span class="label">{label}</span>
       <span class={isSwitch ? "switch" : "value"}>{!isSwitch && value}</span>
-      <small id={id}>{help}</small>
+      <small id={id}>{withOwnKeys(help)}</small>
     </button>
   );
 }
@@ -56,11 +59,17 @@ function ReplayFileRows({ path, refresh }: { path: string; refresh: () => void }
   );
 }
 
-function Section({ item, items, refresh }: { item: MenuItem; items: MenuItem[]; refresh: () => void }) {
+interface SectionProps {
+  item: MenuItem;
+  onOpening?: () => void;
+  children: ComponentChildren;
+}
+
+function Section({ item, onOpening, children }: SectionProps) {
   const isOpen = useSignal(false);
   const toggle = ({ currentTarget }: { currentTarget: HTMLDetailsElement }) => {
     isOpen.value = currentTarget.open;
-    if (isOpen.value) refresh();
+    if (isOpen.value) onOpening?.();
   };
   return (
     <details onToggle={toggle}>
@@ -69,33 +78,54 @@ function Section({ item, items, refresh }: { item: MenuItem; items: MenuItem[]; 
         <span class="value">{item.value}</span>
         <small>{item.help}</small>
       </summary>
-      {isOpen.value && <Menu items={items} refresh={refresh} />}
+      {isOpen.value && children}
     </details>
+  );
+}
+
+/** The list of games, which gives way to the others' answers while one is proposed. */
+function Games({ item }: { item: MenuItem }) {
+  const proposal = view.value?.room?.proposal ?? [];
+  const content = useRef<HTMLDivElement>(null);
+  const isProposed = proposal.length > 0;
+  useEffect(() => {
+    // The button that had the focus has gone.
+    if (document.activeElement === document.body) content.current?.querySelector("button")?.focus();
+    content.current?.scrollIntoView({ block: "nearest" });
+  }, [isProposed]);
+  return (
+    <Section item={item}>
+      <div ref={content}>{isProposed ? <Menu items={proposal} /> : <GameList />}</div>
+    </Section>
   );
 }
 
 /** `refresh` has the list that these items are in read again. */
 export function Menu({ items, refresh = () => undefined }: { items: MenuItem[]; refresh?: () => void }) {
-  const choose = (action: number) => () => {
-    // An action's results come with the next frames.
-    isPaused.value = false;
-    ask((worker) => worker.choose(action));
-  };
   const replay = items.map(({ choice }) => (choice.kind === "act" ? choice.replay : null)).find(Boolean);
   const row = (item: MenuItem, at: number) => {
     const { label, choice } = item;
     // Two items may have one label. With its place among those as its key, each keeps the focus as others come and go.
     const key = `${label} ${items.slice(0, at).filter((earlier) => earlier.label === label).length}`;
-    if (choice.kind !== "page")
-      return <Row key={key} {...item} onClick={choice.kind === "act" ? choose(choice.action) : undefined} />;
-    return (
-      <Section
-        key={key}
-        item={item}
-        items={choice.items}
-        refresh={choice.onOpening === null ? refresh : choose(choice.onOpening)}
-      />
-    );
+    switch (choice.kind) {
+      case "unavailable":
+        return <Row key={key} {...item} onClick={undefined} />;
+      case "act":
+        return <Row key={key} {...item} onClick={() => choose(choice.action)} />;
+      case "code":
+        return <JoinForm key={key} enter={enterRoom} />;
+      case "games":
+        return <Games key={key} item={item} />;
+      case "page": {
+        const { onOpening } = choice;
+        const refreshPage = onOpening === null ? refresh : () => choose(onOpening);
+        return (
+          <Section key={key} item={item} onOpening={refreshPage}>
+            <Menu items={choice.items} refresh={refreshPage} />
+          </Section>
+        );
+      }
+    }
   };
   return (
     <div class="menu">

@@ -6,9 +6,11 @@ import { useEffect } from "preact/hooks";
 import type { LibraryGame } from "../../shared/database";
 import { isPaused } from "../emulator";
 import { listenToKeyboard } from "../input/keyboard";
-import { attempt } from "../messages";
-import { obstacle, quit, view } from "../play";
+import { isQuickMenuOpen, quickLines } from "../input/shortcuts";
+import { attempt, isRoomInView } from "../messages";
+import { choose, obstacle, quit, view } from "../play";
 import { screen } from "../screen";
+import { HoldButton } from "./HoldButton";
 import { Icon, IconButton } from "./Icon";
 import { RoomPanel } from "./RoomPanel";
 import { SavesPanel } from "./SavesPanel";
@@ -36,33 +38,83 @@ function afterClick({ detail, target }: MouseEvent): void {
 
 let isUsingPointer = false;
 
-/** Otherwise the arrows would go on changing an option that was chosen with the mouse. */
+/** Otherwise the arrows would go on changing an option or a time that was chosen with the mouse. */
 function afterChange({ target }: Event): void {
-  if (isUsingPointer && target instanceof HTMLSelectElement) giveKeysToGame();
+  if (isUsingPointer && target instanceof Element && target.matches("select, [type=range]")) giveKeysToGame();
 }
 
 function afterKey({ key }: KeyboardEvent): void {
   isUsingPointer = false;
-  if (key === "Escape") giveKeysToGame();
+  if (key !== "Escape") return;
+  isQuickMenuOpen.value = false;
+  giveKeysToGame();
 }
 
 async function toggleFullScreen(): Promise<void> {
   await (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
 }
 
+/** Alone they pause and rewind. In a room they pause for all, and open the quick menu. A replay has its own. */
+function GameButtons() {
+  const { isOnline, room, replay } = view.value ?? {};
+  if (replay) return null;
+  if (!isOnline) {
+    return (
+      <>
+        <HoldButton button="rewind" class="quiet" label="Hold to rewind">
+          <Icon name="rewind" />
+        </HoldButton>
+        <IconButton
+          icon={isPaused.value ? "play" : "pause"}
+          label={isPaused.value ? "Resume" : "Pause"}
+          onClick={() => (isPaused.value = !isPaused.value)}
+        />
+      </>
+    );
+  }
+  const shortcut = room?.shortcuts.pause ?? room?.shortcuts.resume;
+  return (
+    <>
+      {quickLines.value.length > 0 && (
+        <button
+          type="button"
+          class="quiet tab"
+          aria-label="Quick chat"
+          title="Quick chat"
+          aria-expanded={isQuickMenuOpen.value}
+          onClick={() => (isQuickMenuOpen.value = !isQuickMenuOpen.value)}
+        >
+          <Icon name="chat" />
+        </button>
+      )}
+      {shortcut && (
+        <IconButton
+          icon={room?.shortcuts.pause ? "pause" : "play"}
+          label={shortcut.label}
+          onClick={() => choose(shortcut.action)}
+        />
+      )}
+    </>
+  );
+}
+
 export function Play({ game }: { game: LibraryGame }) {
   const panel = useSignal<Panel | undefined>(hasSpaceForPanel() ? "Room" : undefined);
-  const isOnline = useComputed(() => view.value?.isOnline ?? false);
   const players = useComputed(() => view.value?.room?.seats.length ?? 0);
-  const waitsAsHost = useComputed(() => view.value?.room?.role === "host" && players.value < 2);
+  const hasCompany = useComputed(() => players.value >= 2 || Boolean(view.value?.room?.watching.length));
+  const waitsAsHost = useComputed(() => view.value?.room?.role === "host" && !hasCompany.value);
   const hasBeenStopped = useComputed(() => Boolean(obstacle.value ?? view.value?.closeReason));
-  const isMatch = useComputed(() => players.value >= 2);
+  const hasMuchToSee = useComputed(() => hasCompany.value || Boolean(view.value?.replay));
   useEffect(listenToKeyboard, []);
   useEffect(giveKeysToGame, []);
   useSignalEffect(() => {
     if (waitsAsHost.value || hasBeenStopped.value) panel.value = "Room";
     // On a phone the panel covers the pad.
-    else if (isMatch.value && !hasSpaceForPanel()) panel.value = undefined;
+    else if (hasMuchToSee.value && !hasSpaceForPanel()) panel.value = undefined;
+  });
+  useSignalEffect(() => {
+    isRoomInView.value = panel.value === "Room";
+    return () => void (isRoomInView.value = true);
   });
   const toggleFullScreenAndPanel = () => {
     if (!document.fullscreenElement) panel.value = undefined;
@@ -80,13 +132,7 @@ export function Play({ game }: { game: LibraryGame }) {
       <header class="bar">
         <IconButton icon="back" label="Close the game" onClick={() => attempt(quit())} />
         <h1>{game.title}</h1>
-        {!isOnline.value && (
-          <IconButton
-            icon={isPaused.value ? "play" : "pause"}
-            label={isPaused.value ? "Resume" : "Pause"}
-            onClick={() => (isPaused.value = !isPaused.value)}
-          />
-        )}
+        <GameButtons />
         {document.fullscreenEnabled && (
           <IconButton icon="fullScreen" label="Full screen" onClick={toggleFullScreenAndPanel} />
         )}
@@ -111,7 +157,7 @@ export function Play({ game }: { game: LibraryGame }) {
       {panel.value && (
         <aside class="panel" aria-label={`${panel.value} panel`}>
           {panel.value === "Room" && <RoomPanel />}
-          {panel.value === "Saves" && <SavesPanel game={game} />}
+          {panel.value === "Saves" && <SavesPanel key={game.id} game={game} />}
           {panel.value === "Settings" && <SettingsPanel />}
         </aside>
       )}

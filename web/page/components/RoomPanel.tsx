@@ -2,20 +2,15 @@
 
 import { useSignal } from "@preact/signals";
 
-import type { MenuItem, Room, View } from "../../shared/protocol";
-import { ask, enterRoom, obstacle, view } from "../play";
+import type { Room, View } from "../../shared/protocol";
+import { ask, choose, obstacle, view } from "../play";
 import { Chat, TalkButton } from "./Chat";
 import { Invitation } from "./Invitation";
-import { JoinForm } from "./JoinForm";
 import { Menu } from "./Menu";
 import { Seats } from "./Seats";
 
 /** That of a name on the wire. */
 const MAX_NAME_LENGTH = 24;
-
-function plainItems(menu: MenuItem[]): MenuItem[] {
-  return menu.filter(({ choice }) => !["say", "name", "code"].includes(choice.kind));
-}
 
 function NameField({ name }: { name: string }) {
   const draft = useSignal<string | undefined>();
@@ -36,8 +31,23 @@ function NameField({ name }: { name: string }) {
   );
 }
 
-function Inside({ room, view: { menu, microphoneLevel } }: { room: Room; view: View }) {
-  const readyMade = menu.map(({ choice }) => (choice.kind === "say" ? choice.readyMade : undefined)).find(Boolean);
+/** Pausing is in the bar above. */
+function TurnButtons({ shortcuts: { seat, pass } }: Room) {
+  const offered = [seat, pass].filter((shortcut) => shortcut !== null);
+  if (offered.length === 0) return null;
+  return (
+    <div class="row turns">
+      {offered.map(({ label, help, action }, at) => (
+        <button key={at} type="button" title={help} onClick={() => choose(action)}>
+          {label}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function Inside({ room, view: { microphoneLevel } }: { room: Room; view: View }) {
+  const { readyMade } = room;
   const isEntered = room.seats.length > 0;
   return (
     <>
@@ -46,6 +56,7 @@ function Inside({ room, view: { menu, microphoneLevel } }: { room: Room; view: V
         {room.status}
       </p>
       {isEntered && <Seats room={room} />}
+      <TurnButtons {...room} />
       {isEntered && room.role !== "spectator" && <TalkButton level={microphoneLevel} />}
       {(readyMade ?? room.lines.length > 0) && <Chat lines={room.lines} readyMade={readyMade} />}
     </>
@@ -62,8 +73,7 @@ export function RoomPanel() {
         {warning}
       </p>
       {now.room ? <Inside room={now.room} view={now} /> : <h2>Play with friends</h2>}
-      <Menu items={plainItems(now.menu)} />
-      {!now.room && <JoinForm enter={enterRoom} />}
+      <Menu items={now.menu} />
       <NameField name={now.name} />
     </>
   );

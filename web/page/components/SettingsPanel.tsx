@@ -3,7 +3,7 @@ import { useSignal } from "@preact/signals";
 import type { OptionDefinition } from "../../shared/protocol";
 import { optionTable } from "../emulator";
 import { ALL_BUTTONS, BUTTONS, type Button } from "../input/buttons";
-import { keyName, resetKeys, setKey } from "../input/keyboard";
+import { keyName, resetKeys, setKey, withOwnKeys } from "../input/keyboard";
 import { announce } from "../messages";
 import { ask } from "../play";
 import { changeSettings, settings } from "../storage/settings";
@@ -61,7 +61,7 @@ function OptionField({ option: { key, label, help, values } }: { option: OptionD
           </option>
         ))}
       </select>
-      <small id={key}>{help}</small>
+      <small id={key}>{withOwnKeys(help)}</small>
     </label>
   );
 }
@@ -96,7 +96,10 @@ export function SettingsPanel() {
           </details>
         ))}
       </div>
-      <p class="faint">To play with a gamepad, press any of its buttons. Its right shoulder button is Talk.</p>
+      <p class="faint">
+        To play with a gamepad, press any of its buttons. Its shoulder buttons are Quick chat and Talk, and its left
+        trigger is Rewind.
+      </p>
     </>
   );
 }

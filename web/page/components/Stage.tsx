@@ -6,25 +6,53 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { isPaused } from "../emulator";
 import { BUTTONS, type Button } from "../input/buttons";
 import { keyName } from "../input/keyboard";
+import { quickLines } from "../input/shortcuts";
 import { view } from "../play";
 import { screen } from "../screen";
 import { isAudible } from "../sound";
 import { Icon } from "./Icon";
+import { Prompts } from "./Prompts";
+import { ReplayBar } from "./ReplayBar";
 import { TouchPad } from "./TouchPad";
 
+/** Some buttons, and what they do. */
+type Hint = [Button[], string];
+
+const WHILE_REPLAY_PLAYS: Hint[] = [
+  [["a"], "Pause"],
+  [["left", "right"], "Seek"],
+  [["down", "up"], "Speed"],
+  [["b"], "Stop"],
+];
+const WHILE_REPLAY_IS_STILL: Hint[] = [
+  [["a"], "Play"],
+  [["left", "right"], "Step"],
+  [["start"], "Play from here"],
+  [["b"], "Stop"],
+];
+
+function hintsNow(mayTalk: boolean): Hint[] {
+  const { replay, isOnline } = view.value ?? {};
+  if (replay) return replay.isPlaying ? WHILE_REPLAY_PLAYS : WHILE_REPLAY_IS_STILL;
+  const buttons: Button[] = ["b", "a", "select", "start"];
+  if (!isOnline) buttons.push("rewind");
+  if (mayTalk) buttons.push("talk");
+  if (quickLines.value.length > 0) buttons.push("quickMenu");
+  return [
+    [["up", "left", "down", "right"], "Move"],
+    ...buttons.map((button): Hint => [[button], BUTTONS[button].label]),
+  ];
+}
+
 function Keys({ mayTalk }: { mayTalk: boolean }) {
-  const buttons: Button[] = ["b", "a", "select", "start", ...(mayTalk ? (["talk"] as const) : [])];
   return (
     <p class="keys">
-      <span>
-        {(["up", "left", "down", "right"] as const).map((button) => (
-          <kbd key={button}>{keyName(button)}</kbd>
-        ))}{" "}
-        Move
-      </span>
-      {buttons.map((button) => (
-        <span key={button}>
-          <kbd>{keyName(button)}</kbd> {BUTTONS[button].label}
+      {hintsNow(mayTalk).map(([buttons, meaning]) => (
+        <span key={meaning}>
+          {buttons.map((button) => (
+            <kbd key={button}>{keyName(button)}</kbd>
+          ))}{" "}
+          {meaning}
         </span>
       ))}
     </p>
@@ -35,7 +63,9 @@ export function Stage({ title }: { title: string }) {
   const frame = useRef<HTMLDivElement>(null);
   const aspect = useComputed(() => view.value?.aspect ?? 4 / 3);
   const mayTalk = useComputed(() => ["host", "guest"].includes(view.value?.room?.role ?? ""));
-  const standsStill = useComputed(() => isPaused.value && !view.value?.isOnline);
+  const isReplay = useComputed(() => Boolean(view.value?.replay));
+  const isOnline = useComputed(() => view.value?.isOnline ?? false);
+  const standsStill = useComputed(() => isPaused.value && !isOnline.value);
   useLayoutEffect(() => {
     Object.assign(screen, {
       tabIndex: 0,
@@ -48,14 +78,18 @@ export function Stage({ title }: { title: string }) {
     <div class="stage" style={{ "--aspect": aspect.value }}>
       <div class="picture" ref={frame}>
         {standsStill.value && <p class="over-picture">Paused</p>}
-        {!isAudible.value && !standsStill.value && (
-          <button type="button" class="over-picture">
-            <Icon name="sound" /> Turn the sound on
-          </button>
-        )}
+        <div class="prompts">
+          {!isAudible.value && !standsStill.value && (
+            <button type="button">
+              <Icon name="sound" /> Turn the sound on
+            </button>
+          )}
+          <Prompts />
+        </div>
       </div>
+      <ReplayBar />
       <Keys mayTalk={mayTalk.value} />
-      <TouchPad mayTalk={mayTalk.value} />
+      {!isReplay.value && <TouchPad mayTalk={mayTalk.value} mayRewind={!isOnline.value} />}
     </div>
   );
 }

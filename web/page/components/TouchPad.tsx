@@ -6,12 +6,13 @@
 import { useEffect, useRef } from "preact/hooks";
 
 import { BUTTONS, type Button, bitsOf, directionsAt, heldTouches } from "../input/buttons";
-import { Icon } from "./Icon";
+import { Icon, type IconName } from "./Icon";
 
 const DEAD_ZONE = 0.2;
 /** A thumb reaches a button from this far outside it, in CSS pixels. */
 const REACH = 12;
 const TICK_MS = 8;
+const ICONS: Partial<Record<Button, IconName>> = { talk: "microphone", rewind: "rewind" };
 
 interface Touch {
   steers: boolean;
@@ -33,7 +34,7 @@ function directionsFrom(cross: Element, x: number, y: number): Button[] {
   return directionsAt((2 * (x - left)) / width - 1, (2 * (y - top)) / width - 1, DEAD_ZONE);
 }
 
-export function TouchPad({ mayTalk }: { mayTalk: boolean }) {
+export function TouchPad({ mayTalk, mayRewind }: { mayTalk: boolean; mayRewind: boolean }) {
   const cross = useRef<HTMLDivElement>(null);
   const touches = useRef(new Map<number, Touch>()).current;
   useEffect(() => () => void (heldTouches.value = 0), []);
@@ -55,7 +56,7 @@ export function TouchPad({ mayTalk }: { mayTalk: boolean }) {
   const look = (button: Button) => (heldTouches.value & BUTTONS[button].bit ? `${button} pressed` : button);
   const key = (button: Button) => (
     <div class={look(button)} data-button={button} role="button" aria-label={`${BUTTONS[button].label} button`}>
-      {button === "talk" ? <Icon name="microphone" /> : BUTTONS[button].label}
+      {ICONS[button] ? <Icon name={ICONS[button]} /> : BUTTONS[button].label}
     </div>
   );
 
@@ -78,6 +79,7 @@ export function TouchPad({ mayTalk }: { mayTalk: boolean }) {
       {key("select")}
       {key("start")}
       {mayTalk && key("talk")}
+      {mayRewind && key("rewind")}
     </div>
   );
 }

@@ -15,6 +15,8 @@ export const BUTTONS = {
   turboA: { bit: 1 << 8, label: "Turbo A", key: "KeyS" },
   turboB: { bit: 1 << 9, label: "Turbo B", key: "KeyA" },
   talk: { bit: 1 << 11, label: "Talk", key: "KeyW" },
+  quickMenu: { bit: 1 << 10, label: "Quick chat", key: "KeyQ" },
+  rewind: { bit: 1 << 12, label: "Rewind", key: "KeyR" },
 };
 
 export type Button = keyof typeof BUTTONS;
@@ -27,14 +29,17 @@ export function bitsOf(buttons: Iterable<Button>): number {
 /** These three play the first controller. */
 export const heldKeys = signal(0);
 export const heldTouches = signal(0);
-export const heldTalkButton = signal(0);
+export const heldPageButtons = signal(0);
 /** Each plays a controller of its own. */
 export const heldGamepads = signal<number[]>([]);
 
 export const held = computed(() => {
   const [first = 0, ...others] = heldGamepads.value;
-  return [first | heldKeys.value | heldTouches.value | heldTalkButton.value, ...others];
+  return [first | heldKeys.value | heldTouches.value | heldPageButtons.value, ...others];
 });
+
+/** The same, without the presses that `shortcuts.ts` takes. */
+export const heldForGame = signal<number[]>([]);
 
 /** Of the eight directions, a diagonal is a little narrower than a straight one, since it is less often meant. */
 const DIAGONAL_SLOPE = 0.5;

@@ -5,13 +5,21 @@ import { ALL_BUTTONS, BUTTONS, type Button, bitsOf, heldKeys } from "./buttons";
 
 const ARROWS: Record<string, string | undefined> = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
 
+/** It is empty if the player has given the button's usual key to another, and none to this one. */
 export function keyOf(button: Button): string {
-  return settings.keys.value[button] ?? BUTTONS[button].key;
+  const [chosen, usual] = [settings.keys.value, BUTTONS[button].key];
+  return chosen[button] ?? (Object.values(chosen).includes(usual) ? "" : usual);
 }
 
 /** As in "Right Shift" for ShiftRight, or "X" for KeyX. */
 export function keyName(button: Button): string {
-  return (ARROWS[keyOf(button)] ?? keyOf(button)).replace(/^(Key|Digit)/, "").replace(/^(.+)(Left|Right)$/, "$2 $1");
+  const key = keyOf(button) || "None";
+  return (ARROWS[key] ?? key).replace(/^(Key|Digit)/, "").replace(/^(.+)(Left|Right)$/, "$2 $1");
+}
+
+/** Contra's own words, with the key that this player has chosen. */
+export function withOwnKeys(text: string): string {
+  return text.replaceAll("Talk (W key)", `Talk (${keyName("talk")} key)`);
 }
 
 /** A button that had that key gets this one's old key, so that none is left without. */

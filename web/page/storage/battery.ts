@@ -5,14 +5,16 @@ import type { Bytes } from "../../shared/protocol";
 import { type Release, lock } from "../locks";
 import { announce } from "../messages";
 import { changeFile, changeFileNow, flushFiles, readFile } from "./files";
-import { safeName } from "./transfer";
+import { nameIn, safeName } from "./transfer";
 
 /** Copies of saves, which nothing removes but the player. The player's Rust keeps other people's here too. */
 export const COPIES_FOLDER = "save/saves/";
+const LETTERS_COMPARED = 30;
 
-/** The player's Rust cuts a long title short. */
+/** The player's Rust cuts a long title short, and leaves out more of its marks than the page does. */
 export function isCopyOf(game: LibraryGame, path: string): boolean {
-  return path.startsWith(COPIES_FOLDER + safeName(game.title).slice(0, 40));
+  const letters = (text: string) => text.normalize().replace(/[^\p{L}\p{N}]/gu, "");
+  return letters(nameIn(path)).startsWith(letters(game.title).slice(0, LETTERS_COMPARED));
 }
 
 /** If the storage is full, the copy waits in memory. */

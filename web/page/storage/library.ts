@@ -1,6 +1,6 @@
 /** The player's games. They stay in this browser: nothing ever sends one anywhere. */
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Remote } from "comlink";
 
 import type { LibraryGame } from "../../shared/database";
@@ -14,17 +14,27 @@ export const BUILT_IN_TITLE = "Star Scramble";
 /** The last played first. The built-in game is not among them. */
 export const library = signal<LibraryGame[]>([]);
 
+/** Only the worker knows its id. */
+const builtIn = signal<LibraryGame | undefined>();
+
+/** With the built-in game, unless the player has a file of that too. */
+export const allGames = computed(() => {
+  const [own, extra] = [library.value, builtIn.value];
+  return extra && !own.some(({ id }) => id === extra.id) ? [...own, extra] : [...own];
+});
+
 export async function readLibrary(): Promise<void> {
   library.value = (await database.getAll("games")).sort((one, other) => other.lastPlayedMs - one.lastPlayedMs);
 }
 
-export async function builtInGame(worker: Remote<WorkerCalls>): Promise<LibraryGame> {
-  return { ...(await worker.inspectGame(undefined, BUILT_IN_TITLE)), title: BUILT_IN_TITLE, lastPlayedMs: 0 };
+export async function nameBuiltInGame(worker: Remote<WorkerCalls>): Promise<void> {
+  builtIn.value = { ...(await worker.inspectGame(undefined, BUILT_IN_TITLE)), title: BUILT_IN_TITLE, lastPlayedMs: 0 };
 }
 
-export async function findGame(id: string, worker: Remote<WorkerCalls>): Promise<LibraryGame | undefined> {
-  const game = (await database.get("games", id)) ?? (await builtInGame(worker));
-  return game.id === id ? game : undefined;
+/** With no id, it is the built-in game. The worker must have started. */
+export async function findGame(id?: string): Promise<LibraryGame | undefined> {
+  if (id === undefined) return builtIn.value;
+  return (await database.get("games", id)) ?? (builtIn.value?.id === id ? builtIn.value : undefined);
 }
 
 /** The built-in game has none. */

@@ -3,6 +3,8 @@
 import type { Bytes } from "../../shared/protocol";
 
 export const MAX_FILE_MIB = 64;
+/** It holds the longest name of a replay. */
+const MAX_NAME_LENGTH = 150;
 const KEEP_DOWNLOAD_MS = 60_000;
 
 export async function readChosenFile(file: File): Promise<Bytes> {
@@ -15,7 +17,7 @@ export async function readChosenFile(file: File): Promise<Bytes> {
 
 /** Text as part of a file's name, on any system. */
 export function safeName(text: string): string {
-  return text.replace(/[/\\:*?"<>|\p{Cc}]/gu, "_").slice(0, 100);
+  return text.replace(/[/\\:*?"<>|\p{Cc}]/gu, "_").slice(0, MAX_NAME_LENGTH);
 }
 
 export function nameIn(path: string): string {
@@ -27,7 +29,8 @@ export function withoutEnding(name: string): string {
 }
 
 export function download(name: string, content: Bytes): void {
+  const stem = withoutEnding(name);
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: safeName(name) }).click();
+  Object.assign(document.createElement("a"), { href, download: safeName(stem) + name.slice(stem.length) }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
 }
