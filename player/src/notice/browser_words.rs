@@ -22,7 +22,6 @@ const PHRASES: &[(&str, &str)] = &[
     (" The room screen's Voice page has a level meter.", ""),
     ("X repeats A and Y repeats B", "the turbo buttons repeat"),
     (" Custom uses custom.pal or nes.pal, from the system folder.", ""),
-    ("on the room screen", "under Room"),
     ("Hold R (W key) to talk", "Hold Talk (W key) to be heard"),
     ("holding R (W key)", "holding Talk (W key)"),
     ("Speak, and aim for the gold part of the meter.", "How loud you are to the others."),
