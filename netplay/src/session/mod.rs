@@ -243,7 +243,7 @@ impl Session {
             Role::Spectator(spectator) => spectator.send_standing(&mut self.match_state, is_new_link),
             // After a cut in one direction, the guest may have noticed nothing.
             Role::Host(_) if !is_new_link => self.match_state.send(peer, Control::Rollcall),
-            Role::Host(_) => {}
+            Role::Host(host) => host.note_new_link(peer),
         }
     }
 

@@ -113,6 +113,7 @@ impl Notice {
             | N::PlayerIsBack { name, .. }
             | N::PlayerLeft(name)
             | N::SatOut(name)
+            | N::SpectatorJoined(name)
             | N::NoSeatFor { name, .. }
             | N::GuestLacksGame { name, .. }
             | N::Paused(name)
@@ -150,7 +151,7 @@ impl Notice {
             | N::NowFriends { name, .. }
             | N::FriendDeclined(name)
             | N::Invited { by: name, .. } => Subject::Friendship(name.clone()),
-            N::SpectatorJoined(_) | N::SpectatorsJoined(_) => Subject::Spectators,
+            N::SpectatorsJoined(_) => Subject::Spectators,
             N::YourPads(_) | N::SeatRemoved { .. } => Subject::Pads,
             N::NextUp(_) => Subject::Queue,
             N::GameProposed { .. }

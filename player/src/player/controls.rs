@@ -35,7 +35,6 @@ impl<M: Machine> Player<M> {
                 self.swallowed |= self.hotkeys.buttons().0;
             }
         }
-        self.follow_room();
         if !input.allows_room_screen {
             self.swallowed = 0;
             self.room_screen.close();
@@ -81,8 +80,8 @@ impl<M: Machine> Player<M> {
         }
     }
 
-    /// What the room screen does by itself as things happen in the room.
-    fn follow_room(&mut self) {
+    /// What the room screen does by itself as things happen in the room. Call this after each frame.
+    pub(super) fn follow_room(&mut self) {
         let is_in_hosts_game = matches!(self.game_on_screen(), GameOnScreen::Match(Role::Guest | Role::Spectator));
         let has_dropped_in = is_in_hosts_game && !self.was_in_hosts_game && self.room_screen.is_on_front_page();
         self.was_in_hosts_game = is_in_hosts_game;

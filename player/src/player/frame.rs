@@ -109,6 +109,7 @@ impl<M: Machine> Player<M> {
         }
         self.context.runner.end_output();
         self.follow_hosts_cheats();
+        self.follow_room();
 
         if self.role_known_to_edge != self.role() {
             self.role_known_to_edge = self.role();

@@ -186,6 +186,10 @@ impl<M: Machine> Room<M> {
     fn change_place_if_told(&mut self, context: &mut Context<M>) {
         let (roster, now) = (self.lobby.roster(), context.now());
         let plays_on = self.current_match().is_some_and(|current| current.session.is_playing_on());
+        // Watching would now cost them the game that they play alone.
+        if plays_on && self.asked_for_seats_at.take().is_some() {
+            context.network.send(NetCommand::AskForSeats(self.lobby.own_seats().len() as u8));
+        }
         if roster.played.is_none()
             || plays_on
             || self.asked_for_seats_at.is_some_and(|at| now - at < TIME_BETWEEN_CHANGES)

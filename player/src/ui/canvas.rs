@@ -100,7 +100,7 @@ impl<'a> Canvas<'a> {
     pub(crate) fn shade(&mut self, area: Rectangle) {
         self.change_rows(area, |row| {
             for pixel in row {
-                *pixel = (*pixel >> 2 & 0x3F_3F_3F) + 0x08_08_18;
+                *pixel = (*pixel >> 3 & 0x1F_1F_1F) + 0x08_08_18;
             }
         });
     }

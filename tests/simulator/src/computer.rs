@@ -16,7 +16,7 @@ use contra_netplay::{
 use contra_player::{
     Event, FrameInput, GameOnScreen, Invites, MicrophoneSource, Notice, Platform, Player, Settings, Startup,
     VoicePolicy, VoiceSettings,
-    ui::{Action, MenuSetting, RoomScene, Scene},
+    ui::{Action, MenuSetting, Question, RoomScene, Scene},
 };
 use rand::{RngExt, rngs::StdRng};
 use web_time::Instant;
@@ -307,6 +307,11 @@ impl Computer {
         match action {
             Action::TakeSeat | Action::TakeGame => self.own_game_checker.note_request(),
             Action::UseSave => self.save_checker.note_use_save(),
+            Action::GoBack(_) | Action::Answer(Question::GoBack(..), true)
+                if self.role_in_match() == Some(Role::Host) =>
+            {
+                self.save_checker.note_going_back();
+            }
             _ => {}
         }
         self.with_player(|player| player.act(action));
@@ -388,7 +393,10 @@ impl Computer {
         let Running { player, game, was_game_picked, .. } = self.running.as_mut().unwrap();
         *was_game_picked = player.picked_game().is_some();
         // The other checks are of the game that the frontend has loaded.
-        if *was_game_picked {
+        if *was_game_picked && newly_confirmed.is_none() {
+            // The frontend may have loaded a state into the game that waits.
+            return self.save_checker.start(&self.saves[&game.id]);
+        } else if *was_game_picked {
             assert!(
                 stored_before.is_none_or(|saves| saves == self.saves),
                 "a picked game has changed the frontend's save"

@@ -21,6 +21,7 @@ impl Host {
         let is_seated = match_state.seating.has(from);
         match control {
             Control::Present { state_generation, standing } => {
+                guest.awaits_standing = false;
                 let has_latest_state = state_generation == peer_state.state_generation;
                 let is_welcome_on_its_way = !has_latest_state && guest.welcomed_on == Some(peer_state.link.epoch);
                 if is_seated && has_latest_state {

@@ -17,6 +17,9 @@ pub(super) struct GuestRecord {
     pub(super) first_linked: Instant,
     /// It is waiting for a welcome.
     pub(super) wants_seat: bool,
+    /// It has a new link, and has not yet said on it where it stands. It may have restarted with another game, and so
+    /// would not read a welcome.
+    pub(super) awaits_standing: bool,
     /// The link that its latest state was sent on, if that state was a welcome. While that link lives, the welcome will
     /// arrive, so another request for one is ignored.
     pub(super) welcomed_on: Option<Epoch>,
@@ -76,6 +79,7 @@ impl Host {
             seats,
             first_linked: now,
             wants_seat,
+            awaits_standing: false,
             welcomed_on: None,
             decisions: 0,
             early_hashes: VecDeque::with_capacity(KEPT_HASHES),
@@ -91,6 +95,12 @@ impl Host {
 
     pub(in crate::session) fn has_seat_request_from(&self, peer: Peer) -> bool {
         self.guests.iter().any(|guest| guest.peer == peer && guest.wants_seat)
+    }
+
+    pub(in crate::session) fn note_new_link(&mut self, peer: Peer) {
+        if let Some(guest) = self.guest(peer) {
+            guest.awaits_standing = true;
+        }
     }
 
     pub(in crate::session) fn note_lost(&mut self, peer: Peer) {

@@ -13,7 +13,9 @@ impl Host {
         self.unacknowledged.retain(|decision| decision.number > known_to_all);
         for index in 0..self.guests.len() {
             if self.guests[index].wants_seat {
-                self.try_to_welcome(match_state, now, index, game);
+                if !self.guests[index].awaits_standing {
+                    self.try_to_welcome(match_state, now, index, game);
+                }
             } else if match_state.seating.has(self.guests[index].peer) {
                 self.guests[index].compare_hashes(match_state, now, game);
             }

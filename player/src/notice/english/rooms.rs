@@ -83,7 +83,7 @@ pub(super) fn refused(role: Role, code: RoomCode, refusal: &Refusal) -> String {
         Refusal::Full if role == Role::Spectator => {
             format!("Room {code} has all the spectators that it takes. Try again later.")
         }
-        Refusal::Full => format!("Room {code} is full. To watch it or queue for a seat, press L (Q key)."),
+        Refusal::Full => format!("Room {code} is full. Choose Queue or Watch on the room screen."),
     }
 }
 

@@ -104,9 +104,11 @@ fn small_print(canvas: &mut Canvas<'_>, text: &str, top: i32, colour: Rgb888) {
 }
 
 /// At the foot, in place of the help.
-pub(super) fn notice(canvas: &mut Canvas<'_>, text: &str) {
+pub(super) fn notice(canvas: &mut Canvas<'_>, scene: &Scene, text: &str) {
+    // The player is here already, and that button would close the screen.
+    let text = text.replace(&format!("press {} and ", scene.hotkeys.room_button()), "");
     canvas.fill(area(LEFT, FOOTER, RIGHT, 24), INK);
-    footer(canvas, text, GOLD);
+    footer(canvas, &text, GOLD);
 }
 
 pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[Item], focus: usize) {
@@ -138,7 +140,7 @@ pub(super) fn page(canvas: &mut Canvas<'_>, scene: &Scene, page: Page, items: &[
         }
     };
     let help = items.get(focus).map(|item| item.help.as_str()).filter(|help| !help.is_empty());
-    frame(canvas, scene, title, help.unwrap_or("A (X key): choose   B (Z key): back"));
+    frame(canvas, scene, title, help.unwrap_or("A (X key) chooses, B (Z key) goes back"));
     let above_footer = |rows: usize| FOOTER - 3 - rows as i32 * ROW;
     match (page, &scene.room) {
         (Page::Front, None) => {

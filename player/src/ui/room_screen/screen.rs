@@ -118,7 +118,7 @@ impl RoomScreen {
         }
         // The front page says why a room ended.
         if let Some(notice) = notice.filter(|&notice| notice != scene.close_reason || scene.room.is_some()) {
-            paint::notice(canvas, notice);
+            paint::notice(canvas, scene, notice);
         }
     }
 }

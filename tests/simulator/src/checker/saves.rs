@@ -62,6 +62,8 @@ pub(crate) struct SaveChecker {
     was_hosting: bool,
     /// The player has chosen Use save, which replaces their save if a copy of it is kept.
     has_chosen_to_replace: bool,
+    /// The player has taken a match back. They go on from there even if they leave before that is confirmed.
+    has_chosen_to_go_back: bool,
     /// The save of the game that the player leads, alone or as the host.
     led: Option<Save>,
     /// Saves that they led and have left. Each must be on a disk once the jobs have run.
@@ -105,6 +107,10 @@ impl SaveChecker {
     /// Use save is the third.
     pub(crate) fn note_use_save(&mut self) {
         self.has_chosen_to_replace = true;
+    }
+
+    pub(crate) fn note_going_back(&mut self) {
+        self.has_chosen_to_go_back = true;
     }
 
     pub(crate) fn add_saves_made(&mut self, toy: &mut Toy) {
@@ -194,6 +200,9 @@ impl SaveChecker {
                 self.has_chosen_to_replace = false;
                 from.push(stored);
             }
+        }
+        if self.tree.descends(earlier, stored) && std::mem::take(&mut self.has_chosen_to_go_back) {
+            from.push(stored);
         }
         self.changes.push(Change { from, to: stored, failure });
     }

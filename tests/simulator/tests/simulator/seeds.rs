@@ -434,8 +434,15 @@ impl Evening {
     /// Whoever the host has removed gives up, and everyone else must be in the host's match before long.
     fn wait_for_everyone(&mut self, host: usize) -> Result<(), String> {
         let told_before = Vec::from_iter(self.world.computers.iter().map(|computer| computer.notices.len()));
+        // A spectator who has become the host has a seat that was a player's.
+        let may_be_full = host >= self.players;
         let is_barred = |world: &World, who: usize| {
-            let is_removal = |notice| matches!(notice, &Notice::Refused { refusal: Refusal::Removed, .. });
+            let is_removal = |notice: &Notice| match notice {
+                Notice::Refused { refusal, .. } => {
+                    *refusal == Refusal::Removed || may_be_full && *refusal == Refusal::Full
+                }
+                _ => false,
+            };
             world[who].notices[told_before[who]..].iter().any(is_removal)
         };
         let is_in = |world: &World, who: usize| {
@@ -470,7 +477,10 @@ impl Evening {
         self.world.play(secs(1)).network.link = Link { round_trip: ms(20), jitter: ms(2), ..Link::GATE };
         let mut host = HOST;
         if presses == Presses::MayBeLost {
-            self.world.play(secs(2));
+            // An election that is about to end would give the room a second host.
+            self.world.play(secs(2)).comes_true_within(secs(12), |world| {
+                world.everyone().any(|who| world.network.host_of(who) == Some(who))
+            });
             host = self.gather();
         }
         self.wait_for_everyone(host)?;

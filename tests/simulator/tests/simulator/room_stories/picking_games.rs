@@ -148,3 +148,19 @@ fn a_game_that_is_picked_alone_has_states_of_its_own() {
         assert!(world.act(ANN, Action::LoadState(slot)).play(ms(100))[ANN].memory().frames.abs_diff(frames) < 15);
     }
 }
+
+#[test]
+fn a_guest_who_restarts_while_waiting_for_a_seat_is_welcomed_only_once_they_have_the_game() {
+    for restarts_after in (100..1500).step_by(100) {
+        let mut world = world_with_libraries(2);
+        world.start_game(ANN, Game::ARCADE).host(ANN).hears(ANN, room_opened());
+        world
+            .start_game(BEN, Game::ARCADE)
+            .join(BEN)
+            .play(ms(restarts_after))
+            .crash(BEN)
+            .start_game(BEN, Game::QUEST)
+            .join(BEN);
+        world.play_until(|world| plays(world, BEN, Game::ARCADE)).assert_in_sync(&[ANN, BEN]);
+    }
+}
