@@ -322,7 +322,7 @@ impl<C: Console> Game<C> {
             // This turns Friends' Presence off in the run-ahead copy.
             self.read_options(frontend);
             // Only the main copy may write a picked game's save.
-            self.player.set_library(None);
+            self.player.keep_nothing_of_picked_games();
         }
         let is_own_game = self.is_loaded_game_played_alone();
         if !self.allows_state(frontend, purpose) || !is_own_game && self.features.refuses_rewind(frontend) {

@@ -55,13 +55,13 @@ pub(crate) struct GameFinder<M> {
     /// The game that the edge has loaded, which needs no library.
     pub(crate) loaded: LibraryGame,
     pub(crate) wanted: Option<Wanted>,
-    /// The last game that the library was searched afresh for.
-    searched_for: Option<GameId>,
+    /// The last two games that the library was searched afresh for, since a room asks about two at once.
+    searched_for: [Option<GameId>; 2],
 }
 
 impl<M> GameFinder<M> {
     pub(crate) fn new(loaded: LibraryGame) -> Self {
-        Self { library: None, loaded, wanted: None, searched_for: None }
+        Self { library: None, loaded, wanted: None, searched_for: [None; 2] }
     }
 
     pub(crate) fn listing(&mut self) -> Option<Listing> {
@@ -86,7 +86,8 @@ impl<M> GameFinder<M> {
         if listing.games.iter().any(|game| game.id == id) {
             return Some(true);
         }
-        if self.searched_for.replace(id) != Some(id) {
+        if !self.searched_for.contains(&Some(id)) {
+            self.searched_for = [Some(id), self.searched_for[0]];
             self.refresh();
             return None;
         }

@@ -121,7 +121,9 @@ impl Views {
                 Choice::Say { .. }
                 | Choice::EnterName
                 | Choice::EnterCode(Role::Host | Role::Spectator)
-                | Choice::Act(Action::SaveState | Action::LoadState(StateSlot::Saved)) => return None,
+                | Choice::Act(Action::SaveState(_) | Action::LoadState(StateSlot::Saved | StateSlot::Borrowed)) => {
+                    return None;
+                }
                 Choice::Unavailable => json!({ "kind": "unavailable" }),
                 Choice::Act(action) => {
                     let replay = if let Action::PlayReplay(path) = action { path.to_str() } else { None };

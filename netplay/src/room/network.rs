@@ -48,6 +48,8 @@ pub enum NetCommand {
     /// For a guest or spectator: asks the host for this many seats in place of those that it has, or with none to watch.
     /// [`NetEvent::Joined`] or [`NetEvent::PlaceRefused`] follows. The link that it has stays up until then.
     AskForSeats(u8),
+    /// What to call this player on links that are made from now on.
+    Rename(Name),
     /// Looks for rooms on the local network, shows one there, or stops. It needs no room.
     Nearby(Option<Nearby>),
     /// Turns presence on if it is off, and replaces the list of friends. It needs no room.

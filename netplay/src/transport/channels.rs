@@ -14,7 +14,7 @@ use web_time::Instant;
 
 use super::{SlotLock, queue::Queue, routing::Recipients};
 use crate::{
-    Epoch, FrameCost, Peer,
+    Epoch, FrameCost, Name, Peer,
     room::{AdmissionRules, NetEvent, NetFailure},
     session::{Arrival, PAUSED_AFTER},
     wire::{CloseReason, Message, Packet, Voice},
@@ -36,6 +36,7 @@ pub(super) enum MembershipCommand {
     BecomeHost(Vec<Peer>, AdmissionRules),
     ChangeHost(Peer),
     AskForSeats(u8),
+    Rename(Name),
 }
 
 pub(super) struct Channels {

@@ -9,7 +9,7 @@ use iroh::SecretKey;
 
 use super::{Setup, WebRtc, channels::Channels, endpoint::Endpoints, keys::RoomKeys, routing::Routing};
 use crate::{
-    PlayerKey, RoomCode,
+    Name, PlayerKey, RoomCode,
     room::{NetEvent, NetFailure, Role, RoomPlan, Routes},
     wire::{self, Profile, Version},
 };
@@ -31,7 +31,7 @@ pub(super) struct Context {
     pub(super) visit: u64,
     join_requests_sent: AtomicU32,
     /// Its frame cost is out of date.
-    profile: Profile,
+    profile: Mutex<Profile>,
     routing: Mutex<Routing>,
 }
 
@@ -63,14 +63,21 @@ impl Context {
             pads: AtomicU8::new(if plan.role == Role::Spectator { 0 } else { plan.seats.len() as u8 }),
             visit: rand::random(),
             join_requests_sent: AtomicU32::new(0),
-            profile,
+            profile: Mutex::new(profile),
             routing: Mutex::default(),
         })
     }
 
     /// This player's profile, with the latest frame cost.
     pub(super) fn profile(&self) -> Profile {
-        Profile { frame_cost: self.channels.frame_cost(), ..self.profile.clone() }
+        Profile {
+            frame_cost: self.channels.frame_cost(),
+            ..self.profile.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        }
+    }
+
+    pub(super) fn rename(&self, name: Name) {
+        self.profile.lock().unwrap_or_else(PoisonError::into_inner).name = name;
     }
 
     pub(super) fn pads(&self) -> u8 {

@@ -184,6 +184,7 @@ impl Network for IrohNetwork {
             }
             (NetCommand::ChangeHost(host), Some(room)) => room.send_command(MembershipCommand::ChangeHost(host)),
             (NetCommand::AskForSeats(pads), Some(room)) => room.send_command(MembershipCommand::AskForSeats(pads)),
+            (NetCommand::Rename(name), Some(room)) => room.send_command(MembershipCommand::Rename(name)),
         }
         self.start_workers();
     }

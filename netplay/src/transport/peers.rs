@@ -235,6 +235,7 @@ impl Peers {
             MembershipCommand::BecomeHost(guests, rules) => self.become_host(&guests, rules),
             MembershipCommand::ChangeHost(host) => self.change_host(host),
             MembershipCommand::AskForSeats(pads) => self.ask_for_seats(pads),
+            MembershipCommand::Rename(name) => self.context.rename(name),
         }
     }
 

@@ -226,6 +226,7 @@ pub enum Notice {
     StateIsOfLoadedGame(Line),
     PickedStateSaved,
     NoPickedState,
+    SavedSinceLeftOff,
     CantUsePickedState(String),
 
     // A change of host.

@@ -13,7 +13,7 @@ use crate::{
     room::{Exit, Room},
     room_target::RoomTarget,
     storage,
-    ui::{Action, MenuSetting, Question, StateSlot},
+    ui::{Action, MenuSetting, Question},
 };
 
 impl<M: Machine> Player<M> {
@@ -78,8 +78,8 @@ impl<M: Machine> Player<M> {
             }
             Action::Propose(game) => self.with_room(|room, _| room.propose(game)),
             Action::Pick(game) => self.pick(&game),
-            Action::SaveState if context.is_game_picked => self.save_picked_state(StateSlot::Saved),
-            Action::SaveState => {}
+            Action::SaveState(slot) if context.is_game_picked => self.save_picked_state(slot),
+            Action::SaveState(_) => {}
             Action::LoadState(slot) => storage::read_picked_state(&mut context.storage, context.game_info.id, slot),
 
             Action::ControlReplay(control) => {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use contra_machine::{Buttons, Controls, History, Machine, RunAhead, WantedOutput};
+use contra_machine::{Buttons, Controls, History, Machine, RunAhead, WantedOutput, buttons};
 use contra_netplay::{
     Aim, SEATS,
     room::{NetCommand, NetEvent, Role},
@@ -103,7 +103,10 @@ impl<M: Machine> Player<M> {
             self.run_own_game(&input_for_game);
         }
         let leads_game = self.role().is_none_or(|role| role == Role::Host) && self.is_own_game_on_screen();
-        self.has_played_picked_game |= self.context.is_game_picked && leads_game && input_for_game.held[0] != 0;
+        // A room's game gives way to the player's own copy with no warning, while they may be holding any other button.
+        let sign_of_play = if self.is_game_rooms_choice { buttons::START } else { Buttons::MAX };
+        self.has_played_picked_game |=
+            self.context.is_game_picked && leads_game && input_for_game.held[0] & sign_of_play != 0;
         if !matches!(self.mode, Mode::Solo) {
             self.context.own_game.forget_history();
         }
@@ -153,7 +156,7 @@ impl<M: Machine> Player<M> {
                 JobResult::OwnSaveKept { name } => self.use_offered_save(name),
                 JobResult::ReplaysListed(rows) => self.replays = rows,
                 JobResult::ReplayOpened(replay) => self.play_replay(replay),
-                JobResult::PickedStateRead(packed) => self.load_picked_state(&packed),
+                JobResult::PickedStateRead(slot, packed) => self.load_picked_state(slot, &packed),
             }
         }
     }

@@ -25,6 +25,11 @@ impl<M: Machine> Player<M> {
         self.context.games.library = library;
     }
 
+    /// For a second copy of the player that is fed the same presses, and must leave saves and states to the first.
+    pub fn keep_nothing_of_picked_games(&mut self) {
+        self.keeps_picked_games = false;
+    }
+
     /// The game in [`Self::machine`], if that is not the one that the edge has loaded.
     pub fn picked_game(&self) -> Option<&GameInfo> {
         self.context.is_game_picked.then_some(&self.context.game_info)
@@ -111,9 +116,11 @@ impl<M: Machine> Player<M> {
     pub(super) fn update_picked_game(&mut self) {
         let role = self.role();
         let follows_a_host = matches!(role, Some(Role::Guest | Role::Spectator));
+        let is_changing_room =
+            self.next_room.is_some() && self.mode.room().is_none_or(|room| room.current_match().is_none());
         let context = &mut self.context;
         context.games.wanted.take_if(|wanted| match wanted.purpose {
-            Purpose::Room => !follows_a_host || self.next_room.is_some(),
+            Purpose::Room => !follows_a_host || is_changing_room,
             Purpose::Chosen => follows_a_host,
             Purpose::Replay(_) => role.is_some(),
         });
@@ -165,6 +172,7 @@ impl<M: Machine> Player<M> {
                 self.waiting_game = Some(picked);
             }
             self.replays.clear();
+            self.save_when_picked = self.context.own_game.save().to_vec();
             self.apply_machine_settings();
             if let Some(room) = self.mode.room_mut() {
                 room.begin_round(&mut self.context, links);
@@ -189,11 +197,12 @@ impl<M: Machine> Player<M> {
             }
             return;
         }
-        context.close_borrowed_save();
-        self.store_picked_save();
-        if std::mem::take(&mut self.has_played_picked_game) {
+        // While a borrowed game can still be told from the player's own.
+        if std::mem::take(&mut self.has_played_picked_game) && self.keeps_picked_games {
             self.save_picked_state(StateSlot::Left);
         }
+        self.context.close_borrowed_save();
+        self.store_picked_save();
     }
 
     /// Call this after anything that may have changed a picked game's save.
@@ -201,15 +210,16 @@ impl<M: Machine> Player<M> {
         let context = &mut self.context;
         if context.is_game_picked
             && context.own_game.take_save_change()
+            && self.keeps_picked_games
             && let Some(library) = &mut context.games.library
         {
             library.store_save(context.game_info.id, context.own_game.save());
         }
     }
 
-    /// Of the player's own game, as every state is.
+    /// Of the player's own game, unless the slot is that for a borrowed one.
     pub(super) fn save_picked_state(&mut self, slot: StateSlot) {
-        let state = match self.is_own_game_on_screen() {
+        let state = match slot == StateSlot::Borrowed || self.is_own_game_on_screen() {
             true => self.state_on_screen(),
             false => self.context.own_game.state(&mut self.context.runner),
         };
@@ -218,13 +228,25 @@ impl<M: Machine> Player<M> {
     }
 
     /// A state brings its save along, so a copy of the one that it replaces is kept.
-    pub(super) fn load_picked_state(&mut self, packed: &[u8]) {
+    pub(super) fn load_picked_state(&mut self, slot: StateSlot, packed: &[u8]) {
+        // Another game may have been picked while the file was being read.
+        if !self.context.is_game_picked || (slot == StateSlot::Borrowed) == self.is_own_game_on_screen() {
+            return;
+        }
+        let is_outdated = |(state, _)| M::battery_in(&state) != self.save_when_picked;
+        if slot == StateSlot::Left && self.machine().read_state(packed).is_ok_and(is_outdated) {
+            return self.context.notify(Notice::SavedSinceLeftOff);
+        }
         let earlier_save = self.context.own_game.save().to_vec();
-        if self.context.is_game_picked && self.is_own_game_on_screen() && self.load_own_packed_state(packed) {
+        let is_loaded = match slot {
+            StateSlot::Saved | StateSlot::Left => self.load_own_packed_state(packed),
+            StateSlot::Borrowed => self.load_state_of_game_in_machine(packed),
+        };
+        if is_loaded {
             self.room_screen.close();
-            if self.context.own_game.save() != earlier_save {
-                self.context.keep_save(KeptSave::BeforeGoingBack, earlier_save);
-            }
+        }
+        if self.context.own_game.save() != earlier_save {
+            self.context.keep_save(KeptSave::BeforeGoingBack, earlier_save);
         }
     }
 }

@@ -16,6 +16,7 @@ use crate::{
     replay_viewer::{ReplayViewer, Stopped},
     room::Exit,
     storage,
+    ui::WayToRoom,
 };
 
 impl<M: Machine> Player<M> {
@@ -71,6 +72,7 @@ impl<M: Machine> Player<M> {
         let mut state = self.machine().save_state();
         self.stop_replay();
         match why {
+            Stopped::ForGood if matches!(self.way_to_room, WayToRoom::Panel) => {}
             Stopped::ForGood => self.room_screen.open(),
             // It is a private copy, so the replay's save never becomes the player's unasked.
             Stopped::ToPlayFromHere => {

@@ -6,7 +6,7 @@ use super::state::Player;
 use crate::{
     mode::{GameOnScreen, Mode},
     room_target::RoomTarget,
-    ui::{GamesScene, RoomScene, Scene, VoiceScene, WayToRoom},
+    ui::{GamesScene, RoomScene, Scene, StateSlot, VoiceScene, WayToRoom},
 };
 
 impl<M: Machine> Player<M> {
@@ -29,7 +29,8 @@ impl<M: Machine> Player<M> {
                 listing: self.listing.clone().unwrap_or_default(),
                 current: context.game_info.id,
                 waiting: context.is_game_picked.then(|| context.games.loaded.clone()),
-                has_own_states: context.is_game_picked && self.is_own_game_on_screen(),
+                state_slot: (context.is_game_picked && self.game_on_screen().may_be_changed())
+                    .then(|| if self.is_own_game_on_screen() { StateSlot::Saved } else { StateSlot::Borrowed }),
             }),
             rooms_nearby: has_local_network.then(|| self.rooms_nearby.clone()),
             unused_code: context.preferences.get().unused_code.as_ref().and_then(|code| code.parse().ok()),

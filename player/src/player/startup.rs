@@ -123,6 +123,8 @@ impl<M: Machine> Player<M> {
             listing: None,
             is_game_rooms_choice: false,
             has_played_picked_game: false,
+            save_when_picked: Vec::new(),
+            keeps_picked_games: true,
             knows_what_stays: false,
             startup_notices,
             cheats: None,

@@ -50,6 +50,10 @@ pub struct Player<M: Machine> {
     pub(super) is_game_rooms_choice: bool,
     /// As their own game, so a state is kept of where they leave it.
     pub(super) has_played_picked_game: bool,
+    /// The picked game's save, as the library gave it.
+    pub(super) save_when_picked: Vec<u8>,
+    /// Picked games' saves and states are stored.
+    pub(super) keeps_picked_games: bool,
     /// They have been told what stays with the game that the edge has loaded.
     pub(super) knows_what_stays: bool,
     /// What starting up had to say. It waits for the first frame, since a frontend may load a copy that it never shows.

@@ -1,7 +1,7 @@
 //! What the player can do within a room, from the room screen.
 
 use contra_machine::Machine;
-use contra_netplay::{Line, Name, Peer, Seats};
+use contra_netplay::{Line, Name, Peer, Seats, room::NetCommand};
 use web_time::Instant;
 
 use super::state::{Phase, Room};
@@ -9,6 +9,7 @@ use crate::context::Context;
 
 impl<M: Machine> Room<M> {
     pub(crate) fn rename(&mut self, context: &mut Context<M>, name: Name) {
+        context.network.send(NetCommand::Rename(name.clone()));
         self.lobby.rename(name);
         self.publish_admission(context);
     }

@@ -119,7 +119,13 @@ impl<M: Machine> Room<M> {
         if self.lobby.is_hosting() {
             self.remove_guest(context, peer, ending);
         } else if peer == self.lobby.host() {
-            let someone_could_succeed = self.lobby.others().any(|member| member.peer != peer);
+            let guests = self
+                .lobby
+                .others()
+                .filter(|guest| guest.peer != peer && self.lobby.has_rooms_game(guest.peer) != Some(false));
+            // A guest who lacks the game is no one's partner, so the match needs two others to go on.
+            let least_guests = if context.games.lacked().is_some() { 2 } else { 1 };
+            let someone_could_succeed = guests.count() >= least_guests;
             if let Ending::Theirs(reason) = ending {
                 current.host_left_because = Some(reason);
             }

@@ -15,7 +15,7 @@ use web_time::Instant;
 use super::files::{FilePath, Files, Folder};
 use crate::{
     notice::{Notice, RepeatFilter},
-    ui::ReplayRow,
+    ui::{ReplayRow, StateSlot},
 };
 
 /// A failure that goes on is reported this often.
@@ -68,7 +68,7 @@ pub(crate) enum JobResult {
     Notice(Notice),
     /// To something that the player has asked for, so it is told every time.
     Answer(Notice),
-    PickedStateRead(Vec<u8>),
+    PickedStateRead(StateSlot, Vec<u8>),
     /// The player's own save is on the disk under that name, so the found save at that place may replace it.
     KeptBeforeUsing {
         at: usize,
@@ -152,7 +152,7 @@ impl JobQueue {
                 JobResult::Notice(Notice::SaveKept { .. } | Notice::CantKeepSave { .. }) => false,
                 JobResult::Notice(Notice::CantKeepOwnSave(_)) | JobResult::KeptBeforeUsing { .. } => false,
                 JobResult::OwnSaveKept { .. } | JobResult::ReplaysListed(_) | JobResult::ReplayOpened(_) => false,
-                JobResult::Answer(_) | JobResult::PickedStateRead(_) => false,
+                JobResult::Answer(_) | JobResult::PickedStateRead(..) => false,
                 JobResult::Notice(failure) => !self.repeats.allows(now, failure),
             };
             if !is_repeat {

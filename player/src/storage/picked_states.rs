@@ -15,6 +15,7 @@ fn path_of(game: GameId, slot: StateSlot) -> FilePath {
     let ending = match slot {
         StateSlot::Saved => "state",
         StateSlot::Left => "auto.state",
+        StateSlot::Borrowed => "borrowed.state",
     };
     Folder::Save.join("states").join(format!("{}.{ending}", HEXLOWER.encode(&game)))
 }
@@ -22,7 +23,7 @@ fn path_of(game: GameId, slot: StateSlot) -> FilePath {
 pub(crate) fn write_picked_state(storage: &mut JobQueue, game: GameId, slot: StateSlot, packed: Vec<u8>) {
     storage.run(Folder::Save, move |files| {
         let notice = match files.replace(&path_of(game, slot), &packed) {
-            Ok(()) => (slot == StateSlot::Saved).then_some(Notice::PickedStateSaved),
+            Ok(()) => (slot != StateSlot::Left).then_some(Notice::PickedStateSaved),
             Err(error) => Some(Notice::CantUsePickedState(error.to_string())),
         };
         notice.map(JobResult::Answer)
@@ -32,7 +33,7 @@ pub(crate) fn write_picked_state(storage: &mut JobQueue, game: GameId, slot: Sta
 pub(crate) fn read_picked_state(storage: &mut JobQueue, game: GameId, slot: StateSlot) {
     storage.run(Folder::Save, move |files| {
         Some(match files.read(&path_of(game, slot), MAX_STATE_LEN as u64) {
-            Ok(packed) => JobResult::PickedStateRead(packed),
+            Ok(packed) => JobResult::PickedStateRead(slot, packed),
             Err(error) if error.kind() == ErrorKind::NotFound => JobResult::Answer(Notice::NoPickedState),
             Err(error) => JobResult::Answer(Notice::CantUsePickedState(error.to_string())),
         })

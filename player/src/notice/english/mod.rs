@@ -225,6 +225,9 @@ fn english(notice: &Notice) -> String {
             format!("RetroArch's states are those of {title}. For this game's, press L (Q key) and choose More.")
         }
         N::PickedStateSaved => "The state is saved.".into(),
+        N::SavedSinceLeftOff => {
+            "The game has saved since you left it here, so that state would undo your progress.".into()
+        }
         N::NoPickedState => "There is no such state of this game yet.".into(),
         N::CantUsePickedState(error) => format!("Can't use contra/states in the save folder: {error}."),
 

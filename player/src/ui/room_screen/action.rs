@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use contra_netplay::{Line, Name, Peer, PlayerKey, RoomCode, Wiring, room::Role, wire::Spectators};
 
-use super::scene::Question;
+use super::{scene::Question, state_slot::StateSlot};
 use crate::{library::LibraryGame, ui::ReplayControl};
 
 /// A setting that can be changed from the room screen.
@@ -15,15 +15,6 @@ pub enum MenuSetting {
     VoicePolicy,
     MicrophoneGain,
     VoiceVolume,
-}
-
-/// Which of a picked game's two states.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StateSlot {
-    /// The one that the player saves.
-    Saved,
-    /// The one that is saved for them as they leave the game.
-    Left,
 }
 
 /// What the player has chosen on the room screen.
@@ -88,7 +79,7 @@ pub enum Action {
     /// Plays that game from now on, and in a room has everyone play it.
     Pick(LibraryGame),
     /// Of a picked game, as the next is.
-    SaveState,
+    SaveState(StateSlot),
     LoadState(StateSlot),
     Rename(Name),
     Say(Line),

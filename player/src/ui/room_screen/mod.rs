@@ -17,13 +17,15 @@ mod room_page;
 mod scene;
 mod screen;
 mod seating;
+mod state_slot;
 
 pub use self::{
-    action::{Action, MenuSetting, StateSlot},
+    action::{Action, MenuSetting},
     outline::{Choice, OutlineItem, outline},
     scene::{
         Connection, FoundSaveRow, GamesScene, PersonRow, PersonStatus, Proposal, Question, ReplayRow, RoomScene,
         Rotation, Scene, SeatRow, VoiceScene,
     },
+    state_slot::StateSlot,
 };
 pub(crate) use self::{paint::draw_countdown, screen::RoomScreen};

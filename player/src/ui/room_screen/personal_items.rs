@@ -1,10 +1,11 @@
 //! The items about a player's own name, saves and states, which are the same in a room and outside one.
 
 use super::{
-    action::{Action, StateSlot},
+    action::Action,
     entry::Field,
     item::{Effect, Item, Page, item},
     scene::Scene,
+    state_slot::StateSlot,
 };
 
 pub(super) fn name_item(scene: &Scene) -> Item {
@@ -34,13 +35,13 @@ pub(super) fn cheats_off_item(scene: &Scene) -> Option<Item> {
 
 /// A picked game's states, which the frontend knows nothing of.
 pub(super) fn state_items(scene: &Scene) -> Vec<Item> {
-    if !scene.games.as_ref().is_some_and(|games| games.has_own_states) {
-        return Vec::new();
-    }
+    let Some(slot) = scene.games.as_ref().and_then(|games| games.state_slot) else { return Vec::new() };
     let load = |slot| Effect::Do(Action::LoadState(slot));
-    vec![
-        item("Save state", "Contra keeps one for each game that you pick.", Effect::Do(Action::SaveState)),
-        item("Load state", "Go back to the state that you saved of this game.", load(StateSlot::Saved)),
-        item("Where I left off", "Go back to where you last left this game.", load(StateSlot::Left)),
-    ]
+    let mut items = vec![
+        item("Save state", "Contra keeps one for each game that you pick.", Effect::Do(Action::SaveState(slot))),
+        item("Load state", "Go back to the state that you saved. The game's save goes back too.", load(slot)),
+    ];
+    let help = "Go back to where you last left this game.";
+    items.extend((slot == StateSlot::Saved).then(|| item("Where I left off", help, load(StateSlot::Left))));
+    items
 }

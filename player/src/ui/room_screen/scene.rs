@@ -10,6 +10,7 @@ use contra_netplay::{
     wire::Spectators,
 };
 
+use super::state_slot::StateSlot;
 use crate::{
     fitness::Fitness,
     library::{LibraryGame, Listing},
@@ -90,8 +91,8 @@ pub struct GamesScene {
     pub current: GameId,
     /// The game that the edge has loaded, while it waits for a picked one.
     pub waiting: Option<LibraryGame>,
-    /// The game is a picked one, whose states Contra keeps.
-    pub has_own_states: bool,
+    /// Where Save state puts the game on screen, if that is a picked one which the player leads.
+    pub state_slot: Option<StateSlot>,
 }
 
 /// The game that the host would like to play next.

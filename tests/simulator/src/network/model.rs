@@ -308,6 +308,7 @@ impl Network {
             NetCommand::BecomeHost(guests, rules) => self.become_host(who, &guests, rules),
             NetCommand::ChangeHost(host) => self.change_host(who, host),
             NetCommand::AskForSeats(pads) => self.ask_for_seats(who, pads),
+            NetCommand::Rename(name) => self.room_mut(who).plan.name = name,
         }
     }
 

@@ -122,3 +122,10 @@ fn an_invitation_is_the_first_item_and_takes_two_presses() {
     world.act(ANN, Action::InviteFriend(ben)).hears_any(BEN, |notice| matches!(notice, Notice::Invited { .. }));
     world.allow_room_screens().press(BEN, &[L, A]).hears_again(BEN, you_joined("Ann", 2));
 }
+
+#[test]
+fn a_host_who_names_themselves_after_opening_the_room_is_met_by_that_name() {
+    let mut world = World::new(2, Game::ARCADE);
+    world.host(ANN).play(secs(2)).act(ANN, Action::Rename(name("Zed"))).join(BEN).hears(BEN, you_joined("Zed", 2));
+    assert_eq!(world[BEN].scene().people[0].name, name("Zed"));
+}

@@ -1,10 +1,10 @@
 //! Changing the game without leaving the room.
 
-use contra_machine::buttons::{A, B, DOWN, L};
-use contra_netplay::room::Role;
+use contra_machine::buttons::{A, B, DOWN, L, RIGHT};
+use contra_netplay::{room::Role, wire::CloseReason};
 use contra_player::{
-    GameOnScreen, GameRelation, Notice,
-    ui::{Action, StateSlot},
+    GameOnScreen, GameRelation, Notice, Request,
+    ui::{Action, ReplayControl, StateSlot},
 };
 use contra_simulator::{
     ANN, BEN, CAT, DAN, Game, Shelf, World, ms, secs,
@@ -12,8 +12,8 @@ use contra_simulator::{
 };
 
 use super::{
-    notices::{name, pad, room_opened, you_are_watching, you_joined},
-    steps::{Steps, owner_of, world_with_saves},
+    notices::{ended_by, name, pad, room_opened, you_are_watching, you_joined},
+    steps::{Steps, owner_of, times_told, world_with_saves},
 };
 
 /// Everyone has loaded [`Game::QUEST`], and has the other games in their library.
@@ -163,4 +163,73 @@ fn a_guest_who_restarts_while_waiting_for_a_seat_is_welcomed_only_once_they_have
             .join(BEN);
         world.play_until(|world| plays(world, BEN, Game::ARCADE)).assert_in_sync(&[ANN, BEN]);
     }
+}
+
+/// Picks the game alone, plays it for 5 s, and goes back to the loaded one. Returns the frame on which it was left.
+fn play_and_leave(world: &mut World, who: usize, game: Game) -> u32 {
+    let left = world.act(who, Action::Pick(game.listed())).play(secs(1)).tap(who, SAVE_BUTTON).play(secs(4))[who]
+        .memory()
+        .frames;
+    world.act(who, Action::Pick(Game::QUEST.listed())).play(ms(100));
+    left
+}
+
+fn frame_left_off_at(world: &mut World, who: usize, game: Game) -> u32 {
+    world.start(who).act(who, Action::Pick(game.listed())).play(ms(100));
+    world.act(who, Action::LoadState(StateSlot::Left)).play(ms(100))[who].memory().frames
+}
+
+#[test]
+fn where_a_player_left_off_outlasts_anothers_room_but_never_undoes_a_later_save() {
+    let mut world = world_with_libraries(2);
+    let left = play_and_leave(&mut world, BEN, Game::SEQUEL);
+    pick(world.start_match([BEN]), Game::SEQUEL, &[ANN, BEN]);
+    world.hold(BEN, RIGHT).leave(ANN).hears(BEN, Notice::MayPlayOn).play(secs(1)).let_go();
+    assert!(frame_left_off_at(&mut world, BEN, Game::SEQUEL).abs_diff(left) < 15);
+
+    let later_save = 900_u64.to_le_bytes().to_vec();
+    shelf(world.quit(BEN), BEN).contents().saves.insert(Game::SEQUEL.id, later_save.clone());
+    assert!(frame_left_off_at(&mut world, BEN, Game::SEQUEL) < 20);
+    assert_eq!(shelf(world.hears(BEN, Notice::SavedSinceLeftOff), BEN).contents().saves[&Game::SEQUEL.id], later_save);
+}
+
+#[test]
+fn a_picked_game_that_is_played_on_from_a_replay_has_its_own_state_and_never_becomes_the_players() {
+    let mut world = world_with_libraries(2);
+    pick(world.start_match([BEN]), Game::SEQUEL, &[ANN, BEN]);
+    world.tap(ANN, SAVE_BUTTON).tap(ANN, SAVE_BUTTON).play(secs(20)).quit(ANN).start(BEN);
+    let left =
+        world.act(BEN, Action::Pick(Game::SEQUEL.listed())).play(secs(1)).tap(BEN, SAVE_BUTTON)[BEN].memory().frames;
+    let own_save = world[BEN].memory().battery().to_vec();
+    let replay = world.act(BEN, Action::ListReplays).play(ms(50))[BEN].scene().replays[0].path.clone();
+    world
+        .act(BEN, Action::PlayReplay(replay))
+        .play(secs(10))
+        .act(BEN, Action::ControlReplay(ReplayControl::PlayFromHere));
+    let saved = world.choose(BEN, &["More", "Save state"]).hears(BEN, Notice::PickedStateSaved)[BEN].memory().frames;
+    world.play(secs(5)).choose(BEN, &["More", "Load state"]).tap(BEN, SAVE_BUTTON);
+    assert!(world[BEN].memory().frames.abs_diff(saved) < 30);
+
+    assert!(frame_left_off_at(&mut world, BEN, Game::SEQUEL).abs_diff(left) < 20);
+    assert_eq!(shelf(&world, BEN).contents().saves[&Game::SEQUEL.id], own_save);
+}
+
+#[test]
+fn someone_who_lacks_the_game_still_answers_a_proposal_and_hears_when_the_room_has_ended() {
+    let mut world = world_with_libraries(3);
+    shelf(&world, CAT).contents().games.clear();
+    pick(world.start_match([BEN, CAT]), Game::ARCADE, &[ANN, BEN]);
+    world.act(ANN, Action::Propose(Some(Game::SEQUEL.listed()))).play(secs(1));
+    assert_eq!(world[ANN].room().proposal.unwrap().answers, [(name("Ben"), Some(true)), (name("Cat"), Some(false))]);
+    world.leave(ANN).hears(CAT, ended_by("Ann", Role::Guest, CloseReason::Left));
+}
+
+#[test]
+fn a_guest_whose_next_room_waits_for_the_match_to_end_follows_the_host_to_the_next_game() {
+    let mut world = world_with_libraries(2);
+    pick(world.start_match([BEN]).request(BEN, Request::Enter(Role::Guest)), Game::ARCADE, &[ANN, BEN]);
+    assert_eq!(
+        times_told(&world[BEN], &Notice::HostPicked { host: name("Ann"), title: Game::ARCADE.listed().title }),
+        1
+    );
 }
