@@ -24,6 +24,8 @@ pub enum Command<Cheat> {
     GoBack(Vec<u8>),
     /// The running game takes the settings of this packed state, which has other pads plugged in.
     PlugIn(Vec<u8>),
+    /// Loads this packed state, which the reset button has led to on the host's computer, but for its battery save.
+    ResetTo(Vec<u8>),
 }
 
 /// A [`Command`] without its contents, for telling players what the host did.
@@ -66,7 +68,7 @@ impl<Cheat: Serialize + DeserializeOwned> Command<Cheat> {
     /// Which kind it is.
     pub fn kind(&self) -> CommandKind {
         match self {
-            Self::Reset => CommandKind::Reset,
+            Self::Reset | Self::ResetTo(_) => CommandKind::Reset,
             Self::Load(_) | Self::LoadKeepingSave(_) => CommandKind::Load,
             Self::Cheats(_) => CommandKind::Cheats,
             Self::Start(_) | Self::StartKeepingSave(_) => CommandKind::Start,

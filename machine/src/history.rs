@@ -6,6 +6,8 @@ use crate::machine::Machine;
 
 /// How far a player can go back.
 pub const HISTORY_LENGTH: Duration = Duration::from_secs(30);
+/// A machine with large states gets longer steps, so that they take no more than this.
+const MAX_MEMORY: usize = 256 << 20;
 
 /// States at even steps through the last [`HISTORY_LENGTH`] of play.
 pub struct History<M: Machine> {
@@ -19,8 +21,10 @@ pub struct History<M: Machine> {
 }
 
 impl<M: Machine> History<M> {
-    /// For states about `step` apart.
+    /// For states about `step` apart, or further if they are large.
     pub fn new(machine: &M, step: Duration) -> Self {
+        let most_steps = (MAX_MEMORY / machine.state_memory().max(1)).saturating_sub(1).max(1);
+        let step = step.max(HISTORY_LENGTH / most_steps as u32);
         let frames_a_step = step.div_duration_f32(machine.info().frame_period).round().max(1.0) as u32;
         let len = HISTORY_LENGTH.div_duration_f32(step).round() as usize + 1;
         let mut blank = machine.save_state();

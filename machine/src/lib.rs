@@ -6,6 +6,7 @@
 
 mod clock;
 mod command;
+mod determinism;
 mod frame_timer;
 mod history;
 mod input;
@@ -20,6 +21,7 @@ mod runner;
 pub use self::{
     clock::Clock,
     command::{Command, CommandError, CommandKind},
+    determinism::Unfit,
     history::{HISTORY_LENGTH, History},
     input::{Buttons, Controls, buttons},
     machine::{Fault, Machine, MachineInfo, PowerOn, SaveOwner, StateError},

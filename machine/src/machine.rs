@@ -2,10 +2,15 @@
 
 use std::time::Duration;
 
-use contra_netplay::{Pad, session::Played, wire::GameInfo};
+use contra_netplay::{
+    Line, Pad,
+    session::Played,
+    wire::{GameInfo, Sync},
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
+    determinism::Unfit,
     input::{Buttons, Controls},
     output::{Output, Sound},
 };
@@ -21,6 +26,9 @@ pub trait Machine {
     /// Its encoding is part of the wire format and of the replay's.
     type Cheat: Clone + PartialEq + Serialize + DeserializeOwned;
 
+    /// Whether a clone of a state shares its large parts. If not, loading and saving is the cheaper way to copy one.
+    const STATES_SHARE_MEMORY: bool = false;
+
     /// It may change when a state is loaded.
     fn info(&self) -> MachineInfo;
 
@@ -32,6 +40,12 @@ pub trait Machine {
 
     /// After a fault, the machine means nothing until a state is loaded or it is switched off and on.
     fn run_frame(&mut self, controls: &Controls, output: Output<'_>) -> Result<Played, Fault>;
+
+    /// The same for a frame of a match or a replay, which other computers play too. A machine that needs more than equal
+    /// controls to stay in step does that here.
+    fn run_shared_frame(&mut self, controls: &Controls, output: Output<'_>) -> Result<Played, Fault> {
+        self.run_frame(controls, output)
+    }
 
     /// Makes the sound for a frame on which the game stands still.
     fn hold_sound(&mut self, sound: &mut Sound);
@@ -98,6 +112,42 @@ pub trait Machine {
 
     /// Runs a frame from `state`, to find faults that reading it can't. The machine's own state is left as it was.
     fn try_out(&mut self, state: &Self::State) -> Result<(), StateError>;
+
+    /// The best way in which it can be played online, or `None` while that is still being tested. The first call starts
+    /// the test, and what it finds reaches the game through [`Self::apply_settings`].
+    fn test_determinism(&mut self) -> Option<Result<Sync, Unfit>> {
+        Some(Ok(Sync::Rollback))
+    }
+
+    /// Whether it has been shown that loading a state undoes frames exactly, battery RAM included. The first call starts
+    /// the test, and the answer is no until that is over.
+    fn has_proved_exact(&mut self) -> bool {
+        true
+    }
+
+    /// Whether frames of the running game can be undone exactly, and quickly enough to do so on every frame.
+    fn can_undo_frames(&self) -> bool {
+        true
+    }
+
+    /// Whether [`Self::read_state`] and [`Self::try_out`] make any state safe to load, whoever made it.
+    fn vets_states(&self) -> bool {
+        true
+    }
+
+    /// Whether [`Self::reset`] does the same on every computer. If not, a host sends the state that it leads to.
+    fn resets_alike(&self) -> bool {
+        true
+    }
+
+    /// About how many bytes a state takes in memory. It may be 0 if no number of states that Contra keeps could matter.
+    fn state_memory(&self) -> usize {
+        0
+    }
+
+    /// Says whose game the states that are loaded from now on are of. A machine that keeps saves apart from its
+    /// [`Self::battery`] must not let another player's game write to them.
+    fn expect_game_of(&mut self, _owner: SaveOwner) {}
 }
 
 /// The facts about a machine that the rest of Contra needs.
@@ -152,4 +202,10 @@ pub enum StateError {
     OtherGame,
     #[error("it doesn't fit the space that the frontend gave it")]
     NoRoom,
+    #[error("it was saved with another core, {0}")]
+    OtherCore(Box<Line>),
+    #[error("it is not the size of this core's states. It may be from another version of the core")]
+    WrongSize,
+    #[error("the core refused")]
+    RefusedByCore,
 }

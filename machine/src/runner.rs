@@ -12,7 +12,7 @@ use crate::{
     command::{Command, CommandError, CommandKind},
     frame_timer::FrameTimer,
     input::Controls,
-    machine::{Fault, Machine, StateError},
+    machine::{Fault, Machine, SaveOwner, StateError},
     output::{Output, Picture, Sound, WantedOutput},
     run_ahead::{Auto, MAX_FRAMES_AHEAD, RunAhead},
 };
@@ -34,6 +34,8 @@ pub struct Runner<M: Machine> {
     sound: Sound,
     /// A frame has been shown since [`Self::begin_output`].
     has_shown: bool,
+    /// The frame that is being played is one of a match or a replay.
+    is_shared: bool,
     run_ahead: RunAhead,
     auto: Auto<M>,
     /// How far `picture` is ahead of the frame that was played.
@@ -69,6 +71,7 @@ impl<M: Machine> Runner<M> {
             picture,
             sound: Sound::default(),
             has_shown: false,
+            is_shared: false,
             run_ahead: RunAhead::Off,
             frames_ahead: 0,
             last_controls: Controls::default(),
@@ -150,8 +153,12 @@ impl<M: Machine> Runner<M> {
 
     /// `controls` are those of the last frame and of the next.
     fn choose_frames_ahead(&mut self, controls: [Controls; 2]) -> usize {
-        let fixed_frames = match self.run_ahead {
+        let setting = self.run_ahead;
+        let fixed_frames = match setting {
             RunAhead::Off => 0,
+            RunAhead::Auto if !self.machine.has_proved_exact() => 0,
+            // A number of frames is the player's own choice, but only a test can show that a machine is able to.
+            RunAhead::Auto | RunAhead::Frames(_) if !self.can_undo_frames() => 0,
             RunAhead::Frames(frames) => usize::from(frames).min(MAX_FRAMES_AHEAD),
             RunAhead::Auto => {
                 if Auto::needs_hidden_cost(&self.machine, self.frame_cost()) {
@@ -162,6 +169,11 @@ impl<M: Machine> Runner<M> {
         };
         self.auto.stand_by();
         fixed_frames
+    }
+
+    /// An untested machine starts its test here. What that finds reaches a match only with the next one.
+    fn can_undo_frames(&mut self) -> bool {
+        self.machine.can_undo_frames() || !self.is_shared && self.machine.has_proved_exact()
     }
 
     /// Plays a frame, and draws the one that is `frames_ahead` after it. The sound is always that of the frame played, so
@@ -201,7 +213,10 @@ impl<M: Machine> Runner<M> {
             sound: wanted.sound.then_some(&mut self.sound),
         };
         let began = self.clock.now();
-        let played = self.machine.run_frame(controls, output)?;
+        let played = match self.is_shared {
+            true => self.machine.run_shared_frame(controls, output)?,
+            false => self.machine.run_frame(controls, output)?,
+        };
         Ok((played, self.clock.now() - began))
     }
 
@@ -211,12 +226,15 @@ impl<M: Machine> Runner<M> {
             self.carry_out(command).map_err(|_| Fault)?;
         }
         if input.is_paused() {
-            if visibility == Visibility::Shown {
+            if visibility == Visibility::Shown && self.machine.can_undo_frames() {
                 self.show_still();
             }
             return Ok(Played::default());
         }
-        self.run_frame(&Controls { pads: input.pads }, visibility)
+        self.is_shared = true;
+        let played = self.run_frame(&Controls { pads: input.pads }, visibility);
+        self.is_shared = false;
+        played
     }
 
     fn carry_out(&mut self, command: &[u8]) -> Result<(), CommandError> {
@@ -225,7 +243,7 @@ impl<M: Machine> Runner<M> {
             Command::Load(file) | Command::Start(file) | Command::GoBack(file) => {
                 self.machine.load_state(&self.machine.read_state(&file)?.0)
             }
-            Command::LoadKeepingSave(file) | Command::StartKeepingSave(file) => {
+            Command::LoadKeepingSave(file) | Command::StartKeepingSave(file) | Command::ResetTo(file) => {
                 let save = self.machine.battery().to_vec();
                 self.machine.load_state(&self.machine.read_state(&file)?.0);
                 self.machine.set_battery(&save);
@@ -250,6 +268,7 @@ impl<M: Machine> Runner<M> {
             | Command::LoadKeepingSave(file)
             | Command::StartKeepingSave(file)
             | Command::GoBack(file)
+            | Command::ResetTo(file)
             | Command::PlugIn(file) => _ = self.check_state(file)?,
             Command::Reset | Command::Cheats(_) => {}
         }
@@ -272,7 +291,7 @@ impl<M: Machine> Runner<M> {
     /// A hidden frame's cost varies thirtyfold between games and scenes, and only rollbacks run one. Call this before each
     /// frame to keep the figure fresh without them. The game is left as it was.
     pub fn time_a_hidden_frame_if_due(&mut self) {
-        if self.timer.needs_hidden_frame() {
+        if self.timer.needs_hidden_frame() && self.machine.can_undo_frames() {
             self.machine.save_state_into(&mut self.scratch);
             // A fault is for the real frame to find.
             let _ = self.run_without_picture(&Controls::default(), HIDDEN);
@@ -296,13 +315,26 @@ impl<M: Machine> Runner<M> {
         result
     }
 
+    /// Copies a state, with no allocation on a steady frame.
+    pub fn copy_state(&mut self, state: &M::State, into: &mut M::State) {
+        if M::STATES_SHARE_MEMORY {
+            return into.clone_from(state);
+        }
+        self.then_restore(|machine| {
+            machine.load_state(state);
+            machine.save_state_into(into);
+        });
+    }
+
     /// Lets `work` use the player's own game, whether or not that is parked.
     pub fn with_own_game<T>(&mut self, work: impl FnOnce(&mut M) -> T) -> T {
         let Some(own_game) = &mut self.parked_own_game else { return work(&mut self.machine) };
         self.machine.save_state_into(&mut self.scratch);
+        self.machine.expect_game_of(SaveOwner::ThisPlayer);
         self.machine.load_state(own_game);
         let result = work(&mut self.machine);
         self.machine.save_state_into(own_game);
+        self.machine.expect_game_of(SaveOwner::AnotherPlayer);
         self.machine.load_state(&self.scratch);
         result
     }
@@ -321,12 +353,14 @@ impl<M: Machine> Runner<M> {
     pub fn park_own_game(&mut self) {
         if self.parked_own_game.is_none() {
             self.parked_own_game = Some(self.machine.save_state());
+            self.machine.expect_game_of(SaveOwner::AnotherPlayer);
         }
     }
 
     /// Puts the player's own game back into the machine, if it is parked.
     pub fn return_to_own_game(&mut self) {
         if let Some(own_game) = self.parked_own_game.take() {
+            self.machine.expect_game_of(SaveOwner::ThisPlayer);
             self.machine.load_state(&own_game);
             self.machine.set_emulation_revision(self.machine.info().emulation_revision);
         }

@@ -49,6 +49,8 @@ pub(crate) struct Context<M: Machine> {
     pub(crate) settings: Settings,
     /// The frontend is running slowly on purpose.
     pub(crate) is_slow_motion: bool,
+    /// The next room waits for the machine's determinism test.
+    pub(crate) is_testing_core: bool,
     pub(crate) user_name: String,
     pub(crate) network: Box<dyn Network + Send>,
     pub(crate) storage: JobQueue,

@@ -23,6 +23,8 @@ pub(crate) struct RoomTarget {
     pub(crate) taken_over_size: Option<u8>,
     /// For a spectator: they join the queue at once.
     pub(crate) wants_seat: bool,
+    /// For a guest or spectator: the player has chosen to join, and so trusts whoever hosts the room.
+    pub(crate) is_players_choice: bool,
 }
 
 impl RoomTarget {
@@ -37,6 +39,7 @@ impl RoomTarget {
             rules: None,
             taken_over_size: None,
             wants_seat: false,
+            is_players_choice: true,
         }
     }
 

@@ -120,4 +120,9 @@ pub enum Refusal {
     TheirsIsOlder,
     /// This player must update.
     OursIsOlder,
+    /// One has Contra's NES, and the other Contra Link.
+    OtherConsole {
+        /// The other player is the one who has Contra Link.
+        has_contra_link: bool,
+    },
 }

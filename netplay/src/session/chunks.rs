@@ -1,8 +1,9 @@
 //! Sends states and commands of any size on a link's reliable stream, in chunks.
 //!
 //! A message has at most one *payload*: a state or a command. A payload longer than [`CHUNK_LEN`] is taken out and sent
-//! as [`Control::Chunk`]s, and [`Control::EndOfChunks`] then brings the rest of the message. Later messages wait their
-//! turn. The receiver acknowledges each chunk, so only a few are ever in the transport's queues.
+//! as [`Control::Chunk`]s after a [`Control::StartOfChunks`], and [`Control::EndOfChunks`] then brings the rest of the
+//! message. Later messages wait their turn. The receiver acknowledges each chunk, so only a few are ever in the
+//! transport's queues.
 //!
 //! An [`Outbox`] and an [`Inbox`] belong to one link, and are dropped with it.
 
@@ -27,6 +28,10 @@ const MAX_WAITING_MESSAGES: usize = 1024;
 /// The same limit in bytes of payload. It has room for a state, and for every open command to be sent twice.
 const MAX_WAITING_BYTES: usize = 5 * MAX_STATE_LEN;
 
+fn percent(part: usize, whole: u64) -> u8 {
+    (100 * part as u64 / whole.max(1)).min(100) as u8
+}
+
 /// A message that is ready to be queued. The clones of a large one share its payload.
 #[derive(Clone)]
 pub(super) struct Outgoing {
@@ -48,6 +53,8 @@ pub(super) struct Outbox {
     waiting: VecDeque<Outgoing>,
     /// How much of the first waiting message's payload has been sent.
     bytes_sent: usize,
+    /// The peer has been told that payload's length.
+    has_started: bool,
     unacknowledged_chunks: usize,
     /// When the next chunk is due at the steady pace, with no burst.
     next_chunk_at: Option<Instant>,
@@ -58,6 +65,12 @@ impl Outbox {
     /// Whether a payload is on its way, or messages still wait behind one.
     pub(super) fn is_busy(&self) -> bool {
         !self.waiting.is_empty() || self.unacknowledged_chunks > 0
+    }
+
+    /// How much of the payload that is on its way has been sent.
+    pub(super) fn percent_sent(&self) -> Option<u8> {
+        let payload = self.waiting.front()?.large_payload.as_ref()?;
+        Some(percent(self.bytes_sent, payload.len() as u64))
     }
 
     /// Returns the message if it can be sent at once. Otherwise it comes out of [`Self::poll`].
@@ -85,8 +98,12 @@ impl Outbox {
             self.next_message_at = Some(now + WAITING_MESSAGE_EVERY);
             return Some(self.waiting.pop_front()?.control);
         };
+        if !std::mem::replace(&mut self.has_started, true) {
+            return Some(Control::StartOfChunks { payload_len: payload.len() as u64 });
+        }
         let unsent = &payload[self.bytes_sent..];
         if unsent.is_empty() {
+            self.has_started = false;
             let payload_len = std::mem::take(&mut self.bytes_sent) as u64;
             let message = wire::encode(&self.waiting.pop_front()?.control);
             return Some(Control::EndOfChunks { payload_len, message });
@@ -117,9 +134,20 @@ pub(super) struct Inbox {
     payload: Vec<u8>,
     /// When the latest chunk of `payload` arrived. `None` between payloads.
     last_chunk_at: Option<Instant>,
+    /// What the peer has said of the payload's length. `None` between payloads.
+    expected_len: Option<u64>,
 }
 
 impl Inbox {
+    pub(super) fn expect(&mut self, payload_len: u64) {
+        self.expected_len = Some(payload_len);
+    }
+
+    /// How much of the payload that is on its way has arrived.
+    pub(super) fn percent_received(&self) -> Option<u8> {
+        Some(percent(self.payload.len(), self.expected_len?))
+    }
+
     pub(super) fn last_chunk_at(&self) -> Option<Instant> {
         self.last_chunk_at
     }

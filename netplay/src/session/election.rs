@@ -86,6 +86,10 @@ impl Election {
         self.voted_for.contains(&peer)
     }
 
+    pub(super) fn has_asked_for_state_of(&self, peer: Peer) -> bool {
+        self.state_requests.iter().any(|request| request.voter == peer)
+    }
+
     /// Takes a message from another guest.
     pub(super) fn handle(
         &mut self,

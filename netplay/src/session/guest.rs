@@ -106,6 +106,10 @@ impl Guest {
         match_state.send(to, Control::Present { state_generation, standing });
     }
 
+    pub(super) fn takes_states_from(&self, match_state: &MatchState, peer: Peer) -> bool {
+        peer == match_state.host || self.election.has_voted_for(peer) || self.election.has_asked_for_state_of(peer)
+    }
+
     pub(super) fn note_input(&mut self, match_state: &mut MatchState, from: Peer, received: &Received) {
         if from == match_state.host && self.stage == Stage::Seated && received.decisions <= match_state.decisions {
             let timeline = &mut match_state.timeline;
@@ -186,6 +190,7 @@ impl Guest {
             | Control::VoterState { .. }
             | Control::View { .. }
             | Control::Feed(_)
+            | Control::StartOfChunks { .. }
             | Control::Chunk(_)
             | Control::ChunkReceived
             | Control::EndOfChunks { .. } => {}

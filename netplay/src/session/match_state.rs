@@ -145,6 +145,10 @@ impl MatchState {
     ) -> Result<Option<Control>, Violation> {
         let Some(link) = self.peer_state_mut(from).map(|peer_state| &mut peer_state.link) else { return Ok(None) };
         match control {
+            Control::StartOfChunks { payload_len } => {
+                link.inbox.expect(payload_len);
+                Ok(None)
+            }
             Control::Chunk(chunk) => {
                 link.inbox.add_chunk(at, &chunk)?;
                 self.send(from, Control::ChunkReceived);

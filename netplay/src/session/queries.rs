@@ -77,6 +77,27 @@ impl Session {
         self.match_state.awaited
     }
 
+    /// Whether a message from that computer could make this session load a state. A host's never could: it loads a guest's
+    /// state only in [`Self::adopt`].
+    pub fn takes_states_from(&self, peer: Peer) -> bool {
+        match &self.role {
+            Role::Host(_) => false,
+            Role::Guest(guest) => guest.takes_states_from(&self.match_state, peer),
+            Role::Spectator(_) => true,
+        }
+    }
+
+    /// A computer from which a large state is arriving, and how many percent of it are here.
+    pub fn receiving(&self) -> Option<(Peer, u8)> {
+        let mut peer_states = self.match_state.peer_states.iter();
+        peer_states.find_map(|from| Some((from.peer, from.link.inbox.percent_received()?)))
+    }
+
+    /// The same for a player to whom one is being sent.
+    pub fn sending(&self) -> Option<(Peer, u8)> {
+        self.match_state.peer_states.iter().find_map(|to| Some((to.peer, to.link.outbox.percent_sent()?)))
+    }
+
     /// The host's choice, once a guest is seated.
     pub fn sync(&self) -> Sync {
         self.match_state.config.sync

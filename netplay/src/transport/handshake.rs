@@ -129,6 +129,9 @@ async fn read_hello(context: &Context, connection: &mut Connection, peers_side: 
 }
 
 fn version_mismatch(ours: Version, theirs: Version) -> Option<Refusal> {
+    if (ours.emulation ^ theirs.emulation) & Version::OF_CONTRA_LINK != 0 {
+        return Some(Refusal::OtherConsole { has_contra_link: theirs.emulation & Version::OF_CONTRA_LINK != 0 });
+    }
     match theirs.cmp(&ours) {
         std::cmp::Ordering::Less => Some(Refusal::TheirsIsOlder),
         std::cmp::Ordering::Equal => None,

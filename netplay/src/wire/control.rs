@@ -80,9 +80,43 @@ pub enum Control {
     Game { save: SaveRecord, state: Vec<u8> },
     /// Host, or a guest about itself: this player's computer runs slower than real time.
     Slow(Peer),
+    /// Anyone: chunks of this many bytes in all come next. It serves only to show their progress.
+    StartOfChunks { payload_len: u64 },
 }
 
 impl Control {
+    /// Whether it may have a state for its receiver to load, or a part of one. A command may be a state.
+    pub fn may_bring_state(&self) -> bool {
+        match self {
+            Self::Game { .. }
+            | Self::Welcome(_)
+            | Self::Decision(_)
+            | Self::Repair { .. }
+            | Self::VoterState { .. }
+            | Self::View { .. }
+            | Self::Feed(_)
+            | Self::StartOfChunks { .. }
+            | Self::Chunk(_)
+            | Self::EndOfChunks { .. } => true,
+            // Evidence is only written to a file.
+            Self::Evidence(_)
+            | Self::Rollcall
+            | Self::Present { .. }
+            | Self::Resume { .. }
+            | Self::Hash { .. }
+            | Self::Agreed { .. }
+            | Self::Late { .. }
+            | Self::Slow(_)
+            | Self::Away { .. }
+            | Self::HostLeft
+            | Self::CallElection
+            | Self::Vote(_)
+            | Self::VoterStateRequest
+            | Self::GameRequest
+            | Self::ChunkReceived => false,
+        }
+    }
+
     /// The state or command in this message that may travel in chunks.
     pub(crate) fn payload_mut(&mut self) -> Option<&mut Vec<u8>> {
         match self {
@@ -108,6 +142,7 @@ impl Control {
             | Self::Vote(_)
             | Self::VoterStateRequest
             | Self::GameRequest
+            | Self::StartOfChunks { .. }
             | Self::Chunk(_)
             | Self::ChunkReceived
             | Self::EndOfChunks { .. } => None,

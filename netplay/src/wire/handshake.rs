@@ -16,6 +16,11 @@ pub struct Version {
     pub emulation: u16,
 }
 
+impl Version {
+    /// This bit is set in the emulation revisions of Contra Link, which are counted apart from the NES's.
+    pub const OF_CONTRA_LINK: u16 = 1 << 15;
+}
+
 /// Each side's first bytes on a link. No release may change them, so that any two can tell which must update.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hello {
@@ -67,6 +72,8 @@ pub struct GameInfo {
     pub region: Name,
     /// Short hashes of its parts, most of which a close revision shares.
     pub chunk_hashes: Vec<u16>,
+    /// The name and version of the inner core that runs it, which must be the same too. It is blank for Contra's own NES.
+    pub core: Line,
 }
 
 /// A request for a link: a guest's to its host, or to an earlier guest.

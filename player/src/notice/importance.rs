@@ -62,6 +62,7 @@ impl Notice {
             | N::Invited { .. }
             | N::SeatOffered { .. }
             | N::GameOffered(_)
+            | N::StateWaitsForYes(_)
             | N::MayPlayOn => Importance::Hint,
             N::ChatLine(..) => Importance::Chat,
             N::BadInvite(..)
@@ -82,6 +83,8 @@ impl Notice {
             | N::NetworkFailed(_)
             | N::RefusedWhilePlayingOn(_)
             | N::YouLackGame { .. }
+            | N::YouLackCore { .. }
+            | N::CoreIsUnfit { .. }
             | N::GameNotFound { .. }
             | N::CantOpenGame { .. }
             | N::CantUsePickedState(_)

@@ -1,7 +1,7 @@
 //! The kinds of notice, with what each needs to know.
 
 use contra_machine::{
-    CommandKind, StateError,
+    CommandKind, StateError, Unfit,
     replay::{PlaybackError, ReplayError},
 };
 use contra_netplay::{
@@ -213,6 +213,28 @@ pub enum Notice {
         name: Name,
         title: Line,
     },
+    /// Each is an inner core's name and version.
+    YouLackCore {
+        host: Name,
+        theirs: Line,
+        yours: Line,
+    },
+    GuestLacksGameOrCore {
+        name: Name,
+        title: Line,
+        core: Line,
+    },
+    TurnedAwayOtherConsole {
+        has_contra_link: bool,
+    },
+    CoreNeedsLockstep(Line),
+    CoreIsUnfit {
+        core: Line,
+        why: Unfit,
+    },
+    StateWaitsForYes(Name),
+    StateDeclined(Name),
+    GuestsAreAskedToTrust,
     GameNotFound {
         title: Line,
         is_for_replay: bool,

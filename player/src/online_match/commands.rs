@@ -1,7 +1,7 @@
 //! What a host can do to everyone's game: reset it, start it, take it back, load a state, and change the cheats
 //! or the pads that are plugged in.
 
-use contra_machine::{Command, Machine, PowerOn};
+use contra_machine::{Command, Controls, Machine, Output, PowerOn};
 use contra_netplay::Frame;
 
 use super::{play::Match, save_in_match::SaveAfterLoad};
@@ -14,7 +14,16 @@ impl<M: Machine> Match<M> {
     /// Presses the reset button. The match keeps its save, whoever's that is.
     pub(crate) fn reset(&mut self, context: &mut Context<M>) {
         self.send_load(context);
-        self.send_command(context, &Command::Reset);
+        if context.runner.machine().resets_alike() {
+            return self.send_command(context, &Command::Reset);
+        }
+        let packed = context.runner.then_restore(|machine| {
+            machine.reset();
+            // It may have put the reset off until its next frame. A fault is for the real frame to find.
+            let _ = machine.run_frame(&Controls::default(), Output::default());
+            machine.pack_state(&machine.save_state())
+        });
+        self.send_command(context, &Command::ResetTo(packed));
     }
 
     /// The match keeps its save. One that is not this player's own game keeps its settings too.

@@ -37,12 +37,7 @@ impl<M: Machine> MatchHistory<M> {
                 self.states.clear();
             }
             if !input.is_paused() {
-                self.states.add_frame(|state| {
-                    runner.then_restore(|machine| {
-                        machine.load_state(rollback.state(frame + 1));
-                        machine.save_state_into(state);
-                    });
-                });
+                self.states.add_frame(|state| runner.copy_state(rollback.state(frame + 1), state));
             }
         }
         self.next = self.next.max(session.confirmed());

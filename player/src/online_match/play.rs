@@ -8,7 +8,7 @@ use contra_netplay::{
     Aim, Epoch, Frame, FrameCost, Peer, SEATS, Wiring,
     room::{Lobby, NetCommand, Role},
     session::{Arrival, Config, Event, HoldReason, Links, Place, Session, Step},
-    wire::{CloseReason, SaveRecord},
+    wire::{CloseReason, SaveRecord, Sync},
 };
 use rand::RngExt;
 use web_time::Instant;
@@ -109,12 +109,13 @@ impl<M: Machine> Match<M> {
     pub(crate) fn new(context: &mut Context<M>, lobby: &Lobby, start: MatchStart) -> Self {
         let (now, place) = (context.now(), place_in(lobby));
         let config = Config {
-            sync: context.settings.sync,
+            sync: if context.runner.machine().can_undo_frames() { context.settings.sync } else { Sync::Lockstep },
             delay: context.settings.input_delay,
             frame_period: context.runner.machine().info().frame_period,
             frame_cost: context.runner.frame_cost(),
             // A guest's game brings a save that no one else has seen being made, so the host takes that only by choice.
-            adopts_states: context.own_game.save().is_empty(),
+            // The same goes for a state that the machine can't vet.
+            adopts_states: context.own_game.save().is_empty() && context.runner.machine().vets_states(),
             wiring: lobby.roster().wiring,
         };
         let rollback = Rollback::new(context.runner.machine());

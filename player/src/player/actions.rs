@@ -2,6 +2,7 @@
 
 use contra_machine::Machine;
 use contra_netplay::{Name, room::Role, wire::Request};
+use rand::RngExt;
 
 use super::state::Player;
 use crate::{
@@ -90,9 +91,12 @@ impl<M: Machine> Player<M> {
                 }
             }
             Action::ListReplays => self.list_replays(),
-            Action::PlayReplay(path) => {
-                storage::open_replay(&mut context.storage, path, context.runner.machine().info())
-            }
+            Action::PlayReplay(path) => storage::open_replay(
+                &mut context.storage,
+                path,
+                context.runner.machine().info(),
+                context.random.random(),
+            ),
             Action::ToggleKeep(path) => {
                 storage::toggle_keep(&mut context.storage, path);
                 self.list_replays();
@@ -157,6 +161,15 @@ impl<M: Machine> Player<M> {
                 self.context.friends.is_presence_offered = false;
                 if is_yes && !self.context.settings.presence {
                     self.context.events.push_back(Event::StepSetting(MenuSetting::Presence));
+                }
+            }
+            Question::LoadState { key, .. } => {
+                self.room_screen.close();
+                self.in_room(|room, context| room.answer_question_of_trust(context, key, is_yes));
+            }
+            Question::PlayReplay => {
+                if let Some(replay) = self.untrusted_replay.take().filter(|_| is_yes) {
+                    self.play_replay(Ok(replay), true);
                 }
             }
             // The guest may have withdrawn it, or asked for another, since it was shown.

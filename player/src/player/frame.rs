@@ -155,7 +155,7 @@ impl<M: Machine> Player<M> {
                 JobResult::KeptBeforeUsing { at, name } => self.use_found_save(at, Some(name)),
                 JobResult::OwnSaveKept { name } => self.use_offered_save(name),
                 JobResult::ReplaysListed(rows) => self.replays = rows,
-                JobResult::ReplayOpened(replay) => self.play_replay(replay),
+                JobResult::ReplayOpened { replay, is_own } => self.play_replay(replay, is_own),
                 JobResult::PickedStateRead(slot, packed) => self.load_picked_state(slot, &packed),
             }
         }

@@ -7,7 +7,7 @@ use contra_netplay::Seats;
 
 use super::state::Player;
 use crate::{
-    game_finder::GameFinder,
+    context::Context,
     mode::{GameOnScreen, Mode},
     room::Room,
     ui::{Canvas, OwnBadge, WayToRoom, draw_frames_ahead, draw_replay_pads, draw_voice_badges},
@@ -22,11 +22,12 @@ pub struct FrameOutput<'a> {
     pub sound: &'a [i16],
 }
 
-fn write_status<M: Machine>(line: &mut String, games: &GameFinder<M>, room: Option<&Room<M>>) -> fmt::Result {
-    match (games.lacked(), &games.wanted, room) {
+fn write_status<M: Machine>(line: &mut String, context: &Context<M>, room: Option<&Room<M>>) -> fmt::Result {
+    match (context.games.lacked(), &context.games.wanted, room) {
         (Some(lacked), ..) => write!(line, "You need {}", lacked.title),
         (None, Some(wanted), _) => write!(line, "Loading {}", wanted.game.title),
-        (None, None, Some(room)) => room.write_status(line),
+        (None, None, Some(room)) => room.write_status(&context.game_info, line),
+        (None, None, None) if context.is_testing_core => write!(line, "Testing {}", context.game_info.core),
         (None, None, None) => Ok(()),
     }
 }
@@ -36,7 +37,7 @@ impl<M: Machine> Player<M> {
     pub fn status_line(&self) -> String {
         let mut line = String::new();
         // Writing to a string can't fail.
-        let _ = write_status(&mut line, &self.context.games, self.mode.room());
+        let _ = write_status(&mut line, &self.context, self.mode.room());
         line
     }
 
@@ -72,7 +73,7 @@ impl<M: Machine> Player<M> {
                 Mode::InRoom(room) => room.draw(&mut canvas, now, context.settings.shows_overlay, self.way_to_room),
             }
             self.shortcuts.draw(&mut canvas);
-            self.notice_board.draw(&mut canvas, |line| write_status(line, &context.games, self.mode.room()));
+            self.notice_board.draw(&mut canvas, |line| write_status(line, context, self.mode.room()));
         }
 
         let voice = &mut context.voice;

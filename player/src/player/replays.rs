@@ -38,14 +38,20 @@ impl<M: Machine> Player<M> {
 
     /// For a replay of the game in the machine.
     pub(super) fn play_replay_file(&mut self, file: &[u8]) {
-        self.play_replay(Replay::read(file, &self.machine().info()));
+        self.play_replay(Replay::read(file, &self.machine().info()), false);
     }
 
-    pub(super) fn play_replay(&mut self, replay: Result<Replay, ReplayError>) {
+    /// Unless it `is_trusted`, a machine that can't vet the replay's states is given them only after the player's Yes.
+    pub(super) fn play_replay(&mut self, replay: Result<Replay, ReplayError>, is_trusted: bool) {
+        self.untrusted_replay = None;
         match replay {
             Err(why) => self.context.notify(Notice::CantPlayReplay(why)),
             // The player has gone online while the file was being read.
             Ok(_) if self.role().is_some() => {}
+            Ok(replay) if !is_trusted && !self.machine().vets_states() => {
+                self.untrusted_replay = Some(replay);
+                self.room_screen.open_at_question();
+            }
             Ok(replay) => match Playback::start(replay, &mut self.context.runner) {
                 Ok(playback) => {
                     self.mode = Mode::Playback(Box::new(ReplayViewer::new(playback)));

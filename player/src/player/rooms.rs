@@ -4,7 +4,7 @@ use contra_machine::Machine;
 use contra_netplay::{
     CodeError,
     room::{Invite, NetCommand, Role},
-    wire::CloseReason,
+    wire::{CloseReason, Sync},
 };
 
 use super::state::{NextRoom, Player};
@@ -125,6 +125,30 @@ impl<M: Machine> Player<M> {
         }
     }
 
+    /// Whether there is a next room, and the machine has passed its determinism test. If it fails, the player is told.
+    fn may_enter_next_room(&mut self) -> bool {
+        let finding = self.next_room.is_some().then(|| self.context.runner.machine_mut().test_determinism());
+        self.context.is_testing_core = matches!(finding, Some(None));
+        let core = || self.context.game_info.core.clone();
+        match finding.flatten() {
+            None => false,
+            Some(Ok(Sync::Rollback)) => true,
+            Some(Ok(Sync::Lockstep)) => {
+                if self.role() == Some(Role::Host) && self.mode.room().is_none() {
+                    self.context.notify(Notice::CoreNeedsLockstep(core()));
+                }
+                true
+            }
+            Some(Err(why)) => {
+                let refusal = Notice::CoreIsUnfit { core: core(), why };
+                self.context.notify(refusal.clone());
+                self.close_reason = Some(refusal);
+                self.next_room = None;
+                false
+            }
+        }
+    }
+
     /// Keeps the room in line with the settings, and enters the next one when it is time.
     pub(super) fn update_room(&mut self) {
         if let Some(room) = self.mode.room().filter(|room| room.current_match().is_some()) {
@@ -140,6 +164,9 @@ impl<M: Machine> Player<M> {
         if self.context.games.wanted.as_ref().is_some_and(|wanted| wanted.purpose == Purpose::Chosen) {
             return;
         }
+        if !self.may_enter_next_room() {
+            return;
+        }
         let target = match self.next_room.take() {
             None => return,
             Some(NextRoom::Target(target)) => Some(*target),
@@ -152,6 +179,7 @@ impl<M: Machine> Player<M> {
         };
         self.leave(Exit::Reopening(Box::new(target.clone())));
         self.stop_replay();
+        self.untrusted_replay = None;
         self.next_room = None;
         self.mode = Mode::InRoom(Box::new(Room::open(&mut self.context, target)));
     }

@@ -6,7 +6,7 @@ use super::state::Player;
 use crate::{
     mode::{GameOnScreen, Mode},
     room_target::RoomTarget,
-    ui::{GamesScene, RoomScene, Scene, StateSlot, VoiceScene, WayToRoom},
+    ui::{GamesScene, Question, RoomScene, Scene, StateSlot, VoiceScene, WayToRoom},
 };
 
 impl<M: Machine> Player<M> {
@@ -16,11 +16,12 @@ impl<M: Machine> Player<M> {
         // An edge with a panel of its own is a page, which can't reach the local network.
         let has_local_network = self.may_use_local_network() && !matches!(self.way_to_room, WayToRoom::Panel);
         let room = self.mode.room().map(|room| room.scene(context));
+        let about_replay = self.untrusted_replay.is_some().then_some(Question::PlayReplay);
         Scene {
             game: context.game_info.title.clone(),
             name: context.own_name(),
             hotkeys: self.hotkeys,
-            question: self.mode.room().and_then(|room| room.question()).or_else(|| context.friends.question()),
+            question: about_replay.or_else(|| self.mode.room()?.question()).or_else(|| context.friends.question()),
             room: room.map(|room| RoomScene {
                 is_open_to_network: room.is_open_to_network.filter(|_| has_local_network),
                 ..room

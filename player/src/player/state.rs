@@ -1,6 +1,6 @@
 //! What a player consists of, and what an edge can ask about it.
 
-use contra_machine::{Buttons, Machine, Picture, Runner};
+use contra_machine::{Buttons, Machine, Picture, Runner, replay::Replay};
 use contra_netplay::{
     room::{Invite, Nearby, NearbyRoom, Role},
     wire::{GameInfo, MatchId},
@@ -70,6 +70,8 @@ pub struct Player<M: Machine> {
     /// The match whose save the player has chosen to use, while a copy of their own is being written.
     pub(super) chosen_save: Option<MatchId>,
     pub(super) replays: Vec<ReplayRow>,
+    /// Someone else's replay, while it waits for the player's Yes.
+    pub(super) untrusted_replay: Option<Replay>,
     /// The room screen offers [`Event::RunInBackground`].
     pub(super) may_run_in_background: bool,
     pub(super) room_screen: RoomScreen,

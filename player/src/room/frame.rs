@@ -6,8 +6,8 @@ use contra_machine::{Buttons, Machine};
 use contra_netplay::{
     Aim, Pad, SEATS, Seats,
     room::{NetCommand, Role},
-    session::Event,
-    wire::CloseReason,
+    session::{Event, Session},
+    wire::{CloseReason, GameInfo},
 };
 use web_time::Instant;
 
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     context::Context,
     notice::{Ending, Notice},
-    ui::{Canvas, WayToRoom},
+    ui::{Canvas, Question, WayToRoom},
 };
 
 /// A search that is left running would otherwise load relays that others pay for, day and night.
@@ -67,6 +67,7 @@ impl<M: Machine> Room<M> {
         if self.current_match().is_none() {
             return Ok(());
         }
+        self.update_trust(context)?;
         self.update_games(context);
         self.reunite(context);
         self.update_pause(context);
@@ -137,9 +138,24 @@ impl<M: Machine> Room<M> {
         pads
     }
 
+    /// What the room waits for the player to answer.
+    pub(crate) fn question(&self) -> Option<Question> {
+        self.question_of_trust().or_else(|| self.question_of_going_back())
+    }
+
     /// Writes what the player is waiting for, if anything, for the line at the top of the picture.
-    pub(crate) fn write_status(&self, line: &mut impl fmt::Write) -> fmt::Result {
+    pub(crate) fn write_status(&self, own_game: &GameInfo, line: &mut impl fmt::Write) -> fmt::Result {
         let lobby = &self.lobby;
+        let session = self.current_match().map(|current| &current.session);
+        if let Some(Question::LoadState { name, .. }) = self.question_of_trust() {
+            return write!(line, "Load {name}'s game? See the room screen");
+        } else if let Some(core) = self.lacked_core(own_game) {
+            return write!(line, "You need {core}");
+        } else if let Some((peer, percent)) = session.and_then(Session::receiving) {
+            return write!(line, "Getting the game from {}: {percent}%", lobby.name_of(peer));
+        } else if let Some((peer, percent)) = session.and_then(Session::sending) {
+            return write!(line, "Sending the game to {}: {percent}%", lobby.name_of(peer));
+        }
         match &self.phase {
             Phase::Opening => write!(line, "Opening the room"),
             Phase::Waiting => write!(line, "Room {}: waiting for a friend", self.code),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use contra_machine::Machine;
 use contra_netplay::{
-    Peer,
+    Line, Peer,
     session::Links,
     wire::{Answers, GameInfo, RoomsGame},
 };
@@ -74,18 +74,27 @@ impl<M: Machine> Room<M> {
         self.holds_picture_until.is_some_and(|until| context.now() < until) && context.games.lacked().is_none()
     }
 
+    /// The inner core that the host runs this same game in, if this guest or spectator has another core or version.
+    pub(super) fn lacked_core(&self, own_game: &GameInfo) -> Option<&Line> {
+        let hosts = &self.lobby.roster().played.as_ref()?.info;
+        (hosts.id == own_game.id && hosts.core != own_game.core).then_some(&hosts.core)
+    }
+
     /// Call this on every frame of a match, before the lobby transmits.
     pub(super) fn update_games(&mut self, context: &mut Context<M>) {
         if self.lobby.is_hosting() {
             return self.tell_who_lacks_game(context);
         }
-        self.follow_rooms_game(context);
+        let lacked_core = self.lacked_core(&context.game_info).cloned();
+        if lacked_core.is_none() {
+            self.follow_rooms_game(context);
+        }
         let Some(current) = self.current_match() else { return };
         let roster = self.lobby.roster();
         let has_played = match context.games.lacked() {
             _ if current.is_of_rooms_game(&self.lobby) => Some(true),
             Some(_) => Some(false),
-            None => None,
+            None => lacked_core.is_some().then_some(false),
         };
         let proposed = roster.proposed.as_ref().and_then(|game| match self.answers.proposed {
             Some((id, has_it)) if id == game.id => Some((id, has_it)),
@@ -99,7 +108,10 @@ impl<M: Machine> Room<M> {
             && answers.played != earlier.played
         {
             let relation = game_relation::between(&context.game_info, info);
-            context.notify(Notice::YouLackGame { host: host(), title: info.title.clone(), relation });
+            context.notify(match lacked_core {
+                Some(theirs) => Notice::YouLackCore { host: host(), theirs, yours: context.game_info.core.clone() },
+                None => Notice::YouLackGame { host: host(), title: info.title.clone(), relation },
+            });
         }
         if let (Some(game), Some((_, has_it))) = (&roster.proposed, proposed)
             && proposed != earlier.proposed
@@ -154,7 +166,11 @@ impl<M: Machine> Room<M> {
             self.lobby.others().find(|member| lacks_it(&member.peer) && !self.known_to_lack_game.contains(&member.peer))
         {
             self.known_to_lack_game.push(member.peer);
-            let notice = Notice::GuestLacksGame { name: member.shown_name(), title: context.game_info.title.clone() };
+            let (name, GameInfo { title, core, .. }) = (member.shown_name(), context.game_info.clone());
+            let notice = match core.as_str() {
+                "" => Notice::GuestLacksGame { name, title },
+                _ => Notice::GuestLacksGameOrCore { name, title, core },
+            };
             if self.repeats.allows(context.now(), &notice) {
                 context.notify(notice);
             }

@@ -84,6 +84,7 @@ impl<M: Machine> Room<M> {
         self.party = None;
         self.forget_rules(context);
         self.lobby.join(host, me, seats);
+        self.trust.note_joined(host);
         self.asked_for_seats_at = None;
         self.told_pause = None;
         let pads = context.settings.local_pads;
@@ -114,6 +115,7 @@ impl<M: Machine> Room<M> {
 
     /// That player or spectator is out of the room, by their own choice or by this player's.
     pub(super) fn remove_peer(&mut self, context: &mut Context<M>, peer: Peer, ending: Ending) -> Result<(), Exit> {
+        let is_trusted = self.trusts(context, peer);
         let Phase::InMatch(current) = &mut self.phase else { return Ok(()) };
         current.session.remove_peer(context.now(), peer);
         if self.lobby.is_hosting() {
@@ -133,7 +135,8 @@ impl<M: Machine> Room<M> {
                 Ending::Theirs(_) if current.session.is_playing_on() => {
                     context.notify(Notice::HostGoneWhilePlayingOn { host: self.lobby.host_name(), ending });
                 }
-                Ending::Theirs(CloseReason::ChangingGame) => return Err(Exit::ChangingGame),
+                // Following a host to their next game is as good as choosing to join them.
+                Ending::Theirs(CloseReason::ChangingGame) if is_trusted => return Err(Exit::ChangingGame),
                 // The session holds an election, which `migration.rs` takes the result of.
                 Ending::Theirs(CloseReason::Left | CloseReason::Fault) if someone_could_succeed => {
                     if self.lobby.role() == Role::Spectator {

@@ -19,6 +19,7 @@ impl<M: Machine> Room<M> {
             Notice::NewHost { earlier, has_left, successor }
         });
         self.lobby.change_host(host);
+        self.trust.note_election();
         self.spectator_notices.start_over();
         if !self.lobby.is_hosting() {
             return context.network.send(NetCommand::ChangeHost(host));
@@ -30,6 +31,9 @@ impl<M: Machine> Room<M> {
         });
         if !current.save().battery().is_empty() && !current.save().is_stored_here {
             context.notify(Notice::PlayingOnFormerHostsSave);
+        }
+        if !guests.is_empty() && !context.runner.machine().vets_states() {
+            context.notify(Notice::GuestsAreAskedToTrust);
         }
         // Where players take turns, it may be the turn of one who is now gone.
         if guests.is_empty() && current.session.wiring().takes_turns() {

@@ -4,6 +4,7 @@
 //! which the player then passes to [`Room::leave`]: the one way out.
 
 mod actions;
+mod consent;
 mod exit;
 mod frame;
 mod friendships;
@@ -19,5 +20,6 @@ mod rules;
 mod scene;
 mod spectator_notices;
 mod state;
+mod trust;
 
 pub(crate) use self::{exit::Exit, state::Room};

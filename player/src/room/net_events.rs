@@ -35,6 +35,9 @@ impl<M: Machine> Room<M> {
             NetEvent::Trouble(trouble) => {
                 context.notify(Notice::Trouble { role: self.role(), code: self.code, trouble })
             }
+            NetEvent::TurnedAway(Refusal::OtherConsole { has_contra_link }) => {
+                self.notify_once(context, Notice::TurnedAwayOtherConsole { has_contra_link });
+            }
             NetEvent::TurnedAway(refusal) => {
                 self.notify_once(context, Notice::TurnedAway { is_theirs_older: refusal == Refusal::TheirsIsOlder });
             }
@@ -55,9 +58,7 @@ impl<M: Machine> Room<M> {
                 if matches!(arrival, Arrival::Linked) {
                     self.lobby.send_again();
                 }
-                if let Phase::InMatch(current) = &mut self.phase {
-                    current.receive(context, &self.lobby, at, (peer, epoch), arrival);
-                }
+                self.take_arrival(context, at, (peer, epoch), arrival)?;
             }
             NetEvent::Lobby(peer, message) => self.take_lobby_message(context, peer, message)?,
             NetEvent::Relayed(peer, is_relayed) => self.lobby.set_relayed(peer, is_relayed),
@@ -100,7 +101,8 @@ impl<M: Machine> Room<M> {
         let is_interrupted = |hosted: &HostedMatch| hosted.code == self.code.to_string();
         if refusal == Refusal::CodeInUse && context.interrupted_match.as_ref().is_some_and(is_interrupted) {
             context.notify(Notice::JoiningInterruptedMatch(self.code));
-            return Err(Exit::Reopening(Box::new(RoomTarget::new(Role::Guest, self.code))));
+            let as_guest = RoomTarget { is_players_choice: false, ..RoomTarget::new(Role::Guest, self.code) };
+            return Err(Exit::Reopening(Box::new(as_guest)));
         }
         context.end_party();
         if refusal == Refusal::CodeInUse {

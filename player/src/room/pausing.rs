@@ -54,7 +54,7 @@ impl<M: Machine> Room<M> {
     }
 
     /// For a host: a guest's wish to go back.
-    pub(crate) fn question(&self) -> Option<Question> {
+    pub(super) fn question_of_going_back(&self) -> Option<Question> {
         let Pause { by, go_back } = self.lobby.roster().pause.as_ref().filter(|_| self.lobby.is_hosting())?;
         go_back.map(|seconds| Question::GoBack(by.clone(), seconds))
     }

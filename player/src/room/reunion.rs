@@ -72,7 +72,7 @@ impl<M: Machine> Room<M> {
         })
     }
 
-    fn resume_interrupted_match(&mut self, context: &Context<M>) {
+    fn resume_interrupted_match(&mut self, context: &mut Context<M>) {
         let Some(interrupted) = &context.interrupted_match else { return };
         let now = context.now();
         let copies = || {
@@ -87,7 +87,7 @@ impl<M: Machine> Room<M> {
         if let Some(current) = self.hosted_match().filter(|_| all_are_back || has_waited)
             && !current.session.is_asking_for_game(now)
         {
-            current.session.ask_for_game(furthest);
+            self.ask_for_game(context, furthest);
         }
     }
 
@@ -110,16 +110,17 @@ impl<M: Machine> Room<M> {
     }
 
     /// For a host: gives the game on screen up, for the one that a guest has played on with.
-    pub(crate) fn take_offered_game(&mut self, context: &Context<M>) {
-        if let Some(peer) = self.guest_with_offered_game(context).map(|guest| guest.peer)
-            && let Some(current) = self.hosted_match()
-        {
-            current.session.ask_for_game(peer);
+    pub(crate) fn take_offered_game(&mut self, context: &mut Context<M>) {
+        if let Some(peer) = self.guest_with_offered_game(context).map(|guest| guest.peer) {
+            self.ask_for_game(context, peer);
         }
     }
 
     /// For a host: the game that they have asked that guest for has arrived.
     pub(super) fn adopt_game(&mut self, context: &mut Context<M>, peer: Peer, save: SaveRecord, state: &[u8]) {
+        if !self.trusts(context, peer) {
+            return;
+        }
         let name = self.lobby.name_of(peer);
         let is_resumed = context.interrupted_match.as_ref().is_some_and(|interrupted| interrupted.id == save.id);
         if self.hosted_match().is_some_and(|current| current.adopt(context, peer, save, state, !is_resumed)) {

@@ -10,7 +10,7 @@ use contra_netplay::{
 };
 use web_time::Instant;
 
-use super::spectator_notices::SpectatorNotices;
+use super::{spectator_notices::SpectatorNotices, trust::Trust};
 use crate::{
     context::Context,
     notice::{Notice, RepeatFilter},
@@ -48,6 +48,7 @@ pub(crate) struct Room<M: Machine> {
     /// For what a stranger with the code could make happen again and again.
     pub(super) repeats: RepeatFilter,
     pub(super) reunion: Reunion,
+    pub(super) trust: Trust,
 
     // Which game is played.
     /// What this guest or spectator has last told the host of their games.
@@ -158,7 +159,9 @@ impl<M: Machine> Room<M> {
     /// Asks the network to open it or look for it.
     pub(crate) fn open(context: &mut Context<M>, target: RoomTarget) -> Self {
         let lobby = new_lobby(context, &target);
-        let RoomTarget { role, code, code_may_be_in_use, invite, party, rules, taken_over_size, .. } = target;
+        let RoomTarget {
+            role, code, code_may_be_in_use, invite, party, rules, taken_over_size, is_players_choice, ..
+        } = target;
         let phase = if role == Role::Host {
             Phase::Opening
         } else {
@@ -188,6 +191,7 @@ impl<M: Machine> Room<M> {
             settings: context.settings,
             repeats: RepeatFilter::new(Duration::MAX),
             reunion: Reunion::default(),
+            trust: Trust::new(role != Role::Host && is_players_choice),
             answers: Answers::default(),
             gives_game_up: false,
             round_offered: None,
@@ -261,6 +265,7 @@ impl<M: Machine> Room<M> {
             Some(taken_over) => taken_over,
             None => RoomTarget {
                 code_may_be_in_use: self.code_may_be_in_use,
+                is_players_choice: self.trust.trusts_next_host,
                 invite: self.invite_received.clone(),
                 party: self.party.clone(),
                 rules: self.lobby.is_hosting().then(|| self.rules()),

@@ -79,7 +79,11 @@ pub(crate) enum JobResult {
         name: String,
     },
     ReplaysListed(Vec<ReplayRow>),
-    ReplayOpened(Result<Replay, ReplayError>),
+    /// It `is_own` if this installation has recorded it.
+    ReplayOpened {
+        replay: Result<Replay, ReplayError>,
+        is_own: bool,
+    },
 }
 
 impl Job {
@@ -151,7 +155,7 @@ impl JobQueue {
                 // Each of these answers something that the player has just asked for.
                 JobResult::Notice(Notice::SaveKept { .. } | Notice::CantKeepSave { .. }) => false,
                 JobResult::Notice(Notice::CantKeepOwnSave(_)) | JobResult::KeptBeforeUsing { .. } => false,
-                JobResult::OwnSaveKept { .. } | JobResult::ReplaysListed(_) | JobResult::ReplayOpened(_) => false,
+                JobResult::OwnSaveKept { .. } | JobResult::ReplaysListed(_) | JobResult::ReplayOpened { .. } => false,
                 JobResult::Answer(_) | JobResult::PickedStateRead(..) => false,
                 JobResult::Notice(failure) => !self.repeats.allows(now, failure),
             };

@@ -36,7 +36,7 @@ pub(crate) use self::{
     match_notes::{HostedMatch, OwnedMatch, PickedGameNote},
     picked_states::{read_picked_state, write_picked_state},
     profile::PARTY_TIME,
-    recording::Recording,
-    replay_library::{list_replays, open_replay, toggle_keep},
+    recording::{Recording, open_replay},
+    replay_library::{list_replays, toggle_keep},
     save_folder::{Report, ReportKind},
 };

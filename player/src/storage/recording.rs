@@ -4,9 +4,9 @@
 //! number in the order of recording, and a check number made from the rest of the name and from a random seed that only
 //! this installation has. A file without the right tag is never counted or removed.
 
-use std::{cmp::Reverse, io, sync::Arc};
+use std::{cmp::Reverse, io, path::PathBuf, sync::Arc};
 
-use contra_machine::replay::Header;
+use contra_machine::{MachineInfo, replay::Header};
 use contra_netplay::{Line, Name, SEATS, wire::Member};
 use data_encoding::BASE32_DNSSEC;
 use time::UtcDateTime;
@@ -17,7 +17,7 @@ use super::{
     file_name::safe_for_file_name,
     files::{FilePath, Files, Folder, create_numbered},
     jobs::{JobQueue, JobResult, ReplayFile},
-    replay_library::{ENDING, FOLDER, KEPT_FOLDER},
+    replay_library::{ENDING, FOLDER, KEPT_FOLDER, read},
     text_file::MAX_TEXT_LEN,
 };
 use crate::notice::Notice;
@@ -106,6 +106,15 @@ impl Recording {
             None
         });
     }
+}
+
+/// Reads a replay, and finds out whether it was recorded here. `random` is as for [`Recording::new`].
+pub(crate) fn open_replay(storage: &mut JobQueue, path: PathBuf, machine: MachineInfo, random: u64) {
+    let path = Folder::Save.join(path);
+    storage.run(Folder::Save, move |files| {
+        let is_own = Seed::open(files, random).number_in(&path.name()).is_some();
+        Some(JobResult::ReplayOpened { replay: read(files, &path, &machine), is_own })
+    });
 }
 
 /// Makes room for a new replay, and then makes its file.

@@ -58,7 +58,7 @@ fn is_kept(path: &Path) -> bool {
     path.starts_with(KEPT_FOLDER)
 }
 
-fn read(files: &mut dyn Files, path: &FilePath, machine: &MachineInfo) -> Result<Replay, ReplayError> {
+pub(super) fn read(files: &mut dyn Files, path: &FilePath, machine: &MachineInfo) -> Result<Replay, ReplayError> {
     let refusal = |error: io::Error| match error.kind() {
         io::ErrorKind::FileTooLarge => ReplayError::TooLarge { max_mib: Replay::MAX_FILE_LEN >> 20 },
         kind => ReplayError::Unreadable(kind),
@@ -92,11 +92,6 @@ pub(crate) fn list_replays(storage: &mut JobQueue, machine: MachineInfo, seconds
         playable.extend(unplayable.into_iter().take(MAX_UNPLAYABLE_LISTED));
         Some(JobResult::ReplaysListed(playable))
     });
-}
-
-pub(crate) fn open_replay(storage: &mut JobQueue, path: PathBuf, machine: MachineInfo) {
-    let path = Folder::Save.join(path);
-    storage.run(Folder::Save, move |files| Some(JobResult::ReplayOpened(read(files, &path, &machine))));
 }
 
 /// Moves a replay into the folder of kept ones, or out of it.

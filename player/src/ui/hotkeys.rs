@@ -18,7 +18,7 @@ pub enum Hotkeys {
 
 impl Hotkeys {
     /// The left one, and the right.
-    pub(crate) fn buttons(self) -> (Buttons, Buttons) {
+    pub fn buttons(self) -> (Buttons, Buttons) {
         match self {
             Self::Shoulders => (buttons::L, buttons::R),
             Self::Triggers => (buttons::L2, buttons::R2),

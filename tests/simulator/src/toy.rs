@@ -146,6 +146,7 @@ impl Memory {
             Some(Command::Load(file) | Command::Start(file) | Command::GoBack(file)) => {
                 self = Self::in_state_file(&file)
             }
+            Some(Command::ResetTo(_)) => unreachable!("the toy resets alike on every computer"),
             Some(Command::PlugIn(file)) => self.players = Self::in_state_file(&file).players,
             Some(Command::LoadKeepingSave(file) | Command::StartKeepingSave(file)) => {
                 self = Self { battery: self.battery, ..Self::in_state_file(&file) };

@@ -60,7 +60,10 @@ impl Host {
             | Control::HostLeft
             | Control::CallElection => {}
             // `MatchState::reassemble` has taken these.
-            Control::Chunk(_) | Control::ChunkReceived | Control::EndOfChunks { .. } => {}
+            Control::StartOfChunks { .. }
+            | Control::Chunk(_)
+            | Control::ChunkReceived
+            | Control::EndOfChunks { .. } => {}
             Control::Rollcall
             | Control::GameRequest
             | Control::Welcome(_)

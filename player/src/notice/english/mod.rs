@@ -6,14 +6,16 @@ mod rooms;
 
 use std::fmt;
 
-use contra_machine::CommandKind;
+use contra_machine::{CommandKind, StateError};
 use contra_netplay::{CodeError, Name, Seats, room::Role, session::Culprit, wire::CloseReason};
 
 pub(crate) use self::lists::list_of_names;
 use self::{
     files::{config_problem, file_problem, save_kept},
     lists::{list_of_pads, name_is_or_you_are},
-    rooms::{WHERE_TO_UPDATE, cause_of_ending, different_game, match_summary, network_failure, refused, trouble},
+    rooms::{
+        WHERE_TO_UPDATE, cause_of_ending, console, different_game, match_summary, network_failure, refused, trouble,
+    },
 };
 use super::notices::{Conflict, Ending, GameChange, InviteSource, Notice, OfferedSave, PaletteProblem};
 use crate::{fitness::Fitness, time_text::minutes_and_seconds};
@@ -211,6 +213,26 @@ fn english(notice: &Notice) -> String {
         N::GuestLacksGame { name, title } => {
             format!("{name} has a different game, and no copy of {title}. They keep their place.")
         }
+        N::YouLackCore { host, theirs, yours } => {
+            format!(
+                "{host} plays this game in {theirs}, and you have {yours}. You both need the same core and version."
+            )
+        }
+        N::GuestLacksGameOrCore { name, title, core } => {
+            format!("{name} has a different game than {title}, or another core or version than {core}.")
+        }
+        N::TurnedAwayOtherConsole { has_contra_link } => {
+            format!("A friend tried to join with {}. They need your game and core.", console(*has_contra_link))
+        }
+        N::CoreNeedsLockstep(core) => {
+            format!("{core} can't undo frames exactly and quickly, so matches use lockstep, with more input delay.")
+        }
+        N::CoreIsUnfit { core, why } => format!("{core} can't be played online: {why}. Try another core."),
+        N::StateWaitsForYes(name) => {
+            format!("{name}'s game is loaded only after your Yes. To give it, press L (Q key) and choose Answer.")
+        }
+        N::StateDeclined(name) => format!("You left the room, since you have not agreed to load {name}'s game."),
+        N::GuestsAreAskedToTrust => "The match goes on when the others have agreed to load your game.".into(),
         N::GameNotFound { title, is_for_replay: true } => {
             format!("This replay is of {title}, which is not among your games. Put that game beside it.")
         }
@@ -333,6 +355,9 @@ fn english(notice: &Notice) -> String {
         N::PresenceFailed(failure) => network_failure("Presence", failure),
 
         N::CantPlayReplay(why) => format!("Can't play this replay: {why}."),
+        N::CantStartReplay(why @ (StateError::OtherCore(_) | StateError::WrongSize)) => {
+            format!("Can't play this replay: {why}.")
+        }
         N::CantStartReplay(why) => format!("Can't play this replay: it is damaged ({why})."),
         N::ReplayCommand(kind) => format!("The host {}.", command(*kind)),
         N::ReplayPlayers(names) => format!("Playing: {}.", Vec::from_iter(names.iter().map(Name::as_str)).join(", ")),

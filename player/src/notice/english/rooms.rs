@@ -77,6 +77,9 @@ pub(super) fn refused(role: Role, code: RoomCode, refusal: &Refusal) -> String {
         Refusal::TheirsIsOlder => {
             format!("The host has an older version of Contra, and must update before you can join. {WHERE_TO_UPDATE}")
         }
+        Refusal::OtherConsole { has_contra_link } => {
+            format!("The host plays with {}. Open their game with that, then join again.", console(*has_contra_link))
+        }
         Refusal::OursIsOlder => {
             format!("The host has a newer version of Contra. Update yours, then join again. {WHERE_TO_UPDATE}")
         }
@@ -126,4 +129,8 @@ pub(super) fn match_summary(summary: &MatchSummary) -> String {
          {relayed} relayed.",
         minutes_and_seconds(seconds)
     )
+}
+
+pub(super) fn console(has_contra_link: bool) -> &'static str {
+    if has_contra_link { "Contra Link, the core for other consoles" } else { "Contra, the NES core" }
 }

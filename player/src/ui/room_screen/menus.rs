@@ -56,7 +56,13 @@ impl Page {
 
 fn answers(question: &Question) -> Vec<Item> {
     let answer = |label, is_yes| item(label, "", Effect::Do(Action::Answer(question.clone(), is_yes)));
-    vec![answer("Yes", true), answer("No", false)]
+    match question {
+        // So that a press too many gives the safe answer.
+        Question::LoadState { .. } | Question::PlayReplay => vec![answer("No", false), answer("Yes", true)],
+        Question::Friend(..) | Question::Presence | Question::GoBack(..) => {
+            vec![answer("Yes", true), answer("No", false)]
+        }
+    }
 }
 
 fn found_saves(rows: &[FoundSaveRow]) -> Vec<Item> {

@@ -69,7 +69,20 @@ pub enum Question {
     Presence,
     /// That guest asks to go back by so many seconds.
     GoBack(Name, u8),
+    /// Whether to load that player's states, which the machine can't vet.
+    LoadState {
+        /// Theirs.
+        key: PlayerKey,
+        /// Theirs.
+        name: Name,
+        /// This player is the host, and so can stay in the room after a No.
+        is_host: bool,
+    },
+    /// The same for the states in a replay that was not recorded here.
+    PlayReplay,
 }
+
+const RISK_OF_STATES: &str = "Contra can't check it, and a forged one could take this computer over through the core.";
 
 /// The question itself.
 impl fmt::Display for Question {
@@ -80,6 +93,14 @@ impl fmt::Display for Question {
                 formatter.write_str("Turn presence on, so that you and your friends see each other online?")
             }
             Self::GoBack(name, seconds) => write!(formatter, "{name} asks to go back {seconds} s. Go back?"),
+            Self::LoadState { name, is_host, .. } => {
+                let after_no = if *is_host { "keeps your own game" } else { "leaves the room" };
+                write!(formatter, "Load the game that {name} sends? {RISK_OF_STATES} ")?;
+                write!(formatter, "Say Yes only if you trust them. No {after_no}.")
+            }
+            Self::PlayReplay => {
+                write!(formatter, "Play someone else's replay? {RISK_OF_STATES} Say Yes only if you trust its maker.")
+            }
         }
     }
 }

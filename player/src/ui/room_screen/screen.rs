@@ -55,6 +55,15 @@ impl RoomScreen {
         });
     }
 
+    /// For a question that the player's last choice has raised.
+    pub(crate) fn open_at_question(&mut self) {
+        self.open();
+        if let Some(view) = &mut self.view {
+            view.trail.push((Page::Front, 0));
+            view.page = Page::Question;
+        }
+    }
+
     pub(crate) fn close(&mut self) {
         if self.view.take().is_some() {
             log::info!("Room screen: closed");

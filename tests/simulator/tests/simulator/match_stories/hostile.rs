@@ -200,6 +200,7 @@ fn nonsense(dice: &mut StdRng, near: Frame, state: Vec<u8>) -> Arrival {
         19 => Control::VoterStateRequest,
         20 => Control::VoterState { frame, state },
         21 => Control::Chunk(state),
+        22 if delay.is_multiple_of(2) => Control::StartOfChunks { payload_len: u64::MAX * u64::from(delay % 4 / 2) },
         22 => Control::ChunkReceived,
         23 => end_of_chunks(state.len(), &Control::View { state_generation, frame, state: Vec::new() }),
         _ => {
