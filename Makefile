@@ -9,14 +9,16 @@ export CONTRA_TARGET := $(filter-out $(shell scripts/platform.sh 2>/dev/null),$(
 endif
 SYSTEM := $(or $(CONTRA_TARGET),$(OS)$(shell uname))
 ifneq ($(findstring indows,$(SYSTEM)),)
-export CORE := contra_libretro.dll
+ENDING := .dll
 else ifneq ($(findstring arwin,$(SYSTEM)),)
-export CORE := contra_libretro.dylib
+ENDING := .dylib
 else ifneq ($(findstring android,$(SYSTEM)),)
-export CORE := contra_libretro_android.so
+ENDING := _android.so
 else
-export CORE := contra_libretro.so
+ENDING := .so
 endif
+export CORE := contra_libretro$(ENDING)
+export LINK_CORE := contra_link_libretro$(ENDING)
 export CARGO_TARGET_DIR ?= target
 # scripts/need.sh puts Node.js here if the system has none that is new enough.
 PATH := $(abspath $(CARGO_TARGET_DIR))/node/bin:$(PATH)
@@ -25,18 +27,22 @@ LAB := cargo run --locked --quiet --bin contra-lab --
 # It is built from the sources that Cargo.lock pins, with the features that the tests ask for.
 BUILD_RELAY := cargo build --locked --package contra-tests --package iroh-relay --bin iroh-relay
 
-.PHONY: core web web-demo clean demo screenshots install uninstall dist relay test test-packages test-platforms test-fresh lint
+.PHONY: core link web web-demo clean demo screenshots install uninstall dist relay test test-packages test-platforms test-fresh lint
 .PHONY: pgo bench gate fuzz games test-roms compare planted-bugs explain generate game
 
 core:
 	scripts/build.sh $(CORE)
+
+link:
+	scripts/build.sh $(LINK_CORE) contra-link
 
 web:
 	scripts/web.sh site
 
 clean:
 	cargo clean
-	rm -rf web/generated web/node_modules dist contra_libretro.so contra_libretro.dll contra_libretro.dylib contra_libretro_android.so
+	rm -rf web/generated web/node_modules dist
+	rm -f $(foreach core,contra contra_link,$(addprefix $(core)_libretro,.so .dll .dylib _android.so))
 
 demo:
 	@scripts/need.sh build play
@@ -52,9 +58,9 @@ screenshots: core
 	@scripts/need.sh play
 	scripts/screenshots.sh
 
-# With PREFIX or DESTDIR it is for every user, and otherwise for this one. Under sudo, root may have no Rust, so a core
-# that is already built is installed as it is.
-install: $(if $(and $(SUDO_USER),$(wildcard $(CORE))),,core)
+# With PREFIX or DESTDIR it is for every user, and otherwise for this one. Under sudo, root may have no Rust, so the
+# cores that are already built are installed as they are.
+install: $(if $(and $(SUDO_USER),$(wildcard $(CORE))),,core link)
 	$(if $(PREFIX)$(DESTDIR),scripts/prefix.sh install,scripts/install.sh)
 
 uninstall:
@@ -108,15 +114,17 @@ pgo:
 	@scripts/need.sh build test
 	scripts/pgo.sh
 
-bench: core web
-	@scripts/need.sh relay test browsers
+bench: core link web
+	@scripts/need.sh relay play test browsers non-free
 	$(BUILD_RELAY)
 	scripts/isolated.sh $(LAB) bench $(CORE) $(GAMES)
+	scripts/isolated.sh $(LAB) link-bench $(LINK_CORE) $(LINK_GAMES)
 
-gate: core web
-	@scripts/need.sh test browsers
+gate: core link web
+	@scripts/need.sh test browsers non-free
 	scripts/isolated.sh cargo test --locked --workspace --test system -- --nocapture a_host_with_udp_blocked
 	scripts/isolated.sh $(LAB) gate $(CORE)
+	scripts/isolated.sh $(LAB) link-gate $(LINK_CORE) $(LINK_GAMES)
 
 games: core
 	$(LAB) games $(CORE) "$(or $(DIR),$(error Name a folder of games: make games DIR=...))"

@@ -1,9 +1,12 @@
 #!/usr/bin/env bash
-# `build.sh FILE` builds the core into that file: for the Rust target in CONTRA_TARGET, or else just for this machine.
+# `build.sh FILE [PACKAGE]` builds the NES core, or contra-link, into that file: for the Rust target in CONTRA_TARGET, or
+# else just for this machine.
 set -euo pipefail
 
 target=${CONTRA_TARGET:-}
-arguments=(--locked --release --package contra-core --lib --crate-type cdylib)
+package=${2:-contra-core}
+[[ $package == contra-link ]] && library=contra_link_libretro || library=contra_libretro
+arguments=(--locked --release --package "$package" --lib --crate-type cdylib)
 if [[ -n $target ]]; then
     # cpal needs JNI on Android, which a core doesn't get, and would keep the core off macOS before 14.2.
     [[ $target != *-android* && $target != *-apple-* ]] || arguments+=(--no-default-features)
@@ -15,13 +18,13 @@ fi
 
 built=${CARGO_TARGET_DIR:-target}/$target/release
 case ${target:-$(rustc -vV | sed -n 's/^host: //p')} in
-    *-windows-*) cp "$built/contra_libretro.dll" "$1.new" ;;
+    *-windows-*) cp "$built/$library.dll" "$1.new" ;;
     *-apple-*)
-        cp "$built/libcontra_libretro.dylib" "$1.new"
+        cp "$built/lib$library.dylib" "$1.new"
         # Apple's own processors load nothing unsigned.
         codesign --force --sign - "$1.new"
         ;;
-    *) cp "$built/libcontra_libretro.so" "$1.new" ;;
+    *) cp "$built/lib$library.so" "$1.new" ;;
 esac
 # Overwriting a library crashes a frontend that has it open, and a rename doesn't.
 mv "$1.new" "$1"

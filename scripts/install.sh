@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts the core, its info file and an override where each of this user's RetroArchs looks. With --uninstall, takes them
+# Puts both cores, their info files and overrides where each of this user's RetroArchs looks. With --uninstall, takes them
 # away. RETROARCH_DIR names the folder that has retroarch.cfg, if it is not one of the usual ones.
 set -euo pipefail
 
@@ -15,6 +15,7 @@ files=$here
 [[ -f $files/contra_libretro.info ]] || files=$here/..
 [[ $(uname) == Darwin ]] && ending=dylib || ending=so
 core=${CORE:-$files/contra_libretro.$ending}
+link=${LINK_CORE:-$files/contra_link_libretro.$ending}
 
 native=${XDG_CONFIG_HOME:-$HOME/.config}/retroarch
 flatpak=org.libretro.RetroArch
@@ -100,6 +101,15 @@ uninstall_override() {
     fi
 }
 
+# `do_core NAME LIBRARY INFO_FILE` installs or uninstalls one core.
+do_core() {
+    "${task}_file" "$2" "$cores"
+    "${task}_file" "$files/$3" "$info"
+    "${task}_override" "$overrides/$1/$1.cfg"
+    # macOS loads no library that came through a browser while it has this mark.
+    [[ $ending != dylib ]] || xattr -d com.apple.quarantine "$cores/$(basename "$2")" 2>/dev/null || true
+}
+
 homes=${RETROARCH_DIR:-$(config_folders)}
 if [[ -z $homes ]]; then
     echo "No RetroArch found. Start it once, or set RETROARCH_DIR to the folder that has its retroarch.cfg." >&2
@@ -119,14 +129,16 @@ while read -r home <&3; do
         advice="The Flatpak's own info folder is read-only. For save states, set Settings > Directory > Core Info to $info, then run Online Updater > Update Core Info Files."
     fi
 
-    "${task}_file" "$core" "$cores"
-    "${task}_file" "$files/contra_libretro.info" "$info"
-    "${task}_override" "$(setting rgui_config_directory "$home/config")/Contra/Contra.cfg"
+    overrides=$(setting rgui_config_directory "$home/config")
+    do_core Contra "$core" contra_libretro.info
+    if [[ -f $link || $task == uninstall ]]; then
+        do_core "Contra Link" "$link" contra_link_libretro.info
+    else
+        echo "Contra Link is not built, so it is left out. \`make link\` builds it."
+    fi
     if [[ $task == install ]]; then
         # RetroArch reads no new info file while its cache is fresh, unless this file is there.
         [[ ! -f $info/core_info.cache ]] || touch "$info/core_info.refresh" 2>/dev/null || true
-        # macOS loads no library that came through a browser while it has this mark.
-        [[ $ending != dylib ]] || xattr -d com.apple.quarantine "$cores/$(basename "$core")" 2>/dev/null || true
         [[ -z $advice ]] || echo "$advice"
     fi
 done 3<<<"$homes"

@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
-# `licences.sh TARGET [PACKAGE]` prints the licence of every crate that is linked into the core, or that package, for that Rust target, and of the C
-# code that comes with it. Each text is printed once.
+# `licences.sh TARGET PACKAGE...` prints the licence of every crate that is linked into those packages for that Rust target,
+# and of the C code that comes with it. Each text is printed once.
 set -euo pipefail
 
 target=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-cargo tree --locked --package "${2:-contra-core}" --target "$target" --edges normal,no-proc-macro --prefix none >"$work/linked"
+for package in "${@:2}"; do
+    cargo tree --locked --package "$package" --target "$target" --edges normal,no-proc-macro --prefix none
+done >"$work/linked"
 crates=$(cargo metadata --locked --format-version 1 --filter-platform "$target" | jq --raw-output --rawfile linked "$work/linked" '
     ($linked | split("\n") | map(split(" ")[:2] | join(" "))) as $linked
     | .packages[] | select(.source and ("\(.name) v\(.version)" | IN($linked[])))

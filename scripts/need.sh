@@ -11,6 +11,8 @@ for group in "$@"; do
         build) packages+=(gcc g++ libc6-dev ca-certificates curl cmake pkg-config libasound2-dev) ;;
         play) packages+=(retroarch xvfb xdotool imagemagick libgl1-mesa-dri) ;;
         test) packages+=(cc65 efp libretro-nestopia libretro-bsnes-mercury-performance libretro-beetle-pce-fast iproute2 nftables util-linux python3-venv zip zbar-tools espeak-ng pulseaudio pulseaudio-utils libasound2-plugins) ;;
+        # Their licences forbid commercial use, so CI does without them.
+        non-free) packages+=(libretro-snes9x libretro-genesisplusgx) ;;
         wasm) packages+=(clang llvm wasi-libc) ;;
         web) packages+=(brotli jq python3-venv) ;;
         chromium) packages+=(chromium) ;;
@@ -38,6 +40,7 @@ if command -v dpkg-query >/dev/null; then
     done
     if ((${#missing[@]})); then
         echo "Installing with apt: ${missing[*]}"
+        [[ $* != *non-free* ]] || echo "libretro-snes9x and libretro-genesisplusgx need non-free among apt's sources."
         as_root=(env DEBIAN_FRONTEND=noninteractive)
         ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
         for architecture in "${architectures[@]}"; do

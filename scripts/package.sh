@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# `package.sh TARGET CORE FOLDER` packs a core that was built for that Rust target: an archive, and for Linux a .deb.
+# `package.sh TARGET CORE LINK_CORE FOLDER` packs the cores that were built for that Rust target: an archive, and for Linux
+# a .deb.
 set -euo pipefail
 umask 022
 
 target=$1
 core=$2
-mkdir -p "$3"
-out=$(cd "$3" && pwd)
+link=$3
+mkdir -p "$4"
+out=$(cd "$4" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -22,20 +24,20 @@ name=contra-$version-$system-${target%%-*}
 
 folder=$work/$name
 mkdir "$folder"
-install -m 644 "$core" contra_libretro.info scripts/Contra.cfg LICENSE-APACHE LICENSE-MIT "$folder/"
+install -m 644 "$core" "$link" contra_libretro.info contra_link_libretro.info scripts/Contra.cfg LICENSE-APACHE LICENSE-MIT "$folder/"
 [[ $system != linux && $system != macos ]] || install -m 755 scripts/install.sh "$folder/"
 sed -n '/^## Installing/,/^## /p' docs/platforms.md | sed '$d' >"$folder/INSTALL.md"
-scripts/licences.sh "$target" >"$folder/LICENSES-LINKED.txt"
+scripts/licences.sh "$target" contra-core contra-link >"$folder/LICENSES-LINKED.txt"
 install -m 644 "$(rustc --print sysroot)/share/doc/rust/COPYRIGHT-library.html" "$folder/LICENSES-RUST.html"
 
 if [[ $system != linux ]]; then
     rm -f "$out/$name.zip"
     (cd "$work" && zip --quiet --recurse-paths "$out/$name.zip" "$name")
-    echo "Packed $3/$name.zip"
+    echo "Packed $4/$name.zip"
     exit
 fi
 tar --create --gzip --owner 0 --group 0 --sort name --directory "$work" --file "$out/$name.tar.gz" "$name"
-echo "Packed $3/$name.tar.gz"
+echo "Packed $4/$name.tar.gz"
 
 case $target in
     x86_64-*) architecture=amd64 multiarch=x86_64-linux-gnu ;;
@@ -43,11 +45,12 @@ case $target in
     armv7-*) architecture=armhf multiarch=arm-linux-gnueabihf ;;
 esac
 root=$work/root
-CORE=$core DESTDIR=$root PREFIX=/usr LIBDIR=/usr/lib/$multiarch scripts/prefix.sh install >/dev/null
+CORE=$core LINK_CORE=$link DESTDIR=$root PREFIX=/usr LIBDIR=/usr/lib/$multiarch scripts/prefix.sh install >/dev/null
 documents=$root/usr/share/doc/libretro-contra
 cp "$folder"/{INSTALL.md,LICENSES-RUST.html} "$documents/"
 cat LICENSE-MIT "$folder/LICENSES-LINKED.txt" >"$documents/copyright"
-depends="libc6 (>= $(scripts/library.sh glibc "$core")), libasound2t64 | libasound2"
+glibc=$(for library in "$core" "$link"; do scripts/library.sh glibc "$library"; done | sort --version-sort | tail -n 1)
+depends="libc6 (>= $glibc), libasound2t64 | libasound2"
 [[ $(scripts/library.sh needs "$core") != *libgcc_s* ]] || depends+=", libgcc-s1"
 size=$(du --summarize --apparent-size --block-size 1K "$root" | cut -f 1)
 mkdir "$root/DEBIAN"
@@ -63,7 +66,9 @@ Section: games
 Priority: optional
 Description: libretro NES core with online play inside it
 $(field description | fold --spaces --width 78 | sed 's/^/ /; s/ $//')
+ .
+ It comes with Contra Link, which gives the same to cores for other consoles.
 EOF
 deb=libretro-contra_${version}_$architecture.deb
 dpkg-deb --root-owner-group --build "$root" "$out/$deb" >/dev/null
-echo "Packed $3/$deb"
+echo "Packed $4/$deb"

@@ -58,7 +58,7 @@ pub fn built_in() -> PathBuf {
     project_file("machine/nes/game/star-scramble.nes")
 }
 
-fn file_of_package(package: &str, ending: &str) -> PathBuf {
+pub(crate) fn file_of_package(package: &str, ending: &str) -> PathBuf {
     run(Command::new("dpkg").args(["-L", package])).lines().find(|path| path.ends_with(ending)).unwrap().into()
 }
 
@@ -98,12 +98,19 @@ pub fn patches_for(rom: &[u8], at: usize, byte: u8) -> [(&'static str, Vec<u8>);
 
 /// Every `.nes` file below `folder`, in order.
 pub fn in_folder(folder: &Path) -> Vec<PathBuf> {
+    with_extensions(folder, &["nes"])
+}
+
+/// The same for other consoles' files.
+pub fn with_extensions(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
     let mut entries: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     entries.sort();
-    let is_game = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("nes"));
+    let is_game = |path: &PathBuf| {
+        path.extension().is_some_and(|ending| extensions.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    };
     entries
         .into_iter()
-        .flat_map(|path| if path.is_dir() { in_folder(&path) } else { vec![path] })
+        .flat_map(|path| if path.is_dir() { with_extensions(&path, extensions) } else { vec![path] })
         .filter(is_game)
         .collect()
 }

@@ -31,7 +31,8 @@ pub struct Shown {
 
 impl Shown {
     pub fn on(desk: &Desk) -> Self {
-        if desk.picture.is_empty() {
+        // Any other picture is not a NES's.
+        if !matches!(desk.size, (240..=256, 224..=240)) {
             return Self::default();
         }
         let (width, height) = desk.size;

@@ -9,6 +9,8 @@ pub mod group;
 pub mod introspection;
 pub mod lag;
 pub mod laggard;
+pub mod link;
+pub mod link_machines;
 pub mod network;
 pub mod pair;
 pub mod player;
@@ -43,7 +45,11 @@ fn build_folder() -> PathBuf {
 
 /// The library that cargo has built along with the tests.
 pub fn built_core() -> PathBuf {
-    build_folder().join("deps").join(libloading::library_filename("contra_libretro"))
+    built_library("contra_libretro")
+}
+
+pub(crate) fn built_library(name: &str) -> PathBuf {
+    build_folder().join("deps").join(libloading::library_filename(name))
 }
 
 pub fn lab_program() -> PathBuf {

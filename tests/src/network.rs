@@ -39,6 +39,18 @@ pub(crate) fn command_in(namespace: Option<&str>, program: &Path) -> Command {
     command
 }
 
+/// Does `work` on a thread in that namespace. The sockets that it opens stay there.
+pub(crate) fn in_namespace<T: Send>(namespace: Option<&str>, work: impl FnOnce() -> T + Send) -> T {
+    let Some(namespace) = namespace else { return work() };
+    let entrance = File::open(Path::new("/run/netns").join(namespace)).unwrap();
+    let enter_and_work = || {
+        // SAFETY: it takes a descriptor, and moves only this thread.
+        assert_eq!(unsafe { libc::setns(entrance.as_raw_fd(), libc::CLONE_NEWNET) }, 0);
+        work()
+    };
+    std::thread::scope(|scope| scope.spawn(enter_and_work).join().unwrap())
+}
+
 pub fn assert_isolated() {
     assert!(std::env::var_os("CONTRA_ISOLATED").is_some(), "this needs namespaces of its own: run it through make");
 }

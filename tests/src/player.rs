@@ -269,7 +269,8 @@ impl Player {
         view.ram = frontend.memory(SYSTEM_RAM);
         view.save = frontend.memory(SAVE_RAM);
         view.frame_rate = frontend.av_info().timing.fps;
-        view.mapped_frame = if view.ram.is_empty() { 0 } else { frontend.peek_mapped(0) };
+        let is_nes_running = view.ram.len() == 0x800 && frontend.desk(|desk| !desk.memory_map.is_empty());
+        view.mapped_frame = if is_nes_running { frontend.peek_mapped(0) } else { 0 };
         view.picture = frontend.hashes().1;
         view.tally = self.tally.clone();
         view.resources = introspection::resources();

@@ -6,7 +6,8 @@ use crate::{
     PATIENCE, Process,
     frontend::BUTTONS,
     games::witness,
-    network::assert_isolated,
+    link,
+    network::{assert_isolated, in_namespace},
     poll_for, project_file,
     remote::{CODE, Setup, free_address},
     room_screen::AtThePad,
@@ -23,11 +24,18 @@ pub struct RetroArch {
 
 impl RetroArch {
     pub fn start(setup: &Setup, netplay: &str, settings: &[(&str, &str)], arguments: &[&str]) -> Self {
+        let retroarch = Self::launch(setup, netplay, settings, arguments);
+        retroarch.wait_to_hear("Loaded");
+        retroarch
+    }
+
+    /// The same for any core, with no wait for its game.
+    pub fn launch(setup: &Setup, netplay: &str, settings: &[(&str, &str)], arguments: &[&str]) -> Self {
         assert_isolated();
         let folder = setup.folder.path();
         let line = |key: &str, value: &str| format!("{key} = \"{value}\"\n");
         let [commands, pad] = [(); 2].map(|()| {
-            let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+            let socket = in_namespace(setup.namespace.as_deref(), || UdpSocket::bind("127.0.0.1:0").unwrap());
             socket
                 .connect(free_address())
                 .and_then(|()| socket.set_read_timeout(Some(Duration::from_millis(200))))
@@ -43,14 +51,11 @@ impl RetroArch {
             ["network_cmd_enable", "network_remote_enable", "network_remote_enable_user_p1"]
                 .map(|key| line(key, "true")),
         );
-        let folders = [
-            "system_directory",
-            "savefile_directory",
-            "savestate_directory",
-            "libretro_directory",
-            "libretro_info_path",
-            "cache_directory",
-        ];
+        let is_link = link::is_link(&setup.core);
+        let core = folder.join(if is_link { "cores/contra_link_libretro.so" } else { "contra_libretro.so" });
+        config += &line("libretro_directory", core.parent().unwrap().to_str().unwrap());
+        let folders =
+            ["system_directory", "savefile_directory", "savestate_directory", "libretro_info_path", "cache_directory"];
         config.extend(folders.map(|key| line(key, folder.to_str().unwrap())));
         config.extend(
             [("network_cmd_port", &commands), ("network_remote_base_port", &pad)]
@@ -64,8 +69,9 @@ impl RetroArch {
             .map(|(place, symbol)| line(&format!("contra_room_{place}"), &symbol.to_string()))
             .collect();
         fs::write(folder.join("core.opt"), code + &line("contra_netplay", netplay)).unwrap();
-        fs::copy(project_file("contra_libretro.info"), folder.join("contra_libretro.info")).unwrap();
-        let core = folder.join("contra_libretro.so");
+        for info in ["contra_libretro.info", "contra_link_libretro.info"] {
+            fs::copy(project_file(info), folder.join(info)).unwrap();
+        }
         if !core.exists() {
             // RetroArch finds the info file by the core's real name, so a symbolic link won't do.
             fs::copy(&setup.core, &core).unwrap();
@@ -93,9 +99,7 @@ impl RetroArch {
                 .spawn()
                 .unwrap(),
         );
-        let retroarch = Self { setup: setup.clone(), process, commands, pad, log_from: 0 };
-        retroarch.wait_to_hear("Loaded");
-        retroarch
+        Self { setup: setup.clone(), process, commands, pad, log_from: 0 }
     }
 
     pub fn log(&self) -> String {

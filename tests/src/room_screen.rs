@@ -14,6 +14,8 @@ pub const LEFT: u16 = 0x40;
 pub const RIGHT: u16 = 0x80;
 pub const L: u16 = 0x400;
 pub const R: u16 = 0x800;
+pub const L2: u16 = 0x1000;
+pub const R2: u16 = 0x2000;
 
 pub trait AtThePad {
     /// Presses one button and lets go. It returns once the core has seen both.

@@ -14,24 +14,31 @@ const SET_VARIABLE: c_uint = 70;
 const GET_THROTTLE_STATE: c_uint = 71 | RETRO_ENVIRONMENT_EXPERIMENTAL;
 const GET_SAVESTATE_CONTEXT: c_uint = 72 | RETRO_ENVIRONMENT_EXPERIMENTAL;
 const GET_MICROPHONE_INTERFACE: c_uint = 75 | RETRO_ENVIRONMENT_EXPERIMENTAL;
-/// A NES pad's bits from the lowest, then the two turbo buttons, L and R.
-pub const BUTTONS: [c_uint; 12] = [8, 0, 2, 3, 4, 5, 6, 7, 9, 1, 10, 11];
+/// A NES pad's bits from the lowest, then the two turbo buttons, L, R, L2, R2, L3 and R3.
+pub const BUTTONS: [c_uint; 16] = [8, 0, 2, 3, 4, 5, 6, 7, 9, 1, 10, 11, 12, 13, 14, 15];
 
 /// What the core has been told, and what it has said.
 #[derive(Default)]
 pub struct Desk {
     pub folder: CString,
+    pub core_path: CString,
     pub user_name: CString,
     pub options: BTreeMap<String, CString>,
     pub options_changed: bool,
     pub options_version: c_uint,
     pub declared: BTreeMap<String, Vec<String>>,
+    pub defaults: BTreeMap<String, String>,
     pub state_context: i32,
     pub throttle_mode: c_uint,
     pub hides_output: bool,
+    /// The picture is wanted, but not looked at, so that a benchmark times the core alone.
+    pub drops_picture: bool,
+    pub has_16_bit_pixels: bool,
     pub pads: [u16; 4],
     /// By device and id, for the second port.
     pub pointer: BTreeMap<(c_uint, c_uint), i16>,
+    /// It is in the first port instead.
+    pub is_pointer_in_first_port: bool,
     pub keyboard: retro_keyboard_event_t,
     pub messages: Vec<String>,
     /// How many of those the frontend was asked to show.
@@ -94,6 +101,7 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
             RETRO_ENVIRONMENT_GET_SYSTEM_DIRECTORY | RETRO_ENVIRONMENT_GET_SAVE_DIRECTORY => {
                 *data.cast() = desk.folder.as_ptr()
             }
+            RETRO_ENVIRONMENT_GET_LIBRETRO_PATH => *data.cast() = desk.core_path.as_ptr(),
             RETRO_ENVIRONMENT_GET_USERNAME => *data.cast() = desk.user_name.as_ptr(),
             RETRO_ENVIRONMENT_GET_LOG_INTERFACE => *data.cast() = log as *const (),
             RETRO_ENVIRONMENT_GET_CORE_OPTIONS_VERSION => *data.cast() = desk.options_version,
@@ -117,6 +125,7 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
                 desk.options_changed = true;
             }
             RETRO_ENVIRONMENT_SET_VARIABLES => {
+                desk.declared.clear();
                 for variable in list(data.cast::<retro_variable>(), |variable| variable.key.is_null()) {
                     let values =
                         string(variable.value).split_once("; ").unwrap().1.split('|').map(String::from).collect();
@@ -124,10 +133,12 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
                 }
             }
             RETRO_ENVIRONMENT_SET_CORE_OPTIONS_V2 => {
+                desk.declared.clear();
                 for option in list((*data.cast::<retro_core_options_v2>()).definitions, |option| option.key.is_null()) {
                     let values =
                         list(option.values.as_ptr(), |value| value.value.is_null()).map(|value| string(value.value));
                     desk.declared.insert(string(option.key), values.collect());
+                    desk.defaults.insert(string(option.key), string(option.default_value));
                 }
             }
             RETRO_ENVIRONMENT_SET_INPUT_DESCRIPTORS => {
@@ -136,8 +147,8 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
             }
             RETRO_ENVIRONMENT_SET_CONTROLLER_INFO => {
                 let second = &*data.cast::<retro_controller_info>().add(1);
-                let types = std::slice::from_raw_parts(second.types, second.num_types as usize);
-                desk.controllers = types.iter().map(|controller| (controller.id, string(controller.desc))).collect();
+                let types = (0..second.num_types as usize).map(|at| &*second.types.add(at));
+                desk.controllers = types.map(|controller| (controller.id, string(controller.desc))).collect();
             }
             RETRO_ENVIRONMENT_SET_MEMORY_MAPS if !desk.refuses_memory_map => {
                 let map = &*data.cast::<retro_memory_map>();
@@ -161,7 +172,9 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
                 desk.keyboard = (*data.cast::<retro_keyboard_callback>()).callback
             }
             RETRO_ENVIRONMENT_SET_PIXEL_FORMAT => {
-                return *data.cast::<retro_pixel_format>() == retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888;
+                let format = *data.cast::<retro_pixel_format>();
+                desk.has_16_bit_pixels = format == retro_pixel_format_RETRO_PIXEL_FORMAT_RGB565;
+                return desk.has_16_bit_pixels || format == retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888;
             }
             _ => return false,
         }
@@ -169,18 +182,30 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
     })
 }
 
+/// The low bits of each colour are zero.
+fn from_rgb565(pixel: &u16) -> u32 {
+    let pixel = u32::from(*pixel);
+    (pixel & 0xF800) << 8 | (pixel & 0x07E0) << 5 | (pixel & 0x001F) << 3
+}
+
 pub(super) unsafe extern "C" fn video(pixels: *const c_void, width: c_uint, height: c_uint, pitch: usize) {
     DESK.with_borrow_mut(|desk| {
         desk.pictures += 1;
-        if pixels.is_null() || desk.hides_output {
+        if pixels.is_null() || desk.hides_output || desk.drops_picture {
             return;
         }
         desk.size = (width as usize, height as usize);
         desk.picture.clear();
         for row in 0..desk.size.1 {
-            // SAFETY: each row has that many 32-bit pixels.
-            let row = unsafe { std::slice::from_raw_parts(pixels.byte_add(row * pitch).cast(), desk.size.0) };
-            desk.picture.extend_from_slice(row);
+            // SAFETY: each row has that many pixels, of the size that the core has declared.
+            unsafe {
+                let first = pixels.byte_add(row * pitch);
+                if desk.has_16_bit_pixels {
+                    desk.picture.extend(std::slice::from_raw_parts(first.cast(), desk.size.0).iter().map(from_rgb565));
+                } else {
+                    desk.picture.extend_from_slice(std::slice::from_raw_parts(first.cast(), desk.size.0));
+                }
+            }
         }
     });
 }
@@ -190,6 +215,10 @@ pub(super) unsafe extern "C" fn audio(samples: *const i16, pairs: usize) -> usiz
     let stereo = unsafe { std::slice::from_raw_parts(samples, pairs * 2) };
     DESK.with_borrow_mut(|desk| desk.sound.extend(stereo.iter().step_by(2)));
     pairs
+}
+
+pub(super) extern "C" fn audio_sample(left: i16, _: i16) {
+    DESK.with_borrow_mut(|desk| desk.sound.push(left));
 }
 
 pub(super) extern "C" fn poll() {
@@ -204,6 +233,11 @@ pub(super) extern "C" fn poll() {
 pub(super) extern "C" fn input(port: c_uint, device: c_uint, _: c_uint, id: c_uint) -> i16 {
     DESK.with_borrow(|desk| match (device, BUTTONS.iter().position(|&button| button == id)) {
         (RETRO_DEVICE_JOYPAD, Some(bit)) => desk.pads.get(port as usize).map_or(0, |pad| (pad >> bit & 1) as i16),
-        _ => desk.pointer.get(&(device, id)).copied().filter(|_| port == 1).unwrap_or(0),
+        _ => desk
+            .pointer
+            .get(&(device, id))
+            .copied()
+            .filter(|_| port == c_uint::from(!desk.is_pointer_in_first_port))
+            .unwrap_or(0),
     })
 }

@@ -41,11 +41,12 @@ pub struct Frontend {
 }
 
 impl Frontend {
-    /// `folder` is both the system and the save folder.
+    /// `folder` is both the system and the save folder. The core is told that it is in `cores` inside that.
     pub fn new(core: &Path, folder: &Path) -> Self {
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let folder = CString::new(folder.as_os_str().as_encoded_bytes()).unwrap();
-        DESK.set(Desk { folder, options_version: 2, sound: Vec::with_capacity(4096), ..Desk::default() });
+        let [folder, core_path] = [folder, &folder.join("cores").join(core.file_name().unwrap())]
+            .map(|path| CString::new(path.as_os_str().as_encoded_bytes()).unwrap());
+        DESK.set(Desk { folder, core_path, options_version: 2, sound: Vec::with_capacity(4096), ..Desk::default() });
         // SAFETY: it is a libretro core, and `retro_run` has this signature.
         let (run, library) =
             unsafe { Library::new(core).map(|library| (*library.get(b"retro_run").unwrap(), library)).unwrap() };
@@ -54,6 +55,7 @@ impl Frontend {
         frontend.set_environment();
         call!(frontend, retro_set_video_refresh(callbacks::video as _ => *const ()) -> ());
         call!(frontend, retro_set_audio_sample_batch(callbacks::audio as _ => *const ()) -> ());
+        call!(frontend, retro_set_audio_sample(callbacks::audio_sample as _ => *const ()) -> ());
         call!(frontend, retro_set_input_poll(callbacks::poll as _ => *const ()) -> ());
         call!(frontend, retro_set_input_state(callbacks::input as _ => *const ()) -> ());
         call!(frontend, retro_init() -> ());
@@ -87,6 +89,15 @@ impl Frontend {
             meta: std::ptr::null(),
         });
         call!(self, retro_load_game(game.as_ref() => Option<&sys::retro_game_info>) -> bool)
+    }
+
+    /// As for a core that needs a path: with nothing in memory.
+    #[must_use]
+    pub fn load_by_path(&self, path: &Path) -> bool {
+        let path = CString::new(path.as_os_str().as_encoded_bytes()).unwrap();
+        let game =
+            sys::retro_game_info { path: path.as_ptr(), data: std::ptr::null(), size: 0, meta: std::ptr::null() };
+        call!(self, retro_load_game(&game => &sys::retro_game_info) -> bool)
     }
 
     pub fn load_file(&self, path: &Path) {

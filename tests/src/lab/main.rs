@@ -11,6 +11,8 @@ mod frame_cost;
 mod gate;
 mod in_play;
 mod library_cost;
+mod link_bench;
+mod link_gate;
 mod plot;
 mod press_to_picture;
 mod relay_cost;
@@ -45,6 +47,11 @@ fn main() -> ExitCode {
         ("library-cost", []) => library_cost::measure(),
         ("voice-cost", []) => voice_cost::measure(),
         ("gate", []) => passed = gate::run(&path) & browser_gate::run(),
+        ("link-bench", folders) => link_bench::run(&path, folders),
+        ("link-cost", folders) => link_bench::pass_through_cost(&path, folders),
+        ("link-lag", []) => link_bench::lag_in_retroarch(&path),
+        ("link-exactness", folders) => passed = link_gate::check_exactness(folders, usize::MAX),
+        ("link-gate", folders) => passed = link_gate::run(&path, folders),
         ("browser-bench", []) => browser_bench::measure(&path),
         ("browser-gate", []) => passed = browser_gate::run(),
         ("compare", [folder]) => compare::run(&path, Path::new(folder)),
@@ -59,6 +66,7 @@ fn usage() -> ExitCode {
     eprintln!(
         "Usage: contra-lab hashes|test-threads|train|gate|relay-cost|run-ahead-match|spectators|voice-cost|library-cost CORE, \
         browser-bench|browser-gate CORE, \
+        link-bench|link-cost|link-exactness|link-gate LINK_CORE [FOLDER...], link-lag LINK_CORE, \
         bench|frame-cost|press-to-picture CORE [GAME or FOLDER...], or games|test-roms|compare CORE FOLDER"
     );
     ExitCode::FAILURE

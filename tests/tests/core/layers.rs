@@ -7,7 +7,7 @@ use std::{
 };
 
 /// Each crate of the product, with the only others that it may depend on.
-const CRATES: [(&str, &[&str]); 11] = [
+const CRATES: [(&str, &[&str]); 12] = [
     ("info", &[]),
     ("netplay", &[]),
     ("machine", &["netplay"]),
@@ -18,6 +18,7 @@ const CRATES: [(&str, &[&str]); 11] = [
     ("edge", &["info", "machine", "nes", "netplay", "player"]),
     ("web", &["edge", "info", "machine", "nes", "netplay", "player"]),
     ("libretro", &["edge", "info", "library", "machine", "netplay", "player"]),
+    ("link", &["edge", "info", "inner-core", "libretro-edge", "machine", "player"]),
     ("core", &["edge", "info", "library", "libretro-edge", "machine", "nes", "netplay", "player"]),
 ];
 
@@ -134,7 +135,7 @@ fn no_crate_depends_on_one_above_it() {
             assert!(allowed.contains(&dependency), "{folder} depends on {dependency}");
         }
         assert!(
-            ["core", "libretro", "machine/libretro"].contains(&folder) || !manifest.contains("libretro-"),
+            ["core", "libretro", "link", "machine/libretro"].contains(&folder) || !manifest.contains("libretro-"),
             "{folder} depends on libretro"
         );
     }

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 const FLATPAK: &str = ".var/app/org.libretro.RetroArch/config/retroarch";
 
-/// An empty home folder, and a few bytes that stand for the core.
+/// An empty home folder, and a few bytes that stand for each core.
 struct User {
     home: TempDir,
     core: TempDir,
@@ -22,6 +22,7 @@ impl User {
     fn new() -> Self {
         let user = Self { home: tempfile::tempdir().unwrap(), core: tempfile::tempdir().unwrap() };
         fs::write(user.core.path().join("contra_libretro.so"), "core").unwrap();
+        fs::write(user.core.path().join("contra_link_libretro.so"), "link").unwrap();
         // Without this, the core would go into the folders of this machine's own RetroArch.
         user.write(".config/retroarch/retroarch.cfg", "");
         user
@@ -43,7 +44,11 @@ impl User {
 
     fn make(&self, arguments: &[&str]) -> String {
         let core = format!("CORE={}", self.core.path().join("contra_libretro.so").display());
-        run(make().env("HOME", self.home.path()).args(["--assume-old", "core", &core]).args(arguments))
+        let link = format!("LINK_CORE={}", self.core.path().join("contra_link_libretro.so").display());
+        run(make()
+            .env("HOME", self.home.path())
+            .args(["--assume-old", "core", "--assume-old", "link", &core, &link])
+            .args(arguments))
     }
 }
 
@@ -64,6 +69,9 @@ fn a_native_and_a_flatpak_retroarch_both_get_the_core_and_uninstall_takes_it_all
         assert_eq!(user.read(&format!("{folder}/cores/contra_libretro.so")), "core");
         assert!(user.read(&format!("{folder}/{info}/contra_libretro.info")).contains("corename"));
         assert!(user.read(&format!("{folder}/config/Contra/Contra.cfg")).contains("pause_nonactive = \"false\""));
+        assert_eq!(user.read(&format!("{folder}/cores/contra_link_libretro.so")), "link");
+        assert!(user.read(&format!("{folder}/{info}/contra_link_libretro.info")).contains("\"Contra Link\""));
+        assert!(user.read(&format!("{folder}/config/Contra Link/Contra Link.cfg")).contains("pause_nonactive"));
     }
     user.make(&["uninstall"]);
     assert_eq!(user.files(), before);
@@ -123,6 +131,8 @@ fn prefix_and_destdir_stage_everything_and_touch_no_users_folder() {
         user.make(&[&["install"], variables].concat());
         assert_eq!(user.read(&format!("{root}/lib/libretro/contra_libretro.so")), "core");
         assert!(user.read(&format!("{root}/share/libretro/info/contra_libretro.info")).contains("corename"));
+        assert_eq!(user.read(&format!("{root}/lib/libretro/contra_link_libretro.so")), "link");
+        assert!(user.read(&format!("{root}/share/libretro/info/contra_link_libretro.info")).contains("corename"));
         assert!(user.files().difference(&before).all(|file| file.starts_with(root)));
         user.make(&[&["uninstall"], variables].concat());
         assert_eq!(user.files(), before);
@@ -166,5 +176,7 @@ fn the_info_file_has_every_field_of_libretros_own() {
     let files = files.lines().filter(|file| file.ends_with("_libretro.info")).map(PathBuf::from);
     let theirs: BTreeSet<_> = files.flat_map(|file| keys(&file)).collect();
     assert!(theirs.contains("corename"));
-    assert_eq!(theirs.difference(&keys(&project_file("contra_libretro.info"))).next(), None);
+    for ours in ["contra_libretro.info", "contra_link_libretro.info"] {
+        assert_eq!(theirs.difference(&keys(&project_file(ours))).next(), None);
+    }
 }

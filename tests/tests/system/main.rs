@@ -5,6 +5,7 @@ mod browser_matches;
 mod feel;
 mod friends;
 mod installing;
+mod link;
 mod mobility;
 mod other_frontends;
 mod packages;

@@ -8,20 +8,26 @@ use std::{
     sync::LazyLock,
 };
 
-use contra_tests::{built_core, project_file, remote::Setup, retroarch::RetroArch, room_screen::AtThePad, run};
+use contra_tests::{built_core, link, project_file, remote::Setup, retroarch::RetroArch, room_screen::AtThePad, run};
 
 use crate::retroarch::{report, trade_presses};
 
 const CORE: &str = "contra_libretro.so";
+const LINK: &str = "contra_link_libretro.so";
 
 static PACKAGES: LazyLock<PathBuf> = LazyLock::new(|| {
     env::var_os("CONTRA_DIST").map(PathBuf::from).unwrap_or_else(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages");
         fs::create_dir_all(&folder).unwrap();
-        run(Command::new("strip").arg(built_core()).arg("-o").arg(folder.join(CORE)));
+        for (built, name) in [(built_core(), CORE), (link::built_link(), LINK)] {
+            run(Command::new("strip").arg(built).arg("-o").arg(folder.join(name)));
+        }
         let mut pack = Command::new("scripts/package.sh");
         pack.current_dir(project_file("")).env("DPKG_DEB_COMPRESSOR_TYPE", "none");
-        run(pack.arg(format!("{}-unknown-linux-gnu", env::consts::ARCH)).arg(folder.join(CORE)).arg(&folder));
+        run(pack
+            .arg(format!("{}-unknown-linux-gnu", env::consts::ARCH))
+            .args([CORE, LINK].map(|name| folder.join(name)))
+            .arg(&folder));
         folder
     })
 });
@@ -57,7 +63,18 @@ impl Folders {
         player
     }
 
+    /// Contra Link finds a core that is installed beside it.
+    fn start_a_snes_game(&self) {
+        fs::copy(link::library(link::FREE_SNES_CORE), self.0[0].join(link::file_name(link::FREE_SNES_CORE))).unwrap();
+        let (setup, core) = (Setup::on_loopback().0.with_game("pads.sfc", &link::pads_game()), self.0[0].join(LINK));
+        let player = RetroArch::start(&setup, "off", &self.settings(), &["--libretro", core.to_str().unwrap()]);
+        player.wait_to_hear("Loaded pads in bsnes");
+        assert!(self.0[1].join("contra_link_libretro.info").exists());
+        player.quit();
+    }
+
     fn play_a_match(&self) {
+        self.start_a_snes_game();
         let (host, guest, _) = Setup::on_loopback();
         let host = self.start(&host, "host");
         host.wait_to_hear("is open");
@@ -128,7 +145,7 @@ fn from_the_deb_it_plays_a_match() {
     first_run.quit();
     folders.play_a_match();
     dpkg("--remove", "libretro-contra".as_ref());
-    assert!(!folders.core().exists());
+    assert!(!folders.core().exists() && !folders.0[0].join(LINK).exists());
 }
 
 /// It builds the last commit for release, so only `make test-packages` runs it.
@@ -146,11 +163,13 @@ fn from_a_clone_it_plays_a_match() {
 }
 
 #[test]
-fn the_library_exports_only_libretros_calls_and_needs_no_libopus() {
-    let ask = |fact: &str| run(Command::new(project_file("scripts/library.sh")).arg(fact).arg(built_core()));
-    let (exports, needs) = (ask("exports"), ask("needs"));
-    assert!(exports.lines().count() == 25 && exports.lines().all(|name| name.starts_with("retro_")), "{exports}");
-    assert!(needs.contains("libc.so") && !needs.contains("opus"), "{needs}");
+fn each_library_exports_only_libretros_calls_and_needs_no_libopus() {
+    for core in [built_core(), link::built_link()] {
+        let ask = |fact: &str| run(Command::new(project_file("scripts/library.sh")).arg(fact).arg(&core));
+        let (exports, needs) = (ask("exports"), ask("needs"));
+        assert!(exports.lines().count() == 25 && exports.lines().all(|name| name.starts_with("retro_")), "{exports}");
+        assert!(needs.contains("libc.so") && !needs.contains("opus"), "{needs}");
+    }
 }
 
 #[test]

@@ -1,0 +1,184 @@
+//! An inner core, as the libretro edge sees it.
+
+use std::cell::Cell;
+
+use contra_info::{CARTRIDGE_EXTENSIONS, CoreNames, LINK_CORE};
+use contra_inner_core::{CoreEvent, InnerCore, Video};
+use contra_libretro_edge::{Console, Content, FrameControls, Frontend, Geometry, LoadedGame, Timing};
+use contra_machine::SAMPLE_RATE;
+use contra_player::{FrameOutput, Notice, Player, Settings, ui::MAX_MAGNIFICATION};
+use tempfile::TempDir;
+
+use crate::{
+    catalogue,
+    exposed_memory::ExposedMemory,
+    input::Input,
+    loading::{Loader, Started},
+    options::{MergedOptions, chosen_core, own_menu},
+    saves::SavesOnDisk,
+};
+
+/// Only a side of under 240 pixels is ever magnified, to make room for Contra's text.
+const MAX_MAGNIFIED_SIDE: usize = 240 * MAX_MAGNIFICATION;
+
+pub(crate) struct LinkConsole {
+    options: MergedOptions,
+    memory: ExposedMemory,
+    input: Input,
+    /// As the option was last read.
+    chosen_core: Option<String>,
+    /// The player has yet to be told that their new choice waits for the next game.
+    has_chosen_other_core: bool,
+    /// In quarter turns, as the frontend was last told.
+    rotation: u32,
+    _scratch_folder: Option<TempDir>,
+}
+
+fn timing_of(Video { base_size, max_size, aspect_ratio, frame_rate, .. }: Video) -> Timing {
+    let [size, max_size] = [base_size, max_size].map(|(width, height)| (width as usize, height as usize));
+    let max_size = (max_size.0.max(MAX_MAGNIFIED_SIDE), max_size.1.max(MAX_MAGNIFIED_SIDE));
+    Timing { geometry: Geometry { size, max_size, aspect: aspect_ratio }, frame_rate, sample_rate: SAMPLE_RATE }
+}
+
+impl Console for LinkConsole {
+    type Machine = InnerCore;
+
+    const NAMES: CoreNames = LINK_CORE;
+    const MAX_CHEATS: usize = contra_inner_core::MAX_CHEATS;
+    const LIGHT_GUN: &'static str = "light gun";
+
+    fn declare_core(frontend: &Frontend, loaded: Option<&Self>) {
+        frontend.declare_start_without_game(false);
+        frontend.ask_for_games_in_memory(CARTRIDGE_EXTENSIONS);
+        match loaded {
+            Some(console) => console.options.declare_to(frontend),
+            None => frontend.declare_options(&own_menu(&catalogue::read(frontend))),
+        }
+    }
+
+    fn timing_without_game() -> Timing {
+        let geometry = Geometry { size: (320, 240), max_size: (320, 240), aspect: 4.0 / 3.0 };
+        Timing { geometry, frame_rate: 60.0, sample_rate: SAMPLE_RATE }
+    }
+
+    fn load(frontend: &Frontend, content: Content<'_>) -> Result<LoadedGame<Self>, String> {
+        let catalogue = catalogue::read(frontend);
+        // Some frontends say where their cores are only now, and they give no value that has not been declared.
+        frontend.declare_options(&own_menu(&catalogue));
+        let loader = Loader::new(frontend, &catalogue, &content)?;
+        let mut notices = Vec::new();
+        let Started { mut machine, mut options, scratch_folder } = loader.start(&mut notices)?;
+        let title = loader.game.title();
+        log::info!("Loaded {title} in {} {}", machine.about().name, machine.about().version);
+        options.update(frontend, &machine.options(), &machine.option_categories());
+        notices.extend(options.notice_of_carrying_over());
+        let saves = SavesOnDisk::search(frontend, &catalogue, &loader, &machine, &mut notices);
+        let console = Self {
+            options,
+            memory: ExposedMemory::new(&mut machine, saves.len_to_show),
+            input: Input::new(frontend, &machine),
+            chosen_core: chosen_core(frontend),
+            has_chosen_other_core: false,
+            rotation: 0,
+            _scratch_folder: scratch_folder,
+        };
+        Ok(LoadedGame {
+            console,
+            machine,
+            title,
+            is_built_in: false,
+            invite: None,
+            replay: None,
+            notices,
+            found_saves: saves.found,
+        })
+    }
+
+    fn prepare_player(&mut self, player: &mut Player<InnerCore>) {
+        player.set_hotkeys(self.input.hotkeys);
+    }
+
+    fn declare_game(&mut self, frontend: &Frontend) -> bool {
+        self.input.declare(frontend);
+        self.memory.declare(frontend)
+    }
+
+    fn state_len(machine: &InnerCore) -> usize {
+        machine.state_len()
+    }
+
+    fn parse_cheats(code: &str) -> Result<Vec<String>, String> {
+        Ok(Vec::from_iter(Some(code.trim()).filter(|code| !code.is_empty()).map(String::from)))
+    }
+
+    fn read_options(&mut self, frontend: &Frontend, machine: &mut InnerCore) -> bool {
+        let before = std::mem::replace(&mut self.chosen_core, chosen_core(frontend));
+        self.has_chosen_other_core |= before != self.chosen_core;
+        self.options.give_to(frontend, machine)
+    }
+
+    fn plug_in(&mut self, _: &Frontend, machine: &mut InnerCore, port: usize, device: u32) -> bool {
+        self.input.plug_in(machine, port, device)
+    }
+
+    fn read_controls(&mut self, frontend: &Frontend, player: &mut Player<InnerCore>, _: &Settings) -> FrameControls {
+        self.input.read(frontend, player)
+    }
+
+    fn memory(&self, id: u32) -> &[Cell<u8>] {
+        self.memory.with_id(id)
+    }
+
+    fn start_showing(&mut self, machine: &mut InnerCore, id: u32) {
+        self.memory.start_showing(machine, id);
+    }
+
+    fn take_save_change(&mut self) -> Option<Vec<u8>> {
+        self.memory.take_save_change()
+    }
+
+    fn show_save(&mut self, save: &[u8]) {
+        self.memory.show_save(save);
+    }
+
+    fn take_ram_changes(&mut self, machine: &mut InnerCore) {
+        self.memory.take_changes(machine);
+    }
+
+    fn show_ram(&mut self, player: &mut Player<InnerCore>) {
+        let (earns_achievements, is_own_game) = (player.earns_achievements(), player.is_own_game_on_screen());
+        self.memory.show(player.machine_mut(), earns_achievements, is_own_game);
+    }
+
+    fn poll_notice(&mut self, frontend: &Frontend, machine: &mut InnerCore) -> Option<Notice> {
+        if std::mem::replace(&mut self.rotation, machine.video().rotation) != self.rotation {
+            frontend.rotate(self.rotation);
+        }
+        while let Some(event) = machine.poll_event() {
+            match event {
+                CoreEvent::Message(text) => return Some(Notice::TextFromEdge(text)),
+                CoreEvent::OptionsChanged => {
+                    self.options.update(frontend, &machine.options(), &machine.option_categories())
+                }
+                CoreEvent::ControllersChanged => {
+                    self.input.read_names(machine);
+                    self.input.declare(frontend);
+                }
+                CoreEvent::MemoryMapChanged => self.memory.follow_map(frontend, machine),
+                CoreEvent::Rumble { port, effect, strength } => frontend.rumble(port, effect, strength),
+                CoreEvent::Shutdown => frontend.close_game(),
+            }
+        }
+        let text = "The core that you have chosen is used from the next time that you open a game.";
+        std::mem::take(&mut self.has_chosen_other_core).then(|| Notice::TextFromEdge(text.into()))
+    }
+
+    fn timing(&self, machine: &InnerCore) -> Timing {
+        timing_of(machine.video())
+    }
+
+    fn present(&mut self, frontend: &Frontend, FrameOutput { picture, sound }: FrameOutput<'_>) {
+        frontend.show(&picture.pixels, (picture.width, picture.height));
+        frontend.play(sound);
+    }
+}

@@ -1,0 +1,93 @@
+//! No one loses a save in Contra Link.
+
+use std::fs;
+
+use contra_tests::{
+    frontend::{Frontend, SAVE_RAM},
+    link::{Computer, TEST_CORE},
+    pair::Pair,
+    player::Order,
+    remote::Setup,
+    room_screen::{A, AtThePad, L2},
+};
+
+/// The test core's. Byte N counts the presses of A on pad N.
+const SAVE_LEN: usize = 64;
+const KEEPSAKE: usize = 10;
+
+fn save_with(keepsake: u8) -> Vec<u8> {
+    let mut save = vec![0; SAVE_LEN];
+    save[KEEPSAKE] = keepsake;
+    save
+}
+
+fn said(frontend: &Frontend) -> String {
+    frontend.run_frames(3);
+    frontend.take_messages()
+}
+
+#[test]
+fn the_frontends_save_reaches_the_game_and_what_the_game_saves_reaches_the_frontend() {
+    let computer = Computer::with(&[TEST_CORE]);
+    for words in ["battery", "battery-outside-state"] {
+        let frontend = computer.test_game(words);
+        frontend.poke(SAVE_RAM, 0, &[40]);
+        frontend.tap(A);
+        frontend.reset();
+        frontend.tap(A);
+        assert_eq!(frontend.memory(SAVE_RAM)[0], 42, "{words}");
+    }
+    assert!(computer.test_game("").memory(SAVE_RAM).is_empty());
+}
+
+#[test]
+fn the_inner_cores_own_save_is_offered_and_never_changed() {
+    let computer = Computer::with(&[TEST_CORE]);
+    let theirs = computer.write("Contra Test Core/game.srm", save_with(0xAA));
+    computer.write("Nestopia/game.srm", save_with(0xBB));
+    let frontend = computer.test_game("battery");
+    let offer = said(&frontend);
+    assert!(offer.contains("Contra Test Core/game.srm") && !offer.contains("Nestopia"), "{offer}");
+    frontend.tap(L2);
+    frontend.choose("Other saves").choose("Contra Test Core/game.srm");
+    frontend.run_frames(3);
+    frontend.tap(A);
+    let save = frontend.memory(SAVE_RAM);
+    assert_eq!([save[0], save[KEEPSAKE]], [1, 0xAA]);
+    assert_eq!(fs::read(theirs).unwrap(), save_with(0xAA));
+}
+
+#[test]
+fn a_longer_save_keeps_its_end_and_a_truncated_one_is_kept_aside() {
+    let computer = Computer::with(&[TEST_CORE]);
+    let longer = [save_with(0xAA), vec![0xEE; 48]].concat();
+    computer.write("game.srm", &longer);
+    let frontend = computer.test_game("battery");
+    frontend.poke(SAVE_RAM, 0, &longer);
+    frontend.tap(A);
+    assert_eq!(frontend.memory(SAVE_RAM), [&[1], &longer[1..]].concat());
+    drop(frontend);
+
+    computer.write("game.srm", &longer[..21]);
+    assert!(said(&computer.test_game("battery")).contains("truncated"));
+    assert_eq!(fs::read(computer.folder().join("game.srm.damaged-1")).unwrap(), longer[..21]);
+}
+
+#[test]
+fn a_match_writes_the_hosts_save_and_never_the_guests() {
+    let (host, guest, _) = Setup::on_loopback();
+    let [host, guest] =
+        [host, guest].map(|setup| setup.with_link(TEST_CORE, "game.testgame", b"battery-outside-state"));
+    let pair = Pair::load(&host, &guest);
+    pair.host.order(Order::Poke(SAVE_RAM, 0, save_with(0xAA)));
+    pair.guest.order(Order::Poke(SAVE_RAM, 0, save_with(0xBB)));
+    let pair = pair.join();
+    pair.mash(20.0).host.wait(|view| view.save[0] >= 2 && view.save[1] >= 2);
+    let [host, guest] = pair.assert_in_sync();
+    assert_eq!((host.save[KEEPSAKE], guest.save), (0xAA, save_with(0xBB)));
+
+    pair.guest.go("off");
+    pair.host.wait_to_hear("Ben left");
+    pair.guest.tap(A);
+    assert_eq!(pair.guest.look().save, [&[1], &save_with(0xBB)[1..]].concat(), "their own game writes it again");
+}
