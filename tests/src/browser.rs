@@ -22,6 +22,7 @@ use crate::{
 
 pub const DESKTOP: &str = r#"{"width": 1000, "height": 560}"#;
 pub const PHONE: &str = r#"{"width": 390, "height": 760, "isMobile": true, "hasTouch": true}"#;
+pub const PHONE_ON_ITS_SIDE: &str = r#"{"width": 800, "height": 360, "isMobile": true, "hasTouch": true}"#;
 
 /// The witness cartridge saves on every frame, and the host's save changes only with a frame that is confirmed.
 const WATCH_CONFIRMED_FRAMES: &str = "

@@ -5,7 +5,7 @@ use std::{cell::Cell, fs, panic, process::Command};
 use contra_machine::SaveOwner;
 use contra_nes::{Cartridge, Console, Region};
 use contra_tests::{
-    browser::{PHONE, Tab},
+    browser::{PHONE, PHONE_ON_ITS_SIDE, Tab},
     frontend::{SAVE_RAM, SYSTEM_RAM},
     games::{WITNESS, patched, witness},
     network::{HOST, Network},
@@ -153,6 +153,8 @@ fn a_replay_finds_its_game_and_can_be_stepped_through_and_played_on_from() {
 
     tab.order("resize", &[PHONE]);
     tab.click("Saves").choose_file("Import", &replay).wait_to_see("Play from here").photograph("phone-replay");
+    tab.order("resize", &[PHONE_ON_ITS_SIDE]);
+    tab.photograph("phone-replay-on-its-side").click("Stop").wait_to_see("START");
 }
 
 #[test]
@@ -269,7 +271,16 @@ fn keys_can_be_changed_and_gamepads_and_thumbs_play_too() {
     }
     tab.click("Close the game").wait_to_see("Your games").photograph("phone-first-screen");
     tab.click("Play Star Scramble").wait_to_see("START").photograph("phone");
-    tab.order("resize", &[r#"{"width": 800, "height": 360, "isMobile": true, "hasTouch": true}"#]);
+    tab.order("resize", &[PHONE_ON_ITS_SIDE]);
     tab.photograph("phone-on-its-side").order("resize", &[PHONE]);
     tab.click("Room").click("Host").wait_to_see("Copy link").photograph("phone-room");
+    for shape in [PHONE, PHONE_ON_ITS_SIDE] {
+        tab.order("resize", &[shape]);
+        assert!(tab.wait_to_see("waiting for a friend").evaluate::<bool>(
+            "(() => {
+                 const [notices, panel] = ['.messages', '.panel'].map((part) => document.querySelector(part).getBoundingClientRect());
+                 return notices.right <= panel.left || notices.bottom <= panel.top;
+             })()"
+        ));
+    }
 }

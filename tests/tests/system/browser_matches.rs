@@ -4,7 +4,7 @@ use std::fs;
 
 use contra_tests::{
     PATIENCE,
-    browser::{PHONE, Tab, assert_hashes_equal},
+    browser::{PHONE, PHONE_ON_ITS_SIDE, Tab, assert_hashes_equal},
     frontend::microphone::Device,
     games::{self, WITNESS, patched, witness},
     network::{GUEST, HOST, Network, SERVERS, assert_isolated},
@@ -185,6 +185,7 @@ fn a_page_and_the_core_pick_games_for_each_other_and_each_save_stays_with_its_ga
     core.open_screen().choose("Change game").choose("Sequel");
     page.wait_to_see("Ben proposes Sequel. You have it.");
     core.choose("Play it");
+    assert!(!page.wait_to_see("Ben picked Sequel").text().contains("proposes"), "the newer notice replaces the older");
     page.wait_until("the sequel", || title() == "Sequel").wait_to_see("Pass the pad");
     assert_eq!(page.order("faults", &[]), json!([]));
 }
@@ -213,13 +214,15 @@ fn two_pages_chat_pause_go_back_take_turns_and_meet_again_as_friends() {
     ada.click("Yes").wait_until("an earlier frame", || witness::frame(&ada.ram()) < before);
 
     ada.click("Room");
-    ben.click("Sit out");
+    ben.click("Sit out").wait_to_see("Take a seat");
     ada.wait_to_see("Watching: Ben");
     ben.order("resize", &[PHONE]);
     ben.click("Quick chat").photograph("phone-quick-menu").click("Again?");
     ada.wait_to_see("Ben: Again?");
-    ben.click("Quick chat").click("Take a seat");
-    ada.wait_to_see("Pass the pad").click("Friends").click("Ben add");
+    ben.order("resize", &[PHONE_ON_ITS_SIDE]);
+    ben.click("Quick chat").photograph("phone-quick-menu-on-its-side").click("Take a seat");
+    ada.wait_until("Ben in his seat", || !ada.text().contains("Watching: Ben"));
+    ada.click("Seats").click("Add a seat 2 now").wait_to_see("1 free seat").click("Friends").click("Ben add");
     ben.wait_to_see("Ada asks to be friends").click("Yes");
     for friend in [&ada, &ben] {
         friend.wait_to_see("Turn presence on").click("Yes");

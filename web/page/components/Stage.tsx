@@ -78,14 +78,14 @@ export function Stage({ title }: { title: string }) {
     <div class="stage" style={{ "--aspect": aspect.value }}>
       <div class="picture" ref={frame}>
         {standsStill.value && <p class="over-picture">Paused</p>}
-        <div class="prompts">
-          {!isAudible.value && !standsStill.value && (
-            <button type="button">
-              <Icon name="sound" /> Turn the sound on
-            </button>
-          )}
-          <Prompts />
-        </div>
+      </div>
+      <div class="prompts">
+        {!isAudible.value && !standsStill.value && (
+          <button type="button">
+            <Icon name="sound" /> Turn the sound on
+          </button>
+        )}
+        <Prompts />
       </div>
       <ReplayBar />
       <Keys mayTalk={mayTalk.value} />
