@@ -7,7 +7,7 @@ import type { LibraryGame } from "../shared/database";
 import type { Bytes, Message, View, WorkerCalls } from "../shared/protocol";
 import { CRASHED, Emulator, type PlayEvent, isPaused, isStandingBy } from "./emulator";
 import { takeSlot } from "./locks";
-import { attempt, describe, outdateBy, post, problem } from "./messages";
+import { attempt, describe, news, outdateBy, post, problem } from "./messages";
 import { type OpenGame, closeGames, findOpenGame, openGame } from "./open-games";
 import { thumbnail } from "./screen";
 import { readSiteConfig } from "./site-config";
@@ -81,6 +81,8 @@ async function noteLeft(game: LibraryGame): Promise<void> {
 async function close(worker: Remote<WorkerCalls>): Promise<void> {
   const game = currentGame.value;
   if (!loadedGame) return;
+  // News of this game would only cover the first screen.
+  if (game) news.value = [];
   await worker.unload();
   await forgetGame();
   if (game) await noteLeft(game);
