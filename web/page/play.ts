@@ -52,8 +52,8 @@ export function ask(work: (worker: Remote<WorkerCalls>) => Promise<unknown>): vo
 
 /** Does what the view's action with that number does. */
 export function choose(action: number): void {
-  // An action's results come with the next frames.
-  isPaused.value = false;
+  // An action's results come with the next frames, and the first screen has no place for a failure.
+  isPaused.value = isStandingBy.value = false;
   ask((worker) => worker.choose(action));
 }
 
