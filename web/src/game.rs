@@ -127,12 +127,10 @@ impl Game {
             allows_room_screen: false,
             ..FrameInput::default()
         });
-        // The end of a replay opens the room screen until the next frame, and a page never shows that.
-        let has_picture = wants_picture && !self.player.is_room_screen_open();
         let output = self.player.output(None);
         output.sound.clone_into(&mut self.sound);
         self.picture.clear();
-        if has_picture {
+        if wants_picture {
             let ((side, top), (width, height)) = (self.video.margins(), self.video.size());
             self.picture.reserve_exact(width * height);
             for row in output.picture.pixels.chunks(output.picture.width).skip(top).take(height) {
