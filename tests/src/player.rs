@@ -3,7 +3,9 @@
 use std::{
     collections::VecDeque,
     ffi::CString,
+    fs::File,
     io::{Read, Write},
+    os::fd::AsFd,
     path::{Path, PathBuf},
     sync::mpsc::{self, RecvTimeoutError},
     time::{Duration, Instant},
@@ -156,6 +158,10 @@ struct Player {
 
 /// Plays until its standard input closes.
 pub fn serve(core: &Path, folder: &Path, seed: u64) {
+    // An inner core may print, so the answers get the standard output to themselves.
+    let mut answers = File::from(std::io::stdout().as_fd().try_clone_to_owned().unwrap());
+    // SAFETY: both descriptors are open, and stay so.
+    unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) };
     let (sender, orders) = mpsc::channel();
     std::thread::spawn(move || {
         std::iter::from_fn(|| receive::<Order>(&mut std::io::stdin())).try_for_each(|order| sender.send(order))
@@ -176,7 +182,7 @@ pub fn serve(core: &Path, folder: &Path, seed: u64) {
     loop {
         match orders.recv_timeout(player.pace.map_or(Duration::MAX, |_| due.saturating_duration_since(Instant::now())))
         {
-            Ok(order) => send(&mut std::io::stdout(), &player.obey(order)),
+            Ok(order) => send(&mut answers, &player.obey(order)),
             Err(RecvTimeoutError::Disconnected) => return,
             Err(RecvTimeoutError::Timeout) => {}
         }
