@@ -44,6 +44,8 @@ fn elect_ben([ada, ben, cy]: &[Remote; 3]) {
         answer(ben, "Yes");
     }
     cy.wait_to_hear(&format!("Ben's {QUESTION}"));
+    // A person may take longer to answer than any wait in an election.
+    cy.play(900);
     assert_stands_still(cy);
 }
 
