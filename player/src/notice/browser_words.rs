@@ -6,7 +6,7 @@ use super::notices::Notice;
 /// page puts the player's own key in the place of "Talk (W key)".
 const PHRASES: &[(&str, &str)] = &[
     (" To see each other online, press L (Q key) and choose Answer.", ""),
-    ("To watch it or queue for a seat, press L (Q key).", "You can watch it, or queue for a seat."),
+    ("Choose Queue or Watch on the room screen.", "You can watch it, or queue for a seat."),
     ("press L (Q key)", "open Room"),
     ("Press B (Z key) to stop it", "Stop it first"),
     ("Put that game beside it.", "Add that game first."),
