@@ -20,7 +20,7 @@ fn screen_says_relayed(pair: &Pair) -> bool {
     let mut reader = png::Decoder::new(std::io::BufReader::new(fs::File::open(path).unwrap())).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     reader.next_frame(&mut pixels).unwrap();
-    let has = |colour: [u8; 3]| (71..82).any(|y| (140..184).any(|x| pixels[(y * 256 + x) * 3..][..3] == colour));
+    let has = |colour: [u8; 3]| (55..66).any(|y| (140..184).any(|x| pixels[(y * 256 + x) * 3..][..3] == colour));
     let (relayed, direct) = (has([0xFF, 0xC8, 0x38]), has([0x68, 0xE8, 0x88]));
     assert_ne!(relayed, direct);
     relayed
