@@ -118,6 +118,7 @@ bench: core link web
 	@scripts/need.sh relay play test browsers non-free
 	$(BUILD_RELAY)
 	scripts/isolated.sh $(LAB) bench $(CORE) $(GAMES)
+	scripts/isolated.sh $(LAB) library-cost $(CORE)
 	scripts/isolated.sh $(LAB) link-bench $(LINK_CORE) $(LINK_GAMES)
 
 gate: core link web

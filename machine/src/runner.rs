@@ -27,6 +27,8 @@ pub struct Runner<M: Machine> {
     clock: Arc<dyn Clock>,
     timer: FrameTimer,
     parked_own_game: Option<M::State>,
+    /// Whose save the game that is played alone is on, whether or not that game is parked.
+    owner: SaveOwner,
     /// Where the running game is kept while the machine is borrowed for a moment.
     scratch: M::State,
     wanted: WantedOutput,
@@ -67,6 +69,7 @@ impl<M: Machine> Runner<M> {
             clock,
             timer: FrameTimer::default(),
             parked_own_game: None,
+            owner: SaveOwner::ThisPlayer,
             wanted: WantedOutput { picture: true, sound: true },
             picture,
             sound: Sound::default(),
@@ -330,13 +333,21 @@ impl<M: Machine> Runner<M> {
     pub fn with_own_game<T>(&mut self, work: impl FnOnce(&mut M) -> T) -> T {
         let Some(own_game) = &mut self.parked_own_game else { return work(&mut self.machine) };
         self.machine.save_state_into(&mut self.scratch);
-        self.machine.expect_game_of(SaveOwner::ThisPlayer);
+        self.machine.expect_game_of(self.owner);
         self.machine.load_state(own_game);
         let result = work(&mut self.machine);
         self.machine.save_state_into(own_game);
         self.machine.expect_game_of(SaveOwner::AnotherPlayer);
         self.machine.load_state(&self.scratch);
         result
+    }
+
+    /// Says whose save the next state is on that is loaded as the game to play alone.
+    pub fn set_owner(&mut self, owner: SaveOwner) {
+        self.owner = owner;
+        if self.parked_own_game.is_none() {
+            self.machine.expect_game_of(owner);
+        }
     }
 
     /// Whether the player's own game is parked.
@@ -360,7 +371,7 @@ impl<M: Machine> Runner<M> {
     /// Puts the player's own game back into the machine, if it is parked.
     pub fn return_to_own_game(&mut self) {
         if let Some(own_game) = self.parked_own_game.take() {
-            self.machine.expect_game_of(SaveOwner::ThisPlayer);
+            self.machine.expect_game_of(self.owner);
             self.machine.load_state(&own_game);
             self.machine.set_emulation_revision(self.machine.info().emulation_revision);
         }

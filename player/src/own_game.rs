@@ -1,6 +1,6 @@
 //! The game that a player has outside any match, and the one holder of their battery save.
 
-use contra_machine::{History, Machine, PowerOn, Runner};
+use contra_machine::{History, Machine, PowerOn, Runner, SaveOwner};
 
 /// The game that a player has outside any match. Its state is in the [`Runner`], unless it is set aside.
 ///
@@ -108,6 +108,7 @@ impl<M: Machine> OwnGame<M> {
     pub(crate) fn load(&mut self, runner: &mut Runner<M>, state: &M::State) {
         self.forget_history();
         runner.return_to_own_game();
+        runner.set_owner(SaveOwner::ThisPlayer);
         runner.machine_mut().load_state(state);
         self.set_aside = None;
         self.store_save(M::battery_in(state));
@@ -117,6 +118,7 @@ impl<M: Machine> OwnGame<M> {
     pub(crate) fn power_cycle(&mut self, runner: &mut Runner<M>) {
         self.forget_history();
         runner.return_to_own_game();
+        runner.set_owner(SaveOwner::ThisPlayer);
         runner.machine_mut().power_cycle(PowerOn::PlayersSettings, &self.save);
         self.set_aside = None;
     }
@@ -127,6 +129,7 @@ impl<M: Machine> OwnGame<M> {
         runner.return_to_own_game();
         let own = self.set_aside.take().map_or_else(|| runner.machine().save_state(), |(own, _)| own);
         self.set_aside = Some((own, borrowing));
+        runner.set_owner(SaveOwner::AnotherPlayer);
         runner.machine_mut().load_state(state);
     }
 
@@ -139,10 +142,9 @@ impl<M: Machine> OwnGame<M> {
     pub(crate) fn end_borrowing(&mut self, runner: &mut Runner<M>) -> Option<M::State> {
         let (own, _) = self.set_aside.take()?;
         self.forget_history();
-        Some(runner.with_own_game(|machine| {
-            let borrowed = machine.save_state();
-            machine.load_state(&own);
-            borrowed
-        }))
+        let borrowed = runner.with_own_game(|machine| machine.save_state());
+        runner.set_owner(SaveOwner::ThisPlayer);
+        runner.with_own_game(|machine| machine.load_state(&own));
+        Some(borrowed)
     }
 }

@@ -73,7 +73,7 @@ const UNKNOWN: KnownCore = KnownCore {
     reads_only_two_pads: false,
 };
 
-static KNOWN_CORES: [KnownCore; 4] = [
+static KNOWN_CORES: [KnownCore; 5] = [
     KnownCore {
         name: "Snes9x",
         is_exact: true,
@@ -138,6 +138,8 @@ static KNOWN_CORES: [KnownCore; 4] = [
         ],
         ..UNKNOWN
     },
+    // A fork of the last. It has not been tested, but a save that is cut short must not depend on that.
+    KnownCore { name: "Genesis Plus GX Wide", trims_battery: true, ..UNKNOWN },
     KnownCore {
         name: "Mednafen PCE Fast",
         is_exact: true,

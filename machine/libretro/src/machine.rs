@@ -10,6 +10,7 @@ use contra_netplay::{
     session::Played,
     wire::{GameInfo, Sync, Version},
 };
+use libretro_rs::sys::RETRO_MEMORY_RTC;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
@@ -155,7 +156,13 @@ impl Machine for InnerCore {
     }
 
     fn power_cycle(&mut self, power_on: PowerOn, save: &[u8]) {
+        // A cartridge's clock has a battery too, and the state at power-on is from before the frontend has set it.
+        let clock = self.console.instance().memory(RETRO_MEMORY_RTC).to_vec();
         self.console.power_cycle(power_on == PowerOn::PlayersSettings);
+        let new_clock = self.console.instance_to_change().memory_mut(RETRO_MEMORY_RTC);
+        if new_clock.len() == clock.len() {
+            new_clock.copy_from_slice(&clock);
+        }
         self.console.set_battery(save);
     }
 

@@ -3,8 +3,8 @@
 use std::fs;
 
 use contra_tests::{
-    frontend::{Frontend, SAVE_RAM},
-    link::{Computer, TEST_CORE},
+    frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
+    link::{Computer, TEST_CORE, open_room_screen, test_ram},
     pair::Pair,
     player::Order,
     remote::Setup,
@@ -90,4 +90,21 @@ fn a_match_writes_the_hosts_save_and_never_the_guests() {
     pair.host.wait_to_hear("Ben left");
     pair.guest.tap(A);
     assert_eq!(pair.guest.look().save, [&[1], &save_with(0xBB)[1..]].concat(), "their own game writes it again");
+}
+
+#[test]
+fn playing_on_from_anothers_match_leaves_the_players_memory_card_alone() {
+    let (host, guest, _) = Setup::on_loopback();
+    let [host, guest] = [host, guest].map(|setup| setup.with_link(TEST_CORE, "game.testgame", b"memory-card"));
+    let pair = Pair::load(&host, &guest);
+    for (player, mark) in [(&pair.host, 0xAA), (&pair.guest, 0xBB)] {
+        player.go("off").play(2);
+        player.order(Order::Poke(SYSTEM_RAM, test_ram::SPARE, vec![mark]));
+        player.play(2);
+    }
+    let pair = pair.join();
+    pair.guest.go("off").wait(|view| view.ram[test_ram::SPARE] == 0xBB);
+    open_room_screen(&pair.guest).choose("Play on").wait(|view| view.ram[test_ram::SPARE] == 0xAA);
+    pair.guest.order(Order::Unload);
+    assert_eq!(fs::read(guest.folder.path().join("test.card")).unwrap()[test_ram::SPARE], 0xBB);
 }

@@ -273,19 +273,18 @@ impl Console {
             snapshot.bytes.clear();
         }
         self.copy().save_into(snapshot);
-        let ((shortest, longest), len) = (self.snapshot_lens.get(), snapshot.bytes.len());
-        if len > 0 {
-            self.snapshot_lens.set((shortest.min(len), longest.max(len)));
-        }
+        self.note_snapshot_lens((snapshot.bytes.len(), snapshot.bytes.len()));
     }
 
     pub(crate) fn snapshot_lens(&self) -> (usize, usize) {
         self.snapshot_lens.get()
     }
 
-    pub(crate) fn note_snapshot_lens(&mut self, (shortest, longest): (usize, usize)) {
-        let known = self.snapshot_lens.get_mut();
-        *known = (known.0.min(shortest), known.1.max(longest));
+    /// Some cores have no snapshot until they have run, and that says nothing of a snapshot's length.
+    pub(crate) fn note_snapshot_lens(&self, (shortest, longest): (usize, usize)) {
+        let known = self.snapshot_lens.get();
+        let shortest = [known.0, shortest].into_iter().filter(|&len| len > 0).min().unwrap_or(0);
+        self.snapshot_lens.set((shortest, known.1.max(longest)));
     }
 
     /// Whether the core may be given a snapshot of this length.
