@@ -8,8 +8,9 @@ use contra_library::{BuiltInGame, GameLibrary, LoadedContent, Sources};
 use contra_libretro_edge::{
     Console, Content, FrameControls, Frontend, LoadedGame, OptionMenu, SaveSearch, Timing, library_sources,
 };
+use contra_machine::Picture;
 use contra_nes::{BUILT_IN_GAME, Cartridge, Cheat, MAX_CHEATS, Nes, Palette, Region};
-use contra_player::{FrameOutput, Notice, Player, Settings};
+use contra_player::{Notice, Player, Settings};
 use libretro_rs::sys;
 
 use crate::{
@@ -198,8 +199,7 @@ impl Console for NesConsole {
         timing_of(self.options.video, nes.console().region())
     }
 
-    fn present(&mut self, frontend: &Frontend, output: FrameOutput<'_>) {
-        self.screen.show(frontend, output.picture, self.options.video);
-        frontend.play(output.sound);
+    fn show(&mut self, frontend: &Frontend, picture: &Picture) {
+        self.screen.show(frontend, picture, self.options.video);
     }
 }

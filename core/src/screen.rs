@@ -13,20 +13,20 @@ pub(crate) fn timing_of(video: VideoOptions, region: Region) -> Timing {
 #[derive(Default)]
 pub(crate) struct Screen {
     /// The rows without their sides, if those are cropped.
-    cropped: Vec<u32>,
+    cropped: Picture,
 }
 
 impl Screen {
     pub(crate) fn show(&mut self, frontend: &Frontend, picture: &Picture, options: VideoOptions) {
         let ((side, top), (width, height)) = (options.margins(), options.size());
-        let from_top_row = &picture.pixels[top * picture.width..];
         if side == 0 {
-            return frontend.show(from_top_row, (width, height));
+            return frontend.show_rows(picture, top..top + height);
         }
-        self.cropped.clear();
-        for row in from_top_row.chunks(picture.width).take(height) {
-            self.cropped.extend_from_slice(&row[side..][..width]);
+        self.cropped.reshape((width, height), picture.format());
+        let rows = picture.pixels().chunks(picture.width()).skip(top);
+        for (cropped, row) in self.cropped.pixels_mut().chunks_mut(width).zip(rows) {
+            cropped.copy_from_slice(&row[side..][..width]);
         }
-        frontend.show(&self.cropped, (width, height));
+        frontend.show(&self.cropped);
     }
 }

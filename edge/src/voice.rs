@@ -140,10 +140,10 @@ impl<M: Microphone> VoiceDevice for OpusVoice<M> {
         self.mixer.is_speaking(seat.index())
     }
 
-    fn mix<'a>(&'a mut self, game: &'a [i16], settings: VoiceSettings) -> &'a [i16] {
-        let mixed = self.mixer.mix(game, f32::from(settings.volume_percent) / 100.0);
+    fn mix<'a>(&'a mut self, game: &'a [i16], rate: u32, settings: VoiceSettings) -> &'a [i16] {
+        let mixed = self.mixer.mix(game, rate, f32::from(settings.volume_percent) / 100.0);
         if let Some(talker) = &mut self.talker {
-            talker.note_played(mixed);
+            talker.note_played(mixed, rate);
         }
         mixed
     }

@@ -8,9 +8,9 @@ use std::{
 use contra_info::CoreNames;
 use contra_library::GamePath;
 use contra_library::file_access::read_start;
-use contra_machine::{Buttons, Machine, replay::Replay};
+use contra_machine::{Buttons, Machine, Picture, PixelFormat, replay::Replay};
 use contra_netplay::{Aim, SEATS, room::Invite};
-use contra_player::{FoundSave, FrameOutput, Notice, Player, Settings};
+use contra_player::{FoundSave, Notice, Player, Settings};
 
 use crate::ffi::{Frontend, Timing};
 
@@ -153,6 +153,13 @@ pub trait Console: Send + Sized + 'static {
     /// The shape and rate of the machine's output now.
     fn timing(&self, machine: &Self::Machine) -> Timing;
 
-    /// Gives the frontend a frame's picture and sound.
-    fn present(&mut self, frontend: &Frontend, output: FrameOutput<'_>);
+    /// Of the machine's pictures. It is asked for once.
+    fn pixel_format(_machine: &Self::Machine) -> PixelFormat {
+        PixelFormat::Xrgb8888
+    }
+
+    /// Gives the frontend a frame's picture, which is in the format that the frontend expects.
+    fn show(&mut self, frontend: &Frontend, picture: &Picture) {
+        frontend.show(picture);
+    }
 }

@@ -160,12 +160,7 @@ impl<C: Console> Core<C> {
         self.unload_game();
         self.guarded(|slot, frontend| {
             // SAFETY: the frontend keeps the content alive during this call.
-            let loaded = Game::<C>::load(frontend, unsafe { content(info) }).and_then(|game| {
-                frontend
-                    .declare_pixels()
-                    .then_some(game)
-                    .ok_or_else(|| "This frontend can't show 32-bit pictures. Update it.".to_owned())
-            });
+            let loaded = Game::<C>::load(frontend, unsafe { content(info) });
             let Ok(game) = loaded.inspect_err(|why| frontend.say(why)) else { return false };
             let place = |memory: &[Cell<u8>]| Memory {
                 address: memory.as_ptr().expose_provenance(),

@@ -1,8 +1,8 @@
 //! A loaded game: what each of the frontend's calls means for the player.
 
-use contra_machine::WantedOutput;
+use contra_machine::{Picture, PixelFormat, WantedOutput};
 use contra_player::{
-    Event, FoundSave, FrameInput, GameOnScreen, Notice, Player, Request, Settings,
+    Event, FoundSave, FrameInput, FrameOutput, GameOnScreen, Notice, Player, Request, Settings,
     notice::{Conflict, GameChange},
 };
 
@@ -24,6 +24,10 @@ pub(crate) struct Game<C: Console> {
     cheats: Cheats<C>,
     /// As the frontend was last told.
     timing: Timing,
+    /// As the frontend was told when the game was loaded. It can't be told again.
+    pixel_format: PixelFormat,
+    /// The last picture that came in another format.
+    converted_picture: Picture,
     /// The frontend has taken a map of the memory.
     is_memory_mapped: bool,
     retroarch_override: Override,
@@ -43,11 +47,17 @@ impl<C: Console> Game<C> {
     pub(crate) fn load(frontend: &Frontend, content: Content<'_>) -> Result<Self, String> {
         let LoadedGame { console, machine, title, is_built_in, invite, replay, notices, found_saves } =
             C::load(frontend, content)?;
+        let pixel_format = [C::pixel_format(&machine), PixelFormat::Xrgb8888]
+            .into_iter()
+            .find(|&format| frontend.declare_pixels(format))
+            .ok_or("This frontend can't show 32-bit pictures. Update it.")?;
         let options = OptionSync::new(frontend);
         let mut game = Self {
             features: FrontendFeatures::default(),
             cheats: Cheats::new(),
             timing: console.timing(&machine),
+            pixel_format,
+            converted_picture: Picture::default(),
             is_memory_mapped: false,
             state_len: C::state_len(&machine),
             was_in_match: false,
@@ -156,7 +166,9 @@ impl<C: Console> Game<C> {
             frontend.change_timing(self.timing, timing);
             self.timing = timing;
         }
-        self.console.present(frontend, self.player.output(controls.crosshair));
+        let FrameOutput { picture, sound } = self.player.output(controls.crosshair);
+        self.console.show(frontend, picture.in_format(self.pixel_format, &mut self.converted_picture));
+        frontend.play(sound);
     }
 
     fn read_options(&mut self, frontend: &Frontend) {

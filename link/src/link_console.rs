@@ -5,8 +5,8 @@ use std::cell::Cell;
 use contra_info::{CARTRIDGE_EXTENSIONS, CoreNames, LINK_CORE};
 use contra_inner_core::{CoreEvent, InnerCore, Video};
 use contra_libretro_edge::{Console, Content, FrameControls, Frontend, Geometry, LoadedGame, Timing};
-use contra_machine::SAMPLE_RATE;
-use contra_player::{FrameOutput, Notice, Player, Settings, ui::MAX_MAGNIFICATION};
+use contra_machine::{PixelFormat, SAMPLE_RATE};
+use contra_player::{Notice, Player, Settings, ui::MAX_MAGNIFICATION};
 use tempfile::TempDir;
 
 use crate::{
@@ -32,12 +32,6 @@ pub(crate) struct LinkConsole {
     /// In quarter turns, as the frontend was last told.
     rotation: u32,
     _scratch_folder: Option<TempDir>,
-}
-
-fn timing_of(Video { base_size, max_size, aspect_ratio, frame_rate, .. }: Video) -> Timing {
-    let [size, max_size] = [base_size, max_size].map(|(width, height)| (width as usize, height as usize));
-    let max_size = (max_size.0.max(MAX_MAGNIFIED_SIDE), max_size.1.max(MAX_MAGNIFIED_SIDE));
-    Timing { geometry: Geometry { size, max_size, aspect: aspect_ratio }, frame_rate, sample_rate: SAMPLE_RATE }
 }
 
 impl Console for LinkConsole {
@@ -174,11 +168,14 @@ impl Console for LinkConsole {
     }
 
     fn timing(&self, machine: &InnerCore) -> Timing {
-        timing_of(machine.video())
+        let Video { base_size, max_size, aspect_ratio, frame_rate, .. } = machine.video();
+        let [size, max_size] = [base_size, max_size].map(|(width, height)| (width as usize, height as usize));
+        let max_size = (max_size.0.max(MAX_MAGNIFIED_SIDE), max_size.1.max(MAX_MAGNIFIED_SIDE));
+        let geometry = Geometry { size, max_size, aspect: aspect_ratio };
+        Timing { geometry, frame_rate, sample_rate: machine.sample_rate() }
     }
 
-    fn present(&mut self, frontend: &Frontend, FrameOutput { picture, sound }: FrameOutput<'_>) {
-        frontend.show(&picture.pixels, (picture.width, picture.height));
-        frontend.play(sound);
+    fn pixel_format(machine: &InnerCore) -> PixelFormat {
+        machine.video().pixel_format
     }
 }

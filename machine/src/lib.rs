@@ -13,6 +13,7 @@ mod input;
 mod machine;
 mod name_tags;
 mod output;
+mod picture;
 pub mod replay;
 mod rollback;
 mod run_ahead;
@@ -26,7 +27,8 @@ pub use self::{
     input::{Buttons, Controls, buttons},
     machine::{Fault, Machine, MachineInfo, PowerOn, SaveOwner, StateError},
     name_tags::{NameTags, Television},
-    output::{Output, Picture, SAMPLE_RATE, Sound, WantedOutput},
+    output::{Output, SAMPLE_RATE, Sound, WantedOutput},
+    picture::{Picture, PixelFormat},
     rollback::{Rollback, RollbackGame},
     run_ahead::{MAX_FRAMES_AHEAD, RunAhead},
     runner::Runner,

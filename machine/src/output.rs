@@ -1,6 +1,8 @@
 //! The picture and sound of a frame.
 
-/// Pairs of left and right samples a second.
+use crate::picture::Picture;
+
+/// Pairs of left and right samples a second, for a machine that has no rate of its own.
 pub const SAMPLE_RATE: f64 = 48_000.0;
 
 /// Where a frame puts its picture and sound. A *hidden* frame has neither. No output may change a machine's state.
@@ -21,30 +23,19 @@ pub struct WantedOutput {
     pub sound: bool,
 }
 
-/// Rows of XRGB8888 pixels, with no gaps between them.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Picture {
-    /// In pixels.
-    pub width: usize,
-    /// In pixels.
-    pub height: usize,
-    /// There are `width * height`.
-    pub pixels: Vec<u32>,
-}
-
-impl Picture {
-    /// A black one.
-    pub fn new(width: usize, height: usize) -> Self {
-        Self { width, height, pixels: vec![0; width * height] }
-    }
-}
-
 /// One frame's worth of sound.
-#[derive(Default)]
 pub struct Sound {
     /// The share of samples to add, from -0.01 to 0.01. More samples slow down a frontend that is paced by its sound, which
     /// is how players' machines are kept in step.
     pub stretch: f64,
-    /// Left and right in turn, at [`SAMPLE_RATE`].
+    /// Pairs of samples a second. A machine with a rate of its own sets it with the samples.
+    pub rate: f64,
+    /// Left and right in turn.
     pub samples: Vec<i16>,
+}
+
+impl Default for Sound {
+    fn default() -> Self {
+        Self { stretch: 0.0, rate: SAMPLE_RATE, samples: Vec::new() }
+    }
 }

@@ -13,7 +13,8 @@ use crate::{
     frame_timer::FrameTimer,
     input::Controls,
     machine::{Fault, Machine, SaveOwner, StateError},
-    output::{Output, Picture, Sound, WantedOutput},
+    output::{Output, Sound, WantedOutput},
+    picture::Picture,
     run_ahead::{Auto, MAX_FRAMES_AHEAD, RunAhead},
 };
 
@@ -135,8 +136,8 @@ impl<M: Machine> Runner<M> {
     }
 
     /// The sound, once the output has ended.
-    pub fn sound(&self) -> &[i16] {
-        &self.sound.samples
+    pub fn sound(&self) -> &Sound {
+        &self.sound
     }
 
     /// Plays one frame, and times it. With run-ahead, a shown frame leaves the picture of a later one.

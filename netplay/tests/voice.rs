@@ -92,7 +92,7 @@ fn listen(link: Link, drift: f64, seconds: u32) -> Vec<(Duration, f32)> {
         while let Some(first) = in_flight.first_entry().filter(|first| first.key().0 <= now) {
             mixer.receive(1, first.remove());
         }
-        let sound = mixer.mix(&[0; 2 * FRAME_LEN], 1.0);
+        let sound = mixer.mix(&[0; 2 * FRAME_LEN], 48_000, 1.0);
         let spoken = now.div_f64(1.0 + drift);
         if level(sound.iter().step_by(16).map(|&sample| f32::from(sample) / 32768.0)) > 0.05
             && let Some((lag, heard)) = calls.get_mut(spoken.as_secs() as usize)
@@ -129,7 +129,7 @@ fn voice_comes_through_jitter_loss_and_bursts() {
 /// The median lag of beeps from an open microphone, and the share of the listener's sound in them that has half the beep's
 /// level or more. As in a match, each side works once a frame, and a frame's voice goes in one packet. The listener's frames come
 /// `phase` later than the speaker's, and clock sync adds the share `trim` to its samples.
-fn beep_between_two_frontends(link: Link, phase: Duration, trim: f64) -> (Duration, f32) {
+fn beep_between_two_frontends(link: Link, phase: Duration, trim: f64, game_rate: u32) -> (Duration, f32) {
     const PERIOD: Duration = Duration::from_micros(16_639);
     const SECONDS: u32 = 14;
     const SETTLED_AFTER: usize = 3;
@@ -153,9 +153,9 @@ fn beep_between_two_frontends(link: Link, phase: Duration, trim: f64) -> (Durati
                 mixer.receive(1, voice);
             }
         }
-        let rate = 48_000.0 * (1.0 + trim);
+        let rate = f64::from(game_rate) * (1.0 + trim);
         let silence = vec![0; 2 * (samples_by(now + PERIOD, rate) - samples_by(now, rate)) as usize];
-        let sound = mixer.mix(&silence, 1.0).iter().map(|&sample| f32::from(sample) / 32768.0);
+        let sound = mixer.mix(&silence, game_rate, 1.0).iter().map(|&sample| f32::from(sample) / 32768.0);
         levels[now.as_secs() as usize].push((ms(now.subsec_millis().into()), level(sound)));
     }
     let full_level = level((0..RATE / 10).map(beep));
@@ -170,9 +170,14 @@ fn beep_between_two_frontends(link: Link, phase: Duration, trim: f64) -> (Durati
 #[test]
 fn voice_between_two_frontends_arrives_within_110_ms_even_at_5_percent_loss() {
     for (phase, trim) in [(0, 0.0), (4, 0.01), (8, -0.01), (12, 0.0), (14, 0.01), (15, -0.01)] {
-        let (lag, heard) = beep_between_two_frontends(Link { loss: 0.05, ..Link::GATE }, ms(phase), trim);
-        // The frontend and the network thread take a little time too.
-        assert!(lag <= ms(105) && heard >= 0.97, "{phase} ms out of phase, trim {trim}: {lag:?}, {heard}");
+        for rate in [48_000, 32_040] {
+            let (lag, heard) = beep_between_two_frontends(Link { loss: 0.05, ..Link::GATE }, ms(phase), trim, rate);
+            // The frontend and the network thread take a little time too.
+            assert!(
+                lag <= ms(105) && heard >= 0.97,
+                "{phase} ms out of phase, trim {trim}, {rate} Hz: {lag:?}, {heard}"
+            );
+        }
     }
 }
 
@@ -203,15 +208,18 @@ fn babble(seed: u64, seconds: usize) -> Vec<f32> {
     sound
 }
 
-/// The change in dB from what an open microphone picks up to what the other player hears, over the second half.
-fn gain_through_an_open_microphone(played: &[f32], picked_up: &[f32]) -> f32 {
-    let mut talker = Talker::new(48_000, 0).unwrap();
+/// The change in dB from what an open microphone picks up to what the other player hears, over the second half. All
+/// of the sound has that `rate`.
+fn gain_through_an_open_microphone(played: &[f32], picked_up: &[f32], rate: u32) -> f32 {
+    let mut talker = Talker::new(rate, 0).unwrap();
     let mut mixer = Mixer::default();
     let mut heard = Vec::new();
     for (played, picked_up) in played.chunks(FRAME_LEN).zip(picked_up.chunks(FRAME_LEN)) {
         talker.talk(picked_up, 1.0, Mode::Open, |voice| mixer.receive(1, voice));
-        talker.note_played(&Vec::from_iter(played.iter().flat_map(|sample| [(sample * 32767.0) as i16; 2])));
-        heard.extend(mixer.mix(&[0; 2 * FRAME_LEN], 1.0).iter().step_by(2).map(|&sample| f32::from(sample) / 32768.0));
+        talker.note_played(&Vec::from_iter(played.iter().flat_map(|sample| [(sample * 32767.0) as i16; 2])), rate);
+        heard.extend(
+            mixer.mix(&[0; 2 * FRAME_LEN], rate, 1.0).iter().step_by(2).map(|&sample| f32::from(sample) / 32768.0),
+        );
     }
     let second_half = |sound: &[f32]| level(sound[sound.len() / 2..].iter().copied());
     20.0 * (second_half(&heard) / second_half(picked_up)).log10()
@@ -220,11 +228,11 @@ fn gain_through_an_open_microphone(played: &[f32], picked_up: &[f32]) -> f32 {
 #[test]
 fn an_open_microphone_keeps_the_loudspeakers_out() {
     let played = babble(1, 16);
-    for delay_ms in [40, 120, 250] {
-        let earlier = |at: usize, delay: usize| at.checked_sub(delay * 48).map_or(0.0, |at| played[at]);
+    for (delay_ms, rate) in [(40, 48_000), (120, 48_000), (250, 48_000), (120, 32_040)] {
+        let earlier = |at: usize, delay: usize| at.checked_sub(delay * rate / 1000).map_or(0.0, |at| played[at]);
         let room = |at| 0.5 * earlier(at, delay_ms) + 0.15 * earlier(at, delay_ms + 11);
-        let gain = gain_through_an_open_microphone(&played, &Vec::from_iter((0..played.len()).map(room)));
-        assert!(gain < -20.0, "{delay_ms} ms: {gain} dB");
+        let gain = gain_through_an_open_microphone(&played, &Vec::from_iter((0..played.len()).map(room)), rate as u32);
+        assert!(gain < -20.0, "{delay_ms} ms at {rate} Hz: {gain} dB");
     }
 }
 
@@ -233,7 +241,7 @@ fn sound_that_is_no_echo_passes_within_6_db() {
     let speech = babble(2, 12);
     let tone = Vec::from_iter((0..speech.len()).map(|at| 0.3 * (TAU * 440.0 * at as f32 / 48_000.0).sin()));
     for played in [vec![0.0; speech.len()], tone, babble(3, 12)] {
-        let gain = gain_through_an_open_microphone(&played, &speech);
+        let gain = gain_through_an_open_microphone(&played, &speech, 48_000);
         assert!(gain.abs() < 6.0, "{gain} dB");
     }
 }
@@ -258,14 +266,14 @@ fn a_quiet_room_sends_nothing_and_speech_takes_about_24_kbit_a_second() {
 fn loud_voices_over_a_loud_game_are_limited() {
     let mut mixer = Mixer::default();
     let game = [30_000; 2 * 3 * PACKET_LEN];
-    assert_eq!(mixer.mix(&game, 2.0), game);
+    assert_eq!(mixer.mix(&game, 48_000, 2.0), game);
     let mut lowest = i16::MAX;
     let mut highest = 0;
     for voice in packets_of_a_call() {
         for seat in 1..4 {
             mixer.receive(seat, voice.clone());
         }
-        for &sample in mixer.mix(&game, 2.0) {
+        for &sample in mixer.mix(&game, 48_000, 2.0) {
             lowest = lowest.min(sample);
             highest = highest.max(sample);
         }

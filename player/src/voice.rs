@@ -32,8 +32,8 @@ pub trait VoiceDevice {
     /// Whether the player in that seat can be heard now.
     fn is_speaking(&self, seat: Seat) -> bool;
 
-    /// A frame of the game's sound, with the others' voices in it.
-    fn mix<'a>(&'a mut self, game: &'a [i16], settings: VoiceSettings) -> &'a [i16];
+    /// A frame of the game's sound, with the others' voices in it. `rate` is its pairs of samples a second.
+    fn mix<'a>(&'a mut self, game: &'a [i16], rate: u32, settings: VoiceSettings) -> &'a [i16];
 }
 
 /// What an open microphone sends.

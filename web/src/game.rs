@@ -133,7 +133,7 @@ impl Game {
         if wants_picture {
             let ((side, top), (width, height)) = (self.video.margins(), self.video.size());
             self.picture.reserve_exact(width * height);
-            for row in output.picture.pixels.chunks(output.picture.width).skip(top).take(height) {
+            for row in output.picture.pixels().chunks(output.picture.width()).skip(top).take(height) {
                 self.picture.extend(row[side..side + width].iter().map(|pixel| (pixel << 8 | 0xFF).swap_bytes()));
             }
         }

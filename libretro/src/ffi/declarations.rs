@@ -10,6 +10,7 @@ use std::{
 };
 
 use contra_info::CoreNames;
+use contra_machine::PixelFormat;
 use libretro_rs::sys;
 
 use super::frontend::{Frontend, c_string};
@@ -123,9 +124,13 @@ impl Frontend {
         unsafe { self.call_with_list(sys::RETRO_ENVIRONMENT_SET_CONTROLLER_INFO, lasting_list(ports, port)) };
     }
 
-    /// Returns whether the frontend can show the core's pixels.
-    pub(crate) fn declare_pixels(&self) -> bool {
-        let mut format = sys::retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888;
+    /// Returns whether the frontend can show such pixels.
+    pub(crate) fn declare_pixels(&self, format: PixelFormat) -> bool {
+        let mut format = match format {
+            PixelFormat::Xrgb1555 => sys::retro_pixel_format_RETRO_PIXEL_FORMAT_0RGB1555,
+            PixelFormat::Xrgb8888 => sys::retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888,
+            PixelFormat::Rgb565 => sys::retro_pixel_format_RETRO_PIXEL_FORMAT_RGB565,
+        };
         // SAFETY: this call reads a pixel format.
         unsafe { self.call(sys::RETRO_ENVIRONMENT_SET_PIXEL_FORMAT, &mut format) }
     }

@@ -3,13 +3,14 @@
 use std::{
     ffi::{CStr, CString, c_char, c_uint},
     fmt::Display,
+    ops::Range,
     path::PathBuf,
     ptr,
     sync::{Mutex, PoisonError},
     time::Duration,
 };
 
-use contra_machine::Buttons;
+use contra_machine::{Buttons, Picture};
 use libretro_rs::sys;
 
 // `sys` stops at call 69.
@@ -320,16 +321,22 @@ impl Frontend {
         PAD_BUTTON_IDS.iter().take(count).enumerate().map(|(bit, &id)| Buttons::from(is_held(id)) << bit).sum()
     }
 
-    /// `pixels` are rows without gaps.
-    pub fn show(&self, pixels: &[u32], (width, height): (usize, usize)) {
-        if let Some(video) = self.video.filter(|_| pixels.len() >= width * height) {
-            // SAFETY: the length has been checked.
-            unsafe { video(pixels.as_ptr().cast(), width as c_uint, height as c_uint, width * size_of::<u32>()) };
+    /// The picture must be in the format that the frontend has been told of.
+    pub fn show(&self, picture: &Picture) {
+        self.show_rows(picture, 0..picture.height());
+    }
+
+    /// The same for some of its rows.
+    pub fn show_rows(&self, picture: &Picture, rows: Range<usize>) {
+        let pitch = picture.width() * picture.format().bytes_a_pixel();
+        if let Some((video, bytes)) = self.video.zip(picture.bytes().get(rows.start * pitch..rows.end * pitch)) {
+            // SAFETY: `bytes` has that many rows.
+            unsafe { video(bytes.as_ptr().cast(), picture.width() as c_uint, rows.len() as c_uint, pitch) };
         }
     }
 
     /// `stereo` is left and right in turn.
-    pub fn play(&self, mut stereo: &[i16]) {
+    pub(crate) fn play(&self, mut stereo: &[i16]) {
         while let Some(audio) = self.audio.filter(|_| stereo.len() >= 2) {
             // SAFETY: there are that many pairs.
             let taken = unsafe { audio(stereo.as_ptr(), stereo.len() / 2) };

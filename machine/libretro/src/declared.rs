@@ -1,5 +1,10 @@
 //! What a core declares about itself and its game, as plain data.
 
+use contra_machine::PixelFormat;
+
+/// A picture with a longer side than this is ignored.
+pub(crate) const MAX_SIDE: usize = 4096;
+
 /// What a core says of itself before it has a game.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct About {
@@ -28,6 +33,8 @@ pub struct Video {
     pub frame_rate: f64,
     /// Quarter turns, counter-clockwise.
     pub rotation: u32,
+    /// Of its pixels.
+    pub pixel_format: PixelFormat,
 }
 
 /// Something that can be plugged into a port.

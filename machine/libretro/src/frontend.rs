@@ -9,7 +9,6 @@ use libretro_rs::sys::*;
 use crate::{
     declared::{ButtonLabel, Controller, CoreEvent, MemoryArea, Video},
     options::{OptionSource, Options},
-    pixels::PixelFormat,
 };
 
 const MAX_EVENTS: usize = 64;
@@ -98,7 +97,6 @@ pub(crate) struct Frontend {
     pub(crate) button_labels: Vec<ButtonLabel>,
     /// Each area with the address of its memory, or 0.
     pub(crate) memory_map: Vec<(MemoryArea, usize)>,
-    pub(crate) pixel_format: PixelFormat,
     pub(crate) video: Video,
     pub(crate) sample_rate: f64,
     /// libretro's `RETRO_SERIALIZATION_QUIRK_*` bits.

@@ -1,8 +1,8 @@
 //! A core with a game in it, and what an edge passes between it and the real frontend.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
-use contra_machine::{Buttons, Unfit};
+use contra_machine::{Buttons, SAMPLE_RATE, Unfit};
 use libretro_rs::sys::{RETRO_DEVICE_JOYPAD, RETRO_SERIALIZATION_QUIRK_PLATFORM_DEPENDENT};
 
 use crate::{
@@ -24,6 +24,9 @@ use crate::{
 /// A frontend that rewinds copies the whole of a state file on every frame. So the room in it for a match's packed state,
 /// and for a core whose snapshots grow, is half a snapshot, within these bounds.
 const SPARE_ROOM: (usize, usize) = (256 << 10, 4 << 20);
+
+/// Voices would be muffled at a lower rate, and slow to mix in at a higher one.
+const RATES_FOR_VOICE: RangeInclusive<f64> = 16_000.0..=96_000.0;
 
 pub(crate) enum Testing {
     NotStarted,
@@ -173,6 +176,12 @@ impl InnerCore {
     /// It may change on any frame.
     pub fn video(&self) -> Video {
         self.console.instance().frontend().video
+    }
+
+    /// Of the machine's sound. It is the core's own rate if voices can be mixed in at that. It may change on any frame.
+    pub fn sample_rate(&self) -> f64 {
+        let cores_own = self.console.instance().frontend().sample_rate;
+        if RATES_FOR_VOICE.contains(&cores_own) { cores_own } else { SAMPLE_RATE }
     }
 
     /// Whether the console is one for PAL television.

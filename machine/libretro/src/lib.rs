@@ -16,7 +16,6 @@ mod inner_core;
 mod known_cores;
 mod machine;
 mod options;
-mod pixels;
 mod resampler;
 mod sound_seams;
 mod state;

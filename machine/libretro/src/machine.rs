@@ -14,11 +14,10 @@ use libretro_rs::sys::RETRO_MEMORY_RTC;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::{
-    declared::CoreEvent,
+    declared::{CoreEvent, MAX_SIDE},
     determinism_test::DeterminismTest,
     frontend::Lent,
     inner_core::{InnerCore, Testing},
-    pixels::MAX_SIDE,
     state::{Fidelity, Plan, Settings, Snapshot, State},
     state_file,
 };
@@ -39,11 +38,17 @@ impl InnerCore {
         };
         if is_shared { self.console.run_shared_frame(lent) } else { self.console.run_frame(lent) }?;
         if let Some(sound) = output.sound {
+            sound.rate = self.sample_rate();
             let frontend = self.console.instance_to_read().frontend_mut();
             if frontend.samples_follow_restart || self.sound_seams.is_some() {
                 self.sound_seams.get_or_insert_default().mend(&mut frontend.samples, frontend.samples_follow_restart);
             }
-            self.resampler.play(&frontend.samples, frontend.sample_rate, sound);
+            // A match's sound is stretched on and off, which would click if it went in and out of the filter.
+            if is_shared || sound.rate != frontend.sample_rate {
+                self.resampler.play(&frontend.samples, frontend.sample_rate, sound);
+            } else {
+                self.resampler.pass_through(&mut frontend.samples, sound);
+            }
         }
         // A core reads every pad on every frame, whatever the game does.
         Ok(Played { pads_read: (1 << SEATS) - 1, blank: false })
@@ -148,6 +153,7 @@ impl Machine for InnerCore {
     }
 
     fn hold_sound(&mut self, sound: &mut Sound) {
+        sound.rate = self.sample_rate();
         self.resampler.hold(self.video().frame_rate.recip(), sound);
     }
 

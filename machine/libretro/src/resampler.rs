@@ -1,11 +1,11 @@
-//! Turns a core's sound into one unbroken stream at [`SAMPLE_RATE`].
+//! Turns a core's sound into one unbroken stream, at the rate and stretch that a [`Sound`] asks for.
 //!
 //! It is a windowed-sinc filter with a table of phases. Voice's resampler works in fixed chunks, which would hold sound
 //! back, and it works out each sample's filter anew, for which a fast core's frame has no time.
 
 use std::f64::consts::PI;
 
-use contra_machine::{SAMPLE_RATE, Sound};
+use contra_machine::Sound;
 
 /// The positions between two samples that the filter is worked out for.
 const PHASES: usize = 256;
@@ -21,8 +21,8 @@ type Lanes = [f32; 8];
 /// The loudspeaker's end of the sound. It is never rolled back.
 #[derive(Default)]
 pub(crate) struct Resampler {
-    /// The core's, which `filters` is for.
-    rate: f64,
+    /// The core's and the output's, which `filters` is for.
+    rates: (f64, f64),
     taps: usize,
     /// For each phase, `taps` weights. Each is there twice, for left and right.
     filters: Vec<f32>,
@@ -36,11 +36,14 @@ pub(crate) struct Resampler {
 impl Resampler {
     /// `samples` are left and right in turn, at `rate`.
     pub(crate) fn play(&mut self, samples: &[i16], rate: f64, sound: &mut Sound) {
-        if rate != self.rate {
-            *self = Self::for_rate(rate);
+        if (rate, sound.rate) != self.rates {
+            *self = Self { level: self.level, ..Self::for_rates(rate, sound.rate) };
+        }
+        if self.input.is_empty() {
+            self.input.extend(std::iter::repeat_n(self.level, self.taps - 1).flatten());
         }
         self.input.extend(samples.iter().map(|&sample| f32::from(sample)));
-        let step = rate / (SAMPLE_RATE * (1.0 + sound.stretch));
+        let step = rate / (sound.rate * (1.0 + sound.stretch));
         let len = 2 * self.taps;
         sound.samples.clear();
         while let Some(covered) = self.input.get(2 * self.position as u32 as usize..).and_then(|rest| rest.get(..len)) {
@@ -54,19 +57,26 @@ impl Resampler {
         self.position -= used as f64;
     }
 
+    /// Makes `samples` the frame's sound, unchanged. What follows goes on from their last level.
+    pub(crate) fn pass_through(&mut self, samples: &mut Vec<i16>, sound: &mut Sound) {
+        std::mem::swap(samples, &mut sound.samples);
+        self.level = sound.samples.last_chunk().map_or(self.level, |pair| pair.map(f32::from));
+        self.input.clear();
+    }
+
     /// The sound of a frame that didn't run, which lasts `seconds`.
     pub(crate) fn hold(&mut self, seconds: f64, sound: &mut Sound) {
         sound.samples.clear();
-        for _ in 0..(SAMPLE_RATE * seconds * (1.0 + sound.stretch)).round() as usize {
+        for _ in 0..(sound.rate * seconds * (1.0 + sound.stretch)).round() as usize {
             self.level = self.level.map(|level| if level.abs() < 1.0 { 0.0 } else { level * FADE });
             sound.samples.extend(self.level.map(|level| level as i16));
         }
         self.input.fill(0.0);
     }
 
-    fn for_rate(rate: f64) -> Self {
-        let taps = TAPS * (rate / SAMPLE_RATE).ceil() as usize;
-        let cutoff = PASSBAND * (SAMPLE_RATE / rate).min(1.0);
+    fn for_rates(from: f64, to: f64) -> Self {
+        let taps = TAPS * (from / to).ceil() as usize;
+        let cutoff = PASSBAND * (to / from).min(1.0);
         let mut filters = Vec::with_capacity(2 * PHASES * taps);
         for phase in 0..PHASES {
             let weights = Vec::from_iter((0..taps).map(|tap| {
@@ -78,7 +88,7 @@ impl Resampler {
             let sum: f64 = weights.iter().sum();
             filters.extend(weights.iter().flat_map(|weight| [(weight / sum) as f32; 2]));
         }
-        Self { rate, taps, filters, input: vec![0.0; 2 * (taps - 1)], position: 0.0, level: [0.0; 2] }
+        Self { rates: (from, to), taps, filters, ..Self::default() }
     }
 }
 
@@ -99,7 +109,7 @@ mod tests {
     fn resampled_tone(hertz: f64, rate: usize, stretch: f64) -> Vec<i16> {
         let level = |at: usize| (10_000.0 * (2.0 * PI * hertz * at as f64 / rate as f64).sin()) as i16;
         let tone = Vec::from_iter((0..rate).flat_map(|at| [level(at), 0]));
-        let (mut resampler, mut sound) = (Resampler::default(), Sound { stretch, samples: Vec::new() });
+        let (mut resampler, mut sound) = (Resampler::default(), Sound { stretch, ..Sound::default() });
         let frames = tone.chunks(2 * (rate / 60)).map(|frame| {
             resampler.play(frame, rate as f64, &mut sound);
             sound.samples.clone()
@@ -127,6 +137,20 @@ mod tests {
     #[test]
     fn a_tone_that_is_too_high_for_the_output_is_not_folded_into_it() {
         assert!(resampled_tone(40_000.0, 384_000, 0.0).iter().skip(200).all(|level| level.abs() < 50));
+    }
+
+    #[test]
+    fn a_steady_level_has_no_click_where_the_filter_begins_or_ends() {
+        let (mut resampler, mut sound) = (Resampler::default(), Sound { stretch: 0.01, ..Sound::default() });
+        for is_filtered in [false, true, false, true] {
+            let mut frame = [5000, -3000].repeat(800);
+            match is_filtered {
+                true => resampler.play(&frame, sound.rate, &mut sound),
+                false => resampler.pass_through(&mut frame, &mut sound),
+            }
+            assert!(sound.samples.len() >= 1600);
+            assert!(sound.samples.chunks(2).all(|pair| pair[0].abs_diff(5000) <= 1 && pair[1].abs_diff(-3000) <= 1));
+        }
     }
 
     #[test]

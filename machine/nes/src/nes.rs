@@ -167,7 +167,7 @@ impl Machine for Nes {
         };
         let played = self.console.run_frame(controls, wanted)?;
         if let Some(picture) = output.picture {
-            self.painter.paint(&self.console, &mut picture.pixels);
+            self.painter.paint(&self.console, picture.pixels_mut());
         }
         if let Some(sound) = output.sound {
             let samples = self.samples_for(sound);

@@ -10,7 +10,7 @@ use std::time::Duration;
 use contra_netplay::{FrameCost, UNNOTICED_ROLLBACK};
 
 use super::{lag_probe::LagProbe, recent_lags::RecentLags, setting::MAX_FRAMES_AHEAD};
-use crate::{input::Controls, machine::Machine, output::Picture};
+use crate::{input::Controls, machine::Machine, picture::Picture};
 
 /// A press that shows in none of this many frames counts as one that the game ignores.
 const FRAMES_SEARCHED: usize = 6;

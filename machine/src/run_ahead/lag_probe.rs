@@ -4,7 +4,8 @@
 use crate::{
     input::Controls,
     machine::{Fault, Machine},
-    output::{Output, Picture},
+    output::Output,
+    picture::Picture,
 };
 
 struct HiddenCopy<M: Machine> {

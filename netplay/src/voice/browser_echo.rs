@@ -9,7 +9,7 @@ impl EchoCanceller {
         Self
     }
 
-    pub(super) fn note_played(&mut self, _stereo: &[i16]) {}
+    pub(super) fn note_played(&mut self, _stereo: &[i16], _rate: u32) {}
 
     pub(super) fn clean(&mut self, _block: &mut [f32; FRAME]) {}
 }

@@ -5,11 +5,14 @@
 
 use sonora::{AudioProcessing, Config, StreamConfig, config};
 
-use super::samples::{OUTPUT_RATE, RATE, level_of};
+use super::{
+    resampler::Resampler,
+    samples::{RATE, USUAL_GAME_RATE, level_of},
+};
 
 /// The canceller works in blocks of 10 ms, as the codec does.
 const BLOCK: usize = RATE as usize / 100;
-const PLAYED_BLOCK: usize = OUTPUT_RATE as usize / 100;
+const PLAYED_BLOCK: usize = USUAL_GAME_RATE as usize / 100;
 /// The longest delay from the core's output to the microphone's samples, in blocks.
 const MAX_LAG: usize = 60;
 /// How much of the microphone's sound is compared with what was played, and how often, in blocks.
@@ -61,6 +64,12 @@ impl Envelope {
 
 pub(super) struct EchoCanceller {
     processing: AudioProcessing,
+    /// Of the game's sound, in samples a second.
+    game_rate: u32,
+    /// From that to the usual rate, if they differ. Many consoles' rates give no whole number of samples in a block.
+    resampler: Option<Resampler>,
+    /// Played samples that wait for the resampler.
+    at_game_rate: Vec<f32>,
     /// Played samples that don't yet fill a block.
     unprocessed: Vec<f32>,
     played: Envelope,
@@ -76,7 +85,10 @@ impl EchoCanceller {
         let config = Config { echo_canceller: Some(config::EchoCanceller::default()), ..Config::default() };
         let builder = AudioProcessing::builder().config(config).capture_config(StreamConfig::new(RATE, 1));
         Self {
-            processing: builder.render_config(StreamConfig::new(OUTPUT_RATE, 1)).build(),
+            processing: builder.render_config(StreamConfig::new(USUAL_GAME_RATE, 1)).build(),
+            game_rate: USUAL_GAME_RATE,
+            resampler: None,
+            at_game_rate: Vec::new(),
             unprocessed: Vec::with_capacity(4 * PLAYED_BLOCK),
             played: Envelope::new(),
             heard: Envelope::new(),
@@ -85,8 +97,15 @@ impl EchoCanceller {
         }
     }
 
-    pub(super) fn note_played(&mut self, stereo: &[i16]) {
-        self.unprocessed.extend(stereo.iter().step_by(2).map(|&sample| f32::from(sample) / 32768.0));
+    pub(super) fn note_played(&mut self, stereo: &[i16], rate: u32) {
+        if std::mem::replace(&mut self.game_rate, rate) != rate {
+            self.resampler = (rate != USUAL_GAME_RATE).then(|| Resampler::new(rate, USUAL_GAME_RATE).ok()).flatten();
+        }
+        self.at_game_rate.extend(stereo.iter().step_by(2).map(|&sample| f32::from(sample) / 32768.0));
+        match &mut self.resampler {
+            Some(resampler) => resampler.pour(&mut self.at_game_rate, &mut self.unprocessed),
+            None => self.unprocessed.append(&mut self.at_game_rate),
+        }
         while let Some(block) = self.unprocessed.first_chunk::<PLAYED_BLOCK>() {
             // It fails only for blocks of the wrong shape.
             let _ = self.processing.process_render_f32(&[block], &mut [&mut [0.0; PLAYED_BLOCK]]);

@@ -38,6 +38,13 @@ impl Resampler {
         let _ = self.inner.set_resample_ratio_relative(factor, true);
     }
 
+    /// Moves as many whole chunks as `input` is enough for to the end of `output`.
+    pub(super) fn pour(&mut self, input: &mut Vec<f32>, output: &mut Vec<f32>) {
+        while input.len() >= self.input_needed() {
+            output.extend(self.next_chunk(input));
+        }
+    }
+
     /// Takes [`Self::input_needed`] samples off the front of `input`, which must have them, and gives the next chunk.
     pub(super) fn next_chunk(&mut self, input: &mut Vec<f32>) -> &[f32] {
         let wanted = self.input_needed().min(input.len());

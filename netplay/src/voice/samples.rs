@@ -2,8 +2,8 @@
 
 /// Samples a second in the codec.
 pub const RATE: u32 = 16_000;
-/// Samples a second in the game's sound.
-pub(super) const OUTPUT_RATE: u32 = 48_000;
+/// Samples a second in the sound of most games.
+pub(super) const USUAL_GAME_RATE: u32 = 48_000;
 /// Samples in a packet: 10 ms. A longer packet would wait that much longer to be filled.
 pub(super) const FRAME: usize = 160;
 

@@ -6,11 +6,10 @@ use super::{
     error::VoiceError,
     jitter::{JitterBuffer, Playout},
     resampler::Resampler,
-    samples::{FRAME, OUTPUT_RATE, RATE, level_of},
+    samples::{FRAME, RATE, level_of},
 };
 use crate::wire::Voice;
 
-const UPSAMPLING: i64 = (OUTPUT_RATE / RATE) as i64;
 /// How much faster or slower voice may be played: a third of a semitone, which is enough for any frontend's pacing.
 const MAX_STRETCH: f64 = 0.02;
 /// Playing that is behind or ahead catches up over about this many samples: 0.7 s.
@@ -22,8 +21,8 @@ const DRIFT_LEARNT_IN: f64 = 300.0;
 const MAX_DRIFT_ERROR: f64 = RATE as f64 / 200.0;
 /// A frame above this level, about -46 dB, is speech.
 const SPEECH_LEVEL: f32 = 0.005;
-/// Someone counts as speaking for this many output samples after a frame of speech, which bridges gaps between words.
-const SPEAKING_HOLD: i64 = OUTPUT_RATE as i64 * 3 / 10;
+/// Someone counts as speaking for this many samples after a frame of speech, which bridges gaps between words.
+const SPEAKING_HOLD: i64 = RATE as i64 * 3 / 10;
 
 pub(super) struct Speaker {
     buffer: JitterBuffer,
@@ -33,36 +32,44 @@ pub(super) struct Speaker {
     decoded: Vec<f32>,
     /// Samples at the game's rate that wait to be played.
     resampled: Vec<f32>,
-    /// Output samples so far.
+    game_rate: i64,
+    /// Samples at the game's rate so far.
     played: i64,
+    /// In samples at the codec's rate.
     speaking_until: i64,
     /// The share by which voice must be played faster to keep level with the speaker.
     drift: f64,
 }
 
 impl Speaker {
-    pub(super) fn new() -> Result<Self, VoiceError> {
+    pub(super) fn new(game_rate: u32) -> Result<Self, VoiceError> {
         Ok(Self {
             buffer: JitterBuffer::default(),
             decoder: Decoder::new(RATE, Channels::Mono).map_err(VoiceError::from)?,
-            resampler: Resampler::new(RATE, OUTPUT_RATE)?,
+            resampler: Resampler::new(RATE, game_rate)?,
             decoded: Vec::with_capacity(2 * FRAME),
             resampled: Vec::with_capacity(4096),
+            game_rate: game_rate.into(),
             played: 0,
             speaking_until: 0,
             drift: 0.0,
         })
     }
 
+    /// How many of the codec's samples last as long as that many of the game's.
+    fn at_codec_rate(&self, samples: i64) -> i64 {
+        samples * i64::from(RATE) / self.game_rate
+    }
+
     /// Anything but one frame of 10 ms is dropped.
     pub(super) fn receive(&mut self, voice: Voice) {
         if !voice.opus.is_empty() && self.decoder.get_nb_samples(&voice.opus).ok() == Some(FRAME) {
-            self.buffer.add(self.played / UPSAMPLING, voice);
+            self.buffer.add(self.at_codec_rate(self.played), voice);
         }
     }
 
     pub(super) fn is_speaking(&self) -> bool {
-        self.played < self.speaking_until
+        self.at_codec_rate(self.played) < self.speaking_until
     }
 
     /// Adds this voice's next samples to `sum`. Returns whether there was any.
@@ -88,7 +95,7 @@ impl Speaker {
         if self.decoded.len() >= self.resampler.input_needed() {
             return;
         }
-        let clock = (self.played + self.resampled.len() as i64) / UPSAMPLING + self.decoded.len() as i64;
+        let clock = self.at_codec_rate(self.played + self.resampled.len() as i64) + self.decoded.len() as i64;
         let excess = self.buffer.excess(clock).unwrap_or(0) as f64;
         let playout = self.buffer.next_playout(clock);
         if let Some(Playout::Decode(_)) = playout {
@@ -106,7 +113,7 @@ impl Speaker {
         let is_valid = decoded.is_ok() && frame.iter().all(|sample| sample.is_finite());
         self.decoded.extend(frame.map(|sample| if is_valid { sample.clamp(-1.0, 1.0) } else { 0.0 }));
         if is_valid && level_of(&frame) > SPEECH_LEVEL {
-            self.speaking_until = self.played + SPEAKING_HOLD;
+            self.speaking_until = self.at_codec_rate(self.played) + SPEAKING_HOLD;
         }
     }
 }

@@ -96,9 +96,7 @@ impl Talker {
             None => self.at_codec_rate.extend(amplified),
             Some(resampler) => {
                 self.captured.extend(amplified);
-                while self.captured.len() >= resampler.input_needed() {
-                    self.at_codec_rate.extend(resampler.next_chunk(&mut self.captured));
-                }
+                resampler.pour(&mut self.captured, &mut self.at_codec_rate);
             }
         }
         while let Some(&frame) = self.at_codec_rate.first_chunk::<FRAME>() {
@@ -148,10 +146,10 @@ impl Talker {
         self.take = self.take.wrapping_add(1);
     }
 
-    /// Tells the echo canceller what the loudspeakers are about to play, as pairs of left and right.
-    pub fn note_played(&mut self, stereo: &[i16]) {
+    /// Tells the echo canceller what the loudspeakers are about to play, as pairs of left and right, `rate` a second.
+    pub fn note_played(&mut self, stereo: &[i16], rate: u32) {
         if let Some(canceller) = &mut self.canceller {
-            canceller.note_played(stereo);
+            canceller.note_played(stereo, rate);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use contra_machine::{Machine, Picture};
+use contra_machine::{Machine, Picture, Sound};
 use contra_netplay::Seats;
 
 use super::state::Player;
@@ -16,7 +16,8 @@ use crate::{
 /// A frame's picture and sound, with everything of Contra's own in them.
 pub struct FrameOutput<'a> {
     /// The last one again if the game was held, or no picture was wanted. With something drawn on it, a small picture may be
-    /// up to [`crate::ui::MAX_MAGNIFICATION`] times as wide or high as the machine's.
+    /// up to [`crate::ui::MAX_MAGNIFICATION`] times as wide or high as the machine's, and any picture is in
+    /// XRGB8888.
     pub picture: &'a Picture,
     /// Left and right in turn. It is empty if no sound was wanted.
     pub sound: &'a [i16],
@@ -87,9 +88,9 @@ impl<M: Machine> Player<M> {
         let speakers = Seats::ALL.iter().filter(|&seat| voice.device.is_speaking(seat)).filter_map(speaker);
         draw_voice_badges(&mut canvas, own_badge, speakers.map(|member| &member.status.name));
 
-        let game_sound = context.runner.sound();
+        let Sound { samples, rate, .. } = context.runner.sound();
         let sound =
-            if game_sound.is_empty() { game_sound } else { voice.device.mix(game_sound, context.settings.voice) };
+            if samples.is_empty() { samples } else { voice.device.mix(samples, *rate as u32, context.settings.voice) };
         FrameOutput { picture: canvas.finish(), sound }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use contra_machine::Picture;
+use contra_machine::{Picture, PixelFormat};
 use embedded_graphics::{
     pixelcolor::Rgb888,
     prelude::*,
@@ -56,7 +56,8 @@ pub(crate) struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     pub(crate) fn new(game: &'a Picture, copy: &'a mut Picture) -> Self {
-        let (across, down) = (Axis::fit(game.width, LAYOUT.width, SPARE), Axis::fit(game.height, LAYOUT.height, SPARE));
+        let across = Axis::fit(game.width(), LAYOUT.width, SPARE);
+        let down = Axis::fit(game.height(), LAYOUT.height, SPARE);
         Self { game, copy, is_copied: false, across, down }
     }
 
@@ -69,21 +70,19 @@ impl<'a> Canvas<'a> {
             self.is_copied = true;
             self.copy_game();
         }
-        &mut self.copy.pixels
+        self.copy.pixels_mut()
     }
 
     fn copy_game(&mut self) {
-        let Picture { width, height, pixels } = &mut *self.copy;
-        *width = self.across.pixels;
-        *height = self.down.pixels;
-        pixels.clear();
-        for row in self.game.pixels.chunks(self.game.width.max(1)).take(self.game.height) {
-            match self.across.magnification {
-                1 => pixels.extend_from_slice(row),
-                times => pixels.extend(row.iter().flat_map(|&pixel| std::iter::repeat_n(pixel, times))),
-            }
-            for _ in 1..self.down.magnification {
-                pixels.extend_from_within(pixels.len() - *width..);
+        let (width, times) = (self.across.pixels, self.across.magnification);
+        self.copy.reshape((width, self.down.pixels), PixelFormat::Xrgb8888);
+        for (at, row) in self.copy.pixels_mut().chunks_mut(width.max(1)).enumerate() {
+            self.game.read_from_row(at / self.down.magnification, &mut row[..self.game.width()]);
+            if times > 1 {
+                // From the right, so that no pixel is overwritten before it has been read.
+                for column in (0..width).rev() {
+                    row[column] = row[column / times];
+                }
             }
         }
     }

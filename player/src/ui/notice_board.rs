@@ -168,7 +168,7 @@ mod tests {
         let (game, mut copy) = (Picture::new(256, 240), Picture::new(256, 240));
         let mut canvas = Canvas::new(&game, &mut copy);
         board.draw(&mut canvas, |_| Ok(()));
-        canvas.finish().pixels.iter().rposition(|&pixel| pixel != 0).map(|at| at / 256)
+        canvas.finish().pixels().iter().rposition(|&pixel| pixel != 0).map(|at| at / 256)
     }
 
     #[test]

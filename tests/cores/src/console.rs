@@ -113,7 +113,7 @@ impl Console {
     pub(crate) fn sound(&self) -> Vec<i16> {
         let samples_after = |frames: u32| (f64::from(frames) * self.game.sample_rate / self.game.frame_rate) as u64;
         let samples = samples_after(self.frames().saturating_sub(1))..samples_after(self.frames());
-        samples.flat_map(|sample| [if sample / 50 % 2 == 0 { 4000 } else { -4000 }; 2]).collect()
+        samples.flat_map(|sample| [if sample / 50 % 2 == 0 { 1 } else { -1 } * self.game.loudness; 2]).collect()
     }
 
     pub(crate) fn save(&self, state: &mut [u8]) -> bool {

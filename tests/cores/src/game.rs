@@ -40,6 +40,8 @@ pub(crate) struct Game {
     pub(crate) pixel_format: u32,
     /// `rate=SAMPLES`.
     pub(crate) sample_rate: f64,
+    /// Of its square wave, which is 0 for `silent`.
+    pub(crate) loudness: i16,
     /// `fps=FRAMES`.
     pub(crate) frame_rate: f64,
 }
@@ -62,6 +64,7 @@ impl Game {
             resizes: false,
             pixel_format: 2,
             sample_rate: 44_100.0,
+            loudness: 4000,
             frame_rate: 60.0,
         };
         for word in text.split_whitespace() {
@@ -93,6 +96,7 @@ impl Game {
                     game.pixel_format = ["1555", "8888", "565"].iter().position(|&known| known == name)? as u32
                 }
                 ("rate", rate) => game.sample_rate = rate.parse().ok()?,
+                ("silent", _) => game.loudness = 0,
                 ("fps", rate) => game.frame_rate = rate.parse().ok()?,
                 _ => return None,
             }

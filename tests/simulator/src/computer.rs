@@ -178,7 +178,7 @@ impl Computer {
 
     /// The buttons that the picture shows, of all pads together.
     pub fn pictured_buttons(&mut self) -> u32 {
-        self.running.as_mut().expect("the computer is running").player.output(None).picture.pixels[0]
+        self.running.as_mut().expect("the computer is running").player.output(None).picture.pixels()[0]
     }
 
     /// What the room screen would show.

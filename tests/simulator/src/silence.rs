@@ -22,7 +22,7 @@ impl VoiceDevice for Silence {
         false
     }
 
-    fn mix<'a>(&'a mut self, game: &'a [i16], _: VoiceSettings) -> &'a [i16] {
+    fn mix<'a>(&'a mut self, game: &'a [i16], _: u32, _: VoiceSettings) -> &'a [i16] {
         game
     }
 }

@@ -359,7 +359,7 @@ impl Machine for Toy {
         self.state.pixels.rotate_left(1);
         self.state.pixels[LAG] = memory.pads.iter().fold(0, |pixel, pad| pixel | u32::from(pad.buttons));
         if let Some(picture) = output.picture {
-            picture.pixels[0] = self.state.pixels[0];
+            picture.pixels_mut()[0] = self.state.pixels[0];
         }
         Ok(played)
     }

@@ -33,7 +33,8 @@ pub struct Desk {
     pub hides_output: bool,
     /// The picture is wanted, but not looked at, so that a benchmark times the core alone.
     pub drops_picture: bool,
-    pub has_16_bit_pixels: bool,
+    pub pixel_format: retro_pixel_format,
+    pub refuses_16_bit_pixels: bool,
     pub pads: [u16; 4],
     /// By device and id, for the second port.
     pub pointer: BTreeMap<(c_uint, c_uint), i16>,
@@ -173,8 +174,10 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
             }
             RETRO_ENVIRONMENT_SET_PIXEL_FORMAT => {
                 let format = *data.cast::<retro_pixel_format>();
-                desk.has_16_bit_pixels = format == retro_pixel_format_RETRO_PIXEL_FORMAT_RGB565;
-                return desk.has_16_bit_pixels || format == retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888;
+                if desk.refuses_16_bit_pixels && format != retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888 {
+                    return false;
+                }
+                desk.pixel_format = format;
             }
             _ => return false,
         }
@@ -183,9 +186,9 @@ pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) 
 }
 
 /// The low bits of each colour are zero.
-fn from_rgb565(pixel: &u16) -> u32 {
-    let pixel = u32::from(*pixel);
-    (pixel & 0xF800) << 8 | (pixel & 0x07E0) << 5 | (pixel & 0x001F) << 3
+fn widen(pixel: u16, green_bits: u32) -> u32 {
+    let colour = |shift: u32, bits: u32| (u32::from(pixel) >> shift & ((1 << bits) - 1)) << (8 - bits);
+    colour(5 + green_bits, 5) << 16 | colour(5, green_bits) << 8 | colour(0, 5)
 }
 
 pub(super) unsafe extern "C" fn video(pixels: *const c_void, width: c_uint, height: c_uint, pitch: usize) {
@@ -200,10 +203,13 @@ pub(super) unsafe extern "C" fn video(pixels: *const c_void, width: c_uint, heig
             // SAFETY: each row has that many pixels, of the size that the core has declared.
             unsafe {
                 let first = pixels.byte_add(row * pitch);
-                if desk.has_16_bit_pixels {
-                    desk.picture.extend(std::slice::from_raw_parts(first.cast(), desk.size.0).iter().map(from_rgb565));
-                } else {
+                if desk.pixel_format == retro_pixel_format_RETRO_PIXEL_FORMAT_XRGB8888 {
                     desk.picture.extend_from_slice(std::slice::from_raw_parts(first.cast(), desk.size.0));
+                } else {
+                    let green_bits =
+                        if desk.pixel_format == retro_pixel_format_RETRO_PIXEL_FORMAT_RGB565 { 6 } else { 5 };
+                    let row = std::slice::from_raw_parts(first.cast(), desk.size.0);
+                    desk.picture.extend(row.iter().map(|&pixel| widen(pixel, green_bits)));
                 }
             }
         }

@@ -17,12 +17,12 @@ pub(crate) fn measure() {
             let (samples, mut packets) = (Vec::from_iter(speech.by_ref().take(RATE as usize / 60)), Vec::new());
             let began = Instant::now();
             talker.talk(&samples, 1.0, mode, |voice| packets.push(voice));
-            talker.note_played(&game);
+            talker.note_played(&game, 48_000);
             let talked = Instant::now();
             for voice in packets {
                 mixer.receive(1, voice);
             }
-            std::hint::black_box(mixer.mix(&game, 1.0));
+            std::hint::black_box(mixer.mix(&game, 48_000, 1.0));
             talking += talked - began;
             listening += talked.elapsed();
         }

@@ -3,14 +3,16 @@
 use std::{cell::RefCell, collections::BTreeSet, time::Duration};
 
 use contra_tests::{
-    frontend::microphone::Device,
     group,
     link::{self, FREE_SNES_CORE, PC_ENGINE_CORE, TEST_CORE, pads, test_ram},
     pair::Pair,
     player::Order,
     remote::{Remote, Setup},
     room_screen::{A, L, R, R2},
+    speech,
 };
+
+use crate::voice::speak;
 
 /// 40 MB take most of a minute to send.
 const LONG_WAIT: Duration = Duration::from_secs(240);
@@ -122,14 +124,15 @@ fn a_different_game_is_named_before_play() {
 }
 
 #[test]
-fn talking_is_on_r2() {
-    let pair = test_pair("", "");
-    pair.guest.set("microphone", "frontend").order(Order::Microphone(Device::Hearing(vec![0; 100])));
-    let pair = pair.join();
-    pair.guest.order(Order::Hold(R));
+fn talking_is_on_r2_and_is_heard_at_the_inner_cores_rate() {
+    let pair = test_pair("silent rate=32040", "silent rate=32040").set("microphone", "frontend").join();
+    speak(&pair.guest).order(Order::Hold(R));
     assert!(!pair.guest.play(20).microphone.is_open);
     pair.guest.order(Order::Hold(R2));
-    pair.guest.wait(|view| view.microphone.is_open);
+    speech::wait_for_the_sentence("The host", 32_040, || {
+        pair.host.play(30);
+        pair.host.order(Order::TakeSound).sound
+    });
 }
 
 #[test]

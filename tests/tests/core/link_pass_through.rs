@@ -18,23 +18,27 @@ fn ram_after_a_frame(frontend: &Frontend, at: usize) -> u8 {
 }
 
 #[test]
-fn a_snes_game_gives_the_same_ram_picture_save_and_length_of_sound() {
+fn a_snes_game_gives_the_same_ram_picture_sound_and_save() {
     let computer = Computer::with(&[FREE_SNES_CORE]);
     let game = computer.write("pads.sfc", link::pads_game());
     let play = |frontend: Frontend| {
         frontend.load_file(&game);
-        let (mut frames, mut samples) = (Vec::new(), 0);
+        let mut frames = Vec::new();
         for frame in 0..120 {
             scripts::play_frame(&frontend, frame);
             // The core fills RAM by the time of day, and the game clears and uses only its start.
             let ram = frontend.memory(SYSTEM_RAM)[..0x80].to_vec();
-            frames.push((ram, frontend.hashes().1, frontend.memory(SAVE_RAM)));
-            samples += frontend.desk(|desk| desk.sound.len());
+            frames.push((
+                ram,
+                frontend.hashes().1,
+                frontend.desk(|desk| desk.sound.clone()),
+                frontend.memory(SAVE_RAM),
+            ));
         }
         let info = frontend.av_info();
         let shape = (info.geometry.base_width, info.geometry.base_height, info.geometry.aspect_ratio, info.timing.fps);
         let names = frontend.desk(|desk| (desk.controllers.clone(), desk.searchable_len));
-        (frames, shape, names, samples as f64 / info.timing.sample_rate)
+        (frames, shape, names, (info.timing.sample_rate, frontend.desk(|desk| desk.pixel_format)))
     };
     let direct = play(computer.direct(FREE_SNES_CORE));
     let frontend = computer.link();
@@ -45,34 +49,60 @@ fn a_snes_game_gives_the_same_ram_picture_save_and_length_of_sound() {
         None
     );
     assert!(direct.0[60] != direct.0[119], "the game has run");
-    assert_eq!((direct.1, direct.2), (linked.1, linked.2));
-    assert!((direct.3 - linked.3).abs() < 0.005, "{} s and {} s of sound", direct.3, linked.3);
+    assert_eq!((direct.1, direct.2, direct.3), (linked.1, linked.2, linked.3));
 }
 
 #[test]
-fn every_pixel_format_size_and_rate_comes_through() {
+fn every_pixel_format_size_and_rate_comes_through_unchanged() {
     let computer = Computer::with(&[TEST_CORE]);
-    for format in ["1555", "565", "8888"] {
-        let frontend = computer.test_game(&format!("format={format} size=321x123 rate=32040 fps=50 resizes"));
+    for (format, rate) in [("1555", 22_050), ("565", 32_040), ("8888", 96_000)] {
+        let game = computer.write("game.testgame", format!("format={format} size=321x123 rate={rate} fps=50 resizes"));
+        let play = |frontend: Frontend| {
+            frontend.load_file(&game);
+            frontend.desk(|desk| desk.pads[1] = A);
+            let frames = Vec::from_iter((0..50).map(|_| {
+                frontend.run();
+                let (geometry, picture) = (frontend.av_info().geometry, frontend.hashes().1);
+                frontend
+                    .desk(|desk| (desk.size, geometry.base_width, geometry.base_height, picture, desk.sound.clone()))
+            }));
+            let timing = frontend.av_info().timing;
+            (frames, timing.fps, timing.sample_rate, frontend.desk(|desk| desk.pixel_format))
+        };
+        let direct = play(computer.direct(TEST_CORE));
+        assert_eq!([direct.0[0].0, direct.0[49].0], [(321, 123), (642, 246)]);
+        let frontend = computer.link();
         frontend.set_option("contra_run_ahead", "off");
-        frontend.desk(|desk| desk.pads[1] = A);
-        let mut samples = 0;
-        for frame in 1..=50 {
+        assert!(play(frontend) == direct, "{format}");
+    }
+}
+
+#[test]
+fn a_frontend_that_has_only_32_bit_pixels_gets_those() {
+    let computer = Computer::with(&[TEST_CORE]);
+    for format in ["1555", "565"] {
+        let frontend = computer.link();
+        frontend.desk(|desk| (desk.refuses_16_bit_pixels, desk.pads[1]) = (true, A));
+        frontend.load_file(&computer.write("game.testgame", format!("format={format} size=321x123")));
+        frontend.run();
+        let [first_band, second_band, last] =
+            [0, 321 * 46, 321 * 123 - 1].map(|at| frontend.desk(|desk| desk.picture[at]));
+        assert_eq!([first_band, second_band, last], [0, 0xFF_FFFF, 0xFF_0000], "{format}");
+    }
+}
+
+#[test]
+fn sound_at_a_rate_that_would_spoil_voices_is_resampled() {
+    let computer = Computer::with(&[TEST_CORE]);
+    for rate in [8000, 384_000] {
+        let frontend = computer.test_game(&format!("rate={rate} fps=50"));
+        let samples_of_a_frame = |_| {
             frontend.run();
-            samples += frontend.desk(|desk| desk.sound.len());
-            let (width, height) = if frame < 30 { (321, 123) } else { (642, 246) };
-            let geometry = frontend.av_info().geometry;
-            assert_eq!((geometry.base_width as usize, geometry.base_height as usize), (width, height));
-            frontend.desk(|desk| {
-                assert_eq!(desk.size, (width, height));
-                let [first_band, second_band, last] =
-                    [0, width * (height * 3 / 8), width * height - 1].map(|at| desk.picture[at] & 0xFF_FFFF);
-                assert_eq!([first_band, second_band, last], [0, 0xFF_FFFF, 0xFF_0000], "{format}");
-            });
-        }
-        let timing = frontend.av_info().timing;
-        assert_eq!(timing.fps, 50.0);
-        assert!((samples as f64 / timing.sample_rate - 1.0).abs() < 0.005, "{samples} samples in a second");
+            frontend.desk(|desk| desk.sound.len())
+        };
+        let samples: usize = (0..50).map(samples_of_a_frame).sum();
+        assert_eq!(frontend.av_info().timing.sample_rate, 48_000.0);
+        assert!(samples.abs_diff(48_000) < 50, "{samples} samples in a second, from {rate}");
     }
 }
 
@@ -189,7 +219,7 @@ fn l_and_r_are_the_games_and_the_room_screen_is_on_l2_and_the_chord() {
 fn the_room_screen_has_room_for_its_text_at_every_resolution_and_fits_what_the_frontend_was_told() {
     let computer = Computer::with(&[TEST_CORE]);
     for size in ["160x144", "240x160", "256x192", "256x224", "320x224", "512x224", "512x448", "640x480"] {
-        let frontend = computer.test_game(&format!("size={size}"));
+        let frontend = computer.test_game(&format!("format=565 size={size}"));
         link::open_room_screen(&frontend).run();
         assert!(frontend.focus().starts_with("Host"), "{size}");
         let ((width, height), most) = (frontend.desk(|desk| desk.size), frontend.av_info().geometry);

@@ -6,14 +6,10 @@ use std::{
     sync::Once,
 };
 
-use contra_machine::Picture;
 use libretro_rs::sys;
 
 use super::{current_call::answer, tables::text};
-use crate::{
-    declared::CoreEvent,
-    pixels::{CorePicture, MAX_SIDE},
-};
+use crate::declared::{CoreEvent, MAX_SIDE};
 
 // In `log.c`.
 unsafe extern "C" {
@@ -51,7 +47,7 @@ unsafe extern "C" fn log_line(level: c_uint, line: *const c_char) {
 /// With no `data`, the picture is the last one again.
 pub(super) unsafe extern "C" fn video(data: *const c_void, width: c_uint, height: c_uint, pitch: usize) {
     answer(|call| {
-        let (format, width, height) = (call.frontend.pixel_format, width as usize, height as usize);
+        let (format, width, height) = (call.frontend.video.pixel_format, width as usize, height as usize);
         // All ones stands for a picture in the graphics card.
         let is_in_memory = !data.is_null() && data.addr() != usize::MAX;
         let has_size = (1..=MAX_SIDE).contains(&width) && (1..=MAX_SIDE).contains(&height);
@@ -60,23 +56,12 @@ pub(super) unsafe extern "C" fn video(data: *const c_void, width: c_uint, height
         if pitch >= row_len {
             // SAFETY: libretro says that `data` has `height` rows of `width` pixels, `pitch` bytes apart.
             let bytes = unsafe { slice::from_raw_parts(data.cast(), (height - 1) * pitch + row_len) };
-            copy_picture(&CorePicture { format, width, height, pitch, bytes }, picture);
+            let rows = picture.reshape((width, height), format).chunks_exact_mut(row_len);
+            for (row, bytes) in rows.zip(bytes.chunks(pitch)) {
+                row.copy_from_slice(&bytes[..row_len]);
+            }
         }
     });
-}
-
-/// This is most of what Contra adds to a core's frame, so it uses the widest vectors that are common.
-fn copy_picture(from: &CorePicture<'_>, to: &mut Picture) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2(from: &CorePicture<'_>, to: &mut Picture) {
-            from.copy_to(to);
-        }
-        // SAFETY: this processor has AVX2.
-        return unsafe { with_avx2(from, to) };
-    }
-    from.copy_to(to);
 }
 
 pub(super) unsafe extern "C" fn sample(left: i16, right: i16) {

@@ -8,6 +8,7 @@ use std::{
     ptr,
 };
 
+use contra_machine::PixelFormat;
 use contra_netplay::SEATS;
 use libretro_rs::sys::*;
 
@@ -19,7 +20,6 @@ use super::{
 use crate::{
     declared::CoreEvent,
     options::{CoreOption, OptionCategory},
-    pixels::PixelFormat,
 };
 
 pub(super) unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool {
@@ -87,7 +87,7 @@ unsafe fn take_declaration(call: &mut Call<'_, '_>, command: c_uint, data: *mut 
         match command {
             RETRO_ENVIRONMENT_SET_PIXEL_FORMAT => {
                 let formats = [PixelFormat::Xrgb1555, PixelFormat::Xrgb8888, PixelFormat::Rgb565];
-                frontend.pixel_format = *formats.get(*get::<c_uint>(data)? as usize)?;
+                frontend.video.pixel_format = *formats.get(*get::<c_uint>(data)? as usize)?;
             }
             RETRO_ENVIRONMENT_SET_GEOMETRY => frontend.set_geometry(get(data)?),
             RETRO_ENVIRONMENT_SET_SYSTEM_AV_INFO => frontend.set_audio_and_video(get(data)?),
