@@ -112,6 +112,13 @@ pub fn skip_the_hint(folder: &Path) {
     fs::write(folder.join("contra/player.json"), r#"{"format": 1, "has_seen_hint": true}"#).unwrap();
 }
 
+/// A frontend's folder in which Contra draws nothing over the game.
+pub fn folder_without_hint() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    skip_the_hint(folder.path());
+    folder
+}
+
 /// Below the ports that the system hands out, so that nothing takes it meanwhile. A name that lasts as long as this
 /// process keeps other tests, in any process, from choosing it.
 pub fn free_address() -> SocketAddr {

@@ -54,7 +54,8 @@ fn play_with(frontend: &Frontend, frames: std::ops::Range<u32>, before: impl Fn(
 
 /// The text of `data/hashes.txt`.
 pub fn committed_hashes(core: &Path) -> String {
-    let frontend = Frontend::new(core, &std::env::temp_dir());
+    let folder = crate::remote::folder_without_hint();
+    let frontend = Frontend::new(core, folder.path());
     frontend.set_option("contra_overscan", "off");
     let mut text = format!("emulation revision {}\n", contra_nes::EMULATION_REVISION);
     for (name, game) in [("built-in", games::built_in()), ("efp", games::efp())] {

@@ -79,7 +79,8 @@ fn long_match(core: &Path, name: &str, link: Link, expires_nat: bool) -> bool {
 }
 
 fn constant_rollbacks(core: &Path) -> bool {
-    let frontend = Frontend::new(core, &std::env::temp_dir());
+    let folder = contra_tests::remote::folder_without_hint();
+    let frontend = Frontend::new(core, folder.path());
     let [straight, rolled] = [scripts::play, scripts::play_with_rollbacks].map(|play| {
         frontend.load_file(&games::built_in());
         play(&frontend, 0..100_000)

@@ -5,7 +5,8 @@ use std::path::Path;
 use contra_tests::{frontend::Frontend, games, scripts};
 
 pub(crate) fn train(core: &Path) {
-    let frontend = Frontend::new(core, &std::env::temp_dir());
+    let folder = contra_tests::remote::folder_without_hint();
+    let frontend = Frontend::new(core, folder.path());
     for game in [games::built_in(), games::efp()] {
         frontend.desk(|desk| desk.hides_output = false);
         frontend.load_file(&game);
