@@ -3,13 +3,13 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use contra_edge::fit_save;
-use contra_library::{GameFile, GameLoader, Opened, SaveWriter};
+use contra_library::{GameFile, GameIdentifier, GameLoader, Opened, SaveWriter};
 use contra_libretro_edge::Content;
 use contra_machine::{Machine, PowerOn};
 use contra_nes::{Cartridge, Colours, EMULATION_REVISION, Mat, Nes, Settings};
 use contra_player::{GameId, Notice};
 
-use crate::{content, patch_files};
+use crate::content;
 
 /// What the player has chosen for every NES, whatever its game.
 #[derive(Clone)]
@@ -53,15 +53,9 @@ fn cartridge(game: GameFile<'_>, notices: &mut Vec<Notice>) -> Result<Cartridge,
     }
 }
 
-impl GameLoader for NesLoader {
-    type Machine = Nes;
-
+impl GameIdentifier for NesLoader {
     fn is_game_extension(&self, extension: &str) -> bool {
         extension == "nes"
-    }
-
-    fn is_patch_extension(&self, extension: &str) -> bool {
-        patch_files::ENDINGS.contains(&extension.trim_end_matches(|c: char| c.is_ascii_digit()))
     }
 
     fn max_game_len(&self) -> u64 {
@@ -75,6 +69,10 @@ impl GameLoader for NesLoader {
     fn identify(&self, game: GameFile<'_>) -> Option<GameId> {
         Some(cartridge(game, &mut Vec::new()).ok()?.id())
     }
+}
+
+impl GameLoader for NesLoader {
+    type Machine = Nes;
 
     fn open(&self, game: GameFile<'_>, save: Option<&[u8]>) -> Result<Opened<Nes>, String> {
         let mut notices = Vec::new();

@@ -9,11 +9,6 @@ use contra_libretro_edge::{GamePath, file_access::read_start};
 use contra_nes::{Cartridge, MAX_PATCH_LEN, Patched, apply_patches};
 use contra_player::Notice;
 
-/// Of these, the first that exists is used.
-pub(crate) const ENDINGS: [&str; 6] = ["ips", "bps", "ups", "IPS", "BPS", "UPS"];
-/// After `game.ips` comes `game.ips1`, and so on.
-const SUFFIXES: [&str; 10] = ["", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
-
 pub(crate) struct PatchFiles {
     paths: Vec<PathBuf>,
 }
@@ -21,11 +16,7 @@ pub(crate) struct PatchFiles {
 impl PatchFiles {
     /// None if there are no patches.
     pub(crate) fn beside(game: &GamePath) -> Option<Self> {
-        let with_suffix = |suffix: &str| {
-            let endings = ENDINGS.map(|ending| format!("{ending}{suffix}"));
-            endings.iter().flat_map(|ending| game.namesakes(&game.folder, ending)).find(|path| path.exists())
-        };
-        let paths: Vec<_> = SUFFIXES.into_iter().map_while(with_suffix).collect();
+        let paths = game.patches();
         (!paths.is_empty()).then_some(Self { paths })
     }
 

@@ -12,7 +12,7 @@ pub const CARTRIDGE_EXTENSIONS: &str = "sfc|smc|swc|fig|bs|st|md|mdx|gen|smd|68k
 pub const LINK_CORE: CoreNames = CoreNames {
     name: "Contra Link",
     extensions: "sfc|smc|swc|fig|bs|st|md|mdx|gen|smd|68k|bin|32x|sms|gg|sg|pce|sgx|gb|gbc|gba|fds|a26|a78|lnx|ngp|ngc|ws|wsc|vb|col\
-                 |cue|ccd|chd|iso|m3u|pbp|toc",
+                 |cue|ccd|chd|iso|m3u|pbp|toc|replay",
     needs_path: true,
 };
 

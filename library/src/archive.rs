@@ -13,7 +13,7 @@ use rawzip::{CompressionMethod, FileReader, RECOMMENDED_BUFFER_SIZE, ZipArchive,
 use crate::{
     file_access::open_regular,
     game_copy::{extension_of, is_resource_fork},
-    loader::GameLoader,
+    loader::GameIdentifier,
 };
 
 /// Entries past these limits are left out.
@@ -30,7 +30,7 @@ pub(crate) struct Archive {
 }
 
 impl Archive {
-    pub(crate) fn open(path: &Path, loader: &impl GameLoader) -> io::Result<Self> {
+    pub(crate) fn open(path: &Path, loader: &impl GameIdentifier) -> io::Result<Self> {
         let file = open_regular(path, File::options().read(true))?;
         // Members that are together longer than the file overlap, which only a zip bomb's do.
         let mut packed_len_left = file.metadata()?.len();

@@ -37,12 +37,17 @@ impl GameCopy {
         }
     }
 
-    /// The folder that holds its file or its archive.
-    pub(crate) fn folder(&self) -> Option<&Path> {
+    /// Its own, or its archive.
+    pub(crate) fn file(&self) -> Option<&Path> {
         match self {
             Self::BuiltIn(_) => None,
-            Self::File(path) | Self::Member { archive: path, .. } => path.parent(),
+            Self::File(path) | Self::Member { archive: path, .. } => Some(path),
         }
+    }
+
+    /// The folder that holds its file or its archive.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.file()?.parent()
     }
 
     /// Its own name without the ending, and then its archive's if it has one.

@@ -31,7 +31,8 @@ impl<C: GameLoader> GameLibrary<C> {
         if let Some((loader, sources)) = self.waiting.take() {
             let mailbox = self.mailbox.clone();
             let work = move || Worker::new(loader, sources, mailbox).run();
-            match thread::Builder::new().name("contra-library".into()).spawn(work) {
+            // An inner core that loads a game expects the stack of a frontend's main thread.
+            match thread::Builder::new().name("contra-library".into()).stack_size(8 << 20).spawn(work) {
                 Ok(thread) => self.thread = Some(thread),
                 Err(error) => {
                     let notice = Notice::TextFromEdge(notices::cant_start(&error));

@@ -7,6 +7,15 @@ use std::{
 
 /// RetroArch writes a game in an archive as `set.zip#folder/game.nes`.
 const ARCHIVE_MARKS: [&str; 3] = [".zip#", ".7z#", ".apk#"];
+/// Of these, the first that exists is used.
+const PATCH_ENDINGS: [&str; 6] = ["ips", "bps", "ups", "IPS", "BPS", "UPS"];
+/// After `game.ips` comes `game.ips1`, and so on.
+const PATCH_SUFFIXES: [&str; 10] = ["", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
+
+/// `extension` is in lower case, and has no dot.
+pub(crate) fn is_patch_extension(extension: &str) -> bool {
+    PATCH_ENDINGS.contains(&extension.trim_end_matches(|c: char| c.is_ascii_digit()))
+}
 
 /// Where a game's file is, and the names that its patches and saves go by.
 pub struct GamePath {
@@ -37,6 +46,15 @@ impl GamePath {
     /// The game's own name.
     pub fn title(&self) -> String {
         self.stems[0].to_string_lossy().into_owned()
+    }
+
+    /// The patches beside the game, in the order in which RetroArch applies them.
+    pub fn patches(&self) -> Vec<PathBuf> {
+        let with_suffix = |suffix: &str| {
+            let endings = PATCH_ENDINGS.map(|ending| format!("{ending}{suffix}"));
+            endings.iter().flat_map(|ending| self.namesakes(&self.folder, ending)).find(|path| path.exists())
+        };
+        PATCH_SUFFIXES.into_iter().map_while(with_suffix).collect()
     }
 
     /// Where a file in `folder` would be that is named after the game and has that ending.

@@ -15,6 +15,7 @@ mod loader;
 mod mailbox;
 mod notices;
 mod playlist;
+mod quick_search;
 mod retroarch_config;
 mod save_choice;
 mod save_file;
@@ -29,7 +30,8 @@ mod worker;
 pub use self::{
     game_library::GameLibrary,
     game_path::GamePath,
-    loader::{GameFile, GameLoader, Opened, SaveWriter},
+    loader::{GameFile, GameIdentifier, GameLoader, Opened, SaveWriter},
+    quick_search::{FoundGame, NotFound, find_game},
     retroarch_config::{RetroArchConfig, read_settings_file, setting},
     save_choice::path_apart,
     save_file::keep_damaged_save,

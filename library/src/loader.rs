@@ -4,16 +4,10 @@ use std::path::Path;
 
 use contra_player::{GameId, Notice};
 
-/// Knows one console's games. Its methods are called only on the library's thread, so they may read files.
-pub trait GameLoader: Send + 'static {
-    /// The console with a game in it.
-    type Machine: Send + 'static;
-
+/// Tells one console's games apart. Its methods are never called on a frame, so they may read files.
+pub trait GameIdentifier: Send + 'static {
     /// Whether a game's file may have that ending, which is in lower case and has no dot.
     fn is_game_extension(&self, extension: &str) -> bool;
-
-    /// The same for a patch. A game is identified again when a patch with its name comes, goes or changes.
-    fn is_patch_extension(&self, extension: &str) -> bool;
 
     /// A longer file is no game, and is not read.
     fn max_game_len(&self) -> u64;
@@ -21,8 +15,25 @@ pub trait GameLoader: Send + 'static {
     /// It must change whenever [`Self::identify`] could give another answer for the same files.
     fn version(&self) -> String;
 
-    /// Which game that is once its patches are applied, or none if it can't be played.
+    /// The file that keeps its answers. One that reads other files, or the same ones differently, needs another.
+    fn cache_name(&self) -> String {
+        "library.cache".into()
+    }
+
+    /// Which game that is once its patches are applied, or none if it can't be played. It is asked again when a patch with
+    /// the game's name comes, goes or changes.
     fn identify(&self, game: GameFile<'_>) -> Option<GameId>;
+}
+
+/// Opens one console's games. Its methods are called only on the library's thread.
+pub trait GameLoader: GameIdentifier {
+    /// The console with a game in it.
+    type Machine: Send + 'static;
+
+    /// That file is about to be read as that game's save. An error is a message for the player.
+    fn prepare_save_file(&self, _game: GameFile<'_>, _save_file: &Path) -> Result<(), String> {
+        Ok(())
+    }
 
     /// Switches on with that game, and with the content of its save's file, which is neither empty nor compressed. An error
     /// is a message for the player.

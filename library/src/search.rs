@@ -15,7 +15,7 @@ use crate::{
     file_access::{file_name, read_whole},
     game_copy::{GameCopy, Rank, extension_of, folded, is_resource_fork},
     game_path::GamePath,
-    loader::{GameFile, GameLoader},
+    loader::{GameFile, GameIdentifier},
     notices, playlist,
     retroarch_config::RetroArchConfig,
     sources::Sources,
@@ -58,6 +58,15 @@ pub(crate) struct Tools<C> {
     pub(crate) cache: Cache,
 }
 
+impl<C: GameIdentifier> Tools<C> {
+    pub(crate) fn new(loader: C, sources: &Sources) -> Self {
+        let beside_system_folder = || RetroArchConfig::beside(sources.system_folder.as_deref());
+        let config = RetroArchConfig::find().unwrap_or_else(beside_system_folder);
+        let cache_path = sources.own_folder.as_ref().map(|folder| folder.join(loader.cache_name()));
+        Self { cache: Cache::read(cache_path, &loader.version()), loader, config }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Search {
     /// Each game's copies, in the order in which they were found.
@@ -78,7 +87,7 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    pub(crate) fn new<C: GameLoader>(sources: &Sources, tools: &Tools<C>) -> Self {
+    pub(crate) fn new<C: GameIdentifier>(sources: &Sources, tools: &Tools<C>) -> Self {
         let mut search = Self::default();
         for &game in &sources.built_in {
             let id = identify(&tools.loader, GameFile { path: None, bytes: game.bytes });
@@ -86,6 +95,7 @@ impl Search {
         }
         // Playlists only add to the end of the queue, and they say how a game's save is named before it can be opened.
         search.to_visit.extend(playlist::find_all(sources, &tools.config).into_iter().map(Place::Playlist));
+        search.to_visit.extend(sources.urgent_file.clone().map(Place::File));
         if let Some(content) = sources.content.path() {
             search.to_visit.push_back(Place::Folder { path: GamePath::new(content).folder, levels_below: 0 });
         }
@@ -100,10 +110,8 @@ impl Search {
     }
 
     /// Lists at most one folder, and reads at most one game.
-    pub(crate) fn step<C: GameLoader>(&mut self, tools: &mut Tools<C>) {
-        if let Some(place) = self.to_visit.pop_front() {
-            self.visit(place, tools);
-        }
+    pub(crate) fn step<C: GameIdentifier>(&mut self, tools: &mut Tools<C>) {
+        self.visit_next_place(tools);
         if let Some(candidate) = self.to_identify.pop_front() {
             self.read_and_add(candidate, tools);
         }
@@ -118,14 +126,17 @@ impl Search {
     }
 
     /// Finds every file that is left at once, but reads no game.
-    pub(crate) fn visit_all_places<C: GameLoader>(&mut self, tools: &mut Tools<C>) {
-        while let Some(place) = self.to_visit.pop_front() {
-            self.visit(place, tools);
-        }
+    pub(crate) fn visit_all_places<C: GameIdentifier>(&mut self, tools: &mut Tools<C>) {
+        while self.visit_next_place(tools) {}
+    }
+
+    /// Reads no game. Returns whether a place was left.
+    pub(crate) fn visit_next_place<C: GameIdentifier>(&mut self, tools: &mut Tools<C>) -> bool {
+        self.to_visit.pop_front().map(|place| self.visit(place, tools)).is_some()
     }
 
     /// Reads the files that have been found with that folded name, ahead of their turn.
-    pub(crate) fn identify_namesakes<C: GameLoader>(&mut self, stem: &str, tools: &mut Tools<C>) {
+    pub(crate) fn identify_namesakes<C: GameIdentifier>(&mut self, stem: &str, tools: &mut Tools<C>) {
         for candidate in std::mem::take(&mut self.to_identify) {
             if candidate.copy.stems().iter().any(|own| folded(own) == stem) {
                 self.read_and_add(candidate, tools);
@@ -135,7 +146,7 @@ impl Search {
         }
     }
 
-    fn visit<C: GameLoader>(&mut self, place: Place, tools: &mut Tools<C>) {
+    fn visit<C: GameIdentifier>(&mut self, place: Place, tools: &mut Tools<C>) {
         match place {
             Place::Playlist(path) => self.visit_playlist(&path, tools),
             Place::Folder { path, levels_below } => {
@@ -149,7 +160,7 @@ impl Search {
         }
     }
 
-    fn visit_playlist<C: GameLoader>(&mut self, playlist: &Path, tools: &Tools<C>) {
+    fn visit_playlist<C: GameIdentifier>(&mut self, playlist: &Path, tools: &Tools<C>) {
         let entries = playlist::read(playlist).unwrap_or_else(|error| {
             log::info!("The library leaves out the playlist {}: {error}", file_name(playlist));
             Vec::new()
@@ -170,7 +181,7 @@ impl Search {
         }
     }
 
-    fn visit_folder(&mut self, folder: &Path, levels_below: u8, loader: &impl GameLoader) -> io::Result<()> {
+    fn visit_folder(&mut self, folder: &Path, levels_below: u8, loader: &impl GameIdentifier) -> io::Result<()> {
         let real_path = fs::canonicalize(folder)?;
         if self.seen_folders.get(&real_path).is_some_and(|&searched| searched >= levels_below) {
             return Ok(());
@@ -198,7 +209,7 @@ impl Search {
         Ok(())
     }
 
-    fn visit_file<C: GameLoader>(&mut self, path: PathBuf, tools: &mut Tools<C>) {
+    fn visit_file<C: GameIdentifier>(&mut self, path: PathBuf, tools: &mut Tools<C>) {
         if self.seen_files.len() >= MAX_FILES {
             return self.note_limit();
         }
@@ -231,12 +242,12 @@ impl Search {
         }
     }
 
-    fn consider<C: GameLoader>(&mut self, copy: GameCopy, stamp_of_file: Stamp, tools: &mut Tools<C>) {
+    fn consider<C: GameIdentifier>(&mut self, copy: GameCopy, stamp_of_file: Stamp, tools: &mut Tools<C>) {
         if self.candidate_count >= MAX_FILES {
             return self.note_limit();
         }
         self.candidate_count += 1;
-        let stamp = self.patches.stamp(&copy, stamp_of_file, &tools.loader);
+        let stamp = self.patches.stamp(&copy, stamp_of_file);
         let archive_stamp = matches!(copy, GameCopy::Member { .. }).then_some(stamp_of_file);
         let candidate = Candidate { copy, stamp, archive_stamp };
         match tools.cache.get(stamp) {
@@ -245,7 +256,7 @@ impl Search {
         }
     }
 
-    fn read_and_add<C: GameLoader>(&mut self, candidate: Candidate, tools: &mut Tools<C>) {
+    fn read_and_add<C: GameIdentifier>(&mut self, candidate: Candidate, tools: &mut Tools<C>) {
         let path = candidate.copy.path();
         // A file that can't be read now may be there next time, so that is not cached.
         let id = read(&candidate.copy, &mut self.archive, &tools.loader).ok().and_then(|bytes| {
@@ -288,12 +299,16 @@ impl Candidate {
     }
 }
 
-fn may_hold_games(extension: &str, loader: &impl GameLoader) -> bool {
+fn may_hold_games(extension: &str, loader: &impl GameIdentifier) -> bool {
     extension == "zip" || loader.is_game_extension(extension)
 }
 
 /// `archive` is used if it is the right one, and otherwise replaced.
-pub(crate) fn read(copy: &GameCopy, archive: &mut Option<Archive>, loader: &impl GameLoader) -> io::Result<Vec<u8>> {
+pub(crate) fn read(
+    copy: &GameCopy,
+    archive: &mut Option<Archive>,
+    loader: &impl GameIdentifier,
+) -> io::Result<Vec<u8>> {
     match copy {
         GameCopy::BuiltIn(game) => Ok(game.bytes.to_vec()),
         GameCopy::File(path) => read_whole(path, loader.max_game_len()),
@@ -305,6 +320,6 @@ pub(crate) fn read(copy: &GameCopy, archive: &mut Option<Archive>, loader: &impl
 }
 
 /// A file that makes the console panic must not end the thread, which has saves to write.
-pub(crate) fn identify(loader: &impl GameLoader, game: GameFile<'_>) -> Option<GameId> {
+pub(crate) fn identify(loader: &impl GameIdentifier, game: GameFile<'_>) -> Option<GameId> {
     catch_unwind(AssertUnwindSafe(|| loader.identify(game))).ok()?
 }

@@ -1,14 +1,16 @@
 //! What a library is told about the frontend and its folders.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 /// Where games and their saves are. Making one reads no file.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
     /// Its folder is searched, but not the folders in that: it may be the home folder.
     pub content: LoadedContent,
     /// These are searched with the folders in them.
     pub game_folders: Vec<PathBuf>,
+    /// A game or an archive that is about to be asked for. It is read before the others.
+    pub urgent_file: Option<PathBuf>,
     /// Games that need no file.
     pub built_in: Vec<BuiltInGame>,
     /// As the frontend gives it. Without it, the folder is looked for where RetroArch has it.
@@ -24,7 +26,7 @@ pub struct Sources {
 }
 
 /// What the frontend has loaded.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub enum LoadedContent {
     /// The core was started alone.
     #[default]
@@ -36,6 +38,13 @@ pub enum LoadedContent {
 }
 
 impl LoadedContent {
+    /// A file that was named on the command line may have no folder in its path.
+    pub(crate) fn make_absolute(&mut self) {
+        if let Self::Game(path) | Self::Other(path) = self {
+            *path = path::absolute(&path).unwrap_or_else(|_| path.clone());
+        }
+    }
+
     pub(crate) fn path(&self) -> Option<&Path> {
         match self {
             Self::None => None,

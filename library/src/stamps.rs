@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::{
     game_copy::{GameCopy, extension_of, folded},
-    loader::GameLoader,
+    game_path::is_patch_extension,
 };
 
 /// The most entries that are looked at in one folder.
@@ -33,10 +33,10 @@ pub(crate) struct Patches(HashMap<PathBuf, HashMap<String, Stamp>>);
 
 impl Patches {
     /// The stamp of a game together with its patches, given that of its file or archive.
-    pub(crate) fn stamp(&mut self, copy: &GameCopy, of_file: Stamp, loader: &impl GameLoader) -> Stamp {
+    pub(crate) fn stamp(&mut self, copy: &GameCopy, of_file: Stamp) -> Stamp {
         let mut parts = of_file.to_le_bytes().to_vec();
         if let Some(folder) = copy.folder() {
-            let patches = self.0.entry(folder.into()).or_insert_with(|| patches_in(folder, loader));
+            let patches = self.0.entry(folder.into()).or_insert_with(|| patches_in(folder));
             for stamp in copy.stems().iter().filter_map(|stem| patches.get(&folded(stem))) {
                 parts.extend(stamp.to_le_bytes());
             }
@@ -48,10 +48,10 @@ impl Patches {
     }
 }
 
-fn patches_in(folder: &Path, loader: &impl GameLoader) -> HashMap<String, Stamp> {
+fn patches_in(folder: &Path) -> HashMap<String, Stamp> {
     let mut patches = HashMap::new();
     for path in fs::read_dir(folder).into_iter().flatten().take(MAX_FOLDER_LEN).flatten().map(|entry| entry.path()) {
-        if loader.is_patch_extension(&extension_of(&path))
+        if is_patch_extension(&extension_of(&path))
             && let (Some(stem), Ok(metadata)) = (path.file_stem(), fs::metadata(&path))
         {
             // The order in which they are listed makes no difference.

@@ -4,7 +4,7 @@ use std::{
     cmp::Reverse,
     collections::HashMap,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::{self, PathBuf},
+    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -12,21 +12,18 @@ use std::{
 use contra_player::{GameId, LibraryEvent, LibraryGame, Notice};
 
 use crate::{
-    cache::Cache,
     game_copy::folded,
     listings::Listings,
     loader::{GameFile, GameLoader, SaveWriter},
     mailbox::Mailbox,
     notices,
-    retroarch_config::RetroArchConfig,
     save_choice::{Merit, SaveChooser},
     save_file::SaveFile,
     save_folders::SaveFolders,
     search::{self, Candidate, Search, Tools},
-    sources::{LoadedContent, Sources},
+    sources::Sources,
 };
 
-const CACHE_NAME: &str = "library.cache";
 /// The search works and rests by turns, so that a computer with one processor still has time for each frame.
 const WORK: Duration = Duration::from_millis(4);
 const REST: Duration = Duration::from_millis(2);
@@ -65,14 +62,8 @@ pub(crate) struct Worker<C: GameLoader> {
 
 impl<C: GameLoader> Worker<C> {
     pub(crate) fn new(loader: C, mut sources: Sources, mailbox: Arc<Mailbox<C::Machine>>) -> Self {
-        // A game that was named on the command line may have no folder in its path.
-        if let LoadedContent::Game(path) | LoadedContent::Other(path) = &mut sources.content {
-            *path = path::absolute(&path).unwrap_or_else(|_| path.clone());
-        }
-        let beside_system_folder = || RetroArchConfig::beside(sources.system_folder.as_deref());
-        let config = RetroArchConfig::find().unwrap_or_else(beside_system_folder);
-        let cache = Cache::read(sources.own_folder.as_ref().map(|folder| folder.join(CACHE_NAME)), &loader.version());
-        let tools = Tools { loader, config, cache };
+        sources.content.make_absolute();
+        let tools = Tools::new(loader, &sources);
         Self {
             mailbox,
             chooser: SaveChooser::new(SaveFolders::work_out(&sources, &tools.config), &sources),
@@ -216,7 +207,11 @@ impl<C: GameLoader> Worker<C> {
         let held = self.saves.get(&game).map(|save| &save.file).filter(|save| !save.can_be_read_again());
         let own_folder = self.sources.own_folder.as_deref();
         let read = |(merit, usual)| SaveFile::read(game, title.into(), merit, usual, own_folder);
-        let fresh = choice.filter(|_| held.is_none()).map(read);
+        let choice = choice.filter(|_| held.is_none());
+        if let Some((Merit::Free | Merit::SharedSave(_) | Merit::OwnSave(_), usual)) = &choice {
+            self.tools.loader.prepare_save_file(file, usual)?;
+        }
+        let fresh = choice.map(read);
         let save = held.or(fresh.as_ref()).and_then(SaveFile::content);
         let opened = catch_unwind(AssertUnwindSafe(|| self.tools.loader.open(file, save)));
         let opened = opened.map_err(|_| notices::broke_down(title))??;

@@ -100,11 +100,11 @@ pub trait Console: Send + Sized + 'static {
     fn load(frontend: &Frontend, content: Content<'_>) -> Result<LoadedGame<Self>, String>;
 
     /// Tells a new player what is particular to this console.
-    fn prepare_player(&mut self, _player: &mut Player<Self::Machine>) {}
+    fn prepare_player(&mut self, player: &mut Player<Self::Machine>);
 
-    /// Gives a second machine the options and devices that the one on screen has been given. Only a console that gives
-    /// its player a library ever has one.
-    fn set_up_like_current(&self, _machine: &mut Self::Machine) {}
+    /// Gives a second machine the options and devices that the one on screen has been given. There is one while a
+    /// game from the library is played.
+    fn set_up_like_current(&self, machine: &mut Self::Machine);
 
     /// Declares the buttons' names and the map of memory. Returns whether the frontend has taken the map.
     fn declare_game(&mut self, frontend: &Frontend) -> bool;

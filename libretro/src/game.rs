@@ -104,7 +104,10 @@ impl<C: Console> Game<C> {
     }
 
     pub(crate) fn start_showing(&mut self, memory_id: u32) {
-        self.console.start_showing(self.player.machine_mut(), memory_id);
+        match self.player.waiting_machine_mut() {
+            Some(loaded_game) => self.console.start_showing(loaded_game, memory_id),
+            None => self.console.start_showing(self.player.machine_mut(), memory_id),
+        }
     }
 
     pub(crate) fn plug_in(&mut self, frontend: &Frontend, port: usize, device: u32) {

@@ -56,11 +56,6 @@ pub(crate) fn what_to_get(catalogue: &[CatalogueEntry], extension: &str) -> Stri
     let listed = best_first(catalogue).into_iter().filter(is_usable).find(|entry| entry.lists(extension));
     match (extension, recommended.or(listed.map(CatalogueEntry::name))) {
         ("nes" | "contra", _) => format!("Open .{extension} files with the core Contra, not with Contra Link."),
-        ("replay", _) => {
-            "Put this file in the folder replays, among your saves. Then open its game, and choose Replays \
-                          on the room screen."
-                .into()
-        }
         ("zip" | "7z", _) => "The frontend has not unpacked this archive. Unpack it, and open the game itself.".into(),
         ("", _) => "This file's name has no extension, so it doesn't say which console it is for. Rename it.".into(),
         (_, Some(name)) => format!(

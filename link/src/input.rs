@@ -1,6 +1,6 @@
 //! The frontend's controllers, as the inner core and the player get them.
 
-use std::{cell::Cell, collections::BTreeMap};
+use std::cell::Cell;
 
 use contra_inner_core::InnerCore;
 use contra_libretro_edge::{ButtonLabel, FrameControls, Frontend, PAD_BUTTON_IDS};
@@ -15,8 +15,6 @@ thread_local! {
 
 pub(crate) struct Input {
     pub(crate) hotkeys: Hotkeys,
-    /// What the frontend has plugged into each port. The others have a pad.
-    devices: BTreeMap<usize, u32>,
     /// The frontend can give all of a pad's buttons in one call.
     has_bitmasks: bool,
     labels: Vec<ButtonLabel>,
@@ -37,13 +35,8 @@ impl Input {
         };
         let hotkeys =
             if is_games(buttons::L2) || is_games(buttons::R2) { Hotkeys::StickClicks } else { Hotkeys::Triggers };
-        let mut input = Self {
-            hotkeys,
-            devices: BTreeMap::new(),
-            has_bitmasks: frontend.has_input_bitmasks(),
-            labels: Vec::new(),
-            controllers: Vec::new(),
-        };
+        let mut input =
+            Self { hotkeys, has_bitmasks: frontend.has_input_bitmasks(), labels: Vec::new(), controllers: Vec::new() };
         input.read_names(machine);
         input
     }
@@ -83,12 +76,6 @@ impl Input {
         if !self.labels.is_empty() {
             frontend.declare_buttons(&self.labels);
         }
-    }
-
-    /// Returns whether that is a change.
-    pub(crate) fn plug_in(&mut self, machine: &mut InnerCore, port: usize, device: u32) -> bool {
-        machine.plug_in(port as u32, device);
-        self.devices.insert(port, device).unwrap_or(RETRO_DEVICE_JOYPAD) != device
     }
 
     /// Only pads' buttons go over the wire and into replays. So mice, guns and sticks reach the inner core only offline.

@@ -6,9 +6,13 @@ mod catalogue;
 mod core_choice;
 mod exposed_memory;
 mod input;
+mod library;
 mod link_console;
 mod loading;
+mod namesake_saves;
+mod opened_replay;
 mod options;
 mod saves;
+mod setup;
 
 contra_libretro_edge::export_core!(link_console::LinkConsole);

@@ -4,18 +4,22 @@ use std::cell::Cell;
 
 use contra_info::{CARTRIDGE_EXTENSIONS, CoreNames, LINK_CORE};
 use contra_inner_core::{CoreEvent, InnerCore, Video};
-use contra_libretro_edge::{Console, Content, FrameControls, Frontend, Geometry, LoadedGame, Timing};
-use contra_machine::{PixelFormat, SAMPLE_RATE};
-use contra_player::{Notice, Player, Settings, ui::MAX_MAGNIFICATION};
-use tempfile::TempDir;
+use contra_library::{GameLibrary, GamePath, LoadedContent, Sources};
+use contra_libretro_edge::{Console, Content, FrameControls, Frontend, Geometry, LoadedGame, Timing, library_sources};
+use contra_machine::{Machine, PixelFormat, SAMPLE_RATE};
+use contra_player::{GameId, Notice, Player, Settings, ui::MAX_MAGNIFICATION};
+use libretro_rs::sys::RETRO_DEVICE_JOYPAD;
 
 use crate::{
     catalogue,
     exposed_memory::ExposedMemory,
     input::Input,
-    loading::{Loader, Started},
+    library::{Cartridges, Opener},
+    loading::{Loader, Started, folders_of},
+    opened_replay,
     options::{MergedOptions, chosen_core, own_menu},
     saves::SavesOnDisk,
+    setup::SharedSetup,
 };
 
 /// Only a side of under 240 pixels is ever magnified, to make room for Contra's text.
@@ -31,7 +35,13 @@ pub(crate) struct LinkConsole {
     has_chosen_other_core: bool,
     /// In quarter turns, as the frontend was last told.
     rotation: u32,
-    _scratch_folder: Option<TempDir>,
+    setup: SharedSetup,
+    /// Until the player has been given it.
+    library: Option<GameLibrary<Cartridges<Opener>>>,
+    /// The frontend is shown the memory of no other game.
+    loaded_game: GameId,
+    /// The game whose buttons' names the frontend has.
+    game_on_screen: GameId,
 }
 
 impl Console for LinkConsole {
@@ -55,18 +65,36 @@ impl Console for LinkConsole {
         Timing { geometry, frame_rate: 60.0, sample_rate: SAMPLE_RATE }
     }
 
-    fn load(frontend: &Frontend, content: Content<'_>) -> Result<LoadedGame<Self>, String> {
+    fn load(frontend: &Frontend, mut content: Content<'_>) -> Result<LoadedGame<Self>, String> {
         let catalogue = catalogue::read(frontend);
         // Some frontends say where their cores are only now, and they give no value that has not been declared.
         frontend.declare_options(&own_menu(&catalogue));
+        let path = content.path.clone().unwrap_or_default();
+        let replay = content.take_replay()?;
+        let loaded = if replay.is_some() { LoadedContent::Other } else { LoadedContent::Game };
+        let sources = library_sources(frontend, LINK_CORE.name, loaded(path.clone()));
+        let replays_game = replay.as_deref().map(|replay| opened_replay::find_game(replay, &sources)).transpose()?;
+        let content = match &replays_game {
+            Some(game) => Content { file: Some(&game.bytes), path: Some(game.path.clone()) },
+            None => content,
+        };
+
         let loader = Loader::new(frontend, &catalogue, &content)?;
         let mut notices = Vec::new();
-        let Started { mut machine, mut options, scratch_folder } = loader.start(&mut notices)?;
-        let title = loader.game.title();
-        log::info!("Loaded {title} in {} {}", machine.about().name, machine.about().version);
+        let Started { mut machine, mut options, core_path } = loader.start(&mut notices)?;
+        log::info!("Loaded {} in {} {}", loader.game.title(), machine.about().name, machine.about().version);
         options.update(frontend, &machine.options(), &machine.option_categories());
         notices.extend(options.notice_of_carrying_over());
-        let saves = SavesOnDisk::search(frontend, &catalogue, &loader, &machine, &mut notices);
+        let saves = match replay {
+            Some(_) => opened_replay::make_stand_in(&mut machine).map(|()| SavesOnDisk::default())?,
+            None => SavesOnDisk::search(frontend, &catalogue, &loader, &machine, &mut notices)?,
+        };
+
+        let setup = SharedSetup::default();
+        setup.lock().options = options.values(frontend);
+        let opener = Opener { core_path, folders: folders_of(frontend), setup: setup.clone() };
+        let cartridges = Cartridges { core: Some(machine.about().clone()), opener };
+        let sources = Sources { urgent_file: replays_game.as_ref().map(|game| game.file.clone()), ..sources };
         let console = Self {
             options,
             memory: ExposedMemory::new(&mut machine, saves.len_to_show),
@@ -74,15 +102,19 @@ impl Console for LinkConsole {
             chosen_core: chosen_core(frontend),
             has_chosen_other_core: false,
             rotation: 0,
-            _scratch_folder: scratch_folder,
+            setup,
+            library: machine.is_tested().then(|| GameLibrary::new(cartridges, sources)),
+            loaded_game: machine.info().game_id,
+            game_on_screen: machine.info().game_id,
         };
+        let title = GamePath::new(&path).title();
         Ok(LoadedGame {
             console,
             machine,
             title,
             is_built_in: false,
             invite: None,
-            replay: None,
+            replay,
             notices,
             found_saves: saves.found,
         })
@@ -90,6 +122,13 @@ impl Console for LinkConsole {
 
     fn prepare_player(&mut self, player: &mut Player<InnerCore>) {
         player.set_hotkeys(self.input.hotkeys);
+        if let Some(library) = self.library.take() {
+            player.set_library(Some(Box::new(library)));
+        }
+    }
+
+    fn set_up_like_current(&self, machine: &mut InnerCore) {
+        self.setup.lock().give_to(machine);
     }
 
     fn declare_game(&mut self, frontend: &Frontend) -> bool {
@@ -108,11 +147,14 @@ impl Console for LinkConsole {
     fn read_options(&mut self, frontend: &Frontend, machine: &mut InnerCore) -> bool {
         let before = std::mem::replace(&mut self.chosen_core, chosen_core(frontend));
         self.has_chosen_other_core |= before != self.chosen_core;
-        self.options.give_to(frontend, machine)
+        let (values, mut setup) = (self.options.values(frontend), self.setup.lock());
+        setup.options = values;
+        setup.give_to(machine)
     }
 
     fn plug_in(&mut self, _: &Frontend, machine: &mut InnerCore, port: usize, device: u32) -> bool {
-        self.input.plug_in(machine, port, device)
+        machine.plug_in(port as u32, device);
+        self.setup.lock().devices.insert(port as u32, device).unwrap_or(RETRO_DEVICE_JOYPAD) != device
     }
 
     fn read_controls(&mut self, frontend: &Frontend, player: &mut Player<InnerCore>, _: &Settings) -> FrameControls {
@@ -148,7 +190,10 @@ impl Console for LinkConsole {
         if std::mem::replace(&mut self.rotation, machine.video().rotation) != self.rotation {
             frontend.rotate(self.rotation);
         }
-        while let Some(event) = machine.poll_event() {
+        let game = machine.info().game_id;
+        let is_new_game = std::mem::replace(&mut self.game_on_screen, game) != game;
+        let mut after_change_of_game = is_new_game.then_some(CoreEvent::ControllersChanged);
+        while let Some(event) = after_change_of_game.take().or_else(|| machine.poll_event()) {
             match event {
                 CoreEvent::Message(text) => return Some(Notice::TextFromEdge(text)),
                 CoreEvent::OptionsChanged => {
@@ -158,6 +203,7 @@ impl Console for LinkConsole {
                     self.input.read_names(machine);
                     self.input.declare(frontend);
                 }
+                CoreEvent::MemoryMapChanged if game != self.loaded_game => {}
                 CoreEvent::MemoryMapChanged => self.memory.follow_map(frontend, machine),
                 CoreEvent::Rumble { port, effect, strength } => frontend.rumble(port, effect, strength),
                 CoreEvent::Shutdown => frontend.close_game(),

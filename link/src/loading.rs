@@ -1,15 +1,11 @@
 //! Loading a game into the right inner core.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use contra_info::LINK_CORE_OPTION;
 use contra_inner_core::{CoreFile, Folders, InnerCore};
-use contra_libretro_edge::{Content, Frontend, GamePath, file_access::read_whole};
+use contra_libretro_edge::{Content, Frontend, GamePath};
 use contra_player::Notice;
-use tempfile::TempDir;
 
 use crate::{
     catalogue::CatalogueEntry,
@@ -17,12 +13,27 @@ use crate::{
     options::{MergedOptions, chosen_core},
 };
 
+/// The frontend's, as an inner core is told of them.
+pub(crate) fn folders_of(frontend: &Frontend) -> Folders {
+    Folders { system: frontend.system_folder(), save: frontend.save_folder(), assets: frontend.assets_folder() }
+}
+
+/// In lower case.
+pub(crate) fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The name of a game's own file, which may be in an archive.
+pub(crate) fn own_file_name(path: &Path) -> PathBuf {
+    Path::new(&GamePath::new(path).stems[0]).with_added_extension(extension_of(path))
+}
+
 /// A game in an inner core.
 pub(crate) struct Started {
     pub(crate) machine: InnerCore,
     pub(crate) options: MergedOptions,
-    /// Has a copy of the game, for a core that reads a file by itself. The core may read it at any time.
-    pub(crate) scratch_folder: Option<TempDir>,
+    /// The file of the core.
+    pub(crate) core_path: PathBuf,
 }
 
 /// The game that the frontend has asked for.
@@ -44,8 +55,14 @@ impl<'a> Loader<'a> {
         content: &'a Content<'_>,
     ) -> Result<Self, String> {
         let path = content.path.as_deref().ok_or("Contra Link has no game of its own. Open a game's file with it.")?;
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        Ok(Self { frontend, catalogue, path, file: content.file, extension, game: GamePath::new(path) })
+        Ok(Self {
+            frontend,
+            catalogue,
+            path,
+            file: content.file,
+            extension: extension_of(path),
+            game: GamePath::new(path),
+        })
     }
 
     /// Tries the player's choice of core, and then each other that opens such files. The choice can be changed only while
@@ -87,38 +104,12 @@ impl<'a> Loader<'a> {
     }
 
     fn start_in(&self, core: &CatalogueEntry) -> Result<Started, String> {
-        let frontend = self.frontend;
-        let folders = Folders {
-            system: frontend.system_folder(),
-            save: frontend.save_folder(),
-            assets: frontend.assets_folder(),
-        };
-        let library = core.library.as_deref().expect("only installed cores are started");
-        let file = CoreFile::open(library, folders).map_err(|why| why.to_string())?;
-        let copy = match self.file.filter(|game| file.about().needs_path && !self.is_on_disk(game)) {
-            Some(game) => Some(self.write_copy(game).map_err(|why| {
-                format!("{} needs the game as a file, and no copy of it can be written: {why}.", core.name())
-            })?),
-            None => None,
-        };
-        let path = copy.as_ref().map_or(self.path, |(_, path)| path);
-        let mut options = MergedOptions::new(frontend, self.catalogue, &file.about().name);
-        let content = contra_inner_core::Content { path, data: self.file };
+        let core_path = core.library.clone().expect("only installed cores are started");
+        let file = CoreFile::open(&core_path, folders_of(self.frontend)).map_err(|why| why.to_string())?;
+        let mut options = MergedOptions::new(self.frontend, self.catalogue, &file.about().name);
+        let content =
+            contra_inner_core::Content { path: self.path, file_name: &own_file_name(self.path), data: self.file };
         let machine = InnerCore::load(file, content, &mut options).map_err(|why| why.to_string())?;
-        Ok(Started { machine, options, scratch_folder: copy.map(|(folder, _)| folder) })
-    }
-
-    /// It is not if the frontend has taken it from an archive, or patched it.
-    fn is_on_disk(&self, game: &[u8]) -> bool {
-        read_whole(self.path, game.len() as u64).is_ok_and(|on_disk| on_disk == game)
-    }
-
-    /// It has the game's own name, since a core may name files after that.
-    fn write_copy(&self, game: &[u8]) -> io::Result<(TempDir, PathBuf)> {
-        // Android gives an app no folder for temporary files.
-        let folder = TempDir::new().or_else(|error| TempDir::new_in(self.frontend.save_folder().ok_or(error)?))?;
-        let path = folder.path().join(&self.game.stems[0]).with_added_extension(&self.extension);
-        fs::write(&path, game)?;
-        Ok((folder, path))
+        Ok(Started { machine, options, core_path })
     }
 }

@@ -1,9 +1,9 @@
 //! One menu of options: Contra's own, and then the inner core's.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use contra_info::{LINK_CORE, LINK_CORE_OPTION, link_options};
-use contra_inner_core::{CoreOption, InnerCore, OptionCategory, OptionSource};
+use contra_inner_core::{CoreOption, OptionCategory, OptionSource};
 use contra_libretro_edge::{
     Frontend, MenuCategory, MenuOption, OptionMenu, RetroArchConfig, read_settings_file, setting,
 };
@@ -123,15 +123,12 @@ impl MergedOptions {
         frontend.option(&option.key).or_else(|| self.carried_over(option).map(String::from))
     }
 
-    /// Gives the machine the player's values. Returns whether one that changes emulation is new.
-    pub(crate) fn give_to(&self, frontend: &Frontend, machine: &mut InnerCore) -> bool {
-        let mut changes_emulation = false;
-        for option in &self.inner_options {
-            if let Some(value) = self.value_of(frontend, option) {
-                changes_emulation |= machine.set_option(&option.key, &value);
-            }
-        }
-        changes_emulation
+    /// The player's choices for the inner core, by their keys.
+    pub(crate) fn values(&self, frontend: &Frontend) -> BTreeMap<String, String> {
+        self.inner_options
+            .iter()
+            .filter_map(|option| Some((option.key.clone(), self.value_of(frontend, option)?)))
+            .collect()
     }
 }
 

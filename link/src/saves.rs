@@ -7,7 +7,14 @@ use contra_libretro_edge::{Frontend, SaveSearch};
 use contra_machine::Machine;
 use contra_player::{FoundSave, Notice};
 
-use crate::{catalogue::CatalogueEntry, loading::Loader};
+use crate::{catalogue::CatalogueEntry, loading::Loader, namesake_saves};
+
+/// Memory chips have sizes that are powers of two, and a core may offer the largest until the game has shown which.
+pub(crate) fn check_len(len: usize, machine: &InnerCore) -> Result<(), SaveError> {
+    let expected = machine.battery().len();
+    let is_whole = len >= expected || len.is_power_of_two() || machine.trims_saves();
+    if is_whole { Ok(()) } else { Err(SaveError::TooShort { len, expected }) }
+}
 
 #[derive(Default)]
 pub(crate) struct SavesOnDisk {
@@ -17,35 +24,33 @@ pub(crate) struct SavesOnDisk {
 }
 
 impl SavesOnDisk {
+    /// An error is a message for the player.
     pub(crate) fn search(
         frontend: &Frontend,
         catalogue: &[CatalogueEntry],
         loader: &Loader<'_>,
         machine: &InnerCore,
         notices: &mut Vec<Notice>,
-    ) -> Self {
+    ) -> Result<Self, String> {
         let expected = machine.battery().len();
         if expected == 0 || expected > MAX_SAVE_LEN {
-            return Self { found: Vec::new(), len_to_show: expected };
+            return Ok(Self { found: Vec::new(), len_to_show: expected });
         }
         let for_this_console = catalogue.iter().filter(|core| core.lists(&loader.extension)).map(CatalogueEntry::name);
         let other_cores = Vec::from_iter([machine.about().name.as_str()].into_iter().chain(for_this_console));
         let save_folder = frontend.save_folder();
+        for save_file in save_folder.iter().flat_map(|folder| loader.game.namesakes(folder, "srm")) {
+            namesake_saves::take_turn(&save_file, &loader.extension, machine.about())?;
+        }
         let search = SaveSearch {
             game: &loader.game,
             save_folder: save_folder.as_deref(),
             own_core: LINK_CORE.name,
             other_cores: &other_cores,
         };
-        // Memory chips have sizes that are powers of two, and a core may offer the largest until the game has shown which.
-        let decode = |save: Vec<u8>| match save.len() {
-            len if len >= expected || len.is_power_of_two() || machine.trims_saves() => Ok(save),
-            len => Err(SaveError::TooShort { len, expected }),
-        };
+        let decode = |save: Vec<u8>| check_len(save.len(), machine).map(|()| save);
         notices.extend(search.check_own_saves(&decode));
-        Self {
-            found: search.find_saves(&decode),
-            len_to_show: search.own_lens().into_iter().fold(expected, usize::max),
-        }
+        let len_to_show = search.own_lens().into_iter().fold(expected, usize::max);
+        Ok(Self { found: search.find_saves(&decode), len_to_show })
     }
 }

@@ -19,7 +19,12 @@ const WRONG_INPUT: u32 = 5000;
 pub fn load(library: &Path, game: &Path) -> InnerCore {
     let folder = game.parent().map(Into::into);
     let core = CoreFile::open(library, Folders { system: folder.clone(), save: folder, assets: None }).unwrap();
-    InnerCore::load(core, Content { path: game, data: None }, &mut BTreeMap::new()).unwrap()
+    InnerCore::load(
+        core,
+        Content { path: game, file_name: game.file_name().unwrap().as_ref(), data: None },
+        &mut BTreeMap::new(),
+    )
+    .unwrap()
 }
 
 /// The script's input on that frame, for four pads.

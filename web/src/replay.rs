@@ -44,6 +44,8 @@ pub(crate) fn view_of(scene: &ReplayScene) -> Value {
 /// Gives the `NamedGame` that a replay is of, or throws a message for the player.
 #[wasm_bindgen(js_name = gameOfReplay)]
 pub fn game_of_replay(mut file: &[u8]) -> Result<String, String> {
-    let header = Header::read_of_any_game(&mut file).map_err(|why| Notice::CantPlayReplay(why).for_browser())?;
+    let header = Header::read_of_any_game(&mut file)
+        .and_then(|header| header.for_same_core_as(contra_nes::EMULATION_REVISION))
+        .map_err(|why| Notice::CantPlayReplay(why).for_browser())?;
     Ok(json!({ "id": id_as_text(header.game), "title": header.title.as_str() }).to_string())
 }

@@ -13,7 +13,7 @@ use contra_player::{GameId, Library, LibraryEvent, Listing};
 use flate2::{Compression, write::DeflateEncoder, write::ZlibEncoder};
 use tempfile::TempDir;
 
-use crate::{GameFile, GameLibrary, GameLoader, GamePath, LoadedContent, Opened, Sources};
+use crate::{GameFile, GameIdentifier, GameLibrary, GameLoader, GamePath, LoadedContent, Opened, Sources};
 
 pub(super) const MAX_GAME_LEN: usize = 1000;
 const SAVE_LEN: usize = 4;
@@ -26,16 +26,9 @@ pub(super) struct Toy {
     pub(super) time_for_each: Duration,
 }
 
-impl GameLoader for Toy {
-    /// Its save.
-    type Machine = String;
-
+impl GameIdentifier for Toy {
     fn is_game_extension(&self, extension: &str) -> bool {
         extension == "toy"
-    }
-
-    fn is_patch_extension(&self, extension: &str) -> bool {
-        extension == "ips"
     }
 
     fn max_game_len(&self) -> u64 {
@@ -56,6 +49,11 @@ impl GameLoader for Toy {
         thread::sleep(self.time_for_each);
         text.starts_with("game").then(|| id(&text))
     }
+}
+
+impl GameLoader for Toy {
+    /// Its save.
+    type Machine = String;
 
     fn open(&self, _: GameFile<'_>, file: Option<&[u8]>) -> Result<Opened<String>, String> {
         let save = file.and_then(|file| file.get(..SAVE_LEN));

@@ -4,9 +4,10 @@ use std::{
     borrow::Cow,
     fs::{self, File},
     io::{self, Read, Seek, SeekFrom},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
+use tempfile::TempDir;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 /// A longer file is a disc, which is known by samples of it so that it loads at once.
@@ -23,7 +24,9 @@ const CHUNKS: usize = 32;
 pub struct Content<'a> {
     /// Its file.
     pub path: &'a Path,
-    /// What is in that, if the frontend has read it, and perhaps patched it.
+    /// The game's own name, without that of any archive. A core may name files after it.
+    pub file_name: &'a Path,
+    /// What is in its file, if the frontend has read it, and perhaps patched it.
     pub data: Option<&'a [u8]>,
 }
 
@@ -34,22 +37,50 @@ pub(crate) struct Fingerprint {
 }
 
 impl Content<'_> {
-    /// What a core that doesn't read the file itself is given.
+    /// For a core that reads the file itself: writes the data to a temporary folder, if it is patched or from an archive.
+    pub(crate) fn copy_if_not_on_disk(&self, save_folder: Option<&Path>) -> io::Result<Option<(TempDir, PathBuf)>> {
+        let is_on_disk = |data: &[u8]| {
+            regular_len(self.path).is_ok_and(|len| len == data.len() as u64)
+                && fs::read(self.path).is_ok_and(|file| file == data)
+        };
+        let Some(data) = self.data.filter(|data| !is_on_disk(data)) else { return Ok(None) };
+        // Android gives an app no folder for temporary files.
+        let folder = TempDir::new().or_else(|error| TempDir::new_in(save_folder.ok_or(error)?))?;
+        let path = folder.path().join(self.file_name);
+        fs::write(&path, data)?;
+        Ok(Some((folder, path)))
+    }
+
+    /// What a core that doesn't read the file itself is given. bsnes-mercury misreads a small ROM behind a copier's header,
+    /// and two copies that count as one game must play alike.
     pub(crate) fn read(&self) -> io::Result<Vec<u8>> {
-        self.data.map_or_else(|| regular_len(self.path).and_then(|_| fs::read(self.path)), |data| Ok(data.to_vec()))
+        let file: Cow<'_, [u8]> = match self.data {
+            Some(data) => data.into(),
+            None => regular_len(self.path).and_then(|_| fs::read(self.path))?.into(),
+        };
+        Ok(without_copier_header(self.path, &file).to_vec())
     }
 
     /// `data` is what the core is given, which is nothing if it reads the file itself.
     pub(crate) fn fingerprint(&self, data: &[u8]) -> io::Result<Fingerprint> {
         let content = if data.is_empty() { Cow::Owned(read_telling_bytes(self.path)?) } else { Cow::Borrowed(data) };
-        let has_header = has_extension(self.path, &COPIER_EXTENSIONS) && content.len() % 1024 == COPIER_HEADER_LEN;
-        let content = &content[if has_header { COPIER_HEADER_LEN } else { 0 }..];
+        let rom = without_copier_header(self.path, &content);
         let hash = |chunk: &[u8]| if chunk.iter().all(|byte| *byte == chunk[0]) { 0 } else { xxh3_64(chunk) as u16 };
         Ok(Fingerprint {
-            id: xxh3_128(content).to_le_bytes(),
-            chunk_hashes: content.chunks(content.len().div_ceil(CHUNKS).max(1)).map(hash).collect(),
+            id: cartridge_id(self.path, &content),
+            chunk_hashes: rom.chunks(rom.len().div_ceil(CHUNKS).max(1)).map(hash).collect(),
         })
     }
+}
+
+/// What a cartridge's file with that content is known by, whichever core plays it.
+pub fn cartridge_id(path: &Path, content: &[u8]) -> [u8; 16] {
+    xxh3_128(without_copier_header(path, content)).to_le_bytes()
+}
+
+fn without_copier_header<'a>(path: &Path, content: &'a [u8]) -> &'a [u8] {
+    let has_header = has_extension(path, &COPIER_EXTENSIONS) && content.len() % 1024 == COPIER_HEADER_LEN;
+    &content[if has_header { COPIER_HEADER_LEN } else { 0 }..]
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -117,7 +148,7 @@ mod tests {
         let id_of = |name: &str, bytes: &[u8]| {
             let path = folder.path().join(name);
             fs::write(&path, bytes).unwrap();
-            Content { path: &path, data: None }.fingerprint(&[]).unwrap().id
+            Content { path: &path, file_name: name.as_ref(), data: None }.fingerprint(&[]).unwrap().id
         };
         let rom = Vec::from_iter((0..4096).map(|at| (at % 251) as u8));
         let id = id_of("Track 1.bin", &rom);

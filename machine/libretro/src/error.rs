@@ -10,6 +10,8 @@ pub enum OpenError {
     IsContraLink,
     #[error("Can't read the game: {0}.")]
     UnreadableGame(String),
+    #[error("{core} needs the game as a file, and no copy of it can be written: {why}.")]
+    NoCopyOfGame { core: String, why: String },
     #[error(
         "{core} needs hardware rendering ({api}), which Contra Link doesn't have. Choose a core that draws in software."
     )]

@@ -64,11 +64,18 @@ impl InnerCore {
     pub fn load(core: CoreFile, content: Content<'_>, options: &mut dyn OptionSource) -> Result<Self, OpenError> {
         let unreadable = |error: std::io::Error| OpenError::UnreadableGame(error.to_string());
         let (about, known) = (core.about().clone(), KnownCore::named(&core.about().name));
-        let data = if about.needs_path { Vec::new() } else { content.read().map_err(unreadable)? };
-        let Fingerprint { id, chunk_hashes } = content.fingerprint(&data).map_err(unreadable)?;
         let (core_path, folders) = (core.path.clone(), core.folders.clone());
+        let no_copy = |why: std::io::Error| OpenError::NoCopyOfGame { core: about.name.clone(), why: why.to_string() };
+        let (data, copy) = match about.needs_path {
+            true => (Vec::new(), content.copy_if_not_on_disk(folders.save.as_deref()).map_err(no_copy)?),
+            false => (content.read().map_err(unreadable)?, None),
+        };
+        let (_folder_of_copy, path) = copy.unzip();
+        let path = path.unwrap_or_else(|| content.path.into());
+        let Fingerprint { id, chunk_hashes } =
+            Content { path: &path, ..content }.fingerprint(&data).map_err(unreadable)?;
         let console =
-            Console::new(core, Cartridge { core_path, folders, known, path: content.path.into(), data }, options)?;
+            Console::new(core, Cartridge { core_path, folders, known, path, data, _folder_of_copy }, options)?;
 
         let mut chosen_options = console.settings().options.clone();
         chosen_options.retain(|key, _| console.option_is(key, OptionKind::Emulation));
@@ -96,6 +103,16 @@ impl InnerCore {
     /// What the core says of itself.
     pub fn about(&self) -> &About {
         &self.about
+    }
+
+    /// Whether the core is known to play this game exactly, and to write no save file of its own for it.
+    pub fn is_tested(&self) -> bool {
+        self.console.cartridge.is_tested()
+    }
+
+    /// Makes this a game that no one has, so that it can stand in for a replay that the frontend has loaded.
+    pub fn forget_game_id(&mut self) {
+        self.origin.game = [0; 16];
     }
 
     /// What other players are told of the core. Only those with the same play together.

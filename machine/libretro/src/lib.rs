@@ -22,12 +22,13 @@ mod state;
 mod state_file;
 
 pub use self::{
-    content::Content,
+    content::{Content, cartridge_id},
     declared::{About, ButtonLabel, Controller, CoreEvent, MemoryArea, Video},
     error::OpenError,
     ffi::CoreFile,
     frontend::{Folders, JOYPAD_IDS, OtherInput},
     inner_core::InnerCore,
+    machine::EMULATION_REVISION,
     options::{CoreOption, OptionCategory, OptionSource},
     state::{MAX_CHEATS, State},
 };

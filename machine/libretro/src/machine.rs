@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// It goes up whenever Contra Link would run the same core differently.
-const EMULATION_REVISION: u16 = Version::OF_CONTRA_LINK | 1;
+pub const EMULATION_REVISION: u16 = Version::OF_CONTRA_LINK | 1;
 
 impl InnerCore {
     fn play(&mut self, controls: &Controls, output: Output<'_>, is_shared: bool) -> Result<Played, Fault> {
@@ -96,7 +96,7 @@ impl InnerCore {
         settings.devices.clone_from(&self.chosen_devices);
         self.add_multitap(&mut settings, has_multitap);
         if let Testing::Done(Ok(plan)) = self.testing
-            && !self.console.cartridge.is_tested()
+            && !self.is_tested()
         {
             settings.plan = plan;
         }
@@ -271,14 +271,13 @@ impl Machine for InnerCore {
     }
 
     fn test_determinism(&mut self) -> Option<Result<Sync, Unfit>> {
-        let plan =
-            if self.console.cartridge.is_tested() { Ok(self.console.settings().plan) } else { self.tested_plan()? };
+        let plan = if self.is_tested() { Ok(self.console.settings().plan) } else { self.tested_plan()? };
         Some(plan.map(|plan| if plan.allows_rollback() { Sync::Rollback } else { Sync::Lockstep }))
     }
 
     fn has_proved_exact(&mut self) -> bool {
         // A known core's states are small, and run-ahead sees for itself what its frames cost.
-        let is_known = self.console.cartridge.is_tested();
+        let is_known = self.is_tested();
         let passes = |plan: Plan| plan.allows_rollback() || is_known && plan.fidelity == Fidelity::Exact;
         self.tested_plan().is_some_and(|plan| plan.is_ok_and(passes))
     }

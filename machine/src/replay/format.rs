@@ -31,6 +31,8 @@ pub enum ReplayError {
     Damaged(String),
     #[error("it is of a different game: {0}")]
     OtherGame(Line),
+    #[error("it is for {0}. Open it with that core")]
+    ForOtherCore(&'static str),
     #[error("it is larger than {max_mib} MiB, which is the limit")]
     TooLarge { max_mib: u64 },
     #[error("it can't be read ({0})")]
@@ -205,7 +207,18 @@ impl Header {
         }
     }
 
-    /// The same before it is known which game the file needs.
+    /// Refuses Contra Link's replays for the NES core, and the other way round.
+    pub fn for_same_core_as(self, emulation_revision: u16) -> Result<Self, ReplayError> {
+        match [self.emulation_revision, emulation_revision]
+            .map(|revision| revision & wire::Version::OF_CONTRA_LINK != 0)
+        {
+            [true, false] => Err(ReplayError::ForOtherCore("Contra Link")),
+            [false, true] => Err(ReplayError::ForOtherCore("Contra")),
+            _ => Ok(self),
+        }
+    }
+
+    /// As [`Self::read`], before it is known which game the file needs.
     pub fn read_of_any_game(rest: &mut &[u8]) -> Result<Self, ReplayError> {
         let no_magic = if MAGIC.starts_with(rest) { ReplayError::Empty } else { ReplayError::Foreign };
         let after_magic = rest.strip_prefix(MAGIC).ok_or(no_magic)?;

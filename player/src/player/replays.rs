@@ -25,7 +25,8 @@ impl<M: Machine> Player<M> {
         if file.len() as u64 > Replay::MAX_FILE_LEN {
             return Err(ReplayError::TooLarge { max_mib: Replay::MAX_FILE_LEN >> 20 });
         }
-        let Header { game, title, .. } = Header::read_of_any_game(&mut &file[..])?;
+        let Header { game, title, .. } =
+            Header::read_of_any_game(&mut &file[..])?.for_same_core_as(self.machine().info().emulation_revision)?;
         self.leave(Exit::Chosen);
         self.room_screen.close();
         if self.context.is_game_picked && game == self.context.game_info.id {

@@ -106,6 +106,8 @@ impl Frontend {
             "{:?}",
             self.desk(|desk| desk.messages.clone())
         );
+        // A core may name its pixel format only here.
+        self.av_info();
     }
 
     pub fn unload(&self) {

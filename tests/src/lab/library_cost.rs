@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use contra_library::{GameFile, GameLibrary, GameLoader, Opened, Sources};
+use contra_library::{GameFile, GameIdentifier, GameLibrary, GameLoader, Opened, Sources};
 use contra_nes::{BUILT_IN_GAME, Cartridge};
 use contra_player::{GameId, Library, LibraryEvent};
 
@@ -15,15 +15,9 @@ const FRAME: Duration = Duration::from_micros(16_639);
 /// It reads games as the core does, and switches nothing on.
 struct Cartridges;
 
-impl GameLoader for Cartridges {
-    type Machine = ();
-
+impl GameIdentifier for Cartridges {
     fn is_game_extension(&self, extension: &str) -> bool {
         extension == "nes"
-    }
-
-    fn is_patch_extension(&self, extension: &str) -> bool {
-        extension == "ips"
     }
 
     fn max_game_len(&self) -> u64 {
@@ -37,6 +31,10 @@ impl GameLoader for Cartridges {
     fn identify(&self, game: GameFile<'_>) -> Option<GameId> {
         Some(Cartridge::parse(game.bytes, "").ok()?.id())
     }
+}
+
+impl GameLoader for Cartridges {
+    type Machine = ();
 
     fn open(&self, _: GameFile<'_>, _: Option<&[u8]>) -> Result<Opened<()>, String> {
         Ok(Opened { machine: (), save_writer: None, save_problem: None, notices: Vec::new() })

@@ -18,7 +18,7 @@ const CRATES: [(&str, &[&str]); 12] = [
     ("edge", &["info", "machine", "nes", "netplay", "player"]),
     ("web", &["edge", "info", "machine", "nes", "netplay", "player"]),
     ("libretro", &["edge", "info", "library", "machine", "netplay", "player"]),
-    ("link", &["edge", "info", "inner-core", "libretro-edge", "machine", "player"]),
+    ("link", &["edge", "info", "inner-core", "library", "libretro-edge", "machine", "player"]),
     ("core", &["edge", "info", "library", "libretro-edge", "machine", "nes", "netplay", "player"]),
 ];
 

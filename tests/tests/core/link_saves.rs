@@ -1,10 +1,10 @@
 //! No one loses a save in Contra Link.
 
-use std::fs;
+use std::{ffi::CString, fs, path::Path};
 
 use contra_tests::{
     frontend::{Frontend, SAVE_RAM, SYSTEM_RAM},
-    link::{Computer, TEST_CORE, open_room_screen, test_ram},
+    link::{self, Computer, FREE_SNES_CORE, TEST_CORE, open_room_screen, test_ram},
     pair::Pair,
     player::Order,
     remote::Setup,
@@ -71,6 +71,29 @@ fn a_longer_save_keeps_its_end_and_a_truncated_one_is_kept_aside() {
     computer.write("game.srm", &longer[..21]);
     assert!(said(&computer.test_game("battery")).contains("truncated"));
     assert_eq!(fs::read(computer.folder().join("game.srm.damaged-1")).unwrap(), longer[..21]);
+}
+
+#[test]
+fn two_consoles_games_with_one_name_keep_their_own_saves_where_saves_are_sorted_by_core() {
+    let computer = Computer::with(&[TEST_CORE, FREE_SNES_CORE]);
+    let (test_game, snes_game) =
+        (computer.write("Namesake.testgame", "battery"), computer.write("Namesake.sfc", link::pads_game()));
+    let save = computer.write("Contra Link/Namesake.srm", save_with(1));
+    let frontend = computer.link();
+    frontend.desk(|desk| desk.folder = CString::new(save.parent().unwrap().to_str().unwrap()).unwrap());
+    // What the frontend would read, before it writes what that game has saved.
+    let play = |game: &Path, new_save: &[u8]| {
+        frontend.load_file(game);
+        let found = fs::read(&save).ok();
+        fs::write(&save, new_save).unwrap();
+        found
+    };
+    assert_eq!(play(&test_game, &save_with(2)), Some(save_with(1)));
+    assert_eq!(play(&snes_game, &[3; 0x800]), None);
+    assert_eq!(play(&test_game, &save_with(4)), Some(save_with(2)));
+    assert_eq!(play(&computer.write("Namesake.smc", link::pads_game()), &[5; 0x800]), Some(vec![3; 0x800]));
+    assert_eq!(play(&snes_game, &[6; 0x800]), Some(vec![5; 0x800]));
+    assert_eq!(play(&test_game, &[]), Some(save_with(4)));
 }
 
 #[test]

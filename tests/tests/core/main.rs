@@ -14,6 +14,7 @@ mod hotkeys;
 mod interface;
 mod layers;
 mod link_determinism;
+mod link_library;
 mod link_loading;
 mod link_matches;
 mod link_pass_through;

@@ -30,6 +30,8 @@ pub(crate) struct Cartridge {
     pub(crate) path: PathBuf,
     /// It is empty for a core that reads the file itself.
     pub(crate) data: Vec<u8>,
+    /// It holds `path` if that is a copy, which the core may read at any time.
+    pub(crate) _folder_of_copy: Option<TempDir>,
 }
 
 impl Cartridge {
