@@ -30,10 +30,13 @@ pub trait GameLoader: GameIdentifier {
     /// The console with a game in it.
     type Machine: Send + 'static;
 
-    /// That file is about to be read as that game's save. An error is a message for the player.
-    fn prepare_save_file(&self, _game: GameFile<'_>, _save_file: &Path) -> Result<(), String> {
+    /// That file is about to be looked at as a save of the game at that path. An error is a message for the player.
+    fn prepare_save_file(&self, _game: &Path, _save_file: &Path) -> Result<(), String> {
         Ok(())
     }
+
+    /// The game has turned out to have a battery, and will write to that file.
+    fn claim_save_file(&self, _game: &Path, _save_file: &Path) {}
 
     /// Switches on with that game, and with the content of its save's file, which is neither empty nor compressed. An error
     /// is a message for the player.

@@ -45,10 +45,10 @@ pub fn find_game(
     sources.content.make_absolute();
     let mut tools = Tools::new(identifier, &sources);
     let (mut search, began) = (Search::new(&sources, &tools), Instant::now());
-    let has_time = || began.elapsed() < TIME_LIMIT;
-    while has_time() && search.visit_next_place(&mut tools) {}
+    // Only what has been read is cached, so listing folders must leave time for that.
+    while began.elapsed() < TIME_LIMIT / 2 && search.visit_next_place(&mut tools) {}
     search.identify_namesakes(&folded(game.title.as_str()), &mut tools);
-    while has_time() && !search.games.contains_key(&game.id) && !search.is_complete() {
+    while began.elapsed() < TIME_LIMIT && !search.games.contains_key(&game.id) && !search.is_complete() {
         search.step(&mut tools);
     }
     tools.cache.write_if_changed();

@@ -27,6 +27,10 @@ pub(crate) fn time_of_save(path: &Path) -> Option<SystemTime> {
     Some(metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH))
 }
 
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    folded(real_path(one)) == folded(real_path(other))
+}
+
 /// Who else the frontend would give a save's file to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Rival {
@@ -63,11 +67,24 @@ impl SaveChooser {
         Self { folders, loaded_games_saves }
     }
 
+    /// The files that the frontend could give that copy, the likeliest first.
+    fn usual_files(&self, copy: &GameCopy, search: &Search) -> Vec<PathBuf> {
+        let in_folder = |stem| Some(self.folders.of(copy.folder())?.join(stem).with_added_extension("srm"));
+        copy.save_stems(&search.in_playlists).into_iter().filter_map(in_folder).collect()
+    }
+
+    /// Those of them that the frontend doesn't have open.
+    pub(crate) fn closed_files(&self, copy: &GameCopy, search: &Search) -> Vec<PathBuf> {
+        self.usual_files(copy, search).into_iter().filter(|usual| !self.is_loaded_games(usual)).collect()
+    }
+
+    fn is_loaded_games(&self, usual: &Path) -> bool {
+        self.loaded_games_saves.iter().any(|save| is_same_file(save, usual))
+    }
+
     /// The best of the files that the frontend could give that copy.
     pub(crate) fn choose(&self, game: GameId, copy: &GameCopy, search: &Search) -> Option<(Merit, PathBuf)> {
-        let folder = self.folders.of(copy.folder())?;
-        let rate = |(at, stem)| {
-            let usual = folder.join(stem).with_added_extension("srm");
+        let rate = |(at, usual): (usize, PathBuf)| {
             let merit =
                 match (time_of_save(&path_apart(&usual, game)), self.rival(game, &usual, search), time_of_save(&usual))
                 {
@@ -80,22 +97,20 @@ impl SaveChooser {
             (merit, usual)
         };
         // Of equals, this takes the last.
-        copy.save_stems(&search.in_playlists).into_iter().enumerate().rev().map(rate).max_by_key(|(merit, _)| *merit)
+        self.usual_files(copy, search).into_iter().enumerate().rev().map(rate).max_by_key(|(merit, _)| *merit)
     }
 
     /// As far as the search has come.
     pub(crate) fn rival(&self, game: GameId, usual: &Path, search: &Search) -> Option<Rival> {
-        let own = folded(real_path(usual));
-        let is_same_file = |other: &Path| folded(real_path(other)) == own;
-        if self.loaded_games_saves.iter().any(|save| is_same_file(save)) {
+        if self.is_loaded_games(usual) {
             return Some(Rival::LoadedGame);
         }
         let (stem, name) = (usual.file_stem()?, usual.file_name()?);
         let others = search.namesakes(&folded(stem)).iter().filter(|other| match other.game {
             Some(other) => other != game,
-            None => !self.folders.is_sorted_by_core(),
+            None => !(other.is_other_consoles && self.folders.is_sorted_by_core()),
         });
         let mut their_folders = others.filter_map(|other| self.folders.of(other.folder.as_deref()));
-        their_folders.any(|folder| is_same_file(&folder.join(name))).then_some(Rival::OtherGame)
+        their_folders.any(|folder| is_same_file(&folder.join(name), usual)).then_some(Rival::OtherGame)
     }
 }

@@ -46,8 +46,9 @@ pub(crate) struct Candidate {
 
 /// Something that RetroArch could give a save of some name.
 pub(crate) struct Namesake {
-    /// None for another console's game, or for one that this console can't play.
+    /// None for another console's game, or for one that the library can't open, though the frontend may.
     pub(crate) game: Option<GameId>,
+    pub(crate) is_other_consoles: bool,
     pub(crate) folder: Option<PathBuf>,
 }
 
@@ -95,7 +96,7 @@ impl Search {
         }
         // Playlists only add to the end of the queue, and they say how a game's save is named before it can be opened.
         search.to_visit.extend(playlist::find_all(sources, &tools.config).into_iter().map(Place::Playlist));
-        search.to_visit.extend(sources.urgent_file.clone().map(Place::File));
+        search.to_visit.extend(sources.file_to_read_first.clone().map(Place::File));
         if let Some(content) = sources.content.path() {
             search.to_visit.push_back(Place::Folder { path: GamePath::new(content).folder, levels_below: 0 });
         }
@@ -270,7 +271,7 @@ impl Search {
     fn add(&mut self, candidate: Candidate, game: Option<GameId>) {
         for stem in candidate.copy.save_stems(&self.in_playlists) {
             let folder = candidate.copy.folder().map(Path::to_owned);
-            self.namesakes.entry(folded(stem)).or_default().push(Namesake { game, folder });
+            self.namesakes.entry(folded(stem)).or_default().push(Namesake { game, is_other_consoles: false, folder });
         }
         if let Some(game) = game {
             self.games.entry(game).or_default().push(candidate);
@@ -279,7 +280,11 @@ impl Search {
 
     fn add_other_consoles_game(&mut self, path: &Path) {
         let GamePath { folder, stems } = GamePath::new(path);
-        self.namesakes.entry(folded(&stems[0])).or_default().push(Namesake { game: None, folder: Some(folder) });
+        self.namesakes.entry(folded(&stems[0])).or_default().push(Namesake {
+            game: None,
+            is_other_consoles: true,
+            folder: Some(folder),
+        });
     }
 
     fn note_limit(&mut self) {

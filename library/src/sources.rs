@@ -9,8 +9,8 @@ pub struct Sources {
     pub content: LoadedContent,
     /// These are searched with the folders in them.
     pub game_folders: Vec<PathBuf>,
-    /// A game or an archive that is about to be asked for. It is read before the others.
-    pub urgent_file: Option<PathBuf>,
+    /// A game or an archive that is about to be asked for.
+    pub file_to_read_first: Option<PathBuf>,
     /// Games that need no file.
     pub built_in: Vec<BuiltInGame>,
     /// As the frontend gives it. Without it, the folder is looked for where RetroArch has it.

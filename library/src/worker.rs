@@ -172,6 +172,11 @@ impl<C: GameLoader> Worker<C> {
             self.search.identify_namesakes(&folded(&title), &mut self.tools);
             copies.extend(self.search.games.get(&game).into_iter().flatten().cloned());
         }
+        for Candidate { copy, .. } in &copies {
+            for save_file in self.chooser.closed_files(copy, &self.search) {
+                self.tools.loader.prepare_save_file(&copy.path().unwrap_or_default(), &save_file)?;
+            }
+        }
         let with_save = |copy: Candidate| (self.chooser.choose(game, &copy.copy, &self.search), copy);
         let mut choices = Vec::from_iter(copies.into_iter().map(with_save));
         choices.sort_by_key(|(save, _)| Reverse(save.as_ref().map(|(merit, _)| *merit)));
@@ -207,20 +212,19 @@ impl<C: GameLoader> Worker<C> {
         let held = self.saves.get(&game).map(|save| &save.file).filter(|save| !save.can_be_read_again());
         let own_folder = self.sources.own_folder.as_deref();
         let read = |(merit, usual)| SaveFile::read(game, title.into(), merit, usual, own_folder);
-        let choice = choice.filter(|_| held.is_none());
-        if let Some((Merit::Free | Merit::SharedSave(_) | Merit::OwnSave(_), usual)) = &choice {
-            self.tools.loader.prepare_save_file(file, usual)?;
-        }
-        let fresh = choice.map(read);
+        let fresh = choice.filter(|_| held.is_none()).map(read);
         let save = held.or(fresh.as_ref()).and_then(SaveFile::content);
         let opened = catch_unwind(AssertUnwindSafe(|| self.tools.loader.open(file, save)));
         let opened = opened.map_err(|_| notices::broke_down(title))??;
         let mut notices = opened.notices;
         match (opened.save_writer, fresh) {
-            (Some(writer), Some(mut file)) => {
-                file.begin(opened.save_problem);
-                notices.append(&mut file.notices);
-                self.saves.insert(game, OpenSave { file, writer, last_write: None });
+            (Some(writer), Some(mut save_file)) => {
+                save_file.begin(opened.save_problem);
+                if let Some((path, usual)) = file.path.zip(save_file.usual_destination()) {
+                    self.tools.loader.claim_save_file(path, usual);
+                }
+                notices.append(&mut save_file.notices);
+                self.saves.insert(game, OpenSave { file: save_file, writer, last_write: None });
             }
             (Some(_), None) if held.is_none() => notices.push(notices::nowhere_to_save(title)),
             (Some(_), None) | (None, _) => {}

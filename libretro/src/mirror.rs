@@ -3,6 +3,8 @@
 
 use std::cell::Cell;
 
+use crate::ffi::cells;
+
 /// One area of that memory.
 pub struct Mirror {
     cells: Vec<Cell<u8>>,
@@ -47,8 +49,7 @@ impl Mirror {
 
     /// Whether the frontend has written something else.
     pub fn is_changed(&self) -> bool {
-        // No early exit, so that it compiles to vector instructions.
-        self.cells.iter().zip(&self.written).fold(0, |changed, (cell, written)| changed | (cell.get() ^ written)) != 0
+        !cells::hold(&self.cells, &self.written)
     }
 
     /// Copies the bytes that the frontend has changed into `memory`.

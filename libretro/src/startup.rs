@@ -52,7 +52,7 @@ pub fn library_sources(frontend: &Frontend, core_name: &str, content: LoadedCont
     Sources {
         content,
         game_folders: config::game_folders(&folders).unwrap_or_default(),
-        urgent_file: None,
+        file_to_read_first: None,
         built_in: Vec::new(),
         playlist_folder: frontend.playlist_folder(),
         core_name: core_name.into(),

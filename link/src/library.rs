@@ -14,7 +14,7 @@ use libretro_rs::sys::RETRO_MEMORY_RTC;
 
 use crate::{
     loading::{extension_of, own_file_name},
-    namesake_saves,
+    namesake_saves::SharedSaveFile,
     saves::check_len,
     setup::SharedSetup,
 };
@@ -27,7 +27,10 @@ pub(crate) fn has_clock(machine: &mut InnerCore) -> bool {
     !machine.memory(RETRO_MEMORY_RTC).is_empty()
 }
 
-/// With no [`Opener`], they can only be searched for.
+/// Marks [`Cartridges`] that are only searched for, and need no [`Opener`].
+pub(crate) struct SearchOnly;
+
+/// The cartridges that an inner core plays.
 pub(crate) struct Cartridges<O> {
     /// With none, they are those of any core.
     pub(crate) core: Option<About>,
@@ -69,12 +72,23 @@ impl<O: Send + 'static> GameIdentifier for Cartridges<O> {
     }
 }
 
+impl Cartridges<Opener> {
+    fn shared_save_file<'a>(&self, game: &Path, save_file: &'a Path) -> Option<SharedSaveFile<'a>> {
+        SharedSaveFile::new(save_file, &extension_of(game), self.core.as_ref()?)
+    }
+}
+
 impl GameLoader for Cartridges<Opener> {
     type Machine = InnerCore;
 
-    fn prepare_save_file(&self, game: GameFile<'_>, save_file: &Path) -> Result<(), String> {
-        let Some((core, path)) = self.core.as_ref().zip(game.path) else { return Ok(()) };
-        namesake_saves::take_turn(save_file, &extension_of(path), core)
+    fn prepare_save_file(&self, game: &Path, save_file: &Path) -> Result<(), String> {
+        self.shared_save_file(game, save_file).map_or(Ok(()), |shared| shared.make_way())
+    }
+
+    fn claim_save_file(&self, game: &Path, save_file: &Path) {
+        if let Some(shared) = self.shared_save_file(game, save_file) {
+            shared.claim();
+        }
     }
 
     fn open(&self, game: GameFile<'_>, save: Option<&[u8]>) -> Result<Opened<InnerCore>, String> {

@@ -7,7 +7,7 @@ use contra_inner_core::{CoreEvent, InnerCore, Video};
 use contra_library::{GameLibrary, GamePath, LoadedContent, Sources};
 use contra_libretro_edge::{Console, Content, FrameControls, Frontend, Geometry, LoadedGame, Timing, library_sources};
 use contra_machine::{Machine, PixelFormat, SAMPLE_RATE};
-use contra_player::{GameId, Notice, Player, Settings, ui::MAX_MAGNIFICATION};
+use contra_player::{GameId, LibraryGame, Notice, Player, Settings, ui::MAX_MAGNIFICATION};
 use libretro_rs::sys::RETRO_DEVICE_JOYPAD;
 
 use crate::{
@@ -38,6 +38,8 @@ pub(crate) struct LinkConsole {
     setup: SharedSetup,
     /// Until the player has been given it.
     library: Option<GameLibrary<Cartridges<Opener>>>,
+    /// The game of a replay that the frontend has loaded, until the player has been told.
+    stands_in_for: Option<LibraryGame>,
     /// The frontend is shown the memory of no other game.
     loaded_game: GameId,
     /// The game whose buttons' names the frontend has.
@@ -85,6 +87,8 @@ impl Console for LinkConsole {
         log::info!("Loaded {} in {} {}", loader.game.title(), machine.about().name, machine.about().version);
         options.update(frontend, &machine.options(), &machine.option_categories());
         notices.extend(options.notice_of_carrying_over());
+        let stands_in_for =
+            replay.as_ref().map(|_| LibraryGame { id: machine.info().game_id, title: loader.game.title().into() });
         let saves = match replay {
             Some(_) => opened_replay::make_stand_in(&mut machine).map(|()| SavesOnDisk::default())?,
             None => SavesOnDisk::search(frontend, &catalogue, &loader, &machine, &mut notices)?,
@@ -94,7 +98,7 @@ impl Console for LinkConsole {
         setup.lock().options = options.values(frontend);
         let opener = Opener { core_path, folders: folders_of(frontend), setup: setup.clone() };
         let cartridges = Cartridges { core: Some(machine.about().clone()), opener };
-        let sources = Sources { urgent_file: replays_game.as_ref().map(|game| game.file.clone()), ..sources };
+        let sources = Sources { file_to_read_first: replays_game.as_ref().map(|game| game.file.clone()), ..sources };
         let console = Self {
             options,
             memory: ExposedMemory::new(&mut machine, saves.len_to_show),
@@ -104,6 +108,7 @@ impl Console for LinkConsole {
             rotation: 0,
             setup,
             library: machine.is_tested().then(|| GameLibrary::new(cartridges, sources)),
+            stands_in_for,
             loaded_game: machine.info().game_id,
             game_on_screen: machine.info().game_id,
         };
@@ -124,6 +129,9 @@ impl Console for LinkConsole {
         player.set_hotkeys(self.input.hotkeys);
         if let Some(library) = self.library.take() {
             player.set_library(Some(Box::new(library)));
+        }
+        if let Some(game) = self.stands_in_for.take() {
+            player.treat_loaded_game_as_stand_in(game);
         }
     }
 

@@ -3,57 +3,103 @@
 //! A frontend that sorts saves by core would keep them apart if each game's core were used directly. To it, Contra Link is
 //! one core, so both get the same file. They take turns at that file, and the other's save waits in [`WAITING_FOLDER`].
 
-use std::{fs, io, path::Path};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
-use contra_info::LINK_CORE;
+use contra_info::{CARTRIDGE_EXTENSIONS, LINK_CORE};
 use contra_inner_core::About;
 use contra_library::file_access::{create_private_folders, file_name, read_start, write_beside};
 
-/// In the folder of the saves. It has `Game.txt` with the extension of the game whose turn it is, and `Game.sfc.srm` for
-/// one that waits.
+/// In the folder of the saves. `Game.txt` names the console that has `Game.srm`, and `Game.CONSOLE.srm` is a save that waits.
 const WAITING_FOLDER: &str = "contra/other-consoles";
-const MAX_EXTENSION_LEN: u64 = 16;
+const MAX_CONSOLE_NAME_LEN: usize = 64;
 
-/// Makes `save_file` that of a game with that extension, before it is read. Any game that the `core` opens counts as being
-/// for the same console. An error is a message for the player.
-pub(crate) fn take_turn(save_file: &Path, extension: &str, core: &About) -> Result<(), String> {
-    // Other cores write to any other folder, so there is no knowing whose save a file is.
-    let Some(folder) = save_file.parent().filter(|folder| folder.ends_with(LINK_CORE.name)) else { return Ok(()) };
-    let in_waiting_folder = folder.join(WAITING_FOLDER).join(save_file.file_name().unwrap_or_default());
-    let waiting_save = |extension: &str| in_waiting_folder.with_extension(format!("{extension}.srm"));
-    let note = in_waiting_folder.with_extension("txt");
-    let own_extensions = || [extension].into_iter().chain(core.extensions.iter().map(String::as_str));
-    let cant_move = |error| format!("Can't keep {} apart from another console's save: {error}.", file_name(save_file));
+/// A save's file, as one game wants to use it.
+pub(crate) struct SharedSaveFile<'a> {
+    path: &'a Path,
+    /// The same name in the waiting folder.
+    waiting_path: PathBuf,
+    /// The names that this game's console may go by. It is noted by the first.
+    own_consoles: Vec<String>,
+}
 
-    let last_turn = read_start(&note, MAX_EXTENSION_LEN).unwrap_or_default();
-    let last_turn = String::from_utf8_lossy(&last_turn).replace(|c: char| !c.is_alphanumeric(), "");
-    if !own_extensions().any(|own| own == last_turn) {
-        if !last_turn.is_empty() && save_file.exists() {
-            move_save(save_file, &waiting_save(&last_turn)).map_err(cant_move)?;
-        }
-        // The frontend can't write the save either, then.
-        if let Err(error) = write_note(&note, extension) {
-            log::warn!("Can't note which console {} is for: {error}", file_name(save_file));
+/// Several consoles use the others, such as `bin` and `chd`.
+fn names_a_console(extension: &&str) -> bool {
+    *extension != "bin" && CARTRIDGE_EXTENSIONS.split('|').any(|listed| listed == *extension)
+}
+
+fn as_console_name(text: &str) -> String {
+    text.to_lowercase().chars().filter(char::is_ascii_alphanumeric).take(MAX_CONSOLE_NAME_LEN).collect()
+}
+
+impl<'a> SharedSaveFile<'a> {
+    /// A console goes by its games' extension where that tells, and otherwise by the core's name. So a save stays in
+    /// place for another core of the same cartridges.
+    ///
+    /// There is none if saves are not sorted by core. Other cores write there too, so no one knows whose a save is.
+    pub(crate) fn new(path: &'a Path, extension: &str, core: &About) -> Option<Self> {
+        let folder = path.parent().filter(|folder| folder.ends_with(LINK_CORE.name))?;
+        let cores_extensions = core.extensions.iter().map(String::as_str).filter(names_a_console);
+        let names =
+            Some(extension).filter(names_a_console).into_iter().chain([core.name.as_str()]).chain(cores_extensions);
+        let waiting_path = folder.join(WAITING_FOLDER).join(path.file_name()?);
+        Some(Self { path, waiting_path, own_consoles: names.map(as_console_name).collect() })
+    }
+
+    /// Moves another console's save out of the file, and this one's back in. An error is a message for the player.
+    pub(crate) fn make_way(&self) -> Result<(), String> {
+        let swap = || {
+            if let Some(other) = self.noted_console().filter(|noted| !self.own_consoles.contains(noted)) {
+                if self.path.exists() {
+                    move_save(self.path, &self.waiting_save(&other))?;
+                }
+                self.write_note()?;
+            }
+            match self.own_consoles.iter().map(|own| self.waiting_save(own)).find(|save| save.exists()) {
+                Some(own_save) if !self.path.exists() => move_save(&own_save, self.path),
+                _ => Ok(()),
+            }
+        };
+        swap()
+            .map_err(|error| format!("Can't keep {} apart from another console's save: {error}.", file_name(self.path)))
+    }
+
+    /// For a game that has a battery, after [`Self::make_way`]: a file that was no console's is now this one's.
+    pub(crate) fn claim(&self) {
+        if self.noted_console().is_none()
+            && let Err(error) = self.write_note()
+        {
+            log::warn!("Can't note which console {} is for: {error}", file_name(self.path));
         }
     }
-    match own_extensions().map(waiting_save).find(|save| save.exists()) {
-        Some(own_save) if !save_file.exists() => move_save(&own_save, save_file).map_err(cant_move),
-        _ => Ok(()),
+
+    fn waiting_save(&self, console: &str) -> PathBuf {
+        self.waiting_path.with_extension(format!("{console}.srm"))
+    }
+
+    fn note(&self) -> PathBuf {
+        self.waiting_path.with_extension("txt")
+    }
+
+    fn noted_console(&self) -> Option<String> {
+        let note = read_start(&self.note(), MAX_CONSOLE_NAME_LEN as u64).ok()?;
+        Some(as_console_name(&String::from_utf8_lossy(&note))).filter(|name| !name.is_empty())
+    }
+
+    fn write_note(&self) -> io::Result<()> {
+        let note = self.note();
+        create_private_folders(note.parent().unwrap_or(&note))?;
+        write_beside(&note, self.own_consoles[0].as_bytes())?.persist(&note)?;
+        Ok(())
     }
 }
 
 fn move_save(from: &Path, to: &Path) -> io::Result<()> {
     if to.exists() {
-        return Err(io::Error::other(format!(
-            "{WAITING_FOLDER} has {} already. Move one of the two away",
-            file_name(to)
-        )));
+        let why = format!("{WAITING_FOLDER} has {} already. Move one of the two away", file_name(to));
+        return Err(io::Error::other(why));
     }
     fs::rename(from, to)
-}
-
-fn write_note(note: &Path, extension: &str) -> io::Result<()> {
-    create_private_folders(note.parent().unwrap_or(note))?;
-    write_beside(note, extension.as_bytes())?.persist(note)?;
-    Ok(())
 }

@@ -7,7 +7,7 @@ use contra_libretro_edge::{Frontend, SaveSearch};
 use contra_machine::Machine;
 use contra_player::{FoundSave, Notice};
 
-use crate::{catalogue::CatalogueEntry, loading::Loader, namesake_saves};
+use crate::{catalogue::CatalogueEntry, loading::Loader, namesake_saves::SharedSaveFile};
 
 /// Memory chips have sizes that are powers of two, and a core may offer the largest until the game has shown which.
 pub(crate) fn check_len(len: usize, machine: &InnerCore) -> Result<(), SaveError> {
@@ -40,7 +40,10 @@ impl SavesOnDisk {
         let other_cores = Vec::from_iter([machine.about().name.as_str()].into_iter().chain(for_this_console));
         let save_folder = frontend.save_folder();
         for save_file in save_folder.iter().flat_map(|folder| loader.game.namesakes(folder, "srm")) {
-            namesake_saves::take_turn(&save_file, &loader.extension, machine.about())?;
+            if let Some(shared) = SharedSaveFile::new(&save_file, &loader.extension, machine.about()) {
+                shared.make_way()?;
+                shared.claim();
+            }
         }
         let search = SaveSearch {
             game: &loader.game,

@@ -54,6 +54,10 @@ pub(crate) struct GameFinder<M> {
     pub(crate) library: Option<Box<dyn Library<M> + Send>>,
     /// The game that the edge has loaded, which needs no library.
     pub(crate) loaded: LibraryGame,
+    /// The loaded game only stands in for this one, and is never played.
+    pub(crate) stands_in_for: Option<LibraryGame>,
+    /// That is tried only once, since the player is told each time that it fails.
+    has_wanted_game_for_stand_in: bool,
     pub(crate) wanted: Option<Wanted>,
     /// The last two games that the library was searched afresh for, since a room asks about two at once.
     searched_for: [Option<GameId>; 2],
@@ -61,7 +65,14 @@ pub(crate) struct GameFinder<M> {
 
 impl<M> GameFinder<M> {
     pub(crate) fn new(loaded: LibraryGame) -> Self {
-        Self { library: None, loaded, wanted: None, searched_for: [None; 2] }
+        Self {
+            library: None,
+            loaded,
+            stands_in_for: None,
+            has_wanted_game_for_stand_in: false,
+            wanted: None,
+            searched_for: [None; 2],
+        }
     }
 
     pub(crate) fn listing(&mut self) -> Option<Listing> {
@@ -98,6 +109,16 @@ impl<M> GameFinder<M> {
     pub(crate) fn want(&mut self, game: &LibraryGame, purpose: Purpose) {
         if self.wanted.as_ref().is_none_or(|wanted| wanted.game.id != game.id || wanted.purpose != purpose) {
             self.wanted = Some(Wanted { game: game.clone(), purpose, stage: Stage::Looking });
+        }
+    }
+
+    /// Unless another game is on its way.
+    pub(crate) fn want_game_for_stand_in(&mut self) {
+        if self.wanted.is_none()
+            && !std::mem::replace(&mut self.has_wanted_game_for_stand_in, true)
+            && let Some(game) = self.stands_in_for.clone()
+        {
+            self.want(&game, Purpose::Chosen);
         }
     }
 

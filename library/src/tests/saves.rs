@@ -245,3 +245,17 @@ fn a_linked_save_stays_linked() {
     computer.start().play("game a", "1111");
     assert_eq!(computer.saves(), ["cloud/A.srm=1111", "saves/A.srm=1111"]);
 }
+
+#[test]
+fn a_namesake_that_only_the_frontend_can_open_keeps_its_save_even_where_saves_are_sorted_by_core() {
+    let files = [("games/A.toy", "game a"), ("games/hacks/A.toy", "unknown"), ("saves/Contra/A.srm", "0000")];
+    let computer = Computer::with(&files);
+    let mut running =
+        computer.start_with(Sources { save_folder: Some(computer.path("saves/Contra")), ..computer.sources() });
+    running.complete_listing();
+    running.play("game a", "1111");
+    assert_eq!(
+        computer.saves(),
+        sorted([&format!("{}=1111", apart("saves/Contra/A.srm", "game a")), "saves/Contra/A.srm=0000"])
+    );
+}

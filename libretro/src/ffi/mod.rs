@@ -1,5 +1,6 @@
 //! A typed wrapper of the frontend's calls. This and `exports.rs` are the only unsafe code in the edge.
 
+pub(crate) mod cells;
 pub(crate) mod declarations;
 pub(crate) mod frontend;
 mod keyboard;

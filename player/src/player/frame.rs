@@ -99,7 +99,7 @@ impl<M: Machine> Player<M> {
             self.leave_replay(stopped);
         }
         let holds_picture = self.mode.room().is_some_and(|room| room.holds_picture(&self.context));
-        if self.game_on_screen() == GameOnScreen::Own && !holds_picture {
+        if self.game_on_screen() == GameOnScreen::Own && !holds_picture && !self.is_stand_in_in_machine() {
             self.run_own_game(&input_for_game);
         }
         let leads_game = self.role().is_none_or(|role| role == Role::Host) && self.is_own_game_on_screen();

@@ -25,6 +25,17 @@ impl<M: Machine> Player<M> {
         self.context.games.library = library;
     }
 
+    /// For an edge that can't start without a game, and has nowhere to store the loaded one's save. That game is never
+    /// played, and `game` from the library is played in its place.
+    pub fn treat_loaded_game_as_stand_in(&mut self, game: LibraryGame) {
+        self.context.games.stands_in_for = Some(game);
+        self.knows_what_stays = true;
+    }
+
+    pub(super) fn is_stand_in_in_machine(&self) -> bool {
+        !self.context.is_game_picked && self.context.games.stands_in_for.is_some()
+    }
+
     /// For a second copy of the player that is fed the same presses, and must leave saves and states to the first.
     pub fn keep_nothing_of_picked_games(&mut self) {
         self.keeps_picked_games = false;
@@ -114,7 +125,7 @@ impl<M: Machine> Player<M> {
 
     /// Call this on every frame.
     pub(super) fn update_picked_game(&mut self) {
-        let role = self.role();
+        let (role, is_stand_in) = (self.role(), self.is_stand_in_in_machine());
         let follows_a_host = matches!(role, Some(Role::Guest | Role::Spectator));
         let is_changing_room =
             self.next_room.is_some() && self.mode.room().is_none_or(|room| room.current_match().is_none());
@@ -129,7 +140,14 @@ impl<M: Machine> Player<M> {
             context.last_match.as_ref().is_some_and(|last| last.room.is_some() || last.save.is_offered);
         let is_in_use = role.is_some() || context.borrowed_save.is_some() || self.has_played_picked_game;
         if self.is_game_rooms_choice && !is_in_use && !has_match_to_settle && context.games.wanted.is_none() {
-            context.games.want(&context.games.loaded.clone(), Purpose::Chosen);
+            self.is_game_rooms_choice = false;
+            let own_choice = context.games.stands_in_for.as_ref().unwrap_or(&context.games.loaded).clone();
+            if own_choice.id != context.game_info.id {
+                context.games.want(&own_choice, Purpose::Chosen);
+            }
+        }
+        if is_stand_in && !follows_a_host {
+            context.games.want_game_for_stand_in();
         }
 
         while let Some(finding) = self.context.games.poll(self.context.now()) {

@@ -29,7 +29,8 @@ impl<M: Machine> Player<M> {
             games: context.games.library.is_some().then(|| GamesScene {
                 listing: self.listing.clone().unwrap_or_default(),
                 current: context.game_info.id,
-                waiting: context.is_game_picked.then(|| context.games.loaded.clone()),
+                waiting: (context.is_game_picked && context.games.stands_in_for.is_none())
+                    .then(|| context.games.loaded.clone()),
                 state_slot: (context.is_game_picked && self.game_on_screen().may_be_changed())
                     .then(|| if self.is_own_game_on_screen() { StateSlot::Saved } else { StateSlot::Borrowed }),
             }),

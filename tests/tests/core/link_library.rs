@@ -1,17 +1,17 @@
 //! Games that Contra Link loads by itself: picked in a room, or for a replay.
 
-use std::{fs, path::Path, process::Command};
+use std::{ffi::CString, fs, path::Path, process::Command};
 
 use contra_tests::{
     PATIENCE,
     frontend::{Frontend, SAVE_RAM},
     games::patched,
-    link::{self, Computer, FREE_SNES_CORE, PC_ENGINE_CORE, open_room_screen, pads},
+    link::{self, Computer, FREE_SNES_CORE, PC_ENGINE_CORE, TEST_CORE, open_room_screen, pads},
     pair::Pair,
     player::Order,
     poll_for, project_file,
     remote::Setup,
-    room_screen::{A, AtThePad},
+    room_screen::{A, AtThePad, B, DOWN},
 };
 
 /// In the SNES game's save, byte N counts the presses of A on pad N.
@@ -29,10 +29,13 @@ fn wait_for_save(path: &Path, is_right: impl Fn(&[u8]) -> bool) {
     assert!(is_there, "{:?}", fs::read(path).map(|save| save[..5].to_vec()));
 }
 
-fn run_until_said(frontend: &Frontend, words: &str) {
-    let has_said = || frontend.desk(|desk| desk.messages.concat().contains(words));
-    let is_said = poll_for(PATIENCE, || has_said().then_some(()).ok_or_else(|| frontend.run()).ok()).is_some();
-    assert!(is_said, "{}", frontend.take_messages());
+#[track_caller]
+fn run_until(frontend: &Frontend, is_done: impl Fn() -> bool) {
+    let run = || {
+        frontend.run();
+        is_done().then_some(())
+    };
+    assert!(poll_for(PATIENCE, run).is_some(), "{}", frontend.take_messages());
 }
 
 fn snes_setups() -> [Setup; 2] {
@@ -83,7 +86,30 @@ fn a_guest_with_the_wrong_game_gets_the_right_one_from_a_zip_even_in_a_core_that
 }
 
 #[test]
-fn a_replay_opened_as_content_finds_its_game_and_leaves_that_games_save_alone() {
+fn a_picked_game_leaves_the_save_of_another_consoles_namesake_whole() {
+    let computer = Computer::with(&[TEST_CORE, FREE_SNES_CORE]);
+    let save = computer.write("Contra Link/Sequel.srm", [7; 64]);
+    let frontend = computer.link();
+    frontend.desk(|desk| desk.folder = CString::new(save.parent().unwrap().to_str().unwrap()).unwrap());
+    let namesake = computer.write("Sequel.testgame", "battery");
+    frontend.load_file(&namesake);
+
+    computer.write("Sequel.sfc", sequel_of(&link::pads_game()));
+    frontend.load_file(&computer.write("pads.sfc", link::pads_game()));
+    open_room_screen(&frontend).choose("More").choose("Games");
+    run_until(&frontend, || {
+        frontend.tap(DOWN);
+        frontend.focus().starts_with("Sequel")
+    });
+    frontend.tap(A);
+    run_until(&frontend, || fs::read(&save).is_ok_and(|save| save.starts_with(b"\0\0\0\0P")));
+
+    frontend.load_file(&namesake);
+    assert_eq!(fs::read(&save).unwrap(), [7; 64]);
+}
+
+#[test]
+fn a_replay_opened_as_content_finds_its_game_whose_own_save_is_there_afterwards() {
     let [host, guest] = snes_setups();
     let pair = Pair::load(&host, &guest).join();
     pair.mash(10.0).host.play(180);
@@ -106,17 +132,19 @@ fn a_replay_opened_as_content_finds_its_game_and_leaves_that_games_save_alone() 
     let save = computer.write("My copy.srm", save_after(100));
     assert!(frontend.load_by_path(&replay), "{}", frontend.take_messages());
     assert!(frontend.memory(SAVE_RAM).is_empty());
-    run_until_said(&frontend, "stay with My copy");
+    run_until(&frontend, || frontend.focus() != "closed");
     frontend.choose("Yes");
     let is_second_pad_held =
         || frontend.desk(|desk| desk.picture[desk.size.0 * (84 * desk.size.1 / 224) + 4] & 0xC0C0C0 == 0xC0C0C0);
-    let has_played = (0..300).any(|_| {
-        frontend.run();
-        is_second_pad_held()
-    });
-    assert!(has_played, "{}", frontend.take_messages());
+    run_until(&frontend, is_second_pad_held);
+    assert_eq!(fs::read(&save).unwrap(), save_after(100));
+
+    // What follows the replay is the player's own game, on their own save.
+    frontend.tap(B);
+    frontend.choose("Play alone").run_frames(10);
+    frontend.tap(A);
     frontend.unload();
-    assert_eq!(fs::read(save).unwrap(), save_after(100));
+    assert_eq!(fs::read(&save).unwrap(), save_after(101));
     drop(frontend);
 
     let nes = Frontend::new(&contra_tests::built_core(), &computer.folder());
