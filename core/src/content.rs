@@ -15,11 +15,8 @@ use crate::patch_files::PatchFiles;
 
 pub(crate) const BUILT_IN_TITLE: &str = "Star Scramble";
 
-/// The game with its patches, or an invite and the built-in game. An error is a message for the player.
-pub(crate) fn open(
-    content: &mut Content<'_>,
-    notices: &mut Vec<Notice>,
-) -> Result<(Cartridge, Option<Invite>), String> {
+/// The content's file, with any patches beside it applied. An error is a message for the player.
+pub(crate) fn patched_file<'a>(content: &Content<'a>, notices: &mut Vec<Notice>) -> Result<Cow<'a, [u8]>, String> {
     // Just past the most that a game may be, which is enough to refuse it.
     let read = |path: &Path| read_start(path, Cartridge::MAX_FILE_LEN as u64 + 1);
     let mut file: Cow<'_, [u8]> = match (content.file, &content.path) {
@@ -35,6 +32,15 @@ pub(crate) fn open(
         file = patched.into();
         notices.extend(notice);
     }
+    Ok(file)
+}
+
+/// The game with its patches, or an invite and the built-in game. An error is a message for the player.
+pub(crate) fn open(
+    content: &mut Content<'_>,
+    notices: &mut Vec<Notice>,
+) -> Result<(Cartridge, Option<Invite>), String> {
+    let file = patched_file(content, notices)?;
     let not_a_game = match Cartridge::parse(&file, &name_with_region(content)) {
         Ok(cartridge) => return Ok((cartridge, None)),
         Err(error) => error.to_string(),

@@ -46,8 +46,12 @@ impl NesLoader {
     }
 }
 
+fn content_of(game: GameFile<'_>) -> Content<'_> {
+    Content { file: Some(game.bytes), path: game.path.map(Into::into) }
+}
+
 fn cartridge(game: GameFile<'_>, notices: &mut Vec<Notice>) -> Result<Cartridge, String> {
-    match content::open(&mut Content { file: Some(game.bytes), path: game.path.map(Into::into) }, notices)? {
+    match content::open(&mut content_of(game), notices)? {
         (cartridge, None) => Ok(cartridge),
         (_, Some(_)) => Err("This is an invite, not a game.".into()),
     }
@@ -67,7 +71,7 @@ impl GameIdentifier for NesLoader {
     }
 
     fn identify(&self, game: GameFile<'_>) -> Option<GameId> {
-        Some(cartridge(game, &mut Vec::new()).ok()?.id())
+        Cartridge::id_of(&content::patched_file(&content_of(game), &mut Vec::new()).ok()?).ok()
     }
 }
 

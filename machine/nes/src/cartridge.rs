@@ -70,6 +70,15 @@ impl Cartridge {
 
     /// Reads a `.nes` file. Its `name` matters only where the header is silent on the region.
     pub fn parse(file: &[u8], name: &str) -> Result<Self, RomError> {
+        Self::read(file, name, Purpose::Play)
+    }
+
+    /// The [`Self::id`] of the game in that file, in a tenth of the time. A few games that have one can't be played.
+    pub fn id_of(file: &[u8]) -> Result<[u8; 16], RomError> {
+        Ok(Self::read(file, "", Purpose::Identify)?.id())
+    }
+
+    fn read(file: &[u8], name: &str, purpose: Purpose) -> Result<Self, RomError> {
         let (header, body) = split_header(file)?;
         if header.prg_len == 0 {
             return Err(RomError::NoProgram);
@@ -85,7 +94,7 @@ impl Cartridge {
         let (prg, rest) = rest.split_at(header.prg_len as usize);
         let (prg, chr) = (whole_banks(prg, PRG_BANK)?, whole_banks(&rest[..header.chr_len as usize], CHR_BANK)?);
 
-        let mut board = repair(&header, &prg, &chr, name)?;
+        let mut board = repair(&header, &prg, &chr, name, purpose)?;
         // A trainer is code for the RAM at $7000.
         if trainer.iter().any(|&byte| byte != 0) && !work_ram::usually_has_ram(board) {
             board.work_ram.get_or_insert(WorkRam { plain_len: RAM_BANK as u32, battery_len: 0 });
@@ -139,6 +148,14 @@ impl Cartridge {
     }
 }
 
+/// Why a file is read.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Play,
+    /// Of the board, only the mapper has to be right.
+    Identify,
+}
+
 fn split_header(file: &[u8]) -> Result<(Header, &[u8]), RomError> {
     let starts = |magics: &[&[u8]]| magics.iter().any(|magic| file.starts_with(magic));
     Err(match file.split_first_chunk() {
@@ -174,7 +191,7 @@ fn check_hardware(system: System, board: Board) -> Result<(), RomError> {
 }
 
 /// The game database fills in only what a header lacks: it has wrong regions and boards of its own.
-fn repair(header: &Header, prg: &[u8], chr: &[u8], name: &str) -> Result<Board, RomError> {
+fn repair(header: &Header, prg: &[u8], chr: &[u8], name: &str, purpose: Purpose) -> Result<Board, RomError> {
     let mut board = header.board;
     if header.format == Format::Nes2 {
         return Ok(board);
@@ -184,7 +201,12 @@ fn repair(header: &Header, prg: &[u8], chr: &[u8], name: &str) -> Result<Board, 
         board.region = Region::Pal;
     }
     let holds = |mapper| can_hold(mapper, unrepeated(prg).len(), unrepeated(chr).len());
-    let (crc, listed) = board.look_up(prg, chr).unwrap_or_default();
+    let mut crc = crc32fast::Hasher::new();
+    crc.update(prg);
+    crc.update(chr);
+    let crc = crc.finalize();
+    let is_mapper_in_doubt = header.format == Format::Overwritten || !holds(board.mapper);
+    let listed = (purpose == Purpose::Play || is_mapper_in_doubt).then(|| board.look_up(prg, chr)).flatten();
     if known_games::is_for_vs_system(crc) {
         return Err(VS_SYSTEM);
     }

@@ -62,10 +62,9 @@ impl Board {
         Some(bus)
     }
 
-    /// This ROM's CRC-32, and what the engine's game database says about it.
-    pub(crate) fn look_up(&self, prg: &[u8], chr: &[u8]) -> Option<(u32, Option<GameInfo>)> {
-        let cart = load(&mut self.header(prg.len(), chr.len()).chain(prg).chain(chr))?;
-        Some((cart.memory().rom_crc32(), cart.game_info().cloned()))
+    /// What the engine's game database says about this ROM. The engine unpacks all of it each time, which takes a millisecond.
+    pub(crate) fn look_up(&self, prg: &[u8], chr: &[u8]) -> Option<GameInfo> {
+        load(&mut self.header(prg.len(), chr.len()).chain(prg).chain(chr))?.game_info().cloned()
     }
 
     /// A clean NES 2.0 header.

@@ -29,7 +29,7 @@ impl GameIdentifier for Cartridges {
     }
 
     fn identify(&self, game: GameFile<'_>) -> Option<GameId> {
-        Some(Cartridge::parse(game.bytes, "").ok()?.id())
+        Cartridge::id_of(game.bytes).ok()
     }
 }
 

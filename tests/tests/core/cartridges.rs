@@ -8,6 +8,9 @@ use contra_tests::{
 
 use crate::{frontend, load};
 
+/// A CRC-32 in the engine's database.
+const LISTED_AS_MAPPER_66: u32 = 0x14F4_77C3;
+
 fn nes2(rom: &[u8]) -> Vec<u8> {
     patched(rom, 7, &[0x08, 0, 0, if rom[6] & 2 == 0 { 0x07 } else { 0x70 }, if rom[5] == 0 { 0x07 } else { 0 }])
 }
@@ -86,9 +89,17 @@ pub(crate) fn with_crc(rom: &[u8], crc: u32) -> Vec<u8> {
 }
 
 #[test]
+fn the_library_knows_a_game_by_the_id_that_it_has_in_play_whatever_its_header() {
+    for rom in [WITNESS.clone(), with_crc(&patched(&WITNESS, 6, &[0x20]), LISTED_AS_MAPPER_66)] {
+        for (form, rom) in same_games(&rom) {
+            assert_eq!(Cartridge::id_of(&rom).unwrap(), Cartridge::parse(&rom, "").unwrap().id(), "{form}");
+        }
+    }
+}
+
+#[test]
 fn the_engines_database_never_overrules_a_correct_header() {
     const LISTED_AS_PAL: u32 = 0xD9F0_749F;
-    const LISTED_AS_MAPPER_66: u32 = 0x14F4_77C3;
     let frontend = frontend();
     let mapper_of = |rom: &[u8]| {
         assert!(load(&frontend, rom) && frontend.av_info().timing.fps > 60.0);

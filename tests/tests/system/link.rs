@@ -9,7 +9,7 @@ use contra_tests::{
     room_screen::{A, AtThePad, L2},
     run,
 };
-use libretro_rs::sys::RETRO_DEVICE_ID_JOYPAD_B;
+use libretro_rs::sys::{RETRO_DEVICE_ID_JOYPAD_A, RETRO_DEVICE_ID_JOYPAD_B};
 
 use crate::retroarch::report;
 
@@ -20,7 +20,7 @@ fn zipped(setup: Setup) -> Setup {
 }
 
 #[test]
-fn two_retroarchs_play_a_snes_game_one_of_them_from_a_zip() {
+fn two_retroarchs_play_a_snes_game_one_of_them_from_a_zip_and_its_replay_opens_as_content() {
     let (host, guest, _) = Setup::on_loopback();
     let [host, guest] = [host, guest].map(|setup| setup.with_link(FREE_SNES_CORE, "pads.sfc", &link::pads_game()));
     let host = RetroArch::start(&host, "host", &[], &[]);
@@ -40,9 +40,32 @@ fn two_retroarchs_play_a_snes_game_one_of_them_from_a_zip() {
     }
     guest.tap(L2);
     guest.wait_to_hear("Room screen: ");
-    for setup in [guest.quit(), host.quit()] {
-        let report = report(&setup);
+    let [guest, host] = [guest.quit(), host.quit()];
+    for report in [&guest, &host].map(report) {
         assert!(report["hashes_compared"].as_u64() >= Some(2) && report["desyncs"] == 0, "{report:#}");
+    }
+
+    let recorded = fs::read_dir(guest.folder.path().join("contra/replays")).unwrap().next().unwrap().unwrap();
+    let viewer =
+        RetroArch::start(&guest.with_game("sent.replay", &fs::read(recorded.path()).unwrap()), "off", &[], &[]);
+    viewer.wait_to_hear("Room screen: ").choose("Yes").wait_to_hear("Room screen: closed");
+    assert!(!viewer.log().contains("Can't"), "{}", viewer.log());
+    assert!(!viewer.quit().folder.path().join("sent.srm").exists());
+}
+
+#[test]
+fn retroarch_gives_each_consoles_namesake_its_own_save_when_it_sorts_saves_by_core() {
+    let snes = Setup::on_loopback().0.with_link(FREE_SNES_CORE, "Namesake.sfc", &link::pads_game());
+    let other = snes.clone().with_link(TEST_CORE, "Namesake.testgame", b"battery");
+    let save = snes.folder.path().join("Contra Link/Namesake.srm");
+    // Both games count the presses of A in their save's first byte.
+    for (setup, presses, len) in [(&snes, 1, 0x800), (&other, 1, 64), (&snes, 2, 0x800), (&other, 2, 64)] {
+        let player = RetroArch::start(setup, "off", &[("sort_savefiles_enable", "true")], &[]);
+        // The SNES has RAM at that address too.
+        player.wait(|| player.read(test_ram::MAPPED_AT, 1));
+        player.press(RETRO_DEVICE_ID_JOYPAD_A as i32, true);
+        player.wait(|| fs::read(&save).ok().filter(|save| save.len() == len && save[0] == presses));
+        player.quit_as_by_ctrl_c();
     }
 }
 
