@@ -51,7 +51,7 @@ impl Content<'_> {
         Ok(Some((folder, path)))
     }
 
-    /// What a core that doesn't read the file itself is given. bsnes-mercury misreads a small ROM behind a copier's header,
+    /// What a core that doesn't read the file itself is given. bsnes-mercury misreads many ROMs behind a copier's header,
     /// and two copies that count as one game must play alike.
     pub(crate) fn read(&self) -> io::Result<Vec<u8>> {
         let file: Cow<'_, [u8]> = match self.data {
