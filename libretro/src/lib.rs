@@ -29,7 +29,7 @@ pub use contra_library::{GamePath, RetroArchConfig, file_access, read_settings_f
 
 pub use self::{
     console::{Console, Content, FrameControls, LoadedGame},
-    ffi::{Frontend, Geometry, MemoryArea, PAD_BUTTON_IDS, Timing},
+    ffi::{Frontend, Geometry, MemoryArea, PAD_BUTTON_IDS, Timing, own_library_path},
     menus::{ButtonLabel, MenuCategory, MenuOption, OptionMenu},
     mirror::Mirror,
     save_search::SaveSearch,

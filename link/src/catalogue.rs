@@ -2,12 +2,12 @@
 
 use std::{
     collections::BTreeMap,
-    env::consts::DLL_EXTENSION,
+    env::consts::{ARCH, DLL_EXTENSION},
     fs,
     path::{Path, PathBuf},
 };
 
-use contra_libretro_edge::{Frontend, RetroArchConfig, read_settings_file, setting};
+use contra_libretro_edge::{Frontend, RetroArchConfig, own_library_path, read_settings_file, setting};
 
 /// They have online play of their own.
 const CONTRAS_CORES: [&str; 2] = ["contra", "contra_link"];
@@ -57,8 +57,11 @@ impl CoreInfo {
 pub(crate) fn read(frontend: &Frontend) -> Vec<CatalogueEntry> {
     let config = RetroArchConfig::find();
     let configured = |key: &str| config.as_ref()?.path_setting(key);
-    let own_folder = frontend.core_path().and_then(|path| folder_of(&path));
-    let core_folders = Vec::from_iter(own_folder.into_iter().chain(configured("libretro_directory")));
+    let own_folder = frontend.core_path().or_else(own_library_path).and_then(|path| folder_of(&path));
+    let mut core_folders = Vec::from_iter(own_folder.into_iter().chain(configured("libretro_directory")));
+    if frontend.core_path().is_none() {
+        core_folders.extend(distributions_core_folders());
+    }
     let usual_info_folders = core_folders.iter().flat_map(|folder| info_folders_for(folder));
 
     let mut entries = BTreeMap::<String, CatalogueEntry>::new();
@@ -73,6 +76,12 @@ pub(crate) fn read(frontend: &Frontend) -> Vec<CatalogueEntry> {
     }
     entries.retain(|id, _| !CONTRAS_CORES.contains(&id.as_str()));
     entries.into_iter().map(|(id, entry)| CatalogueEntry { id, ..entry }).collect()
+}
+
+/// Where Linux distributions put their packages of cores.
+fn distributions_core_folders() -> [PathBuf; 3] {
+    [&format!("lib/{ARCH}-linux-gnu"), "lib64", "lib"]
+        .map(|libraries| Path::new("/usr").join(libraries).join("libretro"))
 }
 
 /// Most frontends give the path of this core's file, and a few that of its folder.

@@ -14,3 +14,4 @@ pub use declarations::MemoryArea;
 pub use frontend::{Frontend, Geometry, PAD_BUTTON_IDS, Timing};
 pub(crate) use frontend::{Speed, StateUse};
 pub(crate) use microphone::Microphone;
+pub use pass_through::own_library_path;

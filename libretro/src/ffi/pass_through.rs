@@ -10,8 +10,25 @@ use super::{
     frontend::{Frontend, PAD_BUTTON_IDS, c_string, path},
 };
 
+/// The file that this core was loaded from, as the system knows it.
+#[cfg(unix)]
+pub fn own_library_path() -> Option<PathBuf> {
+    // SAFETY: all zeros is a valid `Dl_info`, and `dladdr` leaves it so or gives it a string.
+    unsafe {
+        let mut found: libc::Dl_info = std::mem::zeroed();
+        libc::dladdr(own_library_path as *const _, &mut found);
+        super::frontend::c_str(found.dli_fname).map(path)
+    }
+}
+
+/// On Windows, only the frontend is asked.
+#[cfg(not(unix))]
+pub fn own_library_path() -> Option<PathBuf> {
+    None
+}
+
 impl Frontend {
-    /// The file that this core was loaded from.
+    /// The file that this core was loaded from. Small frontends don't say.
     pub fn core_path(&self) -> Option<PathBuf> {
         // SAFETY: this call gives a string.
         unsafe { self.text(sys::RETRO_ENVIRONMENT_GET_LIBRETRO_PATH) }.as_deref().map(path)

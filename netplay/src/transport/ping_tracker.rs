@@ -15,6 +15,9 @@ pub(super) const IDLE_AFTER: Duration = Duration::from_millis(40);
 const SILENT_AFTER: Duration = Duration::from_millis(550);
 /// A link's first pings go with every frame, while the input delay is being chosen.
 const MEASURING_PING_INTERVAL: Duration = Duration::from_millis(12);
+/// They slow down while this many are on their way. They are then filling a thin link's queue, which would drop a part of
+/// the join.
+const MAX_MEASURING_PINGS_ON_THEIR_WAY: u16 = 24;
 const PING_INTERVAL: Duration = Duration::from_millis(95);
 /// A spectator's link is pinged this many times more slowly, and may go this many times as long without a pong.
 const SPECTATOR_SLOWDOWN: u32 = 5;
@@ -93,9 +96,10 @@ impl PingTracker {
         if paused == self.said_paused && now < self.next_ping {
             return None;
         }
+        let on_their_way = self.last_number.wrapping_sub(self.counted_up_to);
         let interval = if self.is_spectator_link {
             PING_INTERVAL * SPECTATOR_SLOWDOWN
-        } else if now - self.link_began < MEASURING {
+        } else if now - self.link_began < MEASURING && on_their_way < MAX_MEASURING_PINGS_ON_THEIR_WAY {
             MEASURING_PING_INTERVAL
         } else {
             PING_INTERVAL
@@ -142,5 +146,30 @@ impl PingTracker {
             }
         }
         missed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// In a link's first two seconds, if each pong takes that many milliseconds.
+    fn pings_sent(round_trip: u64) -> usize {
+        let began = Instant::now();
+        let (mut tracker, mut sent) = (PingTracker::new(false, began), Vec::new());
+        for ms in 0..2000 {
+            let now = began + Duration::from_millis(ms);
+            sent.extend(tracker.start_ping(now, false).map(|number| (ms, number)));
+            for &(_, number) in sent.iter().filter(|(sent_at, _)| sent_at + round_trip == ms) {
+                tracker.handle_pong(now, number, Duration::ZERO);
+            }
+        }
+        sent.len()
+    }
+
+    #[test]
+    fn the_first_pings_are_fast_unless_they_pile_up() {
+        assert_eq!([20, 200].map(pings_sent), [167; 2]);
+        assert!(pings_sent(1500) < 50, "{}", pings_sent(1500));
     }
 }

@@ -95,6 +95,18 @@ fn info_files_are_found_wherever_frontends_keep_them_and_however_they_were_saved
 }
 
 #[test]
+fn a_frontend_that_names_no_folder_gets_the_cores_beside_contra_link_and_the_distributions() {
+    let computer = Computer::with(&[TEST_CORE]);
+    let frontend = Frontend::new(
+        &computer.write("cores/contra_link_libretro.so", fs::read(link::built_link()).unwrap()),
+        &computer.folder(),
+    );
+    frontend.desk(|desk| desk.core_path = CString::default());
+    frontend.load_file(&computer.write("game.testgame", ""));
+    frontend.load_file(&computer.write("pads.sfc", link::pads_game()));
+}
+
+#[test]
 fn a_core_with_no_info_file_is_asked_and_a_broken_one_is_passed_over() {
     let computer = Computer::with(&[TEST_CORE]);
     fs::remove_file(computer.folder().join("cores/contra_test_libretro.info")).unwrap();
