@@ -1,7 +1,9 @@
 ; A SNES game for Contra Link's tests. Its picture has a band of 56 lines for each of four pads, from the top down. A band
 ; is dark blue at rest, and white while its pad holds any button. Pads 3 and 4 need a multitap in the second port.
 ;
-;   cl65 -t none --cpu 65816 -C lorom.cfg -o pads.sfc pads.s
+;   cl65 -t none -C lorom.cfg -o pads.sfc pads.s
+
+.p816
 
 frames  = $00           ; 2 bytes: the count of frames.
 pads    = $10           ; 2 bytes for each pad, as the console reads it: B is the top bit.

@@ -33,6 +33,8 @@ pub struct Desk {
     pub hides_output: bool,
     /// The picture is wanted, but not looked at, so that a benchmark times the core alone.
     pub drops_picture: bool,
+    /// The core is not Contra's. Snes9x, for one, gives two pictures in a frame on which the resolution changes.
+    pub allows_extra_pictures: bool,
     pub pixel_format: retro_pixel_format,
     pub refuses_16_bit_pixels: bool,
     pub pads: [u16; 4],

@@ -122,8 +122,9 @@ impl Frontend {
         });
         // SAFETY: the library is still loaded.
         unsafe { (self.run)() };
-        // Snes9x, which is only ever timed by itself, gives two when the resolution changes.
-        assert!(self.desk(|desk| desk.pictures == pictures + 1 || desk.drops_picture), "every run gives one picture");
+        if !self.desk(|desk| desk.allows_extra_pictures) {
+            assert_eq!(self.desk(|desk| desk.pictures), pictures + 1, "every run gives one picture");
+        }
     }
 
     pub fn run_frames(&self, frames: u32) {

@@ -54,7 +54,10 @@ pub(crate) fn pass_through_cost(core: &Path, folders: &[String]) {
         for game in system.games(folders, GAMES_OF_EACH_SYSTEM) {
             let (mut direct, mut linked) = (Vec::new(), Vec::new());
             for _ in 0..TURNS {
-                direct.push(time_frames(&computer.direct(system.core), &game));
+                let frontend = computer.direct(system.core);
+                frontend.desk(|desk| desk.allows_extra_pictures = true);
+                direct.push(time_frames(&frontend, &game));
+                drop(frontend);
                 let frontend = Frontend::new(core, &computer.folder());
                 frontend.set_option("contra_run_ahead", "off");
                 linked.push(time_frames(&frontend, &game));

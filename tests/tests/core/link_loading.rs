@@ -5,6 +5,7 @@ use std::{ffi::CString, fs, os::unix::fs::symlink, path::Path};
 use contra_tests::{
     built_core,
     frontend::Frontend,
+    games,
     link::{self, Computer, FREE_SNES_CORE, TEST_CORE},
 };
 
@@ -29,6 +30,12 @@ fn choose_core(frontend: &Frontend, id: &str) {
 fn install_as(computer: &Computer, id: &str, info: &str) {
     computer.write(&format!("cores/{id}_libretro.info"), info);
     symlink(link::library(TEST_CORE), computer.folder().join("cores").join(link::file_name(id))).unwrap();
+}
+
+#[test]
+fn the_snes_game_is_what_its_source_assembles_to() {
+    let assembled = games::assemble("tests/cores/game/pads.s", "tests/cores/game/lorom.cfg");
+    assert!(assembled == link::pads_game(), "pads.s says how to build it");
 }
 
 #[test]
