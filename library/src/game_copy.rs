@@ -37,7 +37,7 @@ impl GameCopy {
         }
     }
 
-    /// Its own, or its archive.
+    /// The file on the disk: the game's own, or the archive that holds it.
     pub(crate) fn file(&self) -> Option<&Path> {
         match self {
             Self::BuiltIn(_) => None,
@@ -79,8 +79,8 @@ impl GameCopy {
     }
 }
 
-/// In lower case, and empty if there is none.
-pub(crate) fn extension_of(path: &Path) -> String {
+/// A file's extension in lower case. It is empty if there is none.
+pub fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 

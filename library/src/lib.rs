@@ -28,6 +28,7 @@ mod tests;
 mod worker;
 
 pub use self::{
+    game_copy::extension_of,
     game_library::GameLibrary,
     game_path::GamePath,
     loader::{GameFile, GameIdentifier, GameLoader, Opened, SaveWriter},

@@ -19,7 +19,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(3);
 
 /// A copy of a game.
 pub struct FoundGame {
-    /// Its own, or its archive.
+    /// The file on the disk: the game's own, or the archive that holds it.
     pub file: PathBuf,
     /// As a frontend would give it, such as `games/set.zip#game.sfc`.
     pub path: PathBuf,

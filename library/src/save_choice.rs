@@ -73,12 +73,12 @@ impl SaveChooser {
         copy.save_stems(&search.in_playlists).into_iter().filter_map(in_folder).collect()
     }
 
-    /// Those of them that the frontend doesn't have open.
-    pub(crate) fn closed_files(&self, copy: &GameCopy, search: &Search) -> Vec<PathBuf> {
-        self.usual_files(copy, search).into_iter().filter(|usual| !self.is_loaded_games(usual)).collect()
+    /// The files that the frontend could give that copy, but for the loaded game's save, which it has open.
+    pub(crate) fn unused_files(&self, copy: &GameCopy, search: &Search) -> Vec<PathBuf> {
+        self.usual_files(copy, search).into_iter().filter(|usual| !self.is_loaded_games_save(usual)).collect()
     }
 
-    fn is_loaded_games(&self, usual: &Path) -> bool {
+    fn is_loaded_games_save(&self, usual: &Path) -> bool {
         self.loaded_games_saves.iter().any(|save| is_same_file(save, usual))
     }
 
@@ -102,13 +102,13 @@ impl SaveChooser {
 
     /// As far as the search has come.
     pub(crate) fn rival(&self, game: GameId, usual: &Path, search: &Search) -> Option<Rival> {
-        if self.is_loaded_games(usual) {
+        if self.is_loaded_games_save(usual) {
             return Some(Rival::LoadedGame);
         }
         let (stem, name) = (usual.file_stem()?, usual.file_name()?);
         let others = search.namesakes(&folded(stem)).iter().filter(|other| match other.game {
             Some(other) => other != game,
-            None => !(other.is_other_consoles && self.folders.is_sorted_by_core()),
+            None => !(other.is_for_other_console && self.folders.is_sorted_by_core()),
         });
         let mut their_folders = others.filter_map(|other| self.folders.of(other.folder.as_deref()));
         their_folders.any(|folder| is_same_file(&folder.join(name), usual)).then_some(Rival::OtherGame)

@@ -48,7 +48,7 @@ pub(crate) struct Candidate {
 pub(crate) struct Namesake {
     /// None for another console's game, or for one that the library can't open, though the frontend may.
     pub(crate) game: Option<GameId>,
-    pub(crate) is_other_consoles: bool,
+    pub(crate) is_for_other_console: bool,
     pub(crate) folder: Option<PathBuf>,
 }
 
@@ -271,7 +271,11 @@ impl Search {
     fn add(&mut self, candidate: Candidate, game: Option<GameId>) {
         for stem in candidate.copy.save_stems(&self.in_playlists) {
             let folder = candidate.copy.folder().map(Path::to_owned);
-            self.namesakes.entry(folded(stem)).or_default().push(Namesake { game, is_other_consoles: false, folder });
+            self.namesakes.entry(folded(stem)).or_default().push(Namesake {
+                game,
+                is_for_other_console: false,
+                folder,
+            });
         }
         if let Some(game) = game {
             self.games.entry(game).or_default().push(candidate);
@@ -282,7 +286,7 @@ impl Search {
         let GamePath { folder, stems } = GamePath::new(path);
         self.namesakes.entry(folded(&stems[0])).or_default().push(Namesake {
             game: None,
-            is_other_consoles: true,
+            is_for_other_console: true,
             folder: Some(folder),
         });
     }

@@ -173,7 +173,7 @@ impl<C: GameLoader> Worker<C> {
             copies.extend(self.search.games.get(&game).into_iter().flatten().cloned());
         }
         for Candidate { copy, .. } in &copies {
-            for save_file in self.chooser.closed_files(copy, &self.search) {
+            for save_file in self.chooser.unused_files(copy, &self.search) {
                 self.tools.loader.prepare_save_file(&copy.path().unwrap_or_default(), &save_file)?;
             }
         }

@@ -57,9 +57,10 @@ impl CoreInfo {
 pub(crate) fn read(frontend: &Frontend) -> Vec<CatalogueEntry> {
     let config = RetroArchConfig::find();
     let configured = |key: &str| config.as_ref()?.path_setting(key);
-    let own_folder = frontend.core_path().or_else(own_library_path).and_then(|path| folder_of(&path));
+    let named_path = frontend.core_path();
+    let own_folder = named_path.clone().or_else(own_library_path).and_then(|path| folder_of(&path));
     let mut core_folders = Vec::from_iter(own_folder.into_iter().chain(configured("libretro_directory")));
-    if frontend.core_path().is_none() {
+    if named_path.is_none() {
         core_folders.extend(distributions_core_folders());
     }
     let usual_info_folders = core_folders.iter().flat_map(|folder| info_folders_for(folder));

@@ -42,7 +42,7 @@ impl Input {
     }
 
     /// Takes the inner core's names for its controllers and their buttons, and adds Contra's two buttons.
-    pub(crate) fn read_names(&mut self, machine: &InnerCore) {
+    fn read_names(&mut self, machine: &InnerCore) {
         let named =
             |port: Vec<contra_inner_core::Controller>| port.into_iter().map(|kind| (kind.device, kind.name)).collect();
         self.controllers = machine.controllers().into_iter().map(named).collect();
@@ -67,6 +67,12 @@ impl Input {
             self.labels.retain(|other| (other.port, other.device, other.id) != (own.port, own.device, own.id));
             self.labels.push(own);
         }
+    }
+
+    /// The inner core has other names for its controllers or buttons, and the frontend is told them.
+    pub(crate) fn follow_names(&mut self, frontend: &Frontend, machine: &InnerCore) {
+        self.read_names(machine);
+        self.declare(frontend);
     }
 
     pub(crate) fn declare(&self, frontend: &Frontend) {

@@ -5,15 +5,15 @@
 
 use std::path::{Path, PathBuf};
 
-use contra_info::{CARTRIDGE_EXTENSIONS, VERSION};
+use contra_info::VERSION;
 use contra_inner_core::{About, Content, CoreFile, Folders, InnerCore, cartridge_id};
-use contra_library::{GameFile, GameIdentifier, GameLoader, GamePath, Opened, SaveWriter};
+use contra_library::{GameFile, GameIdentifier, GameLoader, GamePath, Opened, SaveWriter, extension_of};
 use contra_machine::Machine;
 use contra_player::GameId;
 use libretro_rs::sys::RETRO_MEMORY_RTC;
 
 use crate::{
-    loading::{extension_of, own_file_name},
+    loading::{is_cartridge_extension, own_file_name},
     namesake_saves::SharedSaveFile,
     saves::check_len,
     setup::SharedSetup,
@@ -22,7 +22,7 @@ use crate::{
 /// Twice the largest cartridge of the tested consoles.
 const MAX_CARTRIDGE_LEN: u64 = 16 << 20;
 
-/// The frontend keeps such a clock in a file of its own, and only for the game that it has loaded.
+/// Whether the cartridge has a clock. The frontend keeps its time in a file of its own, and only for the game that it has loaded.
 pub(crate) fn has_clock(machine: &mut InnerCore) -> bool {
     !machine.memory(RETRO_MEMORY_RTC).is_empty()
 }
@@ -47,7 +47,7 @@ pub(crate) struct Opener {
 impl<O: Send + 'static> GameIdentifier for Cartridges<O> {
     fn is_game_extension(&self, extension: &str) -> bool {
         let is_cores = self.core.as_ref().is_none_or(|core| core.extensions.iter().any(|listed| listed == extension));
-        is_cores && CARTRIDGE_EXTENSIONS.split('|').any(|listed| listed == extension)
+        is_cores && is_cartridge_extension(extension)
     }
 
     fn max_game_len(&self) -> u64 {

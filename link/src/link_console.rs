@@ -199,18 +199,16 @@ impl Console for LinkConsole {
             frontend.rotate(self.rotation);
         }
         let game = machine.info().game_id;
-        let is_new_game = std::mem::replace(&mut self.game_on_screen, game) != game;
-        let mut after_change_of_game = is_new_game.then_some(CoreEvent::ControllersChanged);
-        while let Some(event) = after_change_of_game.take().or_else(|| machine.poll_event()) {
+        if std::mem::replace(&mut self.game_on_screen, game) != game {
+            self.input.follow_names(frontend, machine);
+        }
+        while let Some(event) = machine.poll_event() {
             match event {
                 CoreEvent::Message(text) => return Some(Notice::TextFromEdge(text)),
                 CoreEvent::OptionsChanged => {
                     self.options.update(frontend, &machine.options(), &machine.option_categories())
                 }
-                CoreEvent::ControllersChanged => {
-                    self.input.read_names(machine);
-                    self.input.declare(frontend);
-                }
+                CoreEvent::ControllersChanged => self.input.follow_names(frontend, machine),
                 CoreEvent::MemoryMapChanged if game != self.loaded_game => {}
                 CoreEvent::MemoryMapChanged => self.memory.follow_map(frontend, machine),
                 CoreEvent::Rumble { port, effect, strength } => frontend.rumble(port, effect, strength),

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use contra_info::LINK_CORE_OPTION;
+use contra_info::{CARTRIDGE_EXTENSIONS, LINK_CORE_OPTION};
 use contra_inner_core::{CoreFile, Folders, InnerCore};
+use contra_library::extension_of;
 use contra_libretro_edge::{Content, Frontend, GamePath};
 use contra_player::Notice;
 
@@ -13,14 +14,14 @@ use crate::{
     options::{MergedOptions, chosen_core},
 };
 
-/// The frontend's, as an inner core is told of them.
+/// The frontend's folders, as an inner core is told of them.
 pub(crate) fn folders_of(frontend: &Frontend) -> Folders {
     Folders { system: frontend.system_folder(), save: frontend.save_folder(), assets: frontend.assets_folder() }
 }
 
-/// In lower case.
-pub(crate) fn extension_of(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+/// `extension` is in lower case.
+pub(crate) fn is_cartridge_extension(extension: &str) -> bool {
+    CARTRIDGE_EXTENSIONS.split('|').any(|listed| listed == extension)
 }
 
 /// The name of a game's own file, which may be in an archive.

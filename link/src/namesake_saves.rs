@@ -8,9 +8,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use contra_info::{CARTRIDGE_EXTENSIONS, LINK_CORE};
+use contra_info::LINK_CORE;
 use contra_inner_core::About;
 use contra_library::file_access::{create_private_folders, file_name, read_start, write_beside};
+
+use crate::loading::is_cartridge_extension;
 
 /// In the folder of the saves. `Game.txt` names the console that has `Game.srm`, and `Game.CONSOLE.srm` is a save that waits.
 const WAITING_FOLDER: &str = "contra/other-consoles";
@@ -25,9 +27,9 @@ pub(crate) struct SharedSaveFile<'a> {
     own_consoles: Vec<String>,
 }
 
-/// Several consoles use the others, such as `bin` and `chd`.
+/// Whether the extension tells which console a game is for. `bin` and those of discs don't.
 fn names_a_console(extension: &&str) -> bool {
-    *extension != "bin" && CARTRIDGE_EXTENSIONS.split('|').any(|listed| listed == *extension)
+    *extension != "bin" && is_cartridge_extension(extension)
 }
 
 fn as_console_name(text: &str) -> String {

@@ -10,7 +10,8 @@ use contra_player::{LibraryGame, Notice};
 
 use crate::library::{Cartridges, SearchOnly, has_clock};
 
-const OTHER_WAY: &str = "put the replay in contra/replays in your save folder, open its game, and choose Replays.";
+const HOW_TO_PLAY_FROM_ROOM_SCREEN: &str =
+    "put the replay in contra/replays in your save folder, open its game, and choose Replays.";
 
 /// An error is a message for the player.
 pub(crate) fn find_game(mut replay: &[u8], sources: &Sources) -> Result<FoundGame, String> {
@@ -22,7 +23,7 @@ pub(crate) fn find_game(mut replay: &[u8], sources: &Sources) -> Result<FoundGam
         match why {
             NotFound::Absent => {
                 let not_found = Notice::GameNotFound { title: game.title.clone(), is_for_replay: true };
-                format!("{not_found} For a disc or a patched game, {OTHER_WAY}")
+                format!("{not_found} For a disc or a patched game, {HOW_TO_PLAY_FROM_ROOM_SCREEN}")
             }
             NotFound::OutOfTime => {
                 format!("This replay is of {}, which has not been found yet. Open it again to search on.", game.title)
@@ -35,7 +36,7 @@ pub(crate) fn find_game(mut replay: &[u8], sources: &Sources) -> Result<FoundGam
 pub(crate) fn make_stand_in(machine: &mut InnerCore) -> Result<(), String> {
     if !machine.is_tested() || has_clock(machine) {
         return Err(format!(
-            "A replay of this game in {} can't be opened by itself. Instead, {OTHER_WAY}",
+            "A replay of this game in {} can't be opened by itself. Instead, {HOW_TO_PLAY_FROM_ROOM_SCREEN}",
             machine.about().name
         ));
     }

@@ -15,9 +15,8 @@ use crate::{
 
 /// A frame's picture and sound, with everything of Contra's own in them.
 pub struct FrameOutput<'a> {
-    /// The last one again if the game was held, or no picture was wanted. With something drawn on it, a small picture may be
-    /// up to [`crate::ui::MAX_MAGNIFICATION`] times as wide or high as the machine's, and any picture is in
-    /// XRGB8888.
+    /// The last one again if the game was held, or no picture was wanted. With something drawn on it, it is in XRGB8888,
+    /// and a small one may be up to [`crate::ui::MAX_MAGNIFICATION`] times as wide or high as the machine's.
     pub picture: &'a Picture,
     /// Left and right in turn. It is empty if no sound was wanted.
     pub sound: &'a [i16],
